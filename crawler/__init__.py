@@ -1,0 +1,1 @@
+"""The Scrapy spider, run in a child process."""

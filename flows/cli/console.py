@@ -1,0 +1,58 @@
+"""Options that commands share, and the two streams: results to stdout, the rest to stderr."""
+
+import json
+import re
+import sys
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+WorkspaceOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--workspace",
+        help="The workspace folder. Default: $YINGPING_WORKSPACE, else ./workspace.",
+        show_default=False,
+    ),
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a setting. May be repeated."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+
+# A review could otherwise move the cursor or recolour the terminal.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def say(message: str) -> None:
+    """Progress, advice and errors."""
+    print(_UNPRINTABLE.sub("�", message), file=sys.stderr, flush=True)
+
+
+def show(result: str) -> None:
+    print(_UNPRINTABLE.sub("�", result))
+
+
+def show_json(value: Any) -> None:
+    show(_UNPRINTABLE.sub(lambda char: f"\\u{ord(char[0]):04x}", _dump(value)))
+
+
+def show_table(rows: Sequence[Sequence[object]]) -> None:
+    """Rows in columns that line up, wide characters included."""
+    cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        show("  ".join(padded).rstrip())
+
+
+def _dump(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False, default=str)
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)

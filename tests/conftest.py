@@ -1,0 +1,54 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import tasks  # noqa: F401  (telemetry off before any test imports Prefect)
+from storage.workspace import Workspace
+
+# Test processes run side by side, and OpenMP threads that share a core stall each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.pop("YINGPING_WORKSPACE", None)
+os.environ.pop("PREFECT_API_URL", None)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real data is not here")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def prefect_api(tmp_path_factory):
+    """One real Prefect server for all flows of a test process, and for its child processes."""
+    from flows.session import private_server
+
+    home = Workspace(tmp_path_factory.mktemp("prefect"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PREFECT_HOME", str(home.prefect))
+        with private_server(home) as server:
+            from prefect import settings as known
+            from prefect.events.worker import EventsWorker
+            from prefect.logging.handlers import APILogWorker
+
+            values = {
+                known.PREFECT_API_URL: f"{server.url}/api",
+                known.PREFECT_API_AUTH_STRING: server.password,
+            }
+            for setting, value in values.items():
+                patch.setenv(setting.name, value)
+            with known.temporary_settings(values):
+                yield server
+                APILogWorker.drain_all()
+                EventsWorker.drain_all()

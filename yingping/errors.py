@@ -1,0 +1,5 @@
+"""The one kind of error that users are meant to read."""
+
+
+class YingpingError(Exception):
+    """A fault that the user can mend. The message gives the cause and the next step."""

@@ -1,0 +1,1 @@
+"""Semantic dependency parsing: the bundled parser, its teacher, and LTP."""

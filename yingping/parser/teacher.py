@@ -1,0 +1,85 @@
+"""The slow, accurate parser that the bundled one learns from: BERT with a biaffine scorer."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from yingping.errors import YingpingError
+from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Words
+from yingping.training import SequenceDropout
+
+# BERT's last layers serve its own pretraining task, and its first need no tuning.
+LAYERS = 10
+FROZEN_LAYERS = 4
+MAX_CHARACTERS_IN_WORD = 6
+# BERT's Chinese vocabulary lacks these, and has their nearest kin.
+_STAND_INS = str.maketrans('“”‘’—…', "\"\"''-。")
+
+
+class Teacher(ParserNetwork):
+    words_per_batch = 600
+
+    def __init__(self, relations: Sequence[str], encoder: str) -> None:
+        super().__init__()
+        self.relations = list(relations)
+        self.bert, self.vocabulary = load_encoder(encoder)
+        self.bert.encoder.layer = self.bert.encoder.layer[:LAYERS]
+        self.bert.embeddings.requires_grad_(False)
+        self.bert.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+        self.context = nn.LSTM(
+            self.bert.config.hidden_size, 300, batch_first=True, bidirectional=True
+        )
+        self.dropout = SequenceDropout(0.2)
+        self.scorer = BiaffineScorer(600, 400, 300, len(relations))
+
+    def forward(self, sentences: Sequence[Words]) -> Tensor:
+        tokens, pooling = self._encode(sentences)
+        # [sentence, character, width]
+        states = self.bert(input_ids=tokens, attention_mask=tokens != 0).last_hidden_state
+        # [sentence, word, width]
+        words, _ = self.context(self.dropout(pooling @ states))
+        result: Tensor = self.dropout(words)
+        return result
+
+    def _encode(self, sentences: Sequence[Words]) -> tuple[Tensor, Tensor]:
+        """Character ids, and the matrix that averages each word's characters."""
+        unknown = self.vocabulary["[UNK]"]
+        limit = self.bert.config.max_position_embeddings - 2
+        room = max(1, min(MAX_CHARACTERS_IN_WORD, limit // len(sentences[0])))
+        spelled = [[word.translate(_STAND_INS)[-room:] for word in words] for words in sentences]
+        width = 2 + max(sum(map(len, words)) for words in spelled)
+        tokens = torch.zeros(len(spelled), width, dtype=torch.long)
+        pooling = torch.zeros(len(spelled), len(spelled[0]), width)
+        for row, words in enumerate(spelled):
+            ids = [self.vocabulary["[CLS]"]]
+            for position, word in enumerate(words):
+                pooling[row, position, len(ids) : len(ids) + len(word)] = 1 / len(word)
+                ids += [self.vocabulary.get(char, unknown) for char in word]
+            tokens[row, : len(ids) + 1] = torch.tensor([*ids, self.vocabulary["[SEP]"]])
+        device = self.scorer.root.device
+        return tokens.to(device), pooling.to(device)
+
+
+def load_encoder(name: str) -> tuple[Any, dict[str, int]]:
+    """A BERT model and its vocabulary, from the Hugging Face hub or a folder."""
+    try:
+        import transformers
+    except ImportError:
+        raise YingpingError(
+            'The teacher needs transformers. In the checkout, run: pip install ".[teacher]"'
+        ) from None
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        # Drawing BERT's dropout masks would take a fifth of the training time on a CPU.
+        bert = transformers.BertModel.from_pretrained(
+            name, add_pooling_layer=False, hidden_dropout_prob=0, attention_probs_dropout_prob=0
+        )
+        return bert, transformers.BertTokenizer.from_pretrained(name).get_vocab()
+    except OSError as error:
+        raise YingpingError(
+            f"Could not load the encoder {name}: {error}\n"
+            "Check the connection, or give a folder that holds it with --encoder."
+        ) from None

@@ -1,0 +1,1 @@
+"""Raw text to words: normalising, collapsing repeats, cutting and stop words."""

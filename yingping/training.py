@@ -1,0 +1,89 @@
+"""What every training loop here needs: a device, mixed precision, a schedule and checkpoints."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+# Called with what is being done, how much is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(activity: str, done: int, total: int) -> None:
+    """For callers that show nothing."""
+
+
+class SequenceDropout(nn.Dropout):
+    """One mask for all steps of a [sequence, step, width] tensor: masks are slow to draw."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training:
+            return input
+        return input * super().forward(torch.ones_like(input[:, :1]))
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 where the hardware has it. Elsewhere it is emulated, and slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def set_learning_rate(optimiser: torch.optim.Optimizer, fraction_done: float) -> None:
+    """Rise to each group's `peak` over the first twentieth, then fall in a line."""
+    factor = min(0.02 + fraction_done * 20, 1.02 - fraction_done)
+    for group in optimiser.param_groups:
+        group["lr"] = group["peak"] * factor
+
+
+def save_checkpoint(
+    path: Path,
+    modules: Mapping[str, nn.Module],
+    optimiser: torch.optim.Optimizer,
+    notes: Mapping[str, Any],
+) -> None:
+    tensors = dict(nn.ModuleDict(modules).state_dict())
+    for index, state in optimiser.state_dict()["state"].items():
+        tensors |= {f"optimiser.{index}.{name}": value for name, value in state.items()}
+    save_tensors(path, tensors, {"notes": json.dumps(notes)})
+
+
+def resume(
+    path: Path, modules: Mapping[str, nn.Module], optimiser: torch.optim.Optimizer
+) -> dict[str, Any] | None:
+    """Restore a checkpoint and return its notes. None means that training starts afresh."""
+    try:
+        with safe_open(path, "pt") as stored:
+            notes: dict[str, Any] = json.loads(stored.metadata()["notes"])
+            tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+    except (FileNotFoundError, SafetensorError):
+        return None
+    state: dict[int, dict[str, Tensor]] = {}
+    for name in [name for name in tensors if name.startswith("optimiser.")]:
+        _, index, field = name.split(".")
+        state.setdefault(int(index), {})[field] = tensors.pop(name)
+    nn.ModuleDict(modules).load_state_dict(tensors)
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+    return notes
+
+
+def save_tensors(
+    path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None
+) -> None:
+    """Write whole or not at all, so that a kill leaves the last good file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    copies = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
+    save_file(copies, partial, metadata)
+    partial.replace(path)
