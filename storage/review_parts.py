@@ -1,0 +1,159 @@
+"""The Parquet files in a workspace's reviews folder: their schema, names and notes."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from yingping.errors import YingpingError
+
+FORMAT = 1
+SCHEMA = pa.schema(
+    [
+        ("id", pa.string()),
+        ("film", pa.string()),
+        ("text", pa.string()),
+        ("stars", pa.float32()),
+        ("label", pa.int8()),
+        ("time", pa.timestamp("ms")),  # Beijing wall time, as Douban shows it
+        ("votes", pa.int64()),
+        ("kind", pa.string()),  # short or long; null where a file does not say
+        ("source", pa.string()),
+        ("listing", pa.string()),  # one of LISTINGS; null where it is not known
+    ]
+)
+LISTINGS = ("all", "h", "m", "l")
+# `version` is a hash of the content, so that edits are found without reading any text.
+PART_SCHEMA = SCHEMA.append(pa.field("version", pa.binary(8)))
+
+_IDENTITY = ("film", "text", "stars", "label", "time")
+_NAME = re.compile(r"(\d+)-(import|crawl)-(\d+)\.parquet")
+_NOTES_KEY = "yingping"
+# Small parts are read whole, so that a snapshot of thousands holds few files open.
+_READ_WHOLE_BYTES = 1 << 19
+
+
+@dataclass
+class Notes:
+    """What a part says beside its rows. It is written, and removed, together with them."""
+
+    about: str = ""
+    started: str = field(default_factory=lambda: datetime.now().isoformat(" ", "seconds"))
+    titles: dict[str, str] = field(default_factory=dict)
+    """Film id to title."""
+    shares: dict[str, dict[str, float]] = field(default_factory=dict)
+    """Film id to the fraction of its comments in the h, m and l listings, as Douban states."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """A film key, often a title, to the key that it was declared the same film as."""
+    progress: dict[str, Any] = field(default_factory=dict)
+    """How far a crawl had come."""
+    digest: str = ""
+    """Tells an import that repeats an earlier one."""
+
+
+@dataclass(frozen=True, order=True)
+class PartName:
+    place: int
+    """Parts are read in this order."""
+    kind: str
+    number: int
+    """The import or crawl that brought the part."""
+
+    def __str__(self) -> str:
+        return f"{self.place:06}-{self.kind}-{self.number}.parquet"
+
+
+def part_names(folder: Path) -> list[PartName]:
+    matches = (_NAME.fullmatch(path.name) for path in folder.glob("*.parquet"))
+    return sorted(PartName(int(match[1]), match[2], int(match[3])) for match in matches if match)
+
+
+class Part:
+    """An open part. It stays as it was opened, whatever is written or removed afterwards."""
+
+    def __init__(self, folder: Path, name: PartName) -> None:
+        self.name = name
+        self.path = folder / str(name)
+        if self.path.stat().st_size < _READ_WHOLE_BYTES:
+            source = pa.BufferReader(self.path.read_bytes())
+        else:
+            source = pa.OSFile(str(self.path))
+        with self._reading():
+            self._file = pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)
+            self.rows: int = self._file.metadata.num_rows
+            written = json.loads(self._file.metadata.metadata[_NOTES_KEY.encode()])
+            if written.pop("format") > FORMAT:
+                raise YingpingError(
+                    f"{self.path} was written by a newer yingping. Upgrade yingping to read it."
+                )
+            self.notes = Notes(**written)
+            if self._file.schema_arrow.names != PART_SCHEMA.names:
+                raise ValueError("unexpected columns")
+
+    def read(self, columns: list[str] | None = None) -> pa.Table:
+        with self._reading():
+            table = self._file.read(columns, use_threads=False)
+            if len(table) != self.rows:
+                raise ValueError("rows are missing")
+            return table.replace_schema_metadata()
+
+    def batches(self) -> Iterator[pa.Table]:
+        with self._reading():
+            for batch in self._file.iter_batches(20_000, columns=SCHEMA.names, use_threads=False):
+                yield pa.Table.from_batches([batch]).replace_schema_metadata()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
+            raise YingpingError(
+                f"The stored reviews in {self.path} are damaged. Restore that file from a backup, "
+                f"or run `yingping remove {self.name.number}` and {self.name.kind} them again."
+            ) from None
+
+
+def write_part(path: Path, tables: Iterable[pa.Table], notes: Notes) -> None:
+    """`notes` is read last, so whatever makes the tables may still add to it."""
+    with pq.ParquetWriter(
+        path, PART_SCHEMA, compression="zstd", write_page_checksum=True, write_statistics=False
+    ) as writer:
+        for table in tables:
+            writer.write_table(table, row_group_size=50_000)
+        written = json.dumps({"format": FORMAT, **asdict(notes)})
+        writer.add_key_value_metadata({_NOTES_KEY: written})
+
+
+def conform(table: pa.Table) -> pa.Table:
+    """Rows in a part's schema. Missing columns are null, and a missing id is a content hash."""
+    unknown = set(table.column_names) - set(SCHEMA.names)
+    if unknown or "text" not in table.column_names or table["text"].null_count:
+        raise ValueError(f"Reviews need a text and only the columns {SCHEMA.names}.")
+    columns = {
+        column.name: table[column.name].cast(column.type)
+        if column.name in table.column_names
+        else pa.nulls(len(table), column.type)
+        for column in SCHEMA
+    }
+    identity = _joined(columns[name] for name in _IDENTITY)
+    hashes = [hashlib.blake2b(row, digest_size=12).hexdigest() for row in identity]
+    hashed_ids = pa.array([f"row-{digest}" for digest in hashes], pa.string())
+    columns["id"] = pc.coalesce(columns["id"], hashed_ids)
+    content = _joined([hashed_ids, columns["id"], columns["votes"], columns["kind"]])
+    versions = [hashlib.blake2b(row, digest_size=8).digest() for row in content]
+    return pa.table([*columns.values(), pa.array(versions, pa.binary(8))], schema=PART_SCHEMA)
+
+
+def _joined(columns: Iterable[pa.Array]) -> list[bytes]:
+    cells = [column.cast(pa.string()).fill_null("") for column in columns]
+    joined: list[bytes] = pc.binary_join_element_wise(*cells, "\x1f").cast(pa.binary()).to_pylist()
+    return joined

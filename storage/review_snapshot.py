@@ -1,0 +1,145 @@
+"""One view of the parts: each review once, where it first came, in its latest version."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from storage.review_parts import LISTINGS, PART_SCHEMA, SCHEMA, Part
+
+Rows = NDArray[np.int64]
+
+
+class Snapshot:
+    """Rows are numbered across the parts. Arrays here have one entry a review, in order."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.parts = parts
+
+    @cached_property
+    def ids(self) -> pa.Array:
+        return self._encoded_ids.dictionary
+
+    @cached_property
+    def versions(self) -> NDArray[np.uint64]:
+        return self._row_versions[self._last(np.arange(len(self._review_of_row)))]
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        stated = {key: title for part in self.parts for key, title in part.notes.titles.items()}
+        declared = {film: alias for alias, film in self.aliases.items() if not alias.isdigit()}
+        return declared | {self.aliases.get(key, key): title for key, title in stated.items()}
+
+    @cached_property
+    def shares(self) -> dict[str, dict[str, float]]:
+        stated = (item for part in self.parts for item in part.notes.shares.items())
+        return {self.aliases.get(film, film): shares for film, shares in stated}
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        aliases: dict[str, str] = {}
+        for part in self.parts:
+            for alias, film in part.notes.aliases.items():
+                film = aliases.get(film, film)
+                if film != alias:
+                    aliases = {key: film if to == alias else to for key, to in aliases.items()}
+                    aliases[alias] = film
+        return aliases
+
+    def fingerprint(self) -> str:
+        films = self._resolve(self._column("film").take(self._winners)).dictionary_encode()
+        sources = self._column("source").take(self._winners).dictionary_encode()
+        digest = hashlib.sha256(self.versions.tobytes())
+        for column in (films, sources, self._listings.dictionary_encode()):
+            digest.update(column.indices.fill_null(-1).to_numpy().tobytes())
+            digest.update(json.dumps(column.dictionary.to_pylist()).encode())
+        facts = [(self.titles.get(f), self.shares.get(f)) for f in films.dictionary.to_pylist()]
+        digest.update(json.dumps(facts, sort_keys=True).encode())
+        return digest.hexdigest()
+
+    def tables(self) -> Iterator[pa.Table]:
+        firsts = self._first(np.arange(len(self._review_of_row)))
+        edited = self._winners != firsts
+        edit_rows = np.sort(self._winners[edited])
+        edits = pa.concat_tables([SCHEMA.empty_table(), *self._take(edit_rows)]).combine_chunks()
+        start = 0
+        for table in self._take(firsts):
+            span = slice(start, start + len(table))
+            if edited[span].any():
+                places = np.searchsorted(edit_rows, self._winners[span][edited[span]])
+                order = np.arange(len(table))
+                order[edited[span]] = len(table) + np.arange(len(places))
+                table = pa.concat_tables([table, edits.take(places)]).take(order)
+            columns = {name: table[name] for name in SCHEMA.names}
+            columns.update(film=self._resolve(table["film"]), listing=self._listings[span])
+            yield pa.table(columns, schema=SCHEMA)
+            start = span.stop
+
+    @cached_property
+    def _encoded_ids(self) -> pa.DictionaryArray:
+        # Arrow numbers values in the order that it first meets them.
+        return self._column("id").dictionary_encode()
+
+    @cached_property
+    def _review_of_row(self) -> Rows:
+        return np.asarray(self._encoded_ids.indices, dtype=np.int64)
+
+    @cached_property
+    def _row_versions(self) -> NDArray[np.uint64]:
+        return np.asarray(self._column("version").view(pa.uint64()), dtype=np.uint64)
+
+    @cached_property
+    def _winners(self) -> Rows:
+        # The first copy of the latest version, so that seeing a review again changes nothing.
+        return self._first(np.flatnonzero(self._row_versions == self.versions[self._review_of_row]))
+
+    @cached_property
+    def _listings(self) -> pa.Array:
+        """`all` once the unfiltered listing has shown a review, else the last listing that did."""
+        names = pa.array(LISTINGS)
+        seen_in = pc.index_in(self._column("listing"), names).fill_null(-1).to_numpy()
+        last = self._last(np.flatnonzero(seen_in >= 0))
+        listings = np.where(last >= 0, seen_in[last], -1)
+        listings[self._review_of_row[seen_in == LISTINGS.index("all")]] = LISTINGS.index("all")
+        return names.take(pa.array(listings, mask=listings < 0))
+
+    def _first(self, rows: Rows) -> Rows:
+        found = np.full(len(self.ids), len(self._review_of_row), dtype=np.int64)
+        np.minimum.at(found, self._review_of_row[rows], rows)
+        return found
+
+    def _last(self, rows: Rows) -> Rows:
+        found = np.full(len(self.ids), -1, dtype=np.int64)
+        np.maximum.at(found, self._review_of_row[rows], rows)
+        return found
+
+    def _column(self, name: str) -> pa.Array:
+        chunks = [chunk for part in self.parts for chunk in part.read([name])[name].chunks]
+        return pa.chunked_array(chunks, PART_SCHEMA.field(name).type).combine_chunks()
+
+    def _take(self, rows: Rows) -> Iterator[pa.Table]:
+        """The given rows, which are in order. A part with none of them is not read."""
+        start = 0
+        for part in self.parts:
+            wanted = _between(rows, start, part.rows)
+            start += part.rows
+            offset = 0
+            for table in part.batches() if len(wanted) else ():
+                yield table.take(_between(wanted, offset, len(table)))
+                offset += len(table)
+
+    def _resolve(self, films: pa.Array) -> pa.Array:
+        if not self.aliases:
+            return films
+        places = pc.index_in(films, pa.array(self.aliases.keys(), pa.string()))
+        return pc.coalesce(pa.array(self.aliases.values(), pa.string()).take(places), films)
+
+
+def _between(rows: Rows, start: int, length: int) -> Rows:
+    low, high = np.searchsorted(rows, [start, start + length])
+    return rows[low:high] - start

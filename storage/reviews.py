@@ -1,0 +1,238 @@
+"""The review store. Each import or crawl keeps its own copy of all that it brought."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from storage.atomic import PARTIAL_PREFIX, replacing
+from storage.review_parts import SCHEMA, Notes, Part, PartName, conform, part_names, write_part
+from storage.review_snapshot import Snapshot
+from storage.workspace import Workspace
+from yingping.errors import YingpingError
+
+__all__ = ["SCHEMA", "Added", "Addition", "CrawlLog", "Notes", "ReviewStore"]
+
+_LOCK_WAIT_SECONDS = 600
+_CRAWL_PART_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class Added:
+    number: int | None
+    """What `remove` takes to undo the import. None when there was nothing to store."""
+    added: int
+    duplicates: int
+    """Rows that were stored already, or came twice."""
+    updated: int
+    """Stored reviews that came in another version. They count as duplicates too."""
+
+
+@dataclass(frozen=True)
+class Addition:
+    """One import or crawl."""
+
+    number: int
+    kind: str
+    started: str
+    about: str
+    rows: int
+
+
+class ReviewStore:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._folder = workspace.reviews
+        self.removed_folder = workspace.root / "removed"
+
+    def snapshot(self) -> Snapshot:
+        """The store as it is now, for several readings that must agree while a crawl appends."""
+        while True:
+            names = part_names(self._folder)
+            try:
+                # Only the newest part ever changes, so the parts that were listed are one state.
+                return Snapshot([Part(self._folder, name) for name in names])
+            except FileNotFoundError:
+                if names == part_names(self._folder):
+                    raise
+
+    def fingerprint(self) -> str:
+        """Depends on what reading gives, and not on how or when it came."""
+        return self.snapshot().fingerprint()
+
+    def count(self) -> int:
+        return len(self.snapshot().ids)
+
+    def batches(self, rows: int = 50_000) -> Iterator[pa.Table]:
+        """The latest version of each review, in order of first arrival, `rows` at a time."""
+        return _regroup(self.snapshot().tables(), rows)
+
+    def read(self) -> pa.Table:
+        return pa.concat_tables([SCHEMA.empty_table(), *self.snapshot().tables()])
+
+    def film_titles(self) -> dict[str, str]:
+        return self.snapshot().titles
+
+    def film_shares(self) -> dict[str, dict[str, float]]:
+        """For each film whose page stated them, the fractions of h, m and l comments."""
+        return self.snapshot().shares
+
+    def append(self, table: pa.Table, about: str = "a table") -> Added:
+        """Store a table with `text` and any other columns of SCHEMA, as one import."""
+        return self.add_import([table], Notes(about))
+
+    def add_import(self, tables: Iterable[pa.Table], notes: Notes) -> Added:
+        """Store all the tables, or nothing if making one of them fails."""
+        with self._workspace.lock("import", wait=_LOCK_WAIT_SECONDS):
+            before = self.snapshot()
+            self._folder.mkdir(exist_ok=True)
+            # One name for every import, so that what a killed one left is written over.
+            pending = self._folder / f"{PARTIAL_PREFIX}import"
+            keys: list[pa.Table] = []
+            try:
+                write_part(pending, _conformed(tables, keys, notes), notes)
+                added = _compare(keys, before)
+                if not (added.added or added.updated):
+                    if not (added.duplicates or notes.aliases):
+                        return added
+                    if repeated := _same_import(before, notes):
+                        return replace(added, number=repeated)
+                with self._changing():
+                    name = self._next_name("import")
+                    with replacing(self._folder / str(name)) as partial:
+                        pending.replace(partial)
+                return replace(added, number=name.number)
+            finally:
+                pending.unlink(missing_ok=True)
+
+    def additions(self) -> list[Addition]:
+        names = sorted(part_names(self._folder), key=lambda name: name.number)
+        found = []
+        for (number, kind), group in groupby(names, lambda name: (name.number, name.kind)):
+            try:
+                parts = [Part(self._folder, name) for name in group]
+            except YingpingError:
+                found.append(Addition(number, kind, "", "(cannot be read)", 0))
+                continue
+            first = parts[0].notes
+            rows = sum(part.rows for part in parts)
+            found.append(Addition(number, kind, first.started, first.about, rows))
+        return found
+
+    def remove(self, number: int) -> None:
+        """Undo one import or crawl. Its files are set aside, as a crawl may not be repeatable."""
+        kinds = {name.kind for name in part_names(self._folder) if name.number == number}
+        if not kinds:
+            raise YingpingError(
+                f"There is no import or crawl {number}. `yingping remove` alone lists them."
+            )
+        no_crawl = self._workspace.lock("crawl") if "crawl" in kinds else nullcontext()
+        with no_crawl, self._workspace.lock("import", wait=_LOCK_WAIT_SECONDS), self._changing():
+            self.removed_folder.mkdir(exist_ok=True)
+            # Newest first: what a kill leaves is then a crawl as it once stood.
+            for name in reversed(part_names(self._folder)):
+                if name.number == number:
+                    (self._folder / str(name)).replace(self.removed_folder / str(name))
+
+    def add_crawled(self, number: int | None, table: pa.Table, notes: Notes) -> int:
+        """Add conformed rows to a crawl, or to a new one, and return the crawl's number."""
+        with self._changing():
+            name = self._next_name("crawl", number)
+            tables = [table]
+            newest = part_names(self._folder)[-1:]
+            if newest and newest[0].number == number:
+                # A file for each page would leave thousands, so the newest one grows for a while.
+                part = Part(self._folder, newest[0])
+                if part.rows < _CRAWL_PART_ROWS:
+                    name, tables = part.name, [pa.concat_tables([part.read(), table])]
+            with replacing(self._folder / str(name)) as partial:
+                write_part(partial, tables, notes)
+            return name.number
+
+    def _changing(self) -> AbstractContextManager[None]:
+        return self._workspace.lock("reviews-change", wait=_LOCK_WAIT_SECONDS)
+
+    def _next_name(self, kind: str, number: int | None = None) -> PartName:
+        used = part_names(self._folder) + part_names(self.removed_folder)
+        place = max((name.place for name in used), default=0) + 1
+        return PartName(place, kind, number or max((name.number for name in used), default=0) + 1)
+
+
+class CrawlLog:
+    """A crawl's way into the store. Each page is stored in one step with the progress made."""
+
+    def __init__(self, store: ReviewStore, notes: Notes, number: int | None = None) -> None:
+        self.notes = notes
+        self.number = number
+        self._store = store
+        self._earlier = store.snapshot()
+        self._versions: dict[str, int] = {}
+
+    def add(self, table: pa.Table) -> tuple[int, int]:
+        """Store the rows and the notes. Returns how many reviews were new, and how many changed."""
+        table = conform(table)
+        self.number = self._store.add_crawled(self.number, table, self.notes)
+        stored = np.flatnonzero(pc.is_in(self._earlier.ids, table["id"].combine_chunks()))
+        ids, versions = self._earlier.ids.take(stored), self._earlier.versions[stored]
+        for review, version in zip(ids.to_pylist(), versions.tolist(), strict=True):
+            self._versions.setdefault(review, version)
+        added = updated = 0
+        for review, version in zip(table["id"].to_pylist(), _versions(table).tolist(), strict=True):
+            added += review not in self._versions
+            updated += self._versions.get(review, version) != version
+            self._versions[review] = version
+        return added, updated
+
+
+def _conformed(
+    tables: Iterable[pa.Table], keys: list[pa.Table], notes: Notes
+) -> Iterator[pa.Table]:
+    digest = hashlib.sha256()
+    for table in tables:
+        table = conform(table)
+        keys.append(table.select(["id", "version"]))
+        digest.update(_versions(table).tobytes())
+        digest.update(json.dumps(pc.value_counts(table["listing"]).to_pylist()).encode())
+        yield table
+    digest.update(json.dumps([notes.titles, notes.shares, notes.aliases]).encode())
+    notes.digest = digest.hexdigest()
+
+
+def _compare(keys: list[pa.Table], before: Snapshot) -> Added:
+    if not keys:
+        return Added(None, 0, 0, 0)
+    rows = pa.concat_tables(keys)
+    latest = rows.group_by("id", use_threads=False).aggregate([("version", "last")])
+    places = pc.index_in(latest["id"], before.ids).fill_null(-1).to_numpy()
+    known = places >= 0
+    changed = _versions(latest, "version_last")[known] != before.versions[places[known]]
+    added = int((~known).sum())
+    return Added(None, added, len(rows) - added, int(changed.sum()))
+
+
+def _same_import(before: Snapshot, notes: Notes) -> int | None:
+    if not notes.aliases.items() <= before.aliases.items():
+        return None
+    same = (part.name.number for part in before.parts if part.notes.digest == notes.digest)
+    return next(same, None)
+
+
+def _versions(table: pa.Table, column: str = "version") -> np.ndarray:
+    return np.asarray(table[column].combine_chunks().view(pa.uint64()), dtype=np.uint64)
+
+
+def _regroup(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
+    waiting = SCHEMA.empty_table()
+    for table in tables:
+        waiting = pa.concat_tables([waiting, table])
+        while len(waiting) >= rows:
+            yield waiting.slice(0, rows).combine_chunks()
+            waiting = waiting.slice(rows)
+    if len(waiting):
+        yield waiting.combine_chunks()
