@@ -1,0 +1,174 @@
+"""Single cells: ratings, times, counts and films in the spellings that people use."""
+
+import re
+import unicodedata
+from datetime import datetime, timedelta, timezone
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from dateutil import parser as dateutil
+
+from yingping.douban.addresses import film_in_url
+
+BLANKS = frozenset(
+    ("", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "<na>", "\\n", "-", "--")
+)
+_UNRATED = BLANKS | {
+    *(
+        "未评分",
+        "未評分",
+        "无评分",
+        "暂无评分",
+        "没有评分",
+        "未打分",
+        "未评价",
+        "未评",
+        "无",
+        "暂无",
+    ),
+    *("無", "—", "/", "[]", "unrated", "no rating", "not rated", "中评", "中性", "一般", "neutral"),
+    # What a scraper finds in the place of a rating that is absent.
+    *("comment-time", "看过", "想看"),
+}
+_STAR_WORDS = {
+    **{"很差": 1.0, "较差": 2.0, "还行": 3.0, "推荐": 4.0, "力荐": 5.0},
+    **{"較差": 2.0, "還行": 3.0, "推薦": 4.0, "力薦": 5.0},
+}
+_POLARITY = {
+    **dict.fromkeys(("positive", "pos", "true", "好评", "好評", "正面", "正向", "积极"), 1),
+    **dict.fromkeys(("negative", "neg", "false", "差评", "差評", "负面", "负向", "消极"), 0),
+}
+_DIGITS = str.maketrans("零一二两三四五", "0122345")
+_NUMBER = r"(\d{1,9}(?:[.,]\d+)?)"
+_BEIJING = timezone(timedelta(hours=8))
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d) ?[日号]?(.*)")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)(.*)")
+_MONTH_NAME = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+class Rating(NamedTuple):
+    form: Literal["stars", "label", "number", "unrated"]
+    """A number means nothing until the column's scale is known."""
+    value: float = 0
+
+
+@lru_cache(maxsize=4096)
+def read_rating(cell: str) -> Rating | None:
+    """None when the cell is no rating."""
+    if len(cell) > 60:
+        return None
+    plain = _plain(cell).casefold().replace("\ufe0f", "")
+    if plain in _UNRATED:
+        return Rating("unrated")
+    plain = plain.strip("[]'\" ")
+    if plain in _STAR_WORDS:
+        return Rating("stars", _STAR_WORDS[plain])
+    if plain in _POLARITY:
+        return Rating("label", _POLARITY[plain])
+    if match := re.fullmatch(rf"([-+]?){_NUMBER} ?分?", plain):
+        return Rating("number", float(match[1] + match[2].replace(",", ".")))
+    stars = _stars(plain)
+    if stars == 0 or plain in _UNRATED:
+        return Rating("unrated")
+    return Rating("stars", stars) if stars and stars <= 5 and stars % 0.5 == 0 else None
+
+
+def _stars(plain: str) -> float | None:
+    if match := re.search(r"allstar(\d\d?)(?!\d)|^rating([0-5])-t$", plain):
+        return int(match[1]) / 10 if match[1] else int(match[2])
+    if re.fullmatch(r"[★⭐🌟 ]*(1⁄2)?[☆ ]*", plain):
+        return len(re.findall("[★⭐🌟]", plain)) + 0.5 * ("⁄" in plain)
+    digits = plain.translate(_DIGITS)
+    if match := re.fullmatch(rf"{_NUMBER} ?(?:[颗顆]?星级?|stars?|★|⭐)(半?)", digits):
+        return float(match[1].replace(",", ".")) + 0.5 * bool(match[2])
+    if match := re.fullmatch(rf"{_NUMBER} ?(?:/|out of) ?(5|10)(?:\.0)?", digits):
+        return float(match[1].replace(",", ".")) * 5 / int(match[2])
+    return 0.5 if plain == "半星" else None
+
+
+def read_time(cell: str, order: DateOrder = "mdy") -> datetime | None:
+    """Beijing wall time. `order` applies only where the year does not come first in full."""
+    try:
+        try:
+            time: datetime | None = datetime.fromisoformat(cell if "-" in cell else "")
+        except ValueError:
+            time = _spelled_time(_plain(cell), order)
+        if time and time.tzinfo:
+            time = time.astimezone(_BEIJING).replace(tzinfo=None)
+    except (ValueError, OverflowError):
+        return None
+    return time.replace(microsecond=0) if time and 1970 < time.year < 2200 else None
+
+
+def possible_orders(cell: str) -> set[DateOrder] | None:
+    """The orders in which a date like 03/04/2019 can be read, or None for any other cell."""
+    if not _YEAR_LAST.fullmatch(_plain(cell)):
+        return None
+    orders: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
+    times = {order: read_time(cell, order) for order in orders}
+    return {order for order, time in times.items() if time and time.year <= datetime.now().year}
+
+
+def _spelled_time(plain: str, order: DateOrder) -> datetime | None:
+    if len(plain) > 50:
+        return None
+    if re.fullmatch(r"\d+([.,]\d+)?", plain):
+        return _numbered_time(float(plain.replace(",", ".")))
+    if match := _YEAR_FIRST.fullmatch(plain):
+        return _at(datetime(int(match[1]), int(match[2]), int(match[3])), match[4])
+    if match := _YEAR_LAST.fullmatch(plain):
+        year, month, day = (int(match[order.index(part) + 1]) for part in "ymd")
+        return _at(datetime(year if year > 99 else 2000 + year, month, day), match[4])
+    if plain.isascii() and _MONTH_NAME.search(plain) and len(re.findall(r"\d+", plain)) > 1:
+        # A date that lacks its year keeps this one, and is then out of range.
+        return dateutil.parse(plain, default=datetime(1900, 1, 1), tzinfos={"CST": _BEIJING})
+    return None
+
+
+def _at(day: datetime, clock: str) -> datetime:
+    clock = re.sub(r"^[T, ]+|(星期|周)[一二三四五六日天]|秒|分$", "", clock)
+    clock = re.sub(
+        r"(上午|下午) ?(.*)", lambda m: m[2] + (" am" if m[1] == "上午" else " pm"), clock
+    )
+    clock = re.sub("[时点分]", ":", clock).strip()
+    if not clock:
+        return day
+    if match := re.fullmatch(r"(\d\d?):(\d\d?)(?::(\d\d?))?", clock):
+        return day.replace(hour=int(match[1]), minute=int(match[2]), second=int(match[3] or 0))
+    if not re.match(r"\d\d?:\d", clock):
+        raise ValueError(clock)
+    return dateutil.parse(clock, default=day, tzinfos={"CST": _BEIJING})
+
+
+def _numbered_time(number: float) -> datetime | None:
+    if 36_526 <= number < 73_051:
+        # A spreadsheet's count of days, from 2000 to 2099.
+        return datetime(1899, 12, 30) + timedelta(seconds=round(number * 86_400))
+    digits = str(int(number))
+    if len(digits) in (8, 14):
+        return datetime.strptime(digits.ljust(14, "0"), "%Y%m%d%H%M%S")
+    if len(digits) in (10, 13):
+        return datetime.fromtimestamp(int(digits[:10]), _BEIJING)
+    return None
+
+
+def read_votes(cell: str) -> int | None:
+    plain = re.sub(r"(?<=\d)[,.' ](?=\d{3}(?!\d))", "", _plain(cell))
+    match = re.fullmatch(rf"[^\d-]{{0,8}}{_NUMBER} ?([万wk]?)\D{{0,12}}", plain)
+    if not match:
+        return None
+    return round(float(match[1].replace(",", ".")) * {"": 1, "k": 1000}.get(match[2], 10_000))
+
+
+def read_film(cell: str) -> str | None:
+    film = cell.strip()
+    if film.casefold() in BLANKS:
+        return None
+    # A column of ids with a gap in it comes out of pandas as 1292052.0.
+    return film_in_url(film) or re.sub(r"^(\d{5,})[.,]0+$", r"\1", film)
+
+
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).split())

@@ -1,0 +1,12 @@
+"""What a file may hold. Each limit is far above real reviews, and bounds time or memory."""
+
+TEXT_CHARACTERS = 200_000
+LINE_CHARACTERS = 2_000_000
+COLUMNS = 2_000
+NESTING = 32
+UNPACKED_BYTES = 1 << 30
+"""For a workbook, and for one row group of a Parquet file."""
+SHEET_CELLS = 50_000_000
+JSON_BYTES = 256 << 20
+"""For a JSON document, which is read whole. JSON Lines has no limit."""
+PAGE_BYTES = 20 << 20

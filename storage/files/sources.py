@@ -1,0 +1,189 @@
+"""Any file as named columns that can be read more than once, whatever its format."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from storage.files import limits
+from storage.files.cells import read_rating, read_time
+from storage.files.names import read_name
+from yingping.errors import YingpingError
+
+BATCH_ROWS = 10_000
+_BATCH_CHARACTERS = 16_000_000
+_HEADER_SEARCH_ROWS = 30
+
+Row = Sequence[Any]
+
+
+class Chunk(NamedTuple):
+    rows: pa.Table
+    overflowing: Sequence[int] = ()
+    """Rows that had more cells than there are columns. Their last cell holds the rest."""
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    form: str
+    """The format in words, for the user."""
+    names: list[str]
+    has_header: bool
+    chunks: Callable[[], Iterator[Chunk]]
+    lines_above_header: int = 0
+    delimited: bool = False
+
+
+class Header(NamedTuple):
+    names: list[str]
+    present: bool
+    body_start: int
+
+
+def cell_text(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return str(value)
+
+
+def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str] = ()) -> Header:
+    """The row that names the columns, under any title. `expected` are names the user gave."""
+    sample = [[cell_text(cell).strip() for cell in row] for row in islice(rows, 300)]
+    filled = [place for place, row in enumerate(sample) if any(row)]
+    if not filled:
+        raise YingpingError(f"{path} is empty. Give a file that holds reviews.")
+    width = max(Counter(len(sample[place]) for place in filled).items(), key=lambda c: c[::-1])[0]
+    if max(map(len, sample)) > limits.COLUMNS:
+        raise YingpingError(
+            f"{path} has over {limits.COLUMNS:,} columns, which is the limit. "
+            "Save it with one review a row."
+        )
+    place = _named_row(sample, filled, expected)
+    if place is None:
+        place = _row_unlike_the_rest(sample, filled, width)
+    if place is None:
+        return Header(unique_names([""] * width), False, 0)
+    names = sample[place]
+    below = [len(sample[row]) for row in filled if row > place]
+    if len(below) > 2 and len(set(below)) == 1:
+        names = names + [""] * (below[0] - len(names))
+    return Header(unique_names(names), True, place + 1)
+
+
+def _named_row(sample: list[list[str]], filled: list[int], expected: Sequence[str]) -> int | None:
+    best, most, records = None, 0, 0
+    wanted = {name.casefold() for name in expected if not name.isdigit()}
+    for place in filled[:_HEADER_SEARCH_ROWS]:
+        cells = [cell for cell in sample[place] if cell]
+        roles = [read_name(cell) for cell in cells if not _is_value(cell)]
+        known = sum(name.exact for name in roles) + 2 * sum(c.casefold() in wanted for c in cells)
+        has_text = ("text", True) in roles or any(cell.casefold() in wanted for cell in cells)
+        # One cell alone is a header only at the very top: further down it is a short review.
+        may_name = len(cells) > 1 or place == filled[0]
+        only_names = len(roles) == len(cells) > 1 and known > 1
+        if may_name and (has_text or only_names) and known > most:
+            best, most = place, known
+        elif len(cells) > 1 and any(map(_is_value, cells)):
+            records += 1
+            if records > 4:
+                break
+    return best
+
+
+def _row_unlike_the_rest(sample: list[list[str]], filled: list[int], width: int) -> int | None:
+    """A first full row with words above columns of numbers, dates or ratings."""
+    full = [place for place in filled if sum(map(bool, sample[place])) > max(1, width / 2)]
+    if len(full) < 2:
+        return None
+    first = sample[full[0]]
+    if first in ([*map(str, range(width))], ["", *map(str, range(width - 1))]):
+        return full[0]
+    columns = zip(*(sample[place] for place in full[1:]), strict=False)
+    tops = [
+        top
+        for top, column in zip(first, columns, strict=False)
+        if top and any(column) and sum(map(_is_value, filter(None, column))) > 0.8 * len(column)
+    ]
+    return full[0] if tops and not any(map(_is_value, tops)) else None
+
+
+def _is_value(cell: str) -> bool:
+    return read_rating(cell) is not None or read_time(cell) is not None
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    found: dict[str, None] = {}
+    for place, name in enumerate(names, 1):
+        name = name or f"#{place}"
+        while name in found:
+            name = f"{name} #{place}"
+        found[name] = None
+    return list(found)
+
+
+def in_batches(rows: Iterable[Any], size: Callable[[Any], int]) -> Iterator[list[Any]]:
+    """At least one batch, so that a file with no rows still has columns."""
+    batch: list[Any] = []
+    characters = 0
+    for row in rows:
+        if len(batch) == BATCH_ROWS or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+        batch.append(row)
+        characters += size(row)
+    yield batch
+
+
+class ColumnTypes:
+    """Numbers and dates keep their type where a whole column agrees. Other columns are text."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, set[type]] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._seen)
+
+    def see(self, cells: Iterable[tuple[str, Any]]) -> None:
+        for name, value in cells:
+            kinds = self._seen.setdefault(name, set())
+            if isinstance(value, int | float) and abs(value) >= 2**53:
+                kinds.add(str)
+            elif value is not None:
+                kinds.add(int if isinstance(value, float) and value.is_integer() else type(value))
+
+    def table(self, rows: Sequence[Row]) -> pa.Table:
+        columns = {}
+        for place, (name, kinds) in enumerate(self._seen.items()):
+            kind, convert = _TYPES.get(frozenset(kinds), (pa.string(), _valid_text))
+            values = [None if row[place] is None else convert(row[place]) for row in rows]
+            columns[name] = pa.array(values, kind)
+        return pa.table(columns)
+
+
+def _valid_text(value: Any) -> str:
+    # JSON can spell half of an emoji, which Arrow refuses.
+    return cell_text(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _as_datetime(value: date) -> datetime:
+    return value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
+
+
+_TYPES: dict[frozenset[type], tuple[pa.DataType, Callable[[Any], Any]]] = {
+    frozenset([int]): (pa.int64(), int),
+    frozenset([float]): (pa.float64(), float),
+    frozenset([int, float]): (pa.float64(), float),
+    frozenset([bool]): (pa.bool_(), bool),
+    frozenset([date]): (pa.date32(), lambda value: value),
+    frozenset([datetime]): (pa.timestamp("ms"), _as_datetime),
+    frozenset([date, datetime]): (pa.timestamp("ms"), _as_datetime),
+}

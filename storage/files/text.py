@@ -1,0 +1,62 @@
+"""Bytes to text."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import chardet
+
+from storage.files import limits
+from yingping.errors import YingpingError
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
+_SAMPLE_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    encoding: str
+
+    @classmethod
+    def open(cls, path: Path, encoding: str | None = None) -> "TextFile":
+        if encoding is None:
+            with path.open("rb") as file:
+                encoding = chardet.detect(
+                    file.read(_SAMPLE_BYTES),
+                    max_bytes=_SAMPLE_BYTES,
+                    include_encodings=_ENCODINGS,
+                    no_match_encoding="utf-8",
+                    compat_names=False,
+                )["encoding"]
+        if encoding is None:
+            raise YingpingError(
+                f"{path} is not a kind of file that can be read. Give CSV, TSV, xlsx, xls, JSON, "
+                "JSON Lines, Parquet or plain text, and unpack an archive first."
+            )
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise YingpingError(
+                f"There is no encoding {encoding!r}. Try --encoding utf-8, gb18030 or big5."
+            ) from None
+        return cls(path, codecs.lookup(encoding).name)
+
+    def lines(self, longest: int = limits.LINE_CHARACTERS) -> Iterator[str]:
+        """Lines with their endings."""
+        try:
+            with self.path.open(encoding=self.encoding, newline="") as file:
+                while line := file.readline(longest + 1):
+                    if len(line) > longest:
+                        raise YingpingError(
+                            f"{self.path} has a line of over {longest:,} characters, which is the "
+                            "limit. Save it with one review a line."
+                        )
+                    # Files that were joined or appended to have a mark at the start of each piece.
+                    yield line.lstrip("\ufeff")
+        except UnicodeError:
+            raise YingpingError(
+                f"{self.path} is not valid {self.encoding} text throughout: it is damaged, or in "
+                "another encoding. Save it again as UTF-8, or name the encoding with --encoding."
+            ) from None

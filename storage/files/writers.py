@@ -1,0 +1,171 @@
+"""Tables out to a file. A review stays text in a spreadsheet, whatever it starts with."""
+
+import csv
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime
+from decimal import Decimal
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from storage.atomic import replacing
+from yingping.errors import YingpingError
+
+# A leading apostrophe is guarded too, so that taking one off always gives the original.
+_FORMULA = r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"
+_PLAIN_NUMBER = r"^-\d+(\.\d+)?$"
+_XLSX_ROWS = 1_048_576
+_XLSX_CELL_CHARACTERS = 32_767
+
+
+def write_tables(path: str | Path, tables: Iterable[pa.Table]) -> int:
+    """Write tables of one schema as one file, all or nothing. Returns the number of rows."""
+    path = Path(path).expanduser()
+    check_writable(path)
+    rest = iter(tables)
+    first = next(rest, pa.table({}))
+    rows = 0
+
+    def counted() -> Iterator[pa.Table]:
+        nonlocal rows
+        for table in chain([first], rest):
+            rows += len(table)
+            yield table
+
+    with replacing(path) as target:
+        _WRITERS[path.suffix.lower()](target, first.schema, counted())
+    return rows
+
+
+def check_writable(path: Path) -> None:
+    """For refusing a bad output path before any slow work."""
+    if path.is_dir():
+        raise YingpingError(f"{path} is a folder. Give a file's name, such as reviews.csv.")
+    if path.suffix.lower() not in _WRITERS:
+        raise YingpingError(
+            f"The name {path.name} does not say which format to write. "
+            f"End it with one of {', '.join(_WRITERS)}."
+        )
+
+
+def unguard_formulas(table: pa.Table) -> pa.Table:
+    """Undo what writing CSV does to cells that a spreadsheet would run."""
+    columns = [pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1") for cells in table]
+    return pa.table(columns, table.column_names)
+
+
+def _guard(cells: list[Any]) -> list[str | None]:
+    text = pa.array([None if cell is None else _text(cell) for cell in cells], pa.string())
+    guarded = pc.replace_substring_regex(text, f"^({_FORMULA})", r"'\1")
+    safe: list[str | None] = pc.if_else(
+        pc.match_substring_regex(text, _PLAIN_NUMBER), text, guarded
+    ).to_pylist()
+    return safe
+
+
+def _write_delimited(
+    separator: str, path: Path, schema: pa.Schema, tables: Iterator[pa.Table]
+) -> None:
+    # Without the byte-order mark, Excel reads Chinese in the system's own encoding.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        # Text is always quoted: where Excel splits at semicolons, `好;=1+1` must stay one cell.
+        csv.writer(file, delimiter=separator).writerow(_guard(schema.names))
+        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
+        for table in tables:
+            writer.writerows(zip(*(_guard(_values(cells)) for cells in table), strict=True))
+
+
+def _write_jsonl(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for table in tables:
+            for row in zip(*map(_values, table), strict=True):
+                file.write(encode(dict(zip(schema.names, row, strict=True))) + "\n")
+
+
+def _write_parquet(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) -> None:
+    with path.open("wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
+        for table in tables:
+            writer.write_table(table.cast(schema))
+
+
+def _write_xlsx(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) -> None:
+    import xlsxwriter
+
+    options = {
+        "constant_memory": True,
+        "use_zip64": True,
+        "remove_timezone": True,
+        "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    }
+    body = (row for table in tables for row in zip(*map(_values, table), strict=True))
+    try:
+        with (
+            TemporaryDirectory() as scratch,
+            xlsxwriter.Workbook(path, options | {"tmpdir": scratch}) as book,
+        ):
+            sheet = book.add_worksheet("reviews")
+            sheet.freeze_panes(1, 0)
+            for number, row in enumerate(chain([schema.names], body)):
+                if number == _XLSX_ROWS:
+                    raise YingpingError(
+                        f"A sheet holds at most {_XLSX_ROWS:,} rows. Write .csv or .parquet instead."
+                    )
+                for place, value in enumerate(row):
+                    _write_cell(sheet, number, place, value)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
+    if value is None:
+        return
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, int | float | Decimal) and abs(value) < 1e15:
+        sheet.write_number(row, column, value)
+    elif isinstance(value, date):
+        sheet.write_datetime(row, column, value)
+    elif len(text := _text(value)) > _XLSX_CELL_CHARACTERS:
+        raise YingpingError(
+            f"Row {row:,} has a text of {len(text):,} characters, and a sheet's cell holds at most "
+            f"{_XLSX_CELL_CHARACTERS:,}. Write .csv, .jsonl or .parquet instead."
+        )
+    elif text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own markup, and write it unescaped.
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+    else:
+        sheet.write_string(row, column, text)
+
+
+def _values(cells: pa.ChunkedArray) -> list[Any]:
+    if pa.types.is_float32(cells.type):
+        # By way of text, so that 0.9 does not become 0.8999999761581421.
+        cells = cells.cast(pa.string()).cast(pa.float64())
+    values: list[Any] = cells.to_pylist()
+    if pa.types.is_floating(cells.type):
+        return [value if value is not None and math.isfinite(value) else None for value in values]
+    return values
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value.isoformat(" ") if isinstance(value, datetime) else str(value)
+
+
+_WRITERS: dict[str, Callable[[Path, pa.Schema, Iterator[pa.Table]], None]] = {
+    ".csv": partial(_write_delimited, ","),
+    ".tsv": partial(_write_delimited, "\t"),
+    ".jsonl": _write_jsonl,
+    ".xlsx": _write_xlsx,
+    ".parquet": _write_parquet,
+}
