@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -99,7 +99,7 @@ class ReviewStore:
                 write_part(pending, _conformed(tables, keys, notes), notes)
                 added = _compare(keys, before)
                 if not (added.added or added.updated):
-                    if not (added.duplicates or notes.aliases):
+                    if not (added.duplicates or notes.aliases or notes.titles):
                         return added
                     if repeated := _same_import(before, notes):
                         return replace(added, number=repeated)
@@ -125,8 +125,11 @@ class ReviewStore:
             found.append(Addition(number, kind, first.started, first.about, rows))
         return found
 
-    def remove(self, number: int) -> None:
-        """Undo one import or crawl. Its files are set aside, as a crawl may not be repeatable."""
+    def remove(self, number: int) -> int | None:
+        """Undo one import or crawl. Its files are set aside, as a crawl may not be repeatable.
+
+        Returns how many reviews left the store, or None if a damaged part hides that.
+        """
         kinds = {name.kind for name in part_names(self._folder) if name.number == number}
         if not kinds:
             raise YingpingError(
@@ -134,11 +137,13 @@ class ReviewStore:
             )
         no_crawl = self._workspace.lock("crawl") if "crawl" in kinds else nullcontext()
         with no_crawl, self._workspace.lock("import", wait=_LOCK_WAIT_SECONDS), self._changing():
+            before = self._count_if_readable()
             self.removed_folder.mkdir(exist_ok=True)
             # Newest first: what a kill leaves is then a crawl as it once stood.
             for name in reversed(part_names(self._folder)):
                 if name.number == number:
                     (self._folder / str(name)).replace(self.removed_folder / str(name))
+            return None if before is None else before - self.count()
 
     def add_crawled(self, number: int | None, table: pa.Table, notes: Notes) -> int:
         """Add conformed rows to a crawl, or to a new one, and return the crawl's number."""
@@ -155,8 +160,18 @@ class ReviewStore:
                 write_part(partial, tables, notes)
             return name.number
 
-    def _changing(self) -> AbstractContextManager[None]:
-        return self._workspace.lock("reviews-change", wait=_LOCK_WAIT_SECONDS)
+    def _count_if_readable(self) -> int | None:
+        try:
+            return self.count()
+        except YingpingError:
+            return None
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._workspace.lock("reviews-change", wait=_LOCK_WAIT_SECONDS):
+            for left_by_a_kill in self._folder.glob(f"{PARTIAL_PREFIX}*.parquet"):
+                left_by_a_kill.unlink()
+            yield
 
     def _next_name(self, kind: str, number: int | None = None) -> PartName:
         used = part_names(self._folder) + part_names(self.removed_folder)
@@ -174,10 +189,13 @@ class CrawlLog:
         self._earlier = store.snapshot()
         self._versions: dict[str, int] = {}
 
-    def add(self, table: pa.Table) -> tuple[int, int]:
-        """Store the rows and the notes. Returns how many reviews were new, and how many changed."""
+    def add(self, table: pa.Table) -> None:
+        """Store the rows, and the notes as they are now."""
+        self.number = self._store.add_crawled(self.number, conform(table), self.notes)
+
+    def compare(self, table: pa.Table) -> tuple[int, int]:
+        """How many rows are new, and how many changed, given the store and all compared so far."""
         table = conform(table)
-        self.number = self._store.add_crawled(self.number, table, self.notes)
         stored = np.flatnonzero(pc.is_in(self._earlier.ids, table["id"].combine_chunks()))
         ids, versions = self._earlier.ids.take(stored), self._earlier.versions[stored]
         for review, version in zip(ids.to_pylist(), versions.tolist(), strict=True):

@@ -1,0 +1,166 @@
+"""`import`, `export` and `remove`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flows.cli.console import (
+    JsonOption,
+    SetOption,
+    WorkspaceOption,
+    say,
+    show,
+    show_json,
+    show_table,
+)
+from storage.workspace import Workspace
+from yingping.errors import YingpingError
+
+TextColumnOption = Annotated[
+    str | None, typer.Option(metavar="C", help="The text's column: a name, or a position from 1.")
+]
+RatingColumnOption = Annotated[
+    str | None, typer.Option(metavar="C", help="The rating's column, or `none` if there is none.")
+]
+ScaleOption = Annotated[
+    str | None,
+    typer.Option(metavar="5|10|50|label", help="The top of the rating scale, or a 0/1 label."),
+]
+SheetOption = Annotated[
+    str | None, typer.Option(metavar="S", help="A workbook's sheet: a name, or a position from 1.")
+]
+EncodingOption = Annotated[
+    str | None, typer.Option(metavar="E", help="The file's encoding, if it is not found rightly.")
+]
+
+
+def import_reviews(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="FILE...", help="Tables, text files, saved pages, or folders."),
+    ] = None,
+    text_column: TextColumnOption = None,
+    rating_column: RatingColumnOption = None,
+    scale: ScaleOption = None,
+    film_column: Annotated[
+        str | None, typer.Option(metavar="C", help="The film's column, or `none`.")
+    ] = None,
+    film: Annotated[
+        str | None,
+        typer.Option("--film", help="The id, URL or title of the film, where a file names none."),
+    ] = None,
+    same_film: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID=TITLE", help="Declare an id and a title to be the same film."),
+    ] = None,
+    date_order: Annotated[
+        str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read 03/04/2019.")
+    ] = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = None,
+    workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add reviews from files and saved pages. If one file is refused, nothing is stored."""
+    from storage.importing import import_files
+    from storage.reviews import ReviewStore
+
+    if not (files or same_film):
+        raise YingpingError("Name what to import, as in `yingping import reviews.csv`.")
+    report = import_files(
+        ReviewStore(_locate(workspace, overrides)),
+        files or [],
+        film=film,
+        same_films=same_film or [],
+        tell=say,
+        text_column=text_column,
+        rating_column=rating_column,
+        scale=scale,
+        film_column=film_column,
+        date_order=date_order,
+        sheet=sheet,
+        encoding=encoding,
+    )
+    if as_json:
+        show_json(vars(report))
+        return
+    updated = f" ({report.updated:,} of them updated)" if report.updated else ""
+    show(
+        f"Read {report.read:,}: added {report.added:,}, duplicates {report.duplicates:,}{updated}, "
+        f"skipped {report.skipped.total():,}."
+    )
+    for reason, count in report.skipped.most_common():
+        show(f"  {count:,} skipped: {reason}")
+    if report.unreadable_times:
+        show(f"  {report.unreadable_times:,} kept without their time, which could not be read")
+    if report.number:
+        show(f"This is import {report.number}. `yingping remove {report.number}` undoes it.")
+
+
+def export_reviews(
+    file: Annotated[Path, typer.Argument(help="A .csv, .tsv, .xlsx, .jsonl or .parquet file.")],
+    workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the stored reviews to a file, which `import` reads back unchanged."""
+    from storage.files import check_writable, write_tables
+    from storage.importing import export_tables
+    from storage.reviews import ReviewStore
+
+    place = _locate(workspace, overrides)
+    check_writable(file)
+    if file.expanduser().resolve().is_relative_to(place.reviews.resolve()):
+        raise YingpingError(f"{place.reviews} is the store itself. Export to another folder.")
+    store = ReviewStore(place)
+    if not store.count():
+        raise YingpingError(
+            f"There are no reviews in {place.root}. Add some with `yingping import` or "
+            "`yingping crawl`, or name another --workspace."
+        )
+    rows = write_tables(file, export_tables(store))
+    if as_json:
+        show_json({"file": str(file), "reviews": rows})
+    else:
+        show(f"Wrote {rows:,} reviews to {file}.")
+
+
+def remove_reviews(
+    number: Annotated[
+        int | None, typer.Argument(help="The import or crawl to undo. Leave it out to list them.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Undo one import or crawl. Reviews that another one also brought stay."""
+    from storage.reviews import ReviewStore
+
+    store = ReviewStore(_locate(workspace, overrides))
+    if number is not None:
+        removed = store.remove(number)
+        if as_json:
+            show_json({"number": number, "removed": removed, "kept_in": store.removed_folder})
+        else:
+            gone = "" if removed is None else f": {removed:,} reviews left the store"
+            show(f"Undid {number}{gone}. Its files stay in {store.removed_folder} until deleted.")
+        return
+    additions = store.additions()
+    if as_json:
+        show_json([vars(addition) for addition in additions])
+    elif additions:
+        rows = [(a.number, a.kind, a.started, f"{a.rows:,}", a.about) for a in additions]
+        show_table([("number", "kind", "started", "rows", "from"), *rows])
+        say("`yingping remove NUMBER` undoes one.")
+    else:
+        show("Nothing has been imported or crawled.")
+
+
+def _locate(folder: Path | None, overrides: list[str] | None) -> Workspace:
+    workspace = Workspace.locate(folder)
+    # No setting matters here, but a mistyped one should be reported by every command.
+    if overrides or (workspace.root / "yingping.toml").exists():
+        workspace.settings(overrides or ())
+    return workspace

@@ -1,0 +1,15 @@
+"""Reviews from Douban's pages, as rows of the store."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from storage.review_parts import SCHEMA
+from yingping.douban.pages import Review
+
+
+def review_rows(
+    reviews: Sequence[Review], film: str | None, listing: str | None, source: str
+) -> pa.Table:
+    shared = {"film": film, "listing": listing, "source": source}
+    return pa.Table.from_pylist([vars(r) | shared | {"id": r.id} for r in reviews], SCHEMA)

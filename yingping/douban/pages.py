@@ -1,0 +1,235 @@
+"""What a Douban page holds. The spider and `import` both read pages through here."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from parsel import Selector, SelectorList
+
+from yingping.douban.addresses import film_in_url
+
+_STAR_WORDS = ("很差", "较差", "还行", "推荐", "力荐")
+_LISTING_NAMES = {"好评": "h", "一般": "m", "差评": "l"}
+_LINE_TAGS = {"p", "div", "br", "li", "blockquote", "h1", "h2", "h3", "h4", "tr"}
+_NOT_TEXT = re.compile(r"\b(expand|source-icon|spoiler-tip|main-title-tip|unfold)\b")
+_NO_REVIEWS = re.compile("还没有人|暂无|没有(更多)?[短影]评")
+_EXCERPT_END = re.compile(r"[.…\s]*(\(\s*(展开)?\s*\))?$")
+_DATE = re.compile(r"(\d{4})\D(\d\d?)\D(\d\d?)(?:\s+(\d\d?):(\d\d)(?::(\d\d))?)?")
+_OWN_ADDRESS = (
+    '//meta[@property="og:url" or @name="mobile-agent"]/@content | //link[@rel="canonical"]/@href',
+    '//comment()[contains(., "saved from url")]',
+    '//*[has-class("comment-report")]/@data-url | //*[@id="paginator"]//a/@href',
+    '//*[has-class("main-hd")]//a/@href',
+    '//*[has-class("aside") or has-class("sidebar-info-wrapper")]//a/@href',
+)
+
+
+@dataclass(frozen=True)
+class Review:
+    number: str
+    """Douban's own, which short comments and long reviews count separately."""
+    kind: Literal["short", "long"]
+    text: str
+    stars: float | None
+    time: datetime | None
+    votes: int | None
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}-{self.number}"
+
+
+@dataclass(frozen=True)
+class Page:
+    kind: Literal["film", "comments", "reviews", "review", "top250"]
+    film: str | None = None
+    titles: dict[str, str] = field(default_factory=dict)
+    """By film id. The key is empty where a page gives its film's title and not its id."""
+    reviews: list[Review] = field(default_factory=list)
+    """Only those whose whole text is on the page."""
+    excerpts: list[Review] = field(default_factory=list)
+    next: str | None = None
+    listing: str | None = None
+    shares: dict[str, float] = field(default_factory=dict)
+
+
+def read_page(html: str) -> Page | None:
+    """None unless the page has the container that its kind must have, and that makes sense."""
+    root = Selector(text=html or " ", type="html")
+    if entries := root.css("ol.grid_view > li"):
+        return _top250(root, entries)
+    # First, since the replies to a long review are marked up like short comments.
+    alone = '//*[has-class("review-content")][not(ancestor::*[has-class("review-item")])]'
+    if body := root.xpath(alone):
+        return _review_page(root, body[0])
+    if root.css("#comments-section, #hot-comments"):
+        return _listed(root, html, "film", root.css("#comments-section, #hot-comments"))
+    if root.css("#comments"):
+        return _listed(root, html, "comments", root.css("#comments"))
+    if root.css(".review-list, .review-item"):
+        return _listed(root, html, "reviews", root.css(".review-list, .review-item"))
+    return None
+
+
+def _listed(
+    root: Selector,
+    html: str,
+    kind: Literal["film", "comments", "reviews"],
+    container: SelectorList[Selector],
+) -> Page | None:
+    found = [_comment(item) for item in container.css(".comment-item[data-cid]")]
+    if found and not re.search(r"(?i)</(p|div)\s*>", html[html.lower().rfind("data-cid") :]):
+        # The page was cut short inside its last comment.
+        found[-1] = (found[-1][0], False)
+    found += [_listed_review(item) for item in root.css(".review-item")]
+    usable = {review.id: (review, whole) for review, whole in found if review.number.isdecimal()}
+    if found and not any(review.text for review, _ in usable.values()) and kind != "reviews":
+        return None
+    if not usable and kind != "film" and not _says_it_is_empty(container[0]):
+        return None
+    next_link = root.css("#paginator a.next::attr(href), .paginator .next a::attr(href)").get()
+    film = _film(root)
+    return Page(
+        kind,
+        film,
+        _titles(film, _title(root)),
+        [review for review, whole in usable.values() if whole and review.text],
+        [review for review, whole in usable.values() if not whole],
+        next_link,
+        _listing(root) if kind == "comments" else None,
+        _shares(root),
+    )
+
+
+def _comment(item: Selector) -> tuple[Review, bool]:
+    full = _text(item.css("span.full"))
+    text = full or _text(item.css("span.short")) or _text(item.css("p"))
+    clock = item.css(".comment-time")
+    review = Review(
+        item.attrib["data-cid"].strip(),
+        "short",
+        text,
+        _stars(item.css(".comment-info") or item.css("h3")),
+        _time(clock.attrib.get("title", "")) or _time(_text(clock)),
+        _count(_text(item.css(".votes, .vote-count"))),
+    )
+    return review, bool(full) or not item.css(".expand")
+
+
+def _listed_review(item: Selector) -> tuple[Review, bool]:
+    # A review that was opened before the page was saved has its whole text in the list.
+    full = _text(item.css(".review-content"))
+    excerpt = _text(item.css(".short-content"))[:2000]
+    linked = item.css("h2 a::attr(href)").re_first(r"/review/(\d+)", default="")
+    review = Review(
+        linked or item.attrib.get("id", ""),
+        "long",
+        full or _EXCERPT_END.sub("", excerpt),
+        _stars(item.css(".main-title-rating")),
+        _time(_text(item.css(".main-meta"))),
+        _count(_text(item.css('[id^="r-useful_count"]'))),
+    )
+    return review, bool(full)
+
+
+def _review_page(root: Selector, body: Selector) -> Page:
+    addresses = [body.attrib.get("data-url", ""), *root.xpath("|".join(_OWN_ADDRESS[:2])).getall()]
+    linked = re.search(r"/review/(\d+)", " ".join(addresses))
+    around = body.xpath("ancestor::*/@id").re_first(r"^(?:link-report-)?(\d+)$", default="")
+    review = Review(
+        linked[1] if linked else around,
+        "long",
+        _text([body]),
+        _stars(root.css(".main-title-rating")[:1]),
+        _time(_text(root.css(".main-meta"))),
+        _count(_text(root.css(".useful_count"))),
+    )
+    film = _film(root)
+    title = _text(root.css('.main-hd a[href*="/subject/"]'))
+    return Page("review", film, _titles(film, title), [review] if review.text else [])
+
+
+def _top250(root: Selector, entries: SelectorList[Selector]) -> Page | None:
+    titles = {}
+    for entry in entries:
+        if film := film_in_url(" ".join(entry.css("a::attr(href)").getall())):
+            titles[film] = _text(entry.css(".title"))
+    next_link = root.css(".paginator .next a::attr(href)").get()
+    return Page("top250", titles=titles, next=next_link) if titles else None
+
+
+def _says_it_is_empty(container: Selector) -> bool:
+    outside = 'not(ancestor::*[@id="paginator" or has-class("paginator")] | ancestor::script)'
+    words = "".join(container.xpath(f".//text()[{outside}]").getall()).strip()
+    return not words or (len(words) < 80 and bool(_NO_REVIEWS.search(words)))
+
+
+def _film(root: Selector) -> str | None:
+    films = (film_in_url(" ".join(root.xpath(place).getall())) for place in _OWN_ADDRESS)
+    button = root.css("a::attr(name)").re_first(r"^cbtn-(\d+)$")
+    return next(filter(None, films), button)
+
+
+def _title(root: Selector) -> str:
+    heading = " ".join((_text(root.css("title")) or _text(root.css("h1"))).split())[:200]
+    return re.sub(r"(的? ?[短影剧]评)? ?(\(\d+\))? ?(\(豆瓣\))?$", "", heading)
+
+
+def _titles(film: str | None, title: str) -> dict[str, str]:
+    return {film or "": title} if title else {}
+
+
+def _listing(root: Selector) -> str:
+    chosen = root.css(".comment-filter input[checked]::attr(value)").re_first(r"^[hml]$")
+    paged = root.css("#paginator a::attr(href)").re_first(r"percent_type=([hml])\b")
+    saved = root.xpath(_OWN_ADDRESS[1]).re_first(r"percent_type=([hml])\b")
+    return chosen or paged or saved or "all"
+
+
+def _shares(root: Selector) -> dict[str, float]:
+    stated = re.findall(r"(好评|一般|差评)\s*(\d+(?:\.\d+)?)%", _text(root.css(".comment-filter")))
+    shares = {_LISTING_NAMES[name]: float(percent) / 100 for name, percent in stated}
+    return shares if len(shares) == len(_LISTING_NAMES) else {}
+
+
+def _stars(around: SelectorList[Selector]) -> float | None:
+    points = around.xpath("descendant-or-self::*/@class").re_first(r"\ballstar([0-5][05])\b")
+    if points:
+        return min(int(points), 50) / 10 or None
+    word = around.css(".rating::attr(title), .main-title-rating::attr(title)").get()
+    return _STAR_WORDS.index(word) + 1.0 if word in _STAR_WORDS else None
+
+
+def _time(written: str) -> datetime | None:
+    if not (match := _DATE.search(written)):
+        return None
+    year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
+    try:
+        return datetime(year, month, day, hour, minute, second)
+    except ValueError:
+        return None
+
+
+def _count(written: str) -> int | None:
+    match = re.search(r"\d{1,12}", written.replace(",", ""))
+    return int(match[0]) if match else None
+
+
+def _text(elements: list[Selector]) -> str:
+    """The first element's words as a reader sees them, a paragraph a line."""
+    if not elements:
+        return ""
+    pieces: list[str] = []
+    waiting = [elements[0].root]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, str):
+            pieces.append(node)
+        elif isinstance(node.tag, str) and node.tag not in ("script", "style"):
+            if _NOT_TEXT.search(node.get("class", "")):
+                continue
+            gap = "\n" if node.tag in _LINE_TAGS else ""
+            inside = (part for child in node for part in (child, child.tail or ""))
+            waiting.extend(reversed([gap, node.text or "", *inside, gap]))
+    return "\n".join(filter(None, (line.strip() for line in "".join(pieces).splitlines())))
