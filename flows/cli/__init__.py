@@ -7,6 +7,8 @@ import sys
 import typer
 
 from flows.cli.console import say
+from flows.cli.crawl import crawl
+from flows.cli.reviews import export_reviews, import_reviews, remove_reviews
 from yingping.errors import YingpingError
 
 app = typer.Typer(
@@ -16,6 +18,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("crawl")(crawl)
+app.command("import")(import_reviews)
+app.command("export")(export_reviews)
+app.command("remove")(remove_reviews)
 
 
 def main() -> None:

@@ -1,0 +1,64 @@
+"""The spider's process: a job on stdin, a report on stdout, progress on stderr."""
+
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from crawler.job import Job, Report
+from storage.workspace import Workspace
+from yingping.errors import YingpingError
+
+# Long enough for the spider of a crawl that was just killed to follow its parent.
+_LOCK_WAIT_SECONDS = 2
+
+
+def main() -> None:
+    line = sys.stdin.readline()
+    if not line:
+        return
+    job = Job.model_validate_json(line)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    answer: dict[str, Any]
+    try:
+        with Workspace(Path(job.workspace)).lock("crawl", wait=_LOCK_WAIT_SECONDS):
+            answer = {"report": _crawl(job).model_dump(mode="json")}
+    except YingpingError as error:
+        answer = {"error": str(error)}
+    except OSError as error:
+        answer = {"os_error": [error.errno, error.strerror or str(error), error.filename]}
+    print(json.dumps(answer, default=str), flush=True)
+    # The thread that watches stdin would hold up a normal exit.
+    os._exit(0)
+
+
+def _crawl(job: Job) -> Report:
+    from scrapy.crawler import CrawlerProcess
+    from twisted.python.failure import Failure
+
+    from crawler.spider import ReviewSpider, scrapy_settings
+
+    process = CrawlerProcess(scrapy_settings(job))
+    crawler = process.create_crawler(ReviewSpider)
+    failures: list[Failure] = []
+    process.crawl(crawler, job).addErrback(failures.append)
+    if not failures:
+        process.start(install_signal_handlers=False)
+    for failure in failures:
+        failure.raiseException()
+    assert isinstance(crawler.spider, ReviewSpider)
+    return crawler.spider.report()
+
+
+def _end_with_parent() -> None:
+    # The pipe closes however the parent ends, kill -9 included. Every page is stored in one step,
+    # so there is nothing to tidy.
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

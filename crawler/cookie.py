@@ -1,0 +1,81 @@
+"""The user's login cookie. No message here may quote what was given."""
+
+import ipaddress
+import os
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from storage.crawl_settings import CrawlSettings
+from yingping.errors import YingpingError
+
+VARIABLE = "YINGPING_COOKIE"
+# The login, its form token and the browser's id. The rest of a paste tracks, or is another site's.
+_WANTED = ("dbcl2", "ck", "bid")
+_VALUE = r"""(\\?"[\w:+/=.%-]+\\?"|[\w:+/=.%-]+)"""
+
+
+def load_cookies(settings: CrawlSettings, workspace: Path) -> dict[str, str]:
+    """From the cookie file, else the environment. Empty for a visitor."""
+    pasted = os.environ.get(VARIABLE, "")
+    if settings.cookie_file:
+        # Imported here so that a crawl without a cookie file need not load the file readers.
+        from storage.files.text import TextFile
+
+        try:
+            file = TextFile.open(workspace / Path(settings.cookie_file).expanduser())
+            pasted = "".join(file.lines())
+        except (OSError, RuntimeError, YingpingError):
+            raise YingpingError(
+                "The cookie file cannot be read. Give the path of a text file that holds the "
+                "cookie, not the cookie itself. In yingping.toml, a relative crawl.cookie_file "
+                "starts at the workspace."
+            ) from None
+    elif not pasted.strip():
+        return {}
+    if not _may_hold_a_login(settings.base_url):
+        raise YingpingError(
+            "The cookie is sent only to douban.com over https, or to this machine, and "
+            f"crawl.base_url is neither. Unset {VARIABLE} and crawl.cookie_file, or change the site."
+        )
+    return parse_cookies(pasted)
+
+
+def parse_cookies(pasted: str) -> dict[str, str]:
+    """From a Cookie header, a curl command, cookies.txt, a JSON export, or dbcl2's bare value."""
+    if bare := re.fullmatch(r"""[\s'"]*(\d+:[\w+/=-]+)[\s'"]*""", pasted, re.ASCII):
+        return {"dbcl2": f'"{bare[1]}"'}
+    # Exports list every site's cookies, a line or an object each, with the domain before the name.
+    pasted = re.sub(r'\{[^{}]*"domain"\s*:\s*"(?![^"]*douban\.com")[^{}]*\}', "", pasted)
+    pasted = re.sub(r"(?m)^(?!\S*douban\.com\t)\S+\t(TRUE|FALSE)\t.*$", "", pasted)
+    cookies = {}
+    for name in _WANTED:
+        spellings = (
+            rf"""(?<![\w-]){name}(?: ?= ?|\t|: ){_VALUE}""",
+            rf'''"{name}"\s*:\s*"{_VALUE}"''',
+            rf'''"name"\s*:\s*"{name}"[^{{}}]*?"value"\s*:\s*"{_VALUE}"''',
+        )
+        matches = (re.search(spelling, pasted, re.ASCII) for spelling in spellings)
+        if match := next(filter(None, matches), None):
+            cookies[name] = match[1].replace("\\", "")
+    if "dbcl2" not in cookies:
+        raise YingpingError(
+            "The cookie has no dbcl2, which is Douban's login. Log in with your browser and copy "
+            f"the whole Cookie header again, or unset {VARIABLE} and crawl.cookie_file to crawl "
+            "as a visitor."
+        )
+    return cookies
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _may_hold_a_login(url: str) -> bool:
+    address = urlsplit(url)
+    douban = f".{address.hostname}".endswith(".douban.com")
+    return (douban and address.scheme == "https") or is_loopback(url)

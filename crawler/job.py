@@ -1,0 +1,71 @@
+"""What the spider's process is asked to do, and what it answers."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+from storage.crawl_settings import CrawlSettings
+
+
+class Ending(StrEnum):
+    END = "reached the end"
+    CAP = "reached the visitor's cap"
+    MISSING = "film missing"
+    BLOCKED = "blocked"
+    UNRECOGNISED = "page not recognised"
+    FORBIDDEN = "forbidden by robots.txt"
+    UNREACHABLE = "site unreachable"
+    UNTRUSTED = "certificate not trusted"
+    BUDGET = "request budget spent"
+    NOT_STARTED = "not started"
+
+
+class Stop(Exception):
+    """The whole crawl ends here. The next one goes on from the same page."""
+
+    def __init__(self, ending: Ending, reason: str) -> None:
+        super().__init__(reason)
+        self.ending = ending
+        self.reason = reason
+
+
+class Job(BaseModel):
+    """It never holds the cookie, which the spider's process reads for itself."""
+
+    workspace: str
+    settings: CrawlSettings
+    films: list[str]
+    top250: int = 0
+    restart: bool = False
+    """Start from the first pages, even if an earlier crawl is unfinished."""
+    run: str
+    """Attempts of one run share their counts and their budget."""
+
+
+class FilmReport(BaseModel):
+    film: str
+    title: str | None
+    added: int
+    updated: int
+    ending: Ending
+
+
+class Report(BaseModel):
+    added: int
+    updated: int
+    requests: int
+    films: list[FilmReport]
+    number: int | None
+    """What `remove` takes to undo the crawl."""
+    stopped: Ending | None = None
+    reason: str | None = None
+
+    @property
+    def failure(self) -> str | None:
+        """Why this crawl must not count as a success. A spent budget is no failure."""
+        if self.stopped not in (None, Ending.BUDGET):
+            return self.reason
+        if self.films and all(film.ending is Ending.MISSING for film in self.films):
+            films = ", ".join(film.film for film in self.films)
+            return f"Douban has no page for {films}. Check the id in your browser."
+        return None

@@ -1,0 +1,73 @@
+"""Runs the spider in a child process, since Twisted's reactor cannot start twice in one."""
+
+import json
+import secrets
+import subprocess
+import sys
+from collections.abc import Sequence
+
+from crawler.cookie import load_cookies
+from crawler.job import Job, Report
+from storage.workspace import Workspace
+from yingping.douban.addresses import film_id
+from yingping.errors import YingpingError
+
+
+def plan_crawl(
+    workspace: Workspace,
+    films: Sequence[str | int] = (),
+    top250: int = 0,
+    overrides: Sequence[str] = (),
+    restart: bool = False,
+) -> Job:
+    """Check all that can be checked without a request. With no films, take the watched ones."""
+    settings = workspace.settings(overrides).crawl
+    if not 0 <= top250 <= 250:
+        raise YingpingError(f"--top250 takes a number from 1 to 250. It got {top250}.")
+    ids = list(dict.fromkeys(film_id(str(film)) for film in films))
+    if not (ids or top250 or settings.films):
+        raise YingpingError(
+            "There is no film to crawl. Give an id or URL, as in `yingping crawl 1292052`, or "
+            "--top250 N, or list films under [crawl] in yingping.toml."
+        )
+    load_cookies(settings, workspace.root)
+    return Job(
+        workspace=str(workspace.root),
+        settings=settings,
+        films=ids if ids or top250 else list(settings.films),
+        top250=top250,
+        restart=restart,
+        run=secrets.token_hex(8),
+    )
+
+
+def start_spider(job: Job) -> subprocess.Popen[bytes]:
+    """The process ends as soon as its stdin is closed."""
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "crawler"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        # Ctrl-C reaches the parent alone, which then closes the pipe.
+        start_new_session=True,
+    )
+    assert process.stdin
+    process.stdin.write(job.model_dump_json().encode() + b"\n")
+    process.stdin.flush()
+    return process
+
+
+def run_spider(job: Job) -> Report:
+    with start_spider(job) as process:
+        assert process.stdout
+        output = process.stdout.read()
+    if process.returncode:
+        raise YingpingError(
+            f"The spider's process ended unexpectedly, with status {process.returncode}. Reviews "
+            "collected so far are kept. Run the same command to go on."
+        )
+    answer = json.loads(output)
+    if "error" in answer:
+        raise YingpingError(answer["error"])
+    if "os_error" in answer:
+        raise OSError(*answer["os_error"])
+    return Report.model_validate(answer["report"])

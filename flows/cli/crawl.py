@@ -1,0 +1,96 @@
+"""`crawl`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from flows.cli.console import (
+    JsonOption,
+    SetOption,
+    WorkspaceOption,
+    say,
+    show,
+    show_json,
+    show_table,
+)
+from storage.workspace import Workspace
+
+if TYPE_CHECKING:
+    from crawler.job import Report
+
+
+def crawl(
+    films: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILM]...", help="Ids or URLs. Default: the watched films."),
+    ] = None,
+    top250: Annotated[
+        int | None,
+        typer.Option("--top250", metavar="N", min=1, max=250, help="The first N of the Top 250."),
+    ] = None,
+    long: Annotated[bool, typer.Option("--long", help="Also collect long reviews.")] = False,
+    by_rating: Annotated[
+        bool, typer.Option("--by-rating", help="Also read the good, middling and bad listings.")
+    ] = False,
+    cookie_file: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your login cookie. Default: $YINGPING_COOKIE, if set."),
+    ] = None,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Start over instead of resuming an unfinished crawl.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Collect reviews from Douban, politely. An unfinished crawl goes on where it stopped."""
+    from crawler.launch import plan_crawl
+    from flows.session import prefect_session
+
+    place = Workspace.locate(workspace)
+    settings = [*(overrides or ()), *["crawl.long=true"] * long]
+    settings += ["crawl.by_rating=true"] * by_rating
+    if cookie_file:
+        path = json.dumps(str(cookie_file.expanduser().absolute()), ensure_ascii=False)
+        settings.append(f"crawl.cookie_file={path}")
+    # Mistakes and a busy workspace are reported before Prefect is started, or told anything.
+    job = plan_crawl(place, films or (), top250 or 0, settings)
+    with place.lock("crawl", wait=1):
+        say(f"Crawling {job.settings.base_url}, one request every {job.settings.delay:g} s.")
+    with prefect_session(place):
+        from flows.collect import collect
+        from tasks.crawl import CrawlFailedError
+
+        try:
+            # The spider retries each request. A person should not wait minutes for more than that.
+            report = collect(
+                str(place.root), [*job.films], job.top250, settings, restart, retries=0
+            )
+        except CrawlFailedError as error:
+            if error.report:
+                _show_report(error.report, as_json)
+            raise
+    _show_report(report, as_json)
+    if report.reason:
+        say(report.reason)
+
+
+def _show_report(report: "Report", as_json: bool) -> None:
+    from crawler.job import Ending
+
+    if as_json:
+        show_json(report.model_dump(mode="json"))
+        return
+    rows = [(f.film, f.title or "", f.added, f.updated, f.ending) for f in report.films]
+    if rows:
+        show_table([("film", "title", "added", "updated", "ending"), *rows])
+    show(f"Added {report.added:,} reviews in {report.requests:,} requests.")
+    if report.number:
+        show(f"This is crawl {report.number}. `yingping remove {report.number}` undoes it.")
+    if any(film.ending is Ending.CAP for film in report.films):
+        say(
+            "A cap is not a ban: Douban shows about 200 comments of a listing to a visitor, and "
+            "400 with a valid login. --by-rating reads three more listings."
+        )
