@@ -9,7 +9,7 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
@@ -26,13 +26,16 @@ _SERVER = {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.2",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
     "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
+    "PREFECT_SERVER_UI_API_URL": "/api",
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
 }
 
 
 @dataclass(frozen=True)
 class Server:
     url: str
-    password: str
+    password: str = field(repr=False)
+    process: subprocess.Popen[bytes]
 
 
 @contextmanager
@@ -40,46 +43,61 @@ def prefect_session(workspace: Workspace) -> Iterator[None]:
     """Run flows inside this. Import them inside it too, so that Prefect starts quietly."""
     for name, value in _QUIET_CLIENT.items():
         os.environ.setdefault(name, value)
-    _bypass_proxies_for_loopback()
-    if os.environ.get("PREFECT_API_URL"):
-        _check_users_server()
+    if has_users_server():
         yield
         return
     os.environ.setdefault("PREFECT_HOME", str(workspace.prefect))
-    with private_server(workspace) as server:
-        from prefect.events.worker import EventsWorker
-        from prefect.logging.handlers import APILogWorker
-        from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
-
-        with temporary_settings(
-            {PREFECT_API_URL: f"{server.url}/api", PREFECT_API_AUTH_STRING: server.password}
-        ):
-            try:
-                yield
-            finally:
-                APILogWorker.drain_all()
-                EventsWorker.drain_all()
+    with private_server(workspace) as server, reporting_to(server):
+        yield
 
 
 @contextmanager
-def private_server(workspace: Workspace) -> Iterator[Server]:
-    """A server with a fresh password, whose history is kept in the workspace."""
-    workspace.prefect.mkdir(mode=0o700, parents=True, exist_ok=True)
-    log = workspace.prefect / "server.log"
+def reporting_to(server: Server) -> Iterator[None]:
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+    from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
+
+    with temporary_settings(
+        {PREFECT_API_URL: f"{server.url}/api", PREFECT_API_AUTH_STRING: server.password}
+    ):
+        try:
+            yield
+        finally:
+            APILogWorker.drain_all()
+            EventsWorker.drain_all()
+
+
+@contextmanager
+def private_server(
+    workspace: Workspace, lasting: bool = False, port: int = 0, password: str | None = None
+) -> Iterator[Server]:
+    """A server whose history is kept in the workspace. A lasting one has a UI and a scheduler."""
+    _bypass_proxies_for_loopback()
+    workspace.prefect.mkdir(parents=True, exist_ok=True)
+    workspace.prefect.chmod(0o700)
+    kind = "lasting" if lasting else "brief"
+    log = workspace.prefect / f"{kind}-server.log"
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_API")} | _SERVER
+    password = password or new_password()
+    environment |= {
+        "PREFECT_HOME": str(workspace.prefect),
+        "PREFECT_SERVER_API_AUTH_STRING": password,
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(workspace.prefect / "ui"),
+    }
     with ExitStack() as stack:
         # Two servers must not create or migrate the database at once.
         with workspace.lock("server-start", wait=_START_SECONDS):
-            with socket.create_server(("127.0.0.1", 0)) as listener, log.open("w") as output:
-                port = listener.getsockname()[1]
-                server = Server(f"http://127.0.0.1:{port}", f"yingping:{secrets.token_hex(16)}")
-                inherited = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_API")}
-                command = ["-m", "flows.prefect_server", str(listener.fileno()), "brief"]
+            with _listen(port) as listener, log.open("w") as output:
                 process = subprocess.Popen(
-                    [sys.executable, "-P", *command],
-                    env=inherited | _SERVER | {
-                        "PREFECT_HOME": str(workspace.prefect),
-                        "PREFECT_SERVER_API_AUTH_STRING": server.password,
-                    },
+                    [
+                        sys.executable,
+                        "-P",
+                        "-m",
+                        "flows.prefect_server",
+                        str(listener.fileno()),
+                        kind,
+                    ],
+                    env=environment,
                     cwd=workspace.prefect,
                     stdin=subprocess.PIPE,
                     stdout=output,
@@ -87,11 +105,12 @@ def private_server(workspace: Workspace) -> Iterator[Server]:
                     pass_fds=[listener.fileno()],
                     # Ctrl-C must reach us alone, so that the flow's end can still be recorded.
                     start_new_session=True,
-                )  # fmt: skip
+                )
+                server = Server(f"http://127.0.0.1:{listener.getsockname()[1]}", password, process)
             stack.enter_context(process)
-            import prefect.flow_engine  # noqa: F401  (slow, so done while the server starts)
-
-            if not _becomes_healthy(server, process):
+            if not lasting:
+                import prefect.flow_engine  # noqa: F401  (slow, so done while the server starts)
+            if not _becomes_healthy(server):
                 process.kill()
                 raise YingpingError(
                     f"Prefect's server did not start; {log} says why. Check that the disk has "
@@ -100,9 +119,23 @@ def private_server(workspace: Workspace) -> Iterator[Server]:
         yield server
 
 
-def _becomes_healthy(server: Server, process: subprocess.Popen[bytes]) -> bool:
+def new_password() -> str:
+    return f"yingping:{secrets.token_hex(16)}"
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise YingpingError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. "
+            "Choose another with --set schedule.port=N."
+        ) from None
+
+
+def _becomes_healthy(server: Server) -> bool:
     deadline = time.monotonic() + _START_SECONDS
-    while process.poll() is None and time.monotonic() < deadline:
+    while server.process.poll() is None and time.monotonic() < deadline:
         try:
             with urllib.request.urlopen(f"{server.url}/api/health", timeout=5):
                 return True
@@ -111,7 +144,11 @@ def _becomes_healthy(server: Server, process: subprocess.Popen[bytes]) -> bool:
     return False
 
 
-def _check_users_server() -> None:
+def has_users_server() -> bool:
+    """Whether PREFECT_API_URL is set. If it is, the server must answer."""
+    if not os.environ.get("PREFECT_API_URL"):
+        return False
+    _bypass_proxies_for_loopback()
     from prefect import get_client
 
     try:
@@ -122,10 +159,11 @@ def _check_users_server() -> None:
             f"The Prefect server in PREFECT_API_URL cannot be used ({error}). Start it or check "
             "its password, or unset PREFECT_API_URL to run without it."
         ) from None
+    return True
 
 
 def _bypass_proxies_for_loopback() -> None:
-    hosts = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""  # noqa: SIM112
+    hosts = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
     if hosts != "*" and "127.0.0.1" not in hosts.split(","):
         hosts = ",".join(filter(None, [hosts, "127.0.0.1", "localhost"]))
     os.environ.update(no_proxy=hosts, NO_PROXY=hosts)

@@ -6,22 +6,74 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from storage.crawl_settings import CrawlSettings
+from storage.models import BUNDLED
+from storage.text_file import TextFile
 from yingping.errors import YingpingError
-from yingping.settings import Section
+from yingping.settings import (
+    FeatureSettings,
+    HmmSettings,
+    Section,
+    SplitSettings,
+    TrainSettings,
+    VectorSettings,
+)
+
+_PATHS = ("text.parser", "text.dictionary", "text.stop_words", "train.start_from")
+
+
+class TextSettings(Section):
+    """These name files. A file's content goes into a stage's key, and its path does not."""
+
+    parser: str = BUNDLED
+    """`bundled`, a folder from `parser train`, `ltp`, or `ltp:` and an LTP model's name or folder."""
+    dictionary: str | None = None
+    """A UTF-8 file of names and slang, one a line, that are never cut apart."""
+    stop_words: str | None = None
+    """A UTF-8 file, one word a line, in place of the built-in stop words."""
+
+
+class RunSettings(Section):
+    """These never change a result."""
+
+    workers: int | None = Field(None, ge=1)
+    """Processes for sharded stages. Unset means one for each core, up to 8."""
+    dask: str | None = None
+    """A Dask scheduler's address. Its workers must see the workspace at the same path."""
+
+
+class ScheduleSettings(Section):
+    collect: str = "0 3 * * *"
+    """When `serve` crawls the watched films, as cron. Empty means only on request."""
+    retrain: str = "0 5 * * 1"
+    """When `serve` retrains, as cron. Empty means only on request."""
+    timezone: str = "Asia/Shanghai"
+    """The IANA time zone of both schedules."""
+    port: int = Field(4200, ge=0, le=65535)
+    """The loopback port of the server that `serve` starts. 0 takes a free one."""
 
 
 class Settings(Section):
     crawl: CrawlSettings = CrawlSettings()
+    text: TextSettings = TextSettings()
+    split: SplitSettings = SplitSettings()
+    vectors: VectorSettings = VectorSettings()
+    hmm: HmmSettings = HmmSettings()
+    features: FeatureSettings = FeatureSettings()
+    train: TrainSettings = TrainSettings()
+    run: RunSettings = RunSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
 
 
 def load_settings(file: Path, overrides: Sequence[str] = ()) -> Settings:
     values = _read_toml(file) if file.exists() else {}
+    _anchor_paths(values, file.parent)
     for override in overrides:
         _apply(values, override)
+    _anchor_paths(values, Path.cwd())
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -38,8 +90,8 @@ def setting_fields() -> Iterator[tuple[str, FieldInfo]]:
 
 def _read_toml(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        return tomllib.loads("\n".join(line.rstrip("\r\n") for line in TextFile.open(file).lines()))
+    except tomllib.TOMLDecodeError as error:
         raise YingpingError(f"{file} is not valid TOML: {error}. Mend it and try again.") from None
 
 
@@ -61,6 +113,18 @@ def _apply(values: dict[str, Any], override: str) -> None:
             ) from None
     if isinstance(values.setdefault(section, {}), dict):
         values[section][name] = value
+
+
+def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
+    """A relative path starts where it was written: in the workspace, or in the current folder."""
+    for section, name in (key.split(".") for key in _PATHS):
+        value = values[section].get(name) if isinstance(values.get(section), dict) else None
+        if not isinstance(value, str) or value in ("", BUNDLED, "ltp"):
+            continue
+        prefix = "ltp:" if value.startswith("ltp:") else ""
+        path = folder / Path(value.removeprefix(prefix)).expanduser()
+        if not prefix or path.is_dir():
+            values[section][name] = f"{prefix}{path}"
 
 
 def _explain(error: ValidationError, file: Path) -> str:

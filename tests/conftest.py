@@ -32,23 +32,12 @@ def real_data():
 @pytest.fixture(scope="session")
 def prefect_api(tmp_path_factory):
     """One real Prefect server for all flows of a test process, and for its child processes."""
-    from flows.session import private_server
+    from flows.session import private_server, reporting_to
 
     home = Workspace(tmp_path_factory.mktemp("prefect"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PREFECT_HOME", str(home.prefect))
-        with private_server(home) as server:
-            from prefect import settings as known
-            from prefect.events.worker import EventsWorker
-            from prefect.logging.handlers import APILogWorker
-
-            values = {
-                known.PREFECT_API_URL: f"{server.url}/api",
-                known.PREFECT_API_AUTH_STRING: server.password,
-            }
-            for setting, value in values.items():
-                patch.setenv(setting.name, value)
-            with known.temporary_settings(values):
-                yield server
-                APILogWorker.drain_all()
-                EventsWorker.drain_all()
+        with private_server(home) as server, reporting_to(server):
+            patch.setenv("PREFECT_API_URL", f"{server.url}/api")
+            patch.setenv("PREFECT_API_AUTH_STRING", server.password)
+            yield server

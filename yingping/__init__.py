@@ -1,0 +1,24 @@
+"""What Douban's reviewers think of a film, and why.
+
+import yingping
+yingping.load().predict(["剧情不算拖沓，演技在线"])
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from yingping.errors import YingpingError
+from yingping.folders import BUNDLED_MODEL
+
+if TYPE_CHECKING:
+    from yingping.model import Model
+
+__all__ = ["YingpingError", "load"]
+
+
+def load(folder: str | Path | None = None) -> "Model":
+    """The model in `folder`, or the bundled one."""
+    # Imported here because it brings torch, which most commands never need.
+    from yingping.model import Model
+
+    return Model.load(BUNDLED_MODEL if folder is None else Path(folder).expanduser().resolve())

@@ -1,9 +1,99 @@
 """Settings that shape a result. Each section is part of the key of the stages that read it."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 
 class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
+
+
+class SplitSettings(Section):
+    validation: float = Field(0.1, gt=0, le=0.4)
+    """Share of reviews held out to stop training early and to calibrate."""
+    test: float = Field(0.1, gt=0, le=0.4)
+    """Share of reviews held out for the final scores."""
+
+
+class VectorSettings(Section):
+    width: int = Field(96, ge=4, le=1024)
+    """Length of a word's vector."""
+    epochs: int = Field(4, ge=1)
+    """Passes of word2vec. A small corpus gets more."""
+    max_words: int = Field(30_000, ge=10)
+    """Vocabulary size. Rarer words are read through their characters."""
+
+
+class HmmSettings(Section):
+    iterations: int = Field(3, ge=0)
+    """Baum-Welch passes. 0 keeps the parser's labels as they are."""
+    min_count: int = Field(3, ge=1)
+    """A pair seen less often backs off to its words, and then to its relation."""
+    max_symbols: int = Field(30_000, ge=10)
+    """Most pairs and words that get an emission probability of their own."""
+
+
+class FeatureSettings(Section):
+    folds: int = Field(5, ge=2, le=20)
+    """A training review's polarity features come from a fit on the other folds."""
+    iterations: int = Field(1, ge=0)
+    """Baum-Welch passes of the polarity MHMM."""
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "quick": {},
+    "best": {"epochs": 6, "width": 160, "adversarial": 1.5},
+    "paper": {
+        "optimiser": "sgd", "learning_rate": 1e-4, "batch": 512, "steps": 3000,
+        "bidirectional": False, "reading": "last", "dropout": 0.0, "adversarial": 0.0,
+    },
+}  # fmt: skip
+
+
+class TrainSettings(Section):
+    preset: Literal["quick", "best", "paper"] = "quick"
+    """Other defaults for this section: `best` is slower and more accurate; `paper` is the paper's."""
+    model: Literal["default", "no-mhmm", "polarity", "mhmm", "word2vec", "triples", "random"] = (
+        "default"
+    )
+    """What the network reads. `mhmm` is the paper's model alone."""
+    start_from: str | None = None
+    """`bundled`, or a model's folder: adapt that model. For when you have few labels."""
+    epochs: int = Field(4, ge=1)
+    """Most passes over the training reviews. A small corpus is repeated within a pass."""
+    patience: int = Field(2, ge=1)
+    """Stop after this many epochs without a better validation loss."""
+    steps: int | None = Field(None, ge=1)
+    """Train for exactly this many batches, with no early stop, in place of `epochs`."""
+    cell: Literal["lstm", "gru", "rnn"] = "lstm"
+    """The recurrent unit. `rnn` is the plain tanh network."""
+    bidirectional: bool = True
+    """Read the review from both ends."""
+    depth: int = Field(1, ge=1, le=8)
+    """Number of recurrent layers."""
+    width: int = Field(96, ge=2, le=2048)
+    """Size of the state in each direction."""
+    reading: Literal["pooled", "last"] = "pooled"
+    """Classify from the maximum and mean of all outputs, or from the last one."""
+    optimiser: Literal["adam", "sgd"] = "adam"
+    """Adam comes with a schedule, weight averaging and balanced classes; SGD is plain."""
+    learning_rate: float = Field(3e-3, gt=0)
+    """The peak rate."""
+    batch: int = Field(64, ge=1)
+    """Reviews in a step."""
+    dropout: float = Field(0.25, ge=0, lt=1)
+    """Share of inputs and outputs hidden in training."""
+    adversarial: float = Field(0.0, ge=0)
+    """Length of an adversarial step on each review's inputs. More accurate, at twice the time."""
+    seed: int = Field(0, ge=0, lt=2**31)
+    """The same data, settings and seed give the same model on one CPU."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_preset(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        return PRESETS.get(str(values.get("preset")), {}) | values

@@ -1,7 +1,7 @@
 """What every training loop here needs: a device, mixed precision, a schedule and checkpoints."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,6 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
-
-# Called with what is being done, how much is done, and how much there is.
-Progress = Callable[[str, int, int], None]
-
-
-def no_progress(activity: str, done: int, total: int) -> None:
-    """For callers that show nothing."""
 
 
 class SequenceDropout(nn.Dropout):

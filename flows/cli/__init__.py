@@ -6,8 +6,10 @@ import sys
 
 import typer
 
+from flows.cli import operating, parser, predict, training
 from flows.cli.console import say
 from flows.cli.crawl import crawl
+from flows.cli.demo import demo
 from flows.cli.reviews import export_reviews, import_reviews, remove_reviews
 from yingping.errors import YingpingError
 
@@ -18,10 +20,29 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("demo")(demo)
 app.command("crawl")(crawl)
 app.command("import")(import_reviews)
 app.command("export")(export_reviews)
 app.command("remove")(remove_reviews)
+app.command("run")(training.run)
+app.command("status")(training.status)
+app.command("predict")(predict.predict)
+app.command("evaluate")(predict.evaluate)
+app.command("compare")(training.compare)
+app.command("pairs")(parser.pairs)
+app.command("parse")(parser.parse)
+app.command("serve")(operating.serve)
+app.command("models")(operating.models)
+app.command("prune")(operating.prune)
+app.command("settings")(training.settings)
+
+parser_app = typer.Typer(
+    help="Train or score the semantic parser.", no_args_is_help=True, rich_markup_mode=None
+)
+parser_app.command("train")(parser.train)
+parser_app.command("evaluate")(parser.evaluate)
+app.add_typer(parser_app, name="parser")
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,7 +38,16 @@ def show(result: str) -> None:
 
 
 def show_json(value: Any) -> None:
-    show(_UNPRINTABLE.sub(lambda char: f"\\u{ord(char[0]):04x}", _dump(value)))
+    print(_dump(value, indent=2))
+
+
+def show_json_list(values: Iterable[Any]) -> None:
+    """One JSON array, printed as its values come."""
+    opening = "["
+    for value in values:
+        print(opening, _dump(value), sep="\n", end="")
+        opening = ","
+    print("[]" if opening == "[" else "\n]")
 
 
 def show_table(rows: Sequence[Sequence[object]]) -> None:
@@ -46,12 +55,15 @@ def show_table(rows: Sequence[Sequence[object]]) -> None:
     cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        padded = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        padded = (
+            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+        )
         show("  ".join(padded).rstrip())
 
 
-def _dump(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False, default=str)
+def _dump(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent, allow_nan=False, default=str)
+    return _UNPRINTABLE.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
 
 
 def _width(text: str) -> int:

@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from yingping.parser.decode import best_trees
-from yingping.parser.treebank import ROOT, Arc, Sentence
+from yingping.parser.treebank import ROOT
 
-Words = Sequence[str]
+Tokens = Sequence[str]
 MAX_DISTANCE = 16
 
 
@@ -61,7 +61,7 @@ class ParserNetwork(nn.Module):
     words_per_batch: int
 
     @torch.no_grad()
-    def analyse(self, sentences: Sequence[Words]) -> tuple[Tensor, Tensor, Tensor]:
+    def analyse(self, sentences: Sequence[Tokens]) -> tuple[Tensor, Tensor, Tensor]:
         """For sentences of one length: arc scores, the best tree, and its arcs' label scores."""
         arc_scores, roles = self.scorer(self(sentences))
         heads = torch.from_numpy(best_trees(arc_scores.cpu().numpy())).to(arc_scores.device)
@@ -70,7 +70,7 @@ class ParserNetwork(nn.Module):
         label_scores[..., self.relations.index(ROOT)] = torch.where(heads == 0, 1e4, -1e4)
         return arc_scores, heads, label_scores
 
-    def parse(self, sentences: Sequence[Words]) -> list[tuple[list[int], list[str]]]:
+    def parse(self, sentences: Sequence[Tokens]) -> list[tuple[list[int], list[str]]]:
         """Each sentence's heads, counted from 1 with 0 for the root, and relations."""
         self.eval()
         parsed: list[tuple[list[int], list[str]]] = [([], [])] * len(sentences)
@@ -83,7 +83,7 @@ class ParserNetwork(nn.Module):
         return parsed
 
 
-def equal_length_batches(sentences: Sequence[Words], words: int) -> Iterator[list[int]]:
+def equal_length_batches(sentences: Sequence[Tokens], words: int) -> Iterator[list[int]]:
     """Row numbers in batches that need no padding, so no sentence can affect another."""
     order = sorted(range(len(sentences)), key=lambda row: len(sentences[row]))
     for length, group in groupby(order, key=lambda row: len(sentences[row])):
@@ -91,8 +91,3 @@ def equal_length_batches(sentences: Sequence[Words], words: int) -> Iterator[lis
         batches = min(len(rows), -(-len(rows) * length // words))
         for index in range(batches):
             yield rows[index::batches]
-
-
-def as_sentence(words: Words, heads: Sequence[int], relations: Sequence[str]) -> Sentence:
-    arcs = zip(range(1, len(words) + 1), heads, relations, strict=True)
-    return Sentence(list(words), [Arc(*arc) for arc in arcs])

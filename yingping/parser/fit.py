@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from yingping import training
-from yingping.parser.biaffine import ParserNetwork, Words, as_sentence, equal_length_batches
-from yingping.parser.treebank import Scores, Sentence, score
+from yingping.parser.biaffine import ParserNetwork, Tokens, equal_length_batches
+from yingping.parser.parses import evaluate
+from yingping.parser.treebank import Sentence
+from yingping.progress import Progress
 
 CHOICES = 4
 
@@ -25,7 +27,7 @@ class Lesson:
     of those heads, and their weights.
     """
 
-    words: Words
+    words: Tokens
     targets: NDArray[np.float16]
 
 
@@ -42,12 +44,6 @@ def gold_lesson(sentence: Sentence, relations: Sequence[str]) -> Lesson:
     return Lesson(sentence.words, targets)
 
 
-def evaluate(network: ParserNetwork, gold: Sequence[Sentence]) -> Scores:
-    words = [sentence.words for sentence in gold]
-    parses = zip(words, network.parse(words), strict=True)
-    return score(gold, [as_sentence(sentence, *parse) for sentence, parse in parses])
-
-
 def fit(
     network: ParserNetwork,
     optimiser: torch.optim.Optimizer,
@@ -57,7 +53,7 @@ def fit(
     epochs: int,
     words_per_step: int,
     checkpoint: Path,
-    progress: training.Progress,
+    progress: Progress,
 ) -> list[float]:
     """Train in place, from the checkpoint if there is one. Returns each epoch's validation LF."""
     device = network.scorer.root.device

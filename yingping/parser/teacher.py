@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from yingping.errors import YingpingError
-from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Words
+from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
 from yingping.training import SequenceDropout
 
 # BERT's last layers serve its own pretraining task, and its first need no tuning.
@@ -15,7 +15,7 @@ LAYERS = 10
 FROZEN_LAYERS = 4
 MAX_CHARACTERS_IN_WORD = 6
 # BERT's Chinese vocabulary lacks these, and has their nearest kin.
-_STAND_INS = str.maketrans('“”‘’—…', "\"\"''-。")
+_STAND_INS = str.maketrans("“”‘’—…", "\"\"''-。")
 
 
 class Teacher(ParserNetwork):
@@ -34,7 +34,7 @@ class Teacher(ParserNetwork):
         self.dropout = SequenceDropout(0.2)
         self.scorer = BiaffineScorer(600, 400, 300, len(relations))
 
-    def forward(self, sentences: Sequence[Words]) -> Tensor:
+    def forward(self, sentences: Sequence[Tokens]) -> Tensor:
         tokens, pooling = self._encode(sentences)
         # [sentence, character, width]
         states = self.bert(input_ids=tokens, attention_mask=tokens != 0).last_hidden_state
@@ -43,7 +43,7 @@ class Teacher(ParserNetwork):
         result: Tensor = self.dropout(words)
         return result
 
-    def _encode(self, sentences: Sequence[Words]) -> tuple[Tensor, Tensor]:
+    def _encode(self, sentences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Character ids, and the matrix that averages each word's characters."""
         unknown = self.vocabulary["[UNK]"]
         limit = self.bert.config.max_position_embeddings - 2

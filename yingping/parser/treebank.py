@@ -35,6 +35,11 @@ class Scores:
     sentences: int
 
 
+def as_sentence(words: Sequence[str], heads: Sequence[int], relations: Sequence[str]) -> Sentence:
+    arcs = zip(range(1, len(words) + 1), heads, relations, strict=True)
+    return Sentence(list(words), [Arc(*arc) for arc in arcs])
+
+
 def parse_conll(content: str) -> list[Sentence]:
     sentences = []
     words: list[str] = []

@@ -25,6 +25,9 @@ class Normalised:
     starts: Sequence[int]
     ends: Sequence[int]
 
+    def has_words(self) -> bool:
+        return not is_punctuation(self.text)
+
 
 def normalise(original: str) -> Normalised:
     """Fold width, case and traditional script, drop what is invisible, and collapse repeats."""
@@ -48,6 +51,11 @@ def normalise(original: str) -> Normalised:
 def fold(word: str) -> str:
     """A word in the spelling that `normalise` gives it, repeats left alone."""
     return _simplify(word.translate(_FOLDS))
+
+
+def is_punctuation(word: str) -> bool:
+    """Emoji are not: they carry opinion."""
+    return all(unicodedata.category(char)[0] in "PZ" or char in "\n~^`|=+<>" for char in word)
 
 
 class _Folds(dict[int, str]):

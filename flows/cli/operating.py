@@ -1,0 +1,97 @@
+"""`serve`, `models` and `prune`."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from flows.cli.console import (
+    JsonOption,
+    SetOption,
+    WorkspaceOption,
+    say,
+    show,
+    show_json,
+    show_table,
+)
+from storage.models import BUNDLED, ModelRegistry
+from storage.workspace import Workspace
+from yingping.errors import YingpingError
+
+
+class Action(StrEnum):
+    LIST = "list"
+    USE = "use"
+    ROLLBACK = "rollback"
+    DELETE = "delete"
+
+
+def serve(workspace: WorkspaceOption = None, overrides: SetOption = None) -> None:
+    """Start Prefect's server and UI, and collect and retrain on the schedules in yingping.toml."""
+    from flows import serving
+
+    serving.serve(Workspace.locate(workspace), overrides or (), say)
+
+
+def models(
+    action: Annotated[Action, typer.Argument()] = Action.LIST,
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[ID]", help="For use and delete. `use` takes `bundled` too."),
+    ] = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the trained models, switch to one, go back to the one before, or delete one."""
+    place = Workspace.locate(workspace)
+    registry = ModelRegistry(place)
+    if (action in (Action.USE, Action.DELETE)) != bool(name):
+        raise YingpingError("`use` and `delete` take a model's id, and the others take none.")
+    if action == Action.ROLLBACK:
+        registry.roll_back()
+    elif action == Action.USE and name:
+        registry.use(name)
+    elif name:
+        with place.lock("run"):
+            registry.delete(name)
+    index = registry.index()
+    stored = {folder.name for folder in registry.stored()}
+    names = [
+        BUNDLED,
+        *sorted(stored - set(index.models)),
+        *(n for n in index.models if n in stored),
+    ]
+    records = [
+        {"id": each, "current": each == index.current, "folder": registry.folder(each)}
+        | (asdict(index.models[each]) if each in index.models else {"trained": "", "decision": ""})
+        for each in names
+    ]
+    if as_json:
+        show_json({"current": index.current, "models": records})
+    else:
+        show_table(
+            [["*" if r["current"] else "", r["id"], r["trained"], r["decision"]] for r in records]
+        )
+
+
+def prune(
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List them and delete nothing.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Delete artifacts that nothing needs. Reviews and models are never touched."""
+    from flows import pruning
+    from tasks.engine.pipeline import Pipeline
+
+    place = Workspace.locate(workspace)
+    freed = pruning.prune(Pipeline(place, place.settings(overrides or ())), dry_run)
+    size = sum(each.size for each in freed)
+    if as_json:
+        show_json({"dry_run": dry_run, "bytes": size, "removed": [each.path for each in freed]})
+        return
+    show_table([[each.path.relative_to(place.root), f"{each.size / 1e6:.1f} MB"] for each in freed])
+    show(f"{'Would free' if dry_run else 'Freed'} {size / 1e6:.1f} MB.")

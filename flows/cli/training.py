@@ -1,0 +1,163 @@
+"""`run`, `status`, `compare` and `settings`."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from flows.cli.console import JsonOption, SetOption, WorkspaceOption, show, show_json, show_table
+
+if TYPE_CHECKING:
+    from flows.results import RunResult
+    from tasks.engine.pipeline import Outlook
+
+_METRICS = ("accuracy", "precision", "recall", "f1", "macro_f1", "auc", "ece")
+_CLASSIFIERS = {"ngrams": "character n-grams", "majority": "majority class"}
+
+
+def run(
+    only: Annotated[str | None, typer.Option(metavar="STAGE", help="Rerun one stage.")] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="STAGE", help="Rerun a stage and all after it.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Rerun every stage.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would run, and why.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train and evaluate a model on the stored reviews."""
+    from flows import api
+
+    if dry_run:
+        outlook = api.plan(workspace, overrides or (), only, start, force)
+        if as_json:
+            show_json({"stages": _as_records(outlook)})
+        else:
+            _show_outlook(outlook)
+        return
+    result = api.run(workspace, overrides or (), only, start, force)
+    if as_json:
+        show_json(asdict(result))
+    else:
+        show_run(result)
+
+
+def show_run(result: "RunResult") -> None:
+    if all(stage.state == "cached" for stage in result.stages):
+        show("Every stage is up to date.")
+    if scores := result.summaries.get("evaluate"):
+        unseen = "films" if result.summaries["split"]["by"] == "film" else "texts"
+        show(f"On {scores['model']['n']:,} test reviews, of {unseen} that the model has not seen:")
+        show_scores({_CLASSIFIERS.get(name, name): values for name, values in scores.items()})
+    if result.model:
+        show(f"Model: {result.model}\n{result.decision}")
+        if not result.is_current:
+            show(f"It is not the current model. To use it: yingping models use {result.model.name}")
+
+
+def show_scores(scores: Mapping[str, Mapping[str, Any]]) -> None:
+    rows = [
+        [name, *("-" if values[each] is None else f"{values[each]:.3f}" for each in _METRICS)]
+        for name, values in scores.items()
+    ]
+    show_table([["", *_METRICS], *rows])
+
+
+def status(
+    workspace: WorkspaceOption = None, overrides: SetOption = None, as_json: JsonOption = False
+) -> None:
+    """Show the reviews, which stages would run and why, and the current model."""
+    from flows.stages import training_stages
+    from storage.models import ModelRegistry
+    from storage.workspace import Workspace
+    from tasks.engine.pipeline import Pipeline
+
+    place = Workspace.locate(workspace)
+    pipeline = Pipeline(place, place.settings(overrides or ()))
+    reviews = len(pipeline.sources.reviews.ids)
+    outlook = pipeline.outlook(training_stages(pipeline.settings))
+    registry = ModelRegistry(place)
+    current = registry.index().current
+    is_whole = registry.is_whole(current)
+    if as_json:
+        model = {"id": current, "folder": registry.folder(current), "is_whole": is_whole}
+        facts = {"workspace": place.root, "reviews": reviews, "model": model}
+        show_json(facts | {"stages": _as_records(outlook)})
+        return
+    show(f"Workspace: {place.root}\nReviews: {reviews:,}")
+    damage = "" if is_whole else ", which is damaged. Switch with `yingping models rollback`."
+    show(f"Current model: {current}{damage}")
+    if reviews:
+        _show_outlook(outlook)
+    else:
+        show("Add reviews with `yingping import FILE` or `yingping crawl FILM`.")
+
+
+def _as_records(outlook: list["Outlook"]) -> list[dict[str, Any]]:
+    return [{"state": "stale" if each.reasons else "cached"} | asdict(each) for each in outlook]
+
+
+def _show_outlook(outlook: list["Outlook"]) -> None:
+    show_table(
+        [
+            [each.name, f"would run: {'; '.join(each.reasons)}" if each.reasons else "cached"]
+            for each in outlook
+        ]
+    )
+
+
+def compare(
+    classifiers: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help="Any of svm, word2vec, triples, mhmm, random, polarity, default, no-mhmm and "
+            "ngrams. Default: all.",
+            show_default=False,
+        ),
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=50, help="Trainings of each network.")] = 1,
+    test: Annotated[
+        Path | None, typer.Option(help="Judge on this file of rated reviews, not the test side.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train the paper's classifiers and ours on one split, and tabulate their scores."""
+    from flows import api
+    from yingping.comparison import as_rows
+
+    result = api.compare(workspace, overrides or (), classifiers or (), seeds, test)
+    if as_json:
+        show_json(result)
+        return
+    show_table(as_rows(result["classifiers"]))
+    show(
+        f"Percentages on {result['reviews']:,} reviews, with 95% intervals from resampling "
+        f"{result['resampled']}.\nWrote {', '.join(result['files'])}"
+    )
+
+
+def settings(
+    workspace: WorkspaceOption = None, overrides: SetOption = None, as_json: JsonOption = False
+) -> None:
+    """List every setting with its value and meaning."""
+    import json
+
+    from storage.settings import setting_fields
+    from storage.workspace import Workspace
+
+    sections = Workspace.locate(workspace).settings(overrides or ()).model_dump(mode="json")
+    if as_json:
+        show_json(sections)
+        return
+    for key, field in setting_fields():
+        section, name = key.split(".")
+        value = sections[section][name]
+        written = "(unset)" if value is None else json.dumps(value, ensure_ascii=False)
+        show(f"{key} = {written}\n    {' '.join((field.description or '').split())}")

@@ -1,0 +1,46 @@
+"""Free the artifacts that nothing needs."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from flows.stages import training_stages
+from storage.atomic import PARTIAL_PREFIX, remove
+from tasks.engine.pipeline import Pipeline
+
+# Every flow that reads or writes artifacts holds one of these.
+_JOB_LOCKS = ("run", "score")
+
+
+@dataclass(frozen=True)
+class Freed:
+    path: Path
+    size: int
+
+
+def prune(pipeline: Pipeline, dry_run: bool) -> list[Freed]:
+    """Keep what the present settings use, and each stage's last output, which lends its rows."""
+    store, workspace = pipeline.store, pipeline.workspace
+    if not store.root.exists():
+        return []
+    with ExitStack() as stack:
+        for lock in _JOB_LOCKS:
+            stack.enter_context(workspace.lock(lock))
+        needed = set()
+        for stage in training_stages(pipeline.settings):
+            if artifact := pipeline.look_up(stage):
+                needed.add(artifact.folder)
+            else:
+                needed.add(store.scratch(stage.name, pipeline.recipe(stage)))
+        for folder in store.root.iterdir():
+            if last := next(store.recent(folder.name), None):
+                needed.add(last.folder)
+        found = [*store.root.glob("*/*"), *workspace.models.glob(f"{PARTIAL_PREFIX}*")]
+        freed = [Freed(path, _size(path)) for path in sorted(set(found) - needed)]
+        for each in () if dry_run else freed:
+            remove(each.path)
+    return freed
+
+
+def _size(path: Path) -> int:
+    return sum(each.lstat().st_size for each in [path, *path.rglob("*")] if each.is_file())

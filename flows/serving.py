@@ -1,0 +1,108 @@
+"""`serve`: a Prefect server, and a runner for the two deployments, watched over together."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from flows.session import has_users_server, new_password, private_server
+from storage.settings import Settings
+from storage.workspace import Workspace
+from yingping.errors import YingpingError
+
+
+def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], None]) -> None:
+    """Returns on Ctrl-C or SIGTERM, with every child gone."""
+    settings = workspace.settings(overrides)
+    _check_schedules(settings)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    environment = {"PYTHONSAFEPATH": "1"}
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        stack.enter_context(workspace.lock("serve"))
+        workspace.prefect.mkdir(mode=0o700, exist_ok=True)
+        children = []
+        if has_users_server():
+            say("Using the Prefect server in PREFECT_API_URL.")
+        else:
+            password_file = workspace.prefect / "password"
+            password_file.touch(mode=0o600)
+            password = password_file.read_text().strip() or new_password()
+            password_file.write_text(password)
+            server = stack.enter_context(
+                private_server(workspace, True, settings.schedule.port, password)
+            )
+            children.append(server.process)
+            environment |= {
+                "PREFECT_HOME": str(workspace.prefect),
+                "PREFECT_API_URL": f"{server.url}/api",
+                "PREFECT_API_AUTH_STRING": password,
+            }
+            say(f"Prefect's UI is at {server.url}\nIts password is in {password_file}")
+        arguments = [str(workspace.root), json.dumps(_anchored(overrides, settings))]
+        runner = subprocess.Popen(
+            [sys.executable, "-m", "flows.runner", *arguments],
+            env=os.environ | environment,
+            # Prefect imports from the current folder, where a user may have a tasks.py.
+            cwd=workspace.prefect,
+            stdin=subprocess.PIPE,
+            stdout=sys.stderr,
+            start_new_session=True,
+        )
+        stack.callback(_kill_group, runner.pid)
+        children.append(stack.enter_context(runner))
+        say(_describe(settings))
+        while all(child.poll() is None for child in children):
+            time.sleep(0.5)
+        raise YingpingError(
+            f"Prefect's server or runner stopped. The messages above, or the logs in "
+            f"{workspace.prefect}, say why. Start `yingping serve` again."
+        )
+
+
+def _anchored(overrides: Sequence[str], settings: Settings) -> list[str]:
+    """Runs start in another folder, so relative paths go as they were resolved here."""
+    values = settings.model_dump(mode="json")
+    keys = (override.partition("=")[0].strip().split(".") for override in overrides)
+    return [f"{a}.{b}={json.dumps(values[a][b], ensure_ascii=False)}" for a, b in keys]
+
+
+def _check_schedules(settings: Settings) -> None:
+    from prefect.client.schemas.schedules import CronSchedule
+
+    schedule = settings.schedule
+    try:
+        ZoneInfo(schedule.timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise YingpingError(
+            f"schedule.timezone is {schedule.timezone!r}, which is no time zone. "
+            "Use a name such as Asia/Shanghai."
+        ) from None
+    for name, cron in (("collect", schedule.collect), ("retrain", schedule.retrain)):
+        try:
+            CronSchedule(cron=cron or "0 0 * * *")
+        except ValueError:
+            raise YingpingError(
+                f"schedule.{name} is {cron!r}, which is not cron. "
+                'Write minute, hour, day, month and weekday, as in "0 3 * * *".'
+            ) from None
+
+
+def _describe(settings: Settings) -> str:
+    schedule = settings.schedule
+    collect = schedule.collect or "on request"
+    if not settings.crawl.films:
+        collect = "not scheduled, as yingping.toml has no crawl.films"
+    return (
+        f"collect: {collect}\nretrain: {schedule.retrain or 'on request'}\n"
+        f"Times are in {schedule.timezone}. Stop with Ctrl-C."
+    )
+
+
+def _kill_group(leader: int) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)

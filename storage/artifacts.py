@@ -1,0 +1,100 @@
+"""The artifact store: each stage's output, in a folder named by all that it was made from."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from storage.atomic import PARTIAL_PREFIX, remove, replacing, write_json
+from storage.workspace import Workspace
+from yingping.folders import changed_file, file_digests
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+SCRATCH_PREFIX = ".scratch-"
+
+# Kind of ingredient (input, setting, code, library) -> name -> digest, value or version.
+Recipe = Mapping[str, Mapping[str, Any]]
+
+
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def key_of(recipe: Recipe) -> str:
+    return digest_of([FORMAT, recipe])
+
+
+@dataclass(frozen=True)
+class Artifact:
+    folder: Path
+    recipe: Recipe
+    files: Mapping[str, str]
+    summary: Mapping[str, Any]
+    seconds: float
+
+    @property
+    def digest(self) -> str:
+        """Of the payload alone, so a rebuild that changes nothing disturbs nothing after it."""
+        return digest_of(self.files)
+
+    def damaged_file(self) -> str | None:
+        return changed_file(self.folder, self.files)
+
+    def mark_used(self) -> None:
+        os.utime(self.folder / MANIFEST)
+
+
+class ArtifactStore:
+    """Whoever writes a stage's artifacts holds the workspace lock for that stage's flow."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.root = workspace.artifacts
+
+    def folder(self, stage: str, recipe: Recipe) -> Path:
+        return self.root / stage / key_of(recipe)
+
+    def scratch(self, stage: str, recipe: Recipe) -> Path:
+        """For checkpoints. It outlives a killed build of this recipe, and goes with a good one."""
+        return self.root / stage / f"{SCRATCH_PREFIX}{key_of(recipe)}"
+
+    def find(self, stage: str, recipe: Recipe) -> Artifact | None:
+        """The artifact, if it is there and every byte of it is as it was written."""
+        artifact = _read(self.folder(stage, recipe))
+        return artifact if artifact and not artifact.damaged_file() else None
+
+    def recent(self, stage: str) -> Iterator[Artifact]:
+        """The stage's artifacts, last used first, with their payloads unchecked."""
+        manifests = (self.root / stage).glob(f"[!.]*/{MANIFEST}")
+        newest_first = sorted(manifests, key=lambda path: path.stat().st_mtime_ns, reverse=True)
+        return filter(None, (_read(path.parent) for path in newest_first))
+
+    def build(
+        self, stage: str, recipe: Recipe, write: Callable[[Path], Mapping[str, Any]]
+    ) -> Artifact:
+        """`write` fills a folder and returns a summary. Nothing is visible until it has."""
+        for abandoned in (self.root / stage).glob(f"{PARTIAL_PREFIX}*"):
+            remove(abandoned)
+        folder, started = self.folder(stage, recipe), monotonic()
+        with replacing(folder) as partial:
+            partial.mkdir()
+            summary = write(partial)
+            content = {"recipe": recipe, "files": file_digests(partial), "summary": summary}
+            content["seconds"] = round(monotonic() - started, 2)
+            write_json(partial / MANIFEST, {"format": FORMAT, **content})
+        remove(self.scratch(stage, recipe))
+        artifact = _read(folder)
+        assert artifact is not None
+        return artifact
+
+
+def _read(folder: Path) -> Artifact | None:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        return Artifact(folder, **manifest) if manifest.pop("format") == FORMAT else None
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None

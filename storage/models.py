@@ -1,0 +1,126 @@
+"""The model registry: trained models, which one is in use, and how that came to be."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from storage.atomic import remove, replacing, write_json
+from storage.workspace import Workspace
+from yingping import folders
+from yingping.errors import YingpingError
+
+BUNDLED = "bundled"
+FORMAT = 1
+
+
+@dataclass
+class Entry:
+    trained: str
+    decision: str
+    """Why the model was, or was not, put in use when it was trained."""
+
+
+@dataclass
+class Index:
+    in_use: list[str] = field(default_factory=list)
+    """The models that have been current, oldest first. Before them all stands the bundled one."""
+    models: dict[str, Entry] = field(default_factory=dict)
+
+    @property
+    def current(self) -> str:
+        return self.in_use[-1] if self.in_use else BUNDLED
+
+
+def model_id(folder: Path) -> str:
+    """The description holds every other file's digest, so this names the whole model."""
+    return folders.file_digest(folder / "model.json")[:12]
+
+
+class ModelRegistry:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._index_file = workspace.models / "index.json"
+
+    def folder(self, name: str) -> Path:
+        return folders.BUNDLED_MODEL if name == BUNDLED else self._workspace.models / name
+
+    def stored(self) -> list[Path]:
+        return sorted(path.parent for path in self._workspace.models.glob("[!.]*/model.json"))
+
+    def index(self) -> Index:
+        if not self._index_file.exists():
+            return Index()
+        try:
+            content = json.loads(self._index_file.read_bytes())
+            if content["format"] > FORMAT:
+                raise YingpingError(f"A newer yingping wrote {self._index_file}. Upgrade yingping.")
+            entries = {name: Entry(**entry) for name, entry in content["models"].items()}
+            return Index(content["in_use"], entries)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise YingpingError(
+                f"{self._index_file} is damaged, so the current model is unknown. Delete it, then "
+                "choose a model with `yingping models use ID`. The models themselves are safe."
+            ) from None
+
+    def is_whole(self, name: str) -> bool:
+        try:
+            folders.read_description(self.folder(name), "model")
+        except YingpingError:
+            return False
+        return True
+
+    def add(self, source: Path) -> str:
+        """Copy a model in, unless it is here and whole."""
+        name = model_id(source)
+        if not self.is_whole(name):
+            with replacing(self.folder(name)) as partial:
+                shutil.copytree(source, partial)
+        return name
+
+    def record_decision(self, name: str, decision: str, promote: bool) -> None:
+        with self._editing() as index:
+            now = datetime.now().astimezone().isoformat(timespec="seconds")
+            index.models[name] = Entry(now, decision)
+            if promote and index.current != name:
+                index.in_use.append(name)
+
+    def use(self, name: str) -> None:
+        if name != BUNDLED and name not in {folder.name for folder in self.stored()}:
+            raise YingpingError(f"There is no model {name} here. `yingping models` lists them.")
+        folders.read_description(self.folder(name), "model")
+        with self._editing() as index:
+            if index.current != name:
+                index.in_use.append(name)
+
+    def roll_back(self) -> str:
+        """Return to the last model in use before this one that is still whole."""
+        with self._editing() as index:
+            if not index.in_use:
+                raise YingpingError(
+                    "The bundled model is in use, and none was before it. "
+                    "Choose another with `yingping models use ID`."
+                )
+            index.in_use.pop()
+            while index.in_use and not self.is_whole(index.current):
+                index.in_use.pop()
+            return index.current
+
+    def delete(self, name: str) -> None:
+        with self._editing() as index:
+            if name == index.current:
+                raise YingpingError(f"Model {name} is in use. Switch with `yingping models use`.")
+            if name not in {folder.name for folder in self.stored()}:
+                raise YingpingError(f"There is no model {name} here. `yingping models` lists them.")
+            index.models.pop(name, None)
+            remove(self.folder(name))
+
+    @contextmanager
+    def _editing(self) -> Iterator[Index]:
+        with self._workspace.lock("models-change", wait=60):
+            index = self.index()
+            yield index
+            write_json(self._index_file, {"format": FORMAT, **asdict(index)})

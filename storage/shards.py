@@ -1,0 +1,79 @@
+"""Words, pairs and features as Parquet: a row for each review, and a list in each cell."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from yingping.columns import Ragged, Strings, bounds_of
+
+ROWS_PER_SHARD = 2000
+# With fewer, array work on every shard takes less time than starting processes.
+MANY_SHARDS = 50
+R = TypeVar("R", bound=Ragged)
+
+
+def shard_path(folder: Path, index: int) -> Path:
+    return folder / f"part-{index:05}.parquet"
+
+
+def shard_paths(folder: Path) -> list[Path]:
+    return sorted(folder.glob("part-*.parquet"))
+
+
+def shard_rows(index: int) -> slice:
+    """Shard `index` of every stage holds these rows of the cleaned reviews."""
+    return slice(index * ROWS_PER_SHARD, (index + 1) * ROWS_PER_SHARD)
+
+
+def to_table(ragged: Ragged, extra: Mapping[str, Any] | None = None) -> pa.Table:
+    offsets = pa.array(ragged.bounds, pa.int32())
+    columns = dict(extra or {})
+    for name, column in ragged.columns().items():
+        if isinstance(column, Strings):
+            values = pa.array(column.distinct, pa.string()).take(column.codes)
+        elif column.ndim == 2:
+            values = pa.FixedSizeListArray.from_arrays(column.ravel(), column.shape[1])
+        else:
+            values = pa.array(column, pa.int32())
+        columns[name] = pa.ListArray.from_arrays(offsets, values)
+    return pa.table(columns)
+
+
+def from_table(kind: type[R], table: pa.Table) -> R:
+    lists = {field.name: table[field.name].combine_chunks() for field in fields(kind)[1:]}
+    columns = {name: _column(cells.flatten()) for name, cells in lists.items()}
+    return kind(bounds_of(next(iter(lists.values())).value_lengths().to_numpy()), **columns)
+
+
+def write_table(path: Path, table: pa.Table) -> None:
+    pq.write_table(table.combine_chunks(), path, compression="zstd", row_group_size=ROWS_PER_SHARD)
+
+
+def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
+    # Unlike pq.read_table, this does not import pyarrow.dataset, and with it pandas.
+    with pq.ParquetFile(path) as file:
+        return file.read(columns)
+
+
+def read_shard(kind: type[R], path: Path) -> R:
+    return from_table(kind, read_table(path, [field.name for field in fields(kind)[1:]]))
+
+
+def read_shards(kind: type[R], folder: Path) -> Iterator[tuple[slice, R]]:
+    """Each shard, with the rows of the cleaned reviews that it describes."""
+    for index, path in enumerate(shard_paths(folder)):
+        yield shard_rows(index), read_shard(kind, path)
+
+
+def _column(values: pa.Array) -> Any:
+    if pa.types.is_string(values.type):
+        encoded = values.dictionary_encode()
+        return Strings(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+    if pa.types.is_fixed_size_list(values.type):
+        return np.asarray(values.flatten()).reshape(-1, values.type.list_size)
+    return values.to_numpy()

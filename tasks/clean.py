@@ -1,0 +1,79 @@
+"""Normalise each review, label it, and drop what is empty or said twice."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from storage.shards import read_table, write_table
+from tasks.engine.job import Job, Summary
+from yingping.cleaning import choose_rows
+from yingping.keys import text_keys
+from yingping.labels import NO_LABEL, labels_from
+from yingping.text.normalise import normalise
+
+TEXTS = pa.schema(
+    {
+        "text": pa.string(),
+        "text_key": pa.uint64(),
+        "normalised": pa.string(),
+        "key": pa.uint64(),
+        # Null where each character of `normalised` stands where it stood in `text`.
+        "starts": pa.list_(pa.int32()),
+        "ends": pa.list_(pa.int32()),
+        "has_words": pa.bool_(),
+    }
+)
+
+
+def build(job: Job) -> Summary:
+    columns = ["id", "film", "text", "stars", "label"]
+    job.sources.require_reviews()
+    reviews = pa.concat_tables(table.select(columns) for table in job.sources.reviews.tables())
+    texts = _normalised(job, reviews["text"])
+    labels = labels_from(*(reviews[name].to_numpy() for name in ("stars", "label")))
+    kept, dropped = choose_rows(texts["key"].to_numpy(), texts["has_words"].to_numpy(), labels)
+
+    for name in ("id", "film", "stars"):
+        texts = texts.append_column(name, reviews[name])
+    write_table(job.output / "reviews.parquet", texts.append_column("label", [labels]).take(kept))
+    classes = {"negative": 0, "positive": 1, "unlabelled": NO_LABEL}
+    return {
+        "read": len(reviews),
+        "kept": len(kept),
+        "dropped": dropped,
+        "labels": {name: int(np.sum(labels[kept] == label)) for name, label in classes.items()},
+    }
+
+
+def _normalised(job: Job, texts: pa.ChunkedArray) -> pa.Table:
+    """A row for each text. Only those that the last cleaning did not keep are worked on."""
+    earlier = job.earlier()
+    known = [read_table(earlier.folder / "reviews.parquet", TEXTS.names)] if earlier else []
+    new = texts.unique()
+    if known:
+        new = new.filter(pc.invert(pc.is_in(new, known[0]["text"].combine_chunks())))
+    for start in range(0, len(new), 20_000):
+        known.append(_normalise(new[start : start + 20_000].to_pylist()))
+        job.progress("texts", start + len(known[-1]), len(new))
+    table = pa.concat_tables(known)
+    return table.take(pc.index_in(texts, table["text"].combine_chunks()))
+
+
+def _normalise(texts: list[str]) -> pa.Table:
+    results = list(map(normalise, texts))
+
+    def unless_unmoved(offsets: Any) -> Any:
+        return None if isinstance(offsets, range) else offsets
+
+    columns = [
+        texts,
+        text_keys(texts),
+        [each.text for each in results],
+        text_keys(each.text for each in results),
+        [unless_unmoved(each.starts) for each in results],
+        [unless_unmoved(each.ends) for each in results],
+        [each.has_words() for each in results],
+    ]
+    return pa.table(columns, schema=TEXTS)

@@ -1,0 +1,1 @@
+"""What all stages share: their keys, the cache, workers, and the Prefect task."""

@@ -1,0 +1,73 @@
+"""The code and libraries that a stage runs, found by following its imports without running them."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+_OURS = ("tasks", "storage", "yingping")
+# These carry values to a stage. The values are in its key, so their code need not be.
+_CARRIERS = (
+    "tasks.engine", "storage.settings", "storage.workspace", "storage.models", "storage.reviews",
+    "yingping.errors", "yingping.progress", "yingping.settings",
+)  # fmt: skip
+_DISTRIBUTIONS = {"sklearn": "scikit-learn"}
+# Installing LTP changes nothing until it is chosen, and then it is part of the parser's digest.
+_OPTIONAL = {"ltp", "huggingface_hub", "transformers"}
+
+
+def code_and_libraries(module: str) -> tuple[dict[str, str], dict[str, str]]:
+    """A digest for each of our modules that `module` can reach, and each library's version."""
+    code: dict[str, str] = {}
+    # Python's minor version fixes its Unicode tables.
+    libraries = {"python": f"{sys.version_info.major}.{sys.version_info.minor}"}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        package = name.partition(".")[0]
+        if package not in _OURS:
+            if package not in sys.stdlib_module_names | _OPTIONAL:
+                distribution = _DISTRIBUTIONS.get(package, package)
+                libraries[distribution] = version(distribution)
+        elif name not in code and not name.startswith(_CARRIERS) and (path := _source(name)):
+            code[name], imports = _read(path, path.stat().st_mtime_ns)
+            waiting += imports
+    return code, libraries
+
+
+@cache
+def version(distribution: str) -> str:
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        return "absent"
+
+
+def _source(module: str) -> Path | None:
+    path = ROOT.joinpath(*module.split("."))
+    # A top package's own file only gathers names for users.
+    candidates = [path.with_suffix(".py"), path / "__init__.py"] if "." in module else []
+    return next((each for each in candidates if each.is_file()), None)
+
+
+@cache
+def _read(path: Path, modified: int) -> tuple[str, list[str]]:
+    """The digest ignores comments and layout."""
+    tree = ast.parse(path.read_bytes())
+    return hashlib.sha256(ast.dump(tree).encode()).hexdigest()[:16], list(_imports(tree))
+
+
+def _imports(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom) and node.module:
+        yield node.module
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            if not isinstance(child, ast.expr):
+                yield from _imports(child)

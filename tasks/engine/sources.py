@@ -1,0 +1,106 @@
+"""What stages read from outside the artifact store. Each is read once, for its key and its use."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from storage.artifacts import digest_of
+from storage.models import BUNDLED, ModelRegistry, model_id
+from storage.settings import Settings
+from storage.workspace import Workspace
+from tasks.engine.code import version
+from yingping import folders
+from yingping.errors import YingpingError
+from yingping.text.word_lists import read_word_list
+
+if TYPE_CHECKING:
+    from storage.review_snapshot import Snapshot
+
+DEFAULT_LTP = "ltp:LTP/small"
+
+
+class Sources:
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        self._workspace = workspace
+        self._settings = settings
+
+    def digest(self, name: str) -> str:
+        match name:
+            case "reviews":
+                return self.reviews.fingerprint()
+            case "parser":
+                return _parser_digest(self.parser)
+            case "characters":
+                return _parser_digest(self.characters)
+            case "base_model":
+                return model_id(self.base_model)
+            case _:
+                return digest_of(getattr(self, name))
+
+    @cached_property
+    def reviews(self) -> "Snapshot":
+        """A crawl may add reviews during a run. They wait for the next one."""
+        from storage.reviews import ReviewStore
+
+        return ReviewStore(self._workspace).snapshot()
+
+    def require_reviews(self) -> None:
+        if not len(self.reviews.ids):
+            raise YingpingError(
+                f"The workspace {self._workspace.root} holds no reviews. Add some with "
+                "`yingping import FILE` or `yingping crawl FILM`, or try `yingping demo`."
+            )
+
+    @property
+    def parser(self) -> Path | str:
+        chosen = self._settings.text.parser or BUNDLED
+        if chosen == "ltp" or chosen.startswith("ltp:"):
+            return DEFAULT_LTP if chosen == "ltp" else chosen
+        return folders.BUNDLED_PARSER if chosen == BUNDLED else Path(chosen)
+
+    @property
+    def characters(self) -> Path:
+        """The parser whose character vectors the classifier starts from."""
+        return folders.BUNDLED_PARSER
+
+    @cached_property
+    def dictionary(self) -> list[str]:
+        path = self._settings.text.dictionary
+        return _word_list(Path(path), "text.dictionary") if path else []
+
+    @cached_property
+    def stop_words(self) -> list[str]:
+        path = self._settings.text.stop_words or folders.STOP_WORDS
+        return _word_list(Path(path), "text.stop_words")
+
+    @cached_property
+    def base_model(self) -> Path:
+        chosen = self._settings.train.start_from or BUNDLED
+        folder = folders.BUNDLED_MODEL if chosen == BUNDLED else Path(chosen)
+        folders.read_description(folder, "model")
+        return folder
+
+    def trained_models(self) -> list[Path]:
+        """No part of a key: a split that was sound when it was made stays sound for its model."""
+        registry = ModelRegistry(self._workspace)
+        own = [folder for folder in registry.stored() if registry.is_whole(folder.name)]
+        return [*own, self.base_model] if self._settings.train.start_from else own
+
+
+def _parser_digest(parser: Path | str) -> str:
+    if isinstance(parser, Path):
+        return digest_of(folders.read_description(parser, "parser"))
+    model = Path(parser.removeprefix("ltp:"))
+    content = folders.file_digests(model) if model.is_dir() else parser
+    return digest_of([content, *map(version, ("ltp", "ltp-core", "transformers"))])
+
+
+def _word_list(path: Path, setting: str) -> list[str]:
+    try:
+        return read_word_list(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise YingpingError(
+            f"{setting} names {path}, which cannot be read: {error.strerror}. Check the path."
+        ) from None
+    except UnicodeDecodeError:
+        raise YingpingError(f"{path}, in {setting}, is not UTF-8. Save it as UTF-8.") from None

@@ -1,0 +1,103 @@
+"""Where shards run: in this process, in local ones, or on a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from storage.settings import RunSettings
+from yingping.errors import YingpingError
+
+_MOST_DEFAULT_WORKERS = 8
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_DASK_WAIT_SECONDS = 20
+
+
+class WorkerLostError(YingpingError):
+    """A passing fault, worth a retry."""
+
+
+def map_shards(
+    function: Callable[..., Any],
+    calls: Sequence[tuple[Any, ...]],
+    settings: RunSettings,
+    is_light: bool,
+) -> Iterator[Any]:
+    """Results in order. Shards travel as files, so arguments and results are small."""
+    if settings.dask and calls:
+        return _on_dask(function, calls, settings.dask)
+    import loky
+
+    workers = min(settings.workers or min(loky.cpu_count(), _MOST_DEFAULT_WORKERS), len(calls))
+    if is_light or workers <= 1:
+        return (function(*arguments) for arguments in calls)
+    return _on_processes(function, calls, workers)
+
+
+def _on_processes(
+    function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], workers: int
+) -> Iterator[Any]:
+    # Unlike multiprocessing, loky does not run the user's own script again in each worker.
+    import loky
+
+    pool = loky.ProcessPoolExecutor(
+        workers,
+        initializer=_stop_with,
+        initargs=(os.getpid(),),
+        env=_ONE_THREAD | {"PYTHONSAFEPATH": "1"},
+    )
+    try:
+        yield from pool.map(function, *zip(*calls, strict=True))
+    except loky.BrokenProcessPool:
+        raise WorkerLostError(
+            "A worker process was killed, perhaps for lack of memory. "
+            "Run again, with --set run.workers=1 if it recurs."
+        ) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _stop_with(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    # Ctrl-C is the parent's to handle, without a traceback from each worker.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _on_dask(
+    function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], address: str
+) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise YingpingError(
+            'run.dask needs Dask. In the checkout, run: pip install ".[dask]"'
+        ) from None
+    try:
+        client = Client(address, timeout=_DASK_WAIT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WorkerLostError(
+            f"The Dask scheduler at {address} does not answer ({error}). "
+            "Start it, or unset run.dask to work on this machine."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_DASK_WAIT_SECONDS)
+        except TimeoutError:
+            raise WorkerLostError(
+                f"The Dask scheduler at {address} has no workers. Start some with `dask worker`."
+            ) from None
+        futures = [client.submit(function, *arguments, pure=False) for arguments in calls]
+        try:
+            yield from (future.result() for future in futures)
+        except FileNotFoundError as error:
+            raise YingpingError(
+                f"A Dask worker cannot see the workspace ({error}). "
+                "Mount it at the same path on every worker."
+            ) from None

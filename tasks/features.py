@@ -1,0 +1,84 @@
+"""Materialise MHMM features: formula 2 for each symbol, and polarity features for each pair."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from storage.shards import (
+    MANY_SHARDS,
+    read_shard,
+    read_shards,
+    shard_paths,
+    shard_rows,
+    to_table,
+    write_table,
+)
+from tasks.engine.job import Job, Summary
+from tasks.sides import Sides
+from yingping.columns import Integers
+from yingping.hmm.features import featurise_out_of_fold
+from yingping.hmm.mhmm import Hmm
+from yingping.hmm.observations import Observations
+from yingping.hmm.polarity import PolarityHmm, fit_polarity
+from yingping.pairs import Pairs
+from yingping.split import assign_folds
+
+# Validation and test reviews are in no fold. They get the fit on all training reviews.
+NO_FOLD = -1
+
+
+def build(job: Job) -> Summary:
+    settings, sides = job.settings.features, Sides.read(job.input("split"))
+    hmm, train = Hmm.load(job.input("hmm")), sides.train
+    folds = np.full(len(train), NO_FOLD, np.int8)
+    folds[train] = assign_folds(
+        sides.films[train].tolist(), sides.keys[train], sides.labels[train], settings.folds
+    )
+    observations = Observations.join(
+        Observations.of(pairs, hmm.relations) for _, pairs in read_shards(Pairs, job.input("pairs"))
+    )
+
+    job.scratch.mkdir(exist_ok=True)
+    fits = {fold: job.scratch / f"without-{fold}.safetensors" for fold in range(settings.folds)}
+    fits[NO_FOLD] = job.output / "polarity.safetensors"
+    for done, (fold, path) in enumerate(fits.items()):
+        job.progress("polarity fits", done, len(fits))
+        rows = train & (folds != fold)
+        fit_polarity(
+            observations.take(rows), sides.labels[rows], sides.weights[rows],
+            len(hmm.relations), settings.iterations,
+        ).save(path)  # fmt: skip
+
+    calls = [
+        (path, folds[shard_rows(index)], job.input("hmm"), tuple(fits.items()), job.output)
+        for index, path in enumerate(shard_paths(job.input("pairs")))
+    ]
+    job.map(feature_shard, calls, is_light=len(calls) < MANY_SHARDS)
+    _write_formula_2(hmm, job.output / "gamma.parquet")
+    return {"pairs": len(observations.head), "folds": settings.folds}
+
+
+def feature_shard(
+    pairs: Path, folds: Integers, hmm: Path, fits: tuple[tuple[int, Path], ...], output: Path
+) -> None:
+    features = featurise_out_of_fold(read_shard(Pairs, pairs), folds, *_load(hmm, fits))
+    write_table(output / pairs.name, to_table(features, {"fold": folds}))
+
+
+@lru_cache(maxsize=1)
+def _load(hmm: Path, fits: tuple[tuple[int, Path], ...]) -> tuple[Hmm, dict[int, PolarityHmm]]:
+    return Hmm.load(hmm), {fold: PolarityHmm.load(path) for fold, path in fits}
+
+
+def _write_formula_2(hmm: Hmm, path: Path) -> None:
+    """A row for each symbol. Repeating it for each pair would take 400 bytes a pair."""
+    vectors = {"gamma": hmm.gamma(slice(None)), "mhmm": hmm.paper_vectors(slice(None))}
+    columns = {
+        name: pa.FixedSizeListArray.from_arrays(values.ravel(), len(hmm.relations))
+        for name, values in vectors.items()
+    }
+    table = pa.table({"symbol": np.arange(hmm.emissions.shape[1], dtype=np.int32), **columns})
+    pq.write_table(table, path, use_dictionary=False)

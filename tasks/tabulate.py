@@ -1,0 +1,40 @@
+"""Gather the contenders' predictions into the comparison's table and its data."""
+
+from collections import defaultdict
+
+from storage.artifacts import Artifact
+from storage.atomic import write_json
+from storage.shards import read_table, write_table
+from tasks.engine.job import Job, Summary
+from yingping.comparison import as_rows, resampling_groups, summarise
+
+
+def build(job: Job) -> Summary:
+    reviews = read_table(job.input("compare-test") / "reviews.parquet")
+    labels = reviews["label"].to_numpy()
+    groups, unit = resampling_groups(reviews["film"].to_pylist())
+    runs: dict[str, dict[str, Artifact]] = defaultdict(dict)
+    for name, artifact in job.inputs.items():
+        if classifier := artifact.recipe["setting"].get("classifier"):
+            runs[classifier][name.removeprefix("compare-")] = artifact
+            chances = read_table(artifact.folder / "predictions.parquet")[0]
+            reviews = reviews.append_column(name.removeprefix("compare-"), chances)
+
+    results = {
+        classifier: summarise(
+            labels,
+            groups,
+            [reviews[name].to_numpy() for name in seeds],
+            [artifact.summary for artifact in seeds.values()],
+        )
+        for classifier, seeds in runs.items()
+    }
+
+    summary = {"reviews": len(labels), "resampled": unit, "classifiers": results}
+    header, *rows = as_rows(results)
+    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
+    note = f"Percentages on {len(labels):,} reviews, with 95% intervals from resampling {unit}."
+    (job.output / "comparison.md").write_text("\n".join([*lines, "", note, ""]), encoding="utf-8")
+    write_json(job.output / "comparison.json", summary)
+    write_table(job.output / "comparison.parquet", reviews)
+    return summary

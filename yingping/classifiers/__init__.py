@@ -1,0 +1,1 @@
+"""Classifiers of reviews: recurrent networks, character n-grams and an SVM."""

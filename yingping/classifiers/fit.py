@@ -1,0 +1,180 @@
+"""The network's training loop: early stopping, weight averaging and checkpoints."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from yingping import metrics, training
+from yingping.classifiers.inputs import Inputs
+from yingping.classifiers.logistic import calibrate, calibrated
+from yingping.classifiers.network import STARS, Batch, Network, padded_batches, praise_odds
+from yingping.columns import Floats, Integers
+from yingping.errors import YingpingError
+from yingping.labels import NO_LABEL, balanced_weights
+from yingping.progress import Progress
+from yingping.settings import TrainSettings
+
+_MIN_STEPS_PER_EPOCH = 40
+_MOST_PADDED_STEPS_PER_TEXT = 200
+_REPORTS_IN_FIXED_RUN = 10
+_STAR_LOSS = 0.5
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: Inputs
+    texts: list[str]
+    """Normalised, for the character n-grams."""
+    labels: Integers
+    stars: Floats
+    """NaN where unknown. Three stars has no label, yet teaches what lies between."""
+    weights: Floats
+
+
+def fit_network(
+    network: Network,
+    train: Examples,
+    validation: Examples,
+    settings: TrainSettings,
+    checkpoint: Path,
+    progress: Progress,
+    is_adapting: bool = False,
+) -> list[dict[str, Any]]:
+    """Leave `network` as it was at its best epoch, and return each epoch's scores."""
+    device = training.best_device()
+    network.to(device)
+    is_plain = settings.optimiser == "sgd"
+    learner = copy.deepcopy(network)
+    average = learner if is_plain else copy.deepcopy(network)
+    weights, averaged = (
+        [weight for weight in each.parameters() if weight.requires_grad]
+        for each in (learner, average)
+    )
+    optimiser = _optimiser(weights, settings, is_adapting)
+    modules = {"best": network, "learner": learner} | ({} if is_plain else {"average": average})
+    notes = training.resume(checkpoint, modules, optimiser)
+    history: list[dict[str, Any]] = notes["history"] if notes else []
+    if is_adapting and not history:
+        history.append({"epoch": 0, "train_loss": None} | _validate(network, validation))
+    targets = _targets(train, is_plain).to(device)
+    epochs, steps = _schedule(train, settings, is_adapting)
+    for epoch in range(history[-1]["epoch"] if history else 0, epochs):
+        if not settings.steps and history and epoch - _best(history) >= settings.patience:
+            break
+        torch.manual_seed(settings.seed * 1000 + epoch)
+        learner.train()
+        total = 0.0
+        wanted = len(range(epoch, settings.steps, epochs)) if settings.steps else steps
+        for step, rows in enumerate(islice(_batches(train, settings, epoch), wanted)):
+            if not is_plain:
+                training.set_learning_rate(optimiser, (epoch + step / wanted) / epochs)
+            optimiser.zero_grad()
+            batch = Batch.of(train.inputs, rows, device)
+            total += _backpropagate(learner, batch, targets[rows], settings)
+            torch.nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
+            optimiser.step()
+            if not is_plain:
+                with torch.no_grad():
+                    torch._foreach_lerp_(averaged, weights, min(1.0, 4 / wanted))
+            progress(f"Training, epoch {epoch + 1} of {epochs}", step + 1, wanted)
+        if not np.isfinite(total):
+            raise YingpingError("Training diverged. Lower train.learning_rate and run again.")
+        scores = _validate(average, validation)
+        history.append({"epoch": epoch + 1, "train_loss": total / wanted} | scores)
+        if settings.steps or _best(history) == epoch + 1:
+            network.load_state_dict(average.state_dict())
+        training.save_checkpoint(checkpoint, modules, optimiser, {"history": history})
+    network.cpu()
+    return history
+
+
+def _best(history: list[dict[str, Any]]) -> int:
+    return int(min(history, key=lambda scores: scores["validation_loss"])["epoch"])
+
+
+def _optimiser(
+    weights: list[Any], settings: TrainSettings, is_adapting: bool
+) -> torch.optim.Optimizer:
+    if settings.optimiser == "sgd":
+        return torch.optim.SGD(weights, lr=settings.learning_rate)
+    peak = settings.learning_rate / (4 if is_adapting else 1)
+    return torch.optim.AdamW([{"params": weights, "peak": peak}], weight_decay=0.02, fused=True)
+
+
+def _schedule(train: Examples, settings: TrainSettings, is_adapting: bool) -> tuple[int, int]:
+    """The number of epochs, and of steps in each."""
+    if settings.steps:
+        return min(_REPORTS_IN_FIXED_RUN, settings.steps), 0
+    order = np.argsort(train.inputs.lengths, kind="stable")
+    steps = sum(1 for _ in _cut(order, train, settings))
+    return settings.epochs, max(steps, _MIN_STEPS_PER_EPOCH // (4 if is_adapting else 1))
+
+
+def _batches(train: Examples, settings: TrainSettings, epoch: int) -> Iterator[Integers]:
+    """Endless. Reviews of like length go together, so that little time is spent on padding."""
+    for turn in count():
+        chance = np.random.default_rng([settings.seed, epoch, turn])
+        order = np.argsort(train.inputs.lengths + chance.random(len(train.labels)))
+        batches = list(_cut(order, train, settings))
+        yield from (batches[index] for index in chance.permutation(len(batches)))
+
+
+def _cut(order: Integers, train: Examples, settings: TrainSettings) -> Iterator[Integers]:
+    steps = settings.batch * _MOST_PADDED_STEPS_PER_TEXT
+    return padded_batches(order, train.inputs.lengths, settings.batch, steps)
+
+
+def _targets(train: Examples, is_plain: bool) -> Tensor:
+    """[review, 2 + STARS]: the label, its weight, and a weight on each rating."""
+    has_label = train.labels != NO_LABEL
+    weights = has_label if is_plain else balanced_weights(train.labels, train.weights)
+    # A half star is shared between the ratings on either side.
+    nearness = 1 - np.abs(train.stars.clip(1, STARS)[:, None] - np.arange(1, STARS + 1))
+    ratings = np.nan_to_num(nearness).clip(0) * (0 if is_plain else _STAR_LOSS)
+    ratings *= np.where(has_label, weights, train.weights / train.weights.mean())[:, None]
+    return torch.from_numpy(np.column_stack([train.labels == 1, weights, ratings])).float()
+
+
+def _backpropagate(
+    network: Network, batch: Batch, targets: Tensor, settings: TrainSettings
+) -> float:
+    def loss_of(embedded: Tensor) -> Tensor:
+        with training.mixed_precision(embedded.device):
+            scores = network(embedded, batch.lengths)
+        verdict = functional.binary_cross_entropy_with_logits(
+            praise_odds(scores), targets[:, 0], targets[:, 1], reduction="sum"
+        )
+        loss: Tensor = verdict - (scores.log_softmax(dim=1) * targets[:, 2:]).sum()
+        (loss / settings.batch).backward()
+        return verdict.detach() / settings.batch
+
+    embedded = network.embed(batch)
+    if not settings.adversarial:
+        return float(loss_of(embedded))
+    embedded.requires_grad_().retain_grad()
+    loss = loss_of(embedded)
+    assert embedded.grad is not None
+    # The change of each review's inputs, of a fixed length, that raises its loss the most.
+    direction = functional.normalize(embedded.grad.flatten(1), dim=1).view_as(embedded)
+    loss_of(embedded.detach() + settings.adversarial * direction)
+    return float(loss)
+
+
+def _validate(network: Network, validation: Examples) -> dict[str, Any]:
+    """Scores after calibration, with both classes weighted equally, as the model will be used."""
+    votes = network.log_odds(validation.inputs)[:, None]
+    calibration, loss = calibrate(votes, validation.labels)
+    scores = metrics.score(validation.labels, calibrated(votes, calibration))
+    return {
+        "validation_loss": loss,
+        "validation_accuracy": scores["balanced_accuracy"],
+        "validation_auc": scores["auc"],
+    }

@@ -1,0 +1,99 @@
+"""From examples to a finished model: the network, the n-grams, then calibration."""
+
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from yingping import metrics
+from yingping.classifiers.fit import Examples, fit_network
+from yingping.classifiers.inputs import Lexicon
+from yingping.classifiers.logistic import calibrate, calibrated
+from yingping.classifiers.network import Architecture, Network
+from yingping.classifiers.ngrams import fit_ngrams
+from yingping.classifiers.recipes import RECIPES
+from yingping.columns import Floats
+from yingping.hmm.mhmm import Hmm
+from yingping.hmm.polarity import PolarityHmm
+from yingping.model import Model
+from yingping.parser.student import Student
+from yingping.progress import Progress
+from yingping.reader import Reader
+from yingping.settings import TrainSettings
+
+_VECTOR_SCALE = 0.5
+# A few dozen validation reviews must not undo a calibration that thousands made.
+_ADAPTING_PULL = 10.0
+
+
+def untrained_model(
+    settings: TrainSettings,
+    reader: Reader,
+    words: list[str],
+    vectors: Floats,
+    speller: Student,
+    hmm: Hmm,
+    polarity: PolarityHmm,
+) -> Model:
+    """`speller` lends its character vectors, which know more characters than any corpus."""
+    torch.manual_seed(settings.seed)
+    recipe = RECIPES[settings.model]
+    table = torch.randn(vectors.shape) if recipe.words == "random" else torch.from_numpy(vectors)
+    table = torch.nn.functional.pad(table, (0, 0, 1, 0))
+    characters = speller.character_vectors.weight.detach()
+    architecture = Architecture(**{f.name: getattr(settings, f.name) for f in fields(Architecture)})
+    network = Network(
+        architecture,
+        (table if recipe.words else table[:1]) * _VECTOR_SCALE,
+        (characters if recipe.characters else characters[:1]) * _VECTOR_SCALE,
+        hmm,
+    )
+    return Model(
+        reader,
+        Lexicon(words, "".join(speller.characters) if recipe.characters else ""),
+        network,
+        hmm if recipe.reads_pairs else None,
+        polarity if recipe.reads_pairs else None,
+        ngrams=None,
+        calibration=np.zeros(0),
+        trained_keys=np.zeros(0, np.uint64),
+    )
+
+
+def train_model(
+    model: Model,
+    train: Examples,
+    validation: Examples,
+    trained_keys: NDArray[np.uint64],
+    settings: TrainSettings,
+    checkpoint: Path,
+    progress: Progress,
+) -> None:
+    """Train a new model, or adapt one that is trained already."""
+    is_adapting = len(model.calibration) > 0
+    history = fit_network(
+        model.network, train, validation, settings, checkpoint, progress, is_adapting
+    )
+    # Weights are stored at half precision, so calibrate what will be stored.
+    for weight in model.network.parameters():
+        weight.data = weight.data.half().float()
+    if model.network.recipe.ngrams:
+        progress("Fitting character n-grams", 0, 1)
+        model.ngrams = fit_ngrams(train.texts, train.labels, train.weights, model.ngrams)
+    votes = model.votes(validation.texts, validation.inputs)
+    if is_adapting:
+        model.calibration, _ = calibrate(
+            votes, validation.labels, model.calibration, _ADAPTING_PULL
+        )
+    else:
+        model.calibration, _ = calibrate(votes, validation.labels)
+    model.trained_keys = np.union1d(model.trained_keys, trained_keys)
+    model.record = {
+        # A folder's path says nothing on another machine.
+        "settings": settings.model_dump() | {"start_from": is_adapting},
+        "reviews": len(train.labels),
+        "history": history,
+        "validation": metrics.score(validation.labels, calibrated(votes, model.calibration)),
+    }

@@ -1,0 +1,109 @@
+"""The bundled parser: a small BiLSTM over words and their characters."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from yingping import folders
+from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
+from yingping.training import SequenceDropout, save_tensors
+
+_LONGEST_WORD = 7
+_WORD_DROPOUT = 0.1
+_REMEMBERED_WORDS = 300_000
+
+
+@dataclass(frozen=True)
+class Shape:
+    character_width: int = 96
+    word_width: int = 64
+    input_width: int = 128
+    width: int = 112
+    layers: int = 3
+    arc_width: int = 112
+    label_width: int = 96
+
+
+class Student(ParserNetwork):
+    words_per_batch = 2500
+
+    def __init__(
+        self, relations: Sequence[str], words: Sequence[str], characters: str, shape: Shape
+    ) -> None:
+        super().__init__()
+        self.relations, self.shape = list(relations), shape
+        self.words = {word: row for row, word in enumerate(words, start=1)}
+        self.characters = {char: row for row, char in enumerate(characters, start=1)}
+        self._spellings: dict[str, tuple[int, ...]] = {}
+        self.word_vectors = _zero_table(len(words) + 1, shape.word_width)
+        self.character_vectors = _zero_table(len(characters) + 1, shape.character_width)
+        self.character_vectors.requires_grad_(False)
+        self.length_vectors = _zero_table(_LONGEST_WORD + 1, shape.input_width)
+        self.mix = nn.Linear(shape.word_width + 3 * shape.character_width, shape.input_width)
+        self.layers = nn.ModuleList(
+            nn.LSTM(inputs, shape.width, batch_first=True, bidirectional=True)
+            for inputs in [shape.input_width] + [2 * shape.width] * (shape.layers - 1)
+        )
+        self.dropout = SequenceDropout(0.1)
+        self.scorer = BiaffineScorer(
+            2 * shape.width, shape.arc_width, shape.label_width, len(relations)
+        )
+
+    def forward(self, sentences: Sequence[Tokens]) -> Tensor:
+        spelled = chain.from_iterable(map(self._spell, chain.from_iterable(sentences)))
+        ids = np.fromiter(spelled, np.int64).reshape(len(sentences), -1, 5)
+        # [sentence, word, (word, length, first, middle and last character)]
+        rows = torch.from_numpy(ids).to(self.scorer.root.device)
+        words = rows[..., 0]
+        if self.training:
+            words = words * (torch.rand(words.shape, device=words.device) > _WORD_DROPOUT)
+        spelling = self.character_vectors(rows[..., 2:]).flatten(2)
+        states: Tensor = self.mix(torch.cat([self.word_vectors(words), spelling], dim=2))
+        states = self.dropout(states + self.length_vectors(rows[..., 1]))
+        for depth, layer in enumerate(self.layers):
+            update = self.dropout(layer(states)[0])
+            states = states + update if depth else update
+        return states
+
+    def _spell(self, word: str) -> tuple[int, ...]:
+        if (spelling := self._spellings.get(word)) is None:
+            if len(self._spellings) > _REMEMBERED_WORDS:
+                self._spellings.clear()
+            middle = word[len(word) // 2] if len(word) > 2 else ""
+            characters = (self.characters.get(char, 0) for char in (word[0], middle, word[-1]))
+            spelling = (self.words.get(word, 0), min(len(word), _LONGEST_WORD), *characters)
+            self._spellings[word] = spelling
+        return spelling
+
+    def save(self, folder: Path, record: Mapping[str, Any]) -> None:
+        """`record` says how the parser was trained, and what it scored."""
+        halves = {name: weight.half() for name, weight in self.state_dict().items()}
+        save_tensors(folder / "weights.safetensors", halves)
+        vocabulary = {
+            "relations": self.relations,
+            "words": list(self.words),
+            "characters": "".join(self.characters),
+        }
+        text = json.dumps(vocabulary, ensure_ascii=False)
+        (folder / "vocabulary.json").write_text(text, encoding="utf-8")
+        folders.describe(folder, "parser", {"shape": asdict(self.shape), "training": record})
+
+    @classmethod
+    def load(cls, folder: Path) -> "Student":
+        shape = Shape(**folders.read_description(folder, "parser")["shape"])
+        student = cls(**json.loads((folder / "vocabulary.json").read_bytes()), shape=shape)
+        student.load_state_dict(load_file(folder / "weights.safetensors"))
+        return student.eval()
+
+
+def _zero_table(rows: int, width: int) -> nn.Embedding:
+    table: nn.Embedding = nn.Embedding.from_pretrained(torch.zeros(rows, width), freeze=False)
+    return table

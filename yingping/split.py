@@ -1,0 +1,156 @@
+"""Which reviews train a model, which stop and calibrate it, and which judge it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from yingping.columns import Flags, Floats, Integers
+from yingping.errors import YingpingError
+from yingping.keys import text_keys
+from yingping.labels import NO_LABEL
+from yingping.settings import SplitSettings
+
+TRAIN, VALIDATION, TEST = SIDES = ("train", "validation", "test")
+MIN_PER_CLASS = 10
+MIN_FILMS = 6
+# A held-out side needs this many of each class, or its whole share of the class if that is less.
+_WANTED_PER_CLASS = 100
+# A film with more than this many times the mean film's reviews would swamp a held-out side.
+_OVERSIZED = 4
+_CLASS_NAMES = ("negative (1 or 2 stars)", "positive (4 or 5 stars)")
+
+
+@dataclass(frozen=True)
+class Split:
+    side: NDArray[np.str_]
+    by: str
+
+
+def split_reviews(
+    films: list[str | None],
+    keys: NDArray[np.uint64],
+    labels: Integers,
+    trained_on: Flags,
+    settings: SplitSettings,
+) -> Split:
+    """By film if that gives every side both classes, else by text.
+
+    A review that some model has trained on stays in training, and so does its film.
+    """
+    _check_classes(labels)
+    reviews = pd.DataFrame({"film": films, "key": keys, "label": labels, "pinned": trained_on})
+    for by, attempt in (("film", _by_film), ("text", _by_text)):
+        side = attempt(reviews, settings)
+        if all(_has_both_classes(labels[side == name]) for name in SIDES):
+            return Split(side, by)
+    raise YingpingError(
+        "Too few rated reviews are new to this workspace's models to validate and test on. "
+        "Import or crawl more of both classes, or train in a new workspace."
+    )
+
+
+def _check_classes(labels: Integers) -> None:
+    negative, positive = (int((labels == label).sum()) for label in (0, 1))
+    if min(negative, positive) >= MIN_PER_CLASS:
+        return
+    cause = "Too few reviews have a label"
+    if max(negative, positive) and not min(negative, positive):
+        cause = "All rated reviews are of one class"
+    raise YingpingError(
+        f"{cause}: {negative} are {_CLASS_NAMES[0]} and {positive} {_CLASS_NAMES[1]}. Training "
+        f"needs at least {MIN_PER_CLASS} of each, and does well with thousands. Import or crawl "
+        "more; `yingping predict` and `yingping report` work without training."
+    )
+
+
+def _has_both_classes(labels: Integers) -> bool:
+    return min((labels == 0).sum(), (labels == 1).sum()) >= 2
+
+
+def _by_film(reviews: pd.DataFrame, settings: SplitSettings) -> NDArray[np.str_]:
+    counts = reviews.assign(negative=reviews.label == 0, positive=reviews.label == 1)
+    films = counts.groupby("film")[["negative", "positive", "pinned"]].sum()
+    films["size"] = films.negative + films.positive
+    films = films[films["size"] > 0]
+    sides: dict[str, str] = {}
+    if len(films) >= MIN_FILMS:
+        films = films[films["size"] <= _OVERSIZED * films["size"].mean()]
+        totals = films[["negative", "positive"]].sum().to_numpy()
+        free = films[films.pinned == 0]
+        free = free.iloc[np.argsort(text_keys(free.index), kind="stable")]
+        shares = {VALIDATION: settings.validation, TEST: settings.test}
+        held = {name: np.zeros(2) for name in shares}
+        for film, classes in zip(
+            free.index, free[["negative", "positive"]].to_numpy(), strict=True
+        ):
+            filled = {name: _filled(held[name], totals * shares[name]) for name in shares}
+            neediest = min(filled, key=filled.__getitem__)
+            leaves_enough = (sum(held.values()) + classes <= totals * _most_held(settings)).all()
+            if filled[neediest] < 1 and leaves_enough:
+                sides[film] = neediest
+                held[neediest] += classes
+        if min(_filled(held[name], totals * shares[name]) for name in shares) < 0.1:
+            sides = {}
+    return np.array([sides.get(film, TRAIN) for film in reviews.film])
+
+
+def _most_held(settings: SplitSettings) -> float:
+    return max(0.5, settings.validation + settings.test + 0.1)
+
+
+def _filled(held: Floats, quota: Floats) -> float:
+    """How far a side is towards its size, and towards enough of each class."""
+    enough = np.minimum(quota, _WANTED_PER_CLASS).clip(min=2)
+    return float(min(held.sum() / max(quota.sum(), 1), *(held / enough)))
+
+
+def _by_text(reviews: pd.DataFrame, settings: SplitSettings) -> NDArray[np.str_]:
+    side = np.full(len(reviews), TRAIN, dtype=np.array(SIDES).dtype)
+    for label in (0, 1):
+        members = reviews[reviews.label == label]
+        free = members[~members.pinned].sort_values("key").index
+        validation, test = (
+            max(2, round(share * len(members))) for share in (settings.validation, settings.test)
+        )
+        if validation + test > len(free):
+            validation = len(free) * validation // (validation + test)
+            test = len(free) - validation
+        side[free[:validation]] = VALIDATION
+        side[free[validation : validation + test]] = TEST
+    return side
+
+
+def assign_folds(
+    films: list[str | None], keys: NDArray[np.uint64], labels: Integers, folds: int
+) -> Integers:
+    """Folds of whole films, or of texts if some fold would hold nearly all of a class."""
+    by_text = (keys % np.uint64(folds)).astype(np.int8)
+    reviews = pd.Series(films, dtype="str")
+    loads = np.zeros(folds)
+    fold_of = {}
+    for film, size in (
+        reviews.value_counts().sort_index().sort_values(ascending=False, kind="stable").items()
+    ):
+        fold_of[film] = int(loads.argmin())
+        loads[fold_of[film]] += size
+    by_film = np.array(
+        [fold_of.get(film, fold) for film, fold in zip(films, by_text, strict=True)], np.int8
+    )
+    rated = labels != NO_LABEL
+    counts = np.zeros((folds, 2))
+    np.add.at(counts, (by_film[rated], labels[rated]), 1)
+    is_lopsided = (counts.max(axis=0) > 0.8 * counts.sum(axis=0)).any()
+    return by_text if len(fold_of) < MIN_FILMS or is_lopsided else by_film
+
+
+def film_weights(films: list[str | None]) -> Floats:
+    """Less weight for each review of an oversized film, whose names would stand for its rating."""
+    reviews = pd.Series(films, dtype="str")
+    sizes = reviews.value_counts()
+    if len(sizes) < MIN_FILMS:
+        return np.ones(len(films), np.float32)
+    weights = (_OVERSIZED * sizes.mean() / sizes).clip(upper=1) ** 0.5
+    result: Floats = reviews.map(weights).fillna(1).to_numpy(np.float32)
+    return result
