@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from storage.crawl_settings import CrawlSettings
+from storage.text_file import TextFile
 from yingping.errors import YingpingError
 
 VARIABLE = "YINGPING_COOKIE"
@@ -19,9 +20,6 @@ def load_cookies(settings: CrawlSettings, workspace: Path) -> dict[str, str]:
     """From the cookie file, else the environment. Empty for a visitor."""
     pasted = os.environ.get(VARIABLE, "")
     if settings.cookie_file:
-        # Imported here so that a crawl without a cookie file need not load the file readers.
-        from storage.files.text import TextFile
-
         try:
             file = TextFile.open(workspace / Path(settings.cookie_file).expanduser())
             pasted = "".join(file.lines())
@@ -36,7 +34,7 @@ def load_cookies(settings: CrawlSettings, workspace: Path) -> dict[str, str]:
     if not _may_hold_a_login(settings.base_url):
         raise YingpingError(
             "The cookie is sent only to douban.com over https, or to this machine, and "
-            f"crawl.base_url is neither. Unset {VARIABLE} and crawl.cookie_file, or change the site."
+            f"crawl.base_url is neither. Unset {VARIABLE} and crawl.cookie_file, or change it."
         )
     return parse_cookies(pasted)
 

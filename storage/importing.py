@@ -124,7 +124,7 @@ class _Importer:
             return SCHEMA.empty_table()
         film = page.film or self._film or page.titles.get("")
         titles = {key or film or "": title for key, title in page.titles.items() if title}
-        self._notes.titles.update(titles)
+        self._notes.titles.update({key: title for key, title in titles.items() if key != title})
         if film and page.shares:
             self._notes.shares[film] = page.shares
         if page.excerpts:

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import chardet
 
-from storage.files import limits
 from yingping.errors import YingpingError
 
+LINE_CHARACTERS = 2_000_000
+MARK = "\ufeff"
+"""The byte-order mark. A file that was joined or appended to has one before each piece."""
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 _SAMPLE_BYTES = 1 << 20
 
@@ -43,20 +45,21 @@ class TextFile:
             ) from None
         return cls(path, codecs.lookup(encoding).name)
 
-    def lines(self, longest: int = limits.LINE_CHARACTERS) -> Iterator[str]:
+    def lines(self, longest: int = LINE_CHARACTERS) -> Iterator[str]:
         """Lines with their endings."""
         try:
             with self.path.open(encoding=self.encoding, newline="") as file:
+                if file.read(1) != MARK:
+                    file.seek(0)
                 while line := file.readline(longest + 1):
                     if len(line) > longest:
                         raise YingpingError(
                             f"{self.path} has a line of over {longest:,} characters, which is the "
                             "limit. Save it with one review a line."
                         )
-                    # Files that were joined or appended to have a mark at the start of each piece.
-                    yield line.lstrip("\ufeff")
+                    yield line
         except UnicodeError:
             raise YingpingError(
                 f"{self.path} is not valid {self.encoding} text throughout: it is damaged, or in "
-                "another encoding. Save it again as UTF-8, or name the encoding with --encoding."
+                "another encoding. Save it again as UTF-8."
             ) from None

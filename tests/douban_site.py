@@ -107,13 +107,15 @@ def review_page(film, review):
 def top250_page(films, next_link=None):
     items = "".join(
         f'<li><a href="https://movie.douban.com/subject/{film.id}/">'
-        f'<span class="title">{escape(film.title)}</span><span class="title"> / Other</span></a></li>'
+        f'<span class="title">{escape(film.title)}</span>'
+        '<span class="title"> / Other</span></a></li>'
         for film in films
     )
     link = f'<a href="{escape(next_link)}">后页</a>' if next_link else ""
     return document(
         "豆瓣电影 Top 250",
-        f'<ol class="grid_view">{items}</ol><div class="paginator"><span class="next">{link}</span></div>',
+        f'<ol class="grid_view">{items}</ol>'
+        f'<div class="paginator"><span class="next">{link}</span></div>',
     )
 
 
@@ -140,7 +142,8 @@ def _comment(comment):
 def _review_header(review, link=""):
     return (
         f'<header class="main-hd"><a class="name">某人</a>{link}'
-        f'{_stars(review, "main-title-rating")}<span class="main-meta">{review.time}</span></header>'
+        f'{_stars(review, "main-title-rating")}<span class="main-meta">{review.time}</span>'
+        "</header>"
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -35,11 +36,11 @@ _STAR_WORDS = {
     **{"較差": 2.0, "還行": 3.0, "推薦": 4.0, "力薦": 5.0},
 }
 _POLARITY = {
-    **dict.fromkeys(("positive", "pos", "true", "好评", "好評", "正面", "正向", "积极"), 1),
-    **dict.fromkeys(("negative", "neg", "false", "差评", "差評", "负面", "负向", "消极"), 0),
+    **dict.fromkeys(("positive", "pos", "好评", "好評", "正面", "正向", "积极"), 1),
+    **dict.fromkeys(("negative", "neg", "差评", "差評", "负面", "负向", "消极"), 0),
 }
 _DIGITS = str.maketrans("零一二两三四五", "0122345")
-_NUMBER = r"(\d{1,9}(?:[.,]\d+)?)"
+_NUMBER = r"(\d{1,9}(?:[.,]\d+)?(?:[eE][-+]0?\d)?)"
 _BEIJING = timezone(timedelta(hours=8))
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d) ?[日号]?(.*)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)(.*)")
@@ -65,6 +66,9 @@ def read_rating(cell: str) -> Rating | None:
     plain = plain.strip("[]'\" ")
     if plain in _STAR_WORDS:
         return Rating("stars", _STAR_WORDS[plain])
+    if plain in ("true", "false"):
+        # Of what, only the column's name can say.
+        return Rating("number", float(plain == "true"))
     if plain in _POLARITY:
         return Rating("label", _POLARITY[plain])
     if match := re.fullmatch(rf"([-+]?){_NUMBER} ?分?", plain):
@@ -102,6 +106,10 @@ def read_time(cell: str, order: DateOrder = "mdy") -> datetime | None:
     return time.replace(microsecond=0) if time and 1970 < time.year < 2200 else None
 
 
+def is_time(cell: str) -> bool:
+    return bool(read_time(cell) or possible_orders(cell))
+
+
 def possible_orders(cell: str) -> set[DateOrder] | None:
     """The orders in which a date like 03/04/2019 can be read, or None for any other cell."""
     if not _YEAR_LAST.fullmatch(_plain(cell)):
@@ -123,7 +131,7 @@ def _spelled_time(plain: str, order: DateOrder) -> datetime | None:
         return _at(datetime(year if year > 99 else 2000 + year, month, day), match[4])
     if plain.isascii() and _MONTH_NAME.search(plain) and len(re.findall(r"\d+", plain)) > 1:
         # A date that lacks its year keeps this one, and is then out of range.
-        return dateutil.parse(plain, default=datetime(1900, 1, 1), tzinfos={"CST": _BEIJING})
+        return _parse(plain, datetime(1900, 1, 1))
     return None
 
 
@@ -139,7 +147,16 @@ def _at(day: datetime, clock: str) -> datetime:
         return day.replace(hour=int(match[1]), minute=int(match[2]), second=int(match[3] or 0))
     if not re.match(r"\d\d?:\d", clock):
         raise ValueError(clock)
-    return dateutil.parse(clock, default=day, tzinfos={"CST": _BEIJING})
+    return _parse(clock, day)
+
+
+def _parse(written: str, default: datetime) -> datetime:
+    with warnings.catch_warnings(action="error"):
+        try:
+            time: datetime = dateutil.parse(written, default=default, tzinfos={"CST": _BEIJING})
+        except dateutil.UnknownTimezoneWarning:
+            raise ValueError(written) from None
+    return time
 
 
 def _numbered_time(number: float) -> datetime | None:
@@ -155,7 +172,7 @@ def _numbered_time(number: float) -> datetime | None:
 
 
 def read_votes(cell: str) -> int | None:
-    plain = re.sub(r"(?<=\d)[,.' ](?=\d{3}(?!\d))", "", _plain(cell))
+    plain = re.sub(r"(?<=\d)[,.' ](?=\d{3}(?![\deE]))", "", _plain(cell))
     match = re.fullmatch(rf"[^\d-]{{0,8}}{_NUMBER} ?([万wk]?)\D{{0,12}}", plain)
     if not match:
         return None

@@ -10,13 +10,13 @@ from typing import Any
 from storage.files import limits
 from storage.files.names import read_name
 from storage.files.sources import Chunk, ColumnTypes, Source, find_header, in_batches
-from storage.files.text import TextFile
+from storage.text_file import LINE_CHARACTERS, MARK, TextFile
 from yingping.errors import YingpingError
 
 Record = dict[str, Any]
 
 _DECODER = json.JSONDecoder(strict=False)
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_BETWEEN_VALUES = re.compile(rf"[\s,{MARK}]*")
 
 
 def open_json(file: TextFile, expected: Sequence[str]) -> Source:
@@ -51,7 +51,7 @@ def _values(file: TextFile) -> Callable[[], Iterator[Any]]:
     """The file's values. One a line, they stream; otherwise the file is read whole, once."""
     if file.path.stat().st_size > limits.JSON_BYTES:
         with file.path.open(encoding=file.encoding, errors="replace") as text:
-            first = text.readline(limits.LINE_CHARACTERS)
+            first = text.readline(LINE_CHARACTERS)
         if not _is_whole_value(first):
             raise YingpingError(
                 f"{file.path} is over {limits.JSON_BYTES >> 20} MB, which is the limit for one "
@@ -125,13 +125,13 @@ class _Shapes:
             yield from table
         elif _is_keyed(value):
             for key, item in value.items():
-                # Reviews that are grouped under a key are grouped by film. Single ones are numbered.
+                # A key over several reviews is their film. A key over one only numbers it.
                 film = {"film": key} if isinstance(item, list) and _may_be_film(key) else {}
                 yield from (film | record for record in self.records(item, depth + 1))
-        elif (key := self._holder(value, depth)) is not None:
-            outer = self._flat({k: v for k, v in value.items() if k != key}, depth)
-            film = _film_fields(outer) if self._names_text(key) else _film_fields(outer, bare=False)
-            yield from (film | record for record in self.records(value[key], depth + 1))
+        elif (holder := self._holder(value, depth)) is not None:
+            outer = self._flat({k: v for k, v in value.items() if k != holder}, depth)
+            film = _film_fields(outer, is_film=self._names_text(holder))
+            yield from (film | record for record in self.records(value[holder], depth + 1))
         elif value:
             yield self._flat(value, depth)
 
@@ -217,9 +217,9 @@ def _by_column(value: Record) -> Iterator[Record] | None:
     return (dict(zip(value, (c[row] for c in columns), strict=True)) for row in columns[0])
 
 
-def _film_fields(outer: Record, bare: bool = True) -> Record:
+def _film_fields(outer: Record, is_film: bool) -> Record:
     """What a wrapper says of the film. Its rating and date are the film's, so they stay out."""
-    renamed = {"film": "film", "film_id": "film_id"} | ({"name": "film"} if bare else {})
+    renamed = {"film": "film", "film_id": "film_id"} | ({"name": "film"} if is_film else {})
     fields: Record = {}
     for key, item in outer.items():
         if role := renamed.get(read_name(key).role or ""):

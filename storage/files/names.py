@@ -13,10 +13,12 @@ _HINTS = {
         "country gender sex age page floor rank index idx unnamed no num number length len max min "
         "avg average mean total reply replies useless dislike dislikes down status year release "
         "released crawl crawled scraped fetched register registered joined genre genres director "
-        "actor actors cast tag tags prob probability confidence pred predicted prediction p imdb",
+        "actor actors cast tag tags prob probability confidence pred predicted prediction p imdb "
+        "spoiler spoilers",
         "链接 网址 主页 头像 地址 地区 属地 城市 地点 位置 常居 省份 国家 性别 年龄 页码 楼层 "
         "排名 序号 长度 字数 平均 总分 回复 回应 没用 无用 状态 是否 年份 上映 爬取 抓取 采集 "
-        "注册 加入 类型 导演 演员 主演 简介 概率 预测 评分人数 评价人数 评论数 评论人数 短评数",
+        "注册 加入 类型 导演 演员 主演 简介 概率 预测 "
+        "评分人数 评价人数 评论数 评论人数 短评数 剧透",
     ),
     "time": (
         "time times date dates datetime timestamp created published posted ctime pubdate pubtime",
@@ -45,7 +47,7 @@ _HINTS = {
     "headline": ("headline summary abstract excerpt", "标题 標題 摘要"),
     "text": (
         "text texts comment comments content contents review reviews body sentence sentences short "
-        "message pinglun duanping",
+        "pinglun duanping",
         "短评 短評 评论 評論 内容 內容 影评 影評 正文 文本 评价 評價 评语 句子 留言 长评",
     ),
     "film": ("film films movie movies subject filmname moviename", "电影 電影 影片 片名 剧名 作品"),

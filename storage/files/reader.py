@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from storage.files import limits
 from storage.files.cells import DateOrder
+from storage.files.choosing import Choices
 from storage.files.formats import open_source
-from storage.files.layout import Choices, Layout, choose_layout
+from storage.files.layout import Layout, choose_layout
 from storage.files.scales import SCALES, on_scale, scale_in_words
 from storage.files.sources import Chunk, Source
 from storage.files.survey import as_text
@@ -121,7 +122,8 @@ class ReviewFile:
                 f"{limits.TEXT_CHARACTERS:,} characters, which is the limit. Shorten or delete it."
             )
         if not self.layout.own_export:
-            cells = pc.utf8_trim_whitespace(pc.replace_substring_regex(cells, "\r+\n?", "\n"))
+            cells = pc.replace_substring_regex(cells, "\r+\n?", "\n")
+            cells = pc.utf8_trim_whitespace(pc.replace_substring(cells, "\0", ""))
             cells = pc.if_else(pc.is_in(cells, _MISSING_TEXT), "", cells)
         text: list[str] = cells.to_pylist()
         return text

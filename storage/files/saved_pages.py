@@ -4,7 +4,7 @@ import email
 from pathlib import Path
 
 from storage.files import limits
-from storage.files.text import TextFile
+from storage.text_file import TextFile
 from yingping.errors import YingpingError
 
 

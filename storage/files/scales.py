@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from storage.files.cells import Rating, read_rating, read_time
+from storage.files.cells import Rating, is_time, read_rating
 
 SCALES = {
     "5": "1 to 5 stars",
@@ -70,7 +70,8 @@ def fit_scale(cells: Mapping[str, int], role: str | None) -> Fit:
         scales: tuple[str, ...] = ("5",) if forms["stars"] >= forms["label"] else ("label",)
     else:
         scales = _number_scales(numbers, role)
-    zeros = 0 if scales == ("label",) else numbers[0]
+    # Mostly zeros is how votes look. Labels have many too, but then a fair share of ones.
+    zeros = 0 if scales == ("label",) and (role or numbers[1] > rated / 5) else numbers[0]
     return Fit(scales, spelled > forms["number"], (rated - zeros) / forms.total())
 
 
@@ -119,7 +120,7 @@ def _two_valued_scales(numbers: Counter[float], role: str | None) -> tuple[str, 
 def _rating(cell: str) -> Rating | None:
     rating = read_rating(cell)
     # A scraper that selects by position reads the time where a review has no stars.
-    if rating is None and "-" in cell and read_time(cell.strip()):
+    if rating is None and not cell.strip().isdigit() and is_time(cell.strip()):
         return Rating("unrated")
     return rating
 

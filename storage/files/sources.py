@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from storage.files import limits
-from storage.files.cells import read_rating, read_time
+from storage.files.cells import is_time, read_rating
 from storage.files.names import read_name
 from yingping.errors import YingpingError
 
@@ -83,7 +83,7 @@ def _named_row(sample: list[list[str]], filled: list[int], expected: Sequence[st
     wanted = {name.casefold() for name in expected if not name.isdigit()}
     for place in filled[:_HEADER_SEARCH_ROWS]:
         cells = [cell for cell in sample[place] if cell]
-        roles = [read_name(cell) for cell in cells if not _is_value(cell)]
+        roles = [read_name(cell) for cell in cells if not is_value(cell)]
         known = sum(name.exact for name in roles) + 2 * sum(c.casefold() in wanted for c in cells)
         has_text = ("text", True) in roles or any(cell.casefold() in wanted for cell in cells)
         # One cell alone is a header only at the very top: further down it is a short review.
@@ -91,7 +91,7 @@ def _named_row(sample: list[list[str]], filled: list[int], expected: Sequence[st
         only_names = len(roles) == len(cells) > 1 and known > 1
         if may_name and (has_text or only_names) and known > most:
             best, most = place, known
-        elif len(cells) > 1 and any(map(_is_value, cells)):
+        elif len(cells) > 1 and any(map(is_value, cells)):
             records += 1
             if records > 4:
                 break
@@ -110,13 +110,13 @@ def _row_unlike_the_rest(sample: list[list[str]], filled: list[int], width: int)
     tops = [
         top
         for top, column in zip(first, columns, strict=False)
-        if top and any(column) and sum(map(_is_value, filter(None, column))) > 0.8 * len(column)
+        if top and any(column) and sum(map(is_value, filter(None, column))) > 0.8 * len(column)
     ]
-    return full[0] if tops and not any(map(_is_value, tops)) else None
+    return full[0] if tops and not any(map(is_value, tops)) else None
 
 
-def _is_value(cell: str) -> bool:
-    return read_rating(cell) is not None or read_time(cell) is not None
+def is_value(cell: str) -> bool:
+    return read_rating(cell) is not None or is_time(cell)
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

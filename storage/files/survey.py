@@ -9,7 +9,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.files.cells import BLANKS, read_rating, read_time
+from storage.files.cells import BLANKS, is_time, read_rating
 from storage.files.names import Name, read_name
 from storage.files.sources import Source
 
@@ -34,7 +34,7 @@ class Column:
     def wordy(self) -> bool:
         """Mostly words, and not numbers, links, dates or ratings."""
         values = sum(
-            bool(_NOT_WORDS.fullmatch(cell) or read_rating(cell) or read_time(cell))
+            bool(_NOT_WORDS.fullmatch(cell) or read_rating(cell) or is_time(cell))
             for cell in self.sample
         )
         return values < 0.8 * len(self.sample)
@@ -62,7 +62,7 @@ class Column:
 
     @cached_property
     def dates(self) -> bool:
-        return sum(bool(read_time(cell)) for cell in self.sample) > len(self.sample) / 2
+        return sum(map(is_time, self.sample)) > len(self.sample) / 2
 
     def _share(self, pattern: re.Pattern[str]) -> float:
         return sum(bool(pattern.search(cell)) for cell in self.sample) / max(len(self.sample), 1)

@@ -24,7 +24,8 @@ def open_workbook(path: Path, sheet: str | None, expected: Sequence[str]) -> Sou
             _check_size(path)
         # Opened by contents, since an xlsx is often named .xls and the other way round.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = [book.get_sheet_by_name(name) for name in _sheet_names(path, book, sheet)]
+            names = _sheet_names(path, book, sheet)
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise YingpingError(
             f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx or CSV with "
@@ -53,7 +54,20 @@ def open_workbook(path: Path, sheet: str | None, expected: Sequence[str]) -> Sou
 def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
     # Calamine leaves out empty columns on the left. Positions must count from column A.
     margin = [""] * (sheet.start or (0, 0))[1]
-    return ([*margin, *row] for row in sheet.iter_rows())
+    merges = sheet.merged_cell_ranges or []
+    # A film's name is often merged down over its reviews, and stored in the top cell alone.
+    tops = sorted(((top, left, bottom) for (top, left), (bottom, _) in merges), reverse=True)
+    merged: dict[int, tuple[int, Any]] = {}
+    for number, cells in enumerate(sheet.iter_rows()):
+        row = [*margin, *cells]
+        while tops and tops[-1][0] <= number:
+            _, left, bottom = tops.pop()
+            if left < len(row):
+                merged[left] = (bottom, row[left])
+        for left, (bottom, value) in merged.items():
+            if number <= bottom:
+                row[left] = value
+        yield row
 
 
 def _sheet_names(path: Path, book: CalamineWorkbook, wanted: str | None) -> list[str]:

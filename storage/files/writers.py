@@ -117,7 +117,7 @@ def _write_xlsx(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) -> No
             for number, row in enumerate(chain([schema.names], body)):
                 if number == _XLSX_ROWS:
                     raise YingpingError(
-                        f"A sheet holds at most {_XLSX_ROWS:,} rows. Write .csv or .parquet instead."
+                        f"A sheet holds at most {_XLSX_ROWS:,} rows. Write .csv or .parquet."
                     )
                 for place, value in enumerate(row):
                     _write_cell(sheet, number, place, value)
@@ -130,7 +130,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
         return
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
-    elif isinstance(value, int | float | Decimal) and abs(value) < 1e15:
+    elif isinstance(value, int | float | Decimal) and abs(float(value)) < 1e15:
         sheet.write_number(row, column, value)
     elif isinstance(value, date):
         sheet.write_datetime(row, column, value)

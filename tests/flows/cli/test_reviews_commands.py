@@ -1,0 +1,39 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from flows.cli import app
+from yingping.errors import YingpingError
+
+
+@pytest.fixture
+def yingping(workspace):
+    def run(*words):
+        command = [*map(str, words), "--workspace", str(workspace.root)]
+        return CliRunner().invoke(app, command, catch_exceptions=False)
+
+    return run
+
+
+def test_import_export_and_remove(yingping, tmp_path):
+    (tmp_path / "a.csv").write_text("短评,评分\n好看,10\n难看,2\n,8\n", encoding="utf-8")
+    imported = yingping("import", tmp_path / "a.csv", "--film", "山海", "--json")
+    counts = {"read": 3, "added": 2, "duplicates": 0, "skipped": {"empty text": 1}}
+    assert counts.items() <= json.loads(imported.stdout).items()
+    assert 'text from "短评", rating from "评分" (2 to 10 points)' in imported.stderr
+
+    yingping("import", "--same-film", "7=山海")
+    yingping("export", tmp_path / "b.jsonl")
+    first = json.loads((tmp_path / "b.jsonl").read_bytes().splitlines()[0])
+    assert (first["film"], first["film_title"], first["stars"]) == ("7", "山海", 5)
+
+    assert "a.csv" in yingping("remove").stdout
+    assert "2 reviews left the store" in yingping("remove", 1).stdout
+    with pytest.raises(YingpingError, match="There are no reviews"):
+        yingping("export", tmp_path / "b.jsonl")
+
+
+def test_export_cannot_write_over_the_store(yingping, workspace):
+    with pytest.raises(YingpingError, match="the store itself"):
+        yingping("export", workspace.reviews / "000001-import-1.parquet")
