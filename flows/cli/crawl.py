@@ -68,6 +68,9 @@ def crawl(
             report = collect(
                 str(place.root), [*job.films], job.top250, settings, restart, retries=0
             )
+        except KeyboardInterrupt:
+            say("Stopped. Reviews collected so far are kept. Run the same command to go on.")
+            raise
         except CrawlFailedError as error:
             if error.report:
                 _show_report(error.report, as_json)

@@ -95,6 +95,14 @@ def test_nothing_is_fetched_without_leave_from_robots_txt(crawl, site, workspace
     assert ReviewStore(workspace).additions() == []
 
 
+def test_a_page_that_cannot_be_stored_is_an_error_and_the_last_one_fetched(crawl, site, workspace):
+    workspace.root.mkdir()
+    workspace.reviews.write_text("in the way")
+    with pytest.raises(OSError, match="reviews"):
+        crawl(make_film(1, 50))
+    assert len(site.paths) == 1
+
+
 def test_a_huge_answer_is_refused(crawl, site):
     site.script(
         "comments", Reply(gzip.compress(b" " * (6 << 20)), 200, {"Content-Encoding": "gzip"})
