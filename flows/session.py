@@ -82,6 +82,7 @@ def private_server(
     environment |= {
         "PREFECT_HOME": str(workspace.prefect),
         "PREFECT_SERVER_API_AUTH_STRING": password,
+        "PREFECT_SERVER_UI_ENABLED": str(lasting),
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(workspace.prefect / "ui"),
     }
     with ExitStack() as stack:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from storage.shards import read_table, shard_paths, shard_rows
 from tasks.engine.job import Job, Summary
@@ -31,5 +31,5 @@ def build(job: Job) -> Summary:
     texts = _Texts(job.input("parse"), Sides.read(job.input("split")).train)
     words, vectors = train_vectors(texts, job.settings.vectors, job.progress)
     (job.output / "words.json").write_text(json.dumps(words), encoding="utf-8")
-    save_file({"vectors": vectors}, job.output / "vectors.safetensors")
+    (job.output / "vectors.safetensors").write_bytes(save({"vectors": vectors}))
     return {"words": len(words)}

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,39 @@ def prefect_api(tmp_path_factory):
             patch.setenv("PREFECT_API_URL", f"{server.url}/api")
             patch.setenv("PREFECT_API_AUTH_STRING", server.password)
             yield server
+
+
+@pytest.fixture(scope="session")
+def trained_once(prefect_api, tmp_path_factory):
+    """A workspace after one run, and that run's result. Tests must not change it."""
+    from flows import api
+    from tests import corpus
+
+    place = Workspace(tmp_path_factory.mktemp("trained") / "workspace")
+    corpus.store(place, corpus.invented_reviews())
+    (place.root / "yingping.toml").write_text("\n".join(corpus.SMALL))
+    return place, api.run(place.root)
+
+
+@pytest.fixture
+def trained(trained_once, workspace):
+    """A copy of that workspace, to change at will."""
+    shutil.copytree(trained_once[0].root, workspace.root)
+    return workspace
+
+
+@pytest.fixture
+def cli(workspace, monkeypatch, capsys):
+    """Run a command in this process, on `workspace`. Returns its exit code, stdout and stderr."""
+    from flows.cli import main
+
+    monkeypatch.setenv("YINGPING_WORKSPACE", str(workspace.root))
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr("sys.argv", ["yingping", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return run

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from safetensors.torch import load_file as load_tensors
 
 from yingping import folders
@@ -111,7 +111,7 @@ class Model:
         (folder / "lexicon.json").write_text(json.dumps(lexicon, ensure_ascii=False), "utf-8")
         halves = {name: weight.half() for name, weight in self.network.state_dict().items()}
         save_tensors(folder / "network.safetensors", halves)
-        save_file({"keys": self.trained_keys}, folder / folders.TRAINED_KEYS)
+        (folder / folders.TRAINED_KEYS).write_bytes(save({"keys": self.trained_keys}))
         if self.hmm and self.polarity:
             self.hmm.save(folder)
             self.polarity.save(folder / "polarity.safetensors")

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 
@@ -78,5 +78,5 @@ def save_tensors(
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     copies = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
-    save_file(copies, partial, metadata)
+    partial.write_bytes(save(copies, metadata))
     partial.replace(path)

@@ -166,10 +166,10 @@ def train(
     encoder: Annotated[
         str, typer.Option(help="The teacher's BERT: a name or a folder.")
     ] = "google-bert/bert-base-chinese",
-    teacher_epochs: Annotated[int, typer.Option(min=1)] = 6,
+    teacher_epochs: Annotated[int, typer.Option(min=1)] = 4,
     words: Annotated[
         int, typer.Option(min=1, help="Words for the teacher to parse, shared among the files.")
-    ] = 1_050_000,
+    ] = 600_000,
     epochs: Annotated[int, typer.Option(min=1, help="The small parser's epochs.")] = 14,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,

@@ -1,11 +1,11 @@
-"""Logistic regression over the TF-IDF of character 1- to 3-grams."""
+"""Logistic regression over character 1- to 3-grams, scaled by rarity and by one-sidedness."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from yingping.classifiers.logistic import fit_logistic
 from yingping.columns import Floats, Integers, consecutive_batches
@@ -21,7 +21,7 @@ _CHARACTERS_PER_BATCH = 1_000_000
 @dataclass(frozen=True)
 class NgramModel:
     keys: Keys
-    rarity: Floats
+    scale: Floats
     coefficients: Floats
     """One for each key, then the intercept."""
 
@@ -29,13 +29,13 @@ class NgramModel:
         """`texts` are normalised."""
         odds = [
             np.bincount(rows, values * self.coefficients[columns], size)
-            for size, rows, columns, values in _tf_idf(texts, self.keys, self.rarity)
+            for size, rows, columns, values in _weighted_ngrams(texts, self.keys, self.scale)
         ]
         result: Floats = np.concatenate([np.zeros(0), *odds]) + float(self.coefficients[-1])
         return result
 
     def save(self, path: Path) -> None:
-        save_file(asdict(self), path)
+        path.write_bytes(save(asdict(self)))
 
     @classmethod
     def load(cls, path: Path) -> "NgramModel":
@@ -49,43 +49,54 @@ def fit_ngrams(
     from scipy import sparse
 
     rated = np.flatnonzero(labels != NO_LABEL)
-    texts, labels, weights = [texts[row] for row in rated], labels[rated], weights[rated]
-    keys, rarity = _common_ngrams(texts)
+    texts, labels = [texts[row] for row in rated], labels[rated]
+    weights = balanced_weights(labels, weights[rated])
+    keys, scale = _common_ngrams(texts, labels, weights)
     prior = np.zeros(len(keys) + 1)
     if base:
         keys, firsts = np.unique(np.concatenate([base.keys, keys]), return_index=True)
-        rarity = np.concatenate([base.rarity, rarity])[firsts]
+        scale = np.concatenate([base.scale, scale])[firsts]
         prior = np.append(np.append(base.coefficients[:-1], prior)[firsts], base.coefficients[-1])
     matrix = sparse.vstack(
         [
             sparse.csr_array((values, (rows, columns)), (size, len(keys)), np.float32)
-            for size, rows, columns, values in _tf_idf(texts, keys, rarity)
+            for size, rows, columns, values in _weighted_ngrams(texts, keys, scale)
         ],
         format="csr",
     )
-    coefficients, _ = fit_logistic(matrix, labels, balanced_weights(labels, weights), prior, _PULL)
-    return NgramModel(keys, rarity, coefficients.astype(np.float16))
+    coefficients, _ = fit_logistic(matrix, labels, weights, prior, _PULL)
+    return NgramModel(keys, scale, coefficients.astype(np.float16))
 
 
-def _common_ngrams(texts: Sequence[str]) -> tuple[Keys, Floats]:
+def _common_ngrams(texts: Sequence[str], labels: Integers, weights: Floats) -> tuple[Keys, Floats]:
+    """Keys, and the geometric mean of each one's IDF and its naive Bayes log ratio."""
     keys = np.concatenate([keys for _, _, keys, _ in _counted_ngrams(texts)])
     keys, counts = np.unique(keys, return_counts=True)
     kept = commonest(counts, _MIN_TEXTS, _MAX_NGRAMS)
-    return keys[kept], (1 + np.log((1 + len(texts)) / (1 + counts[kept]))).astype(np.float16)
+    keys, rarity = keys[kept], 1 + np.log((1 + len(texts)) / (1 + counts[kept]))
+    masses = np.zeros(2 * len(keys))
+    for batch, rows, found, _ in _counted_ngrams(texts):
+        columns = find(keys, found)
+        rows, columns = rows[columns >= 0] + batch.start, columns[columns >= 0]
+        masses += np.bincount(2 * columns + labels[rows], weights[rows], len(masses))
+    blame, praise = masses.reshape(-1, 2).T
+    ratio = (praise + 2) / (blame + 2) * (blame.sum() + 1) / (praise.sum() + 1)
+    return keys, np.sqrt(rarity * (np.abs(np.log(ratio)) + 0.1)).astype(np.float16)
 
 
-def _tf_idf(
-    texts: Sequence[str], known: Keys, rarity: Floats
+def _weighted_ngrams(
+    texts: Sequence[str], known: Keys, scale: Floats
 ) -> Iterator[tuple[int, Integers, Integers, Floats]]:
-    for size, rows, keys, counts in _counted_ngrams(texts):
+    for batch, rows, keys, counts in _counted_ngrams(texts):
         columns = find(known, keys)
         rows, counts, columns = (each[columns >= 0] for each in (rows, counts, columns))
-        values = (1 + np.log(counts)) * rarity[columns]
-        yield size, rows, columns, values / np.sqrt(np.bincount(rows, values**2))[rows]
+        values = (1 + np.log(counts)) * scale[columns]
+        lengths = np.sqrt(np.bincount(rows, values**2))
+        yield batch.stop - batch.start, rows, columns, values / lengths[rows]
 
 
-def _counted_ngrams(texts: Sequence[str]) -> Iterator[tuple[int, Integers, Keys, Integers]]:
-    """For a batch at a time: its size, and each (text, n-gram) in it with its count."""
+def _counted_ngrams(texts: Sequence[str]) -> Iterator[tuple[slice, Integers, Keys, Integers]]:
+    """For a batch at a time: its texts, and each (text, n-gram) in it with its count."""
     for batch in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
         points = np.frombuffer("".join(texts[batch]).encode("utf-32-le"), "<u4")
         lengths = list(map(len, texts[batch]))
@@ -97,4 +108,4 @@ def _counted_ngrams(texts: Sequence[str]) -> Iterator[tuple[int, Integers, Keys,
             cells.append((first << np.uint64(32) | keys)[first == rows[extra:]])
         found, counts = np.unique(np.concatenate(cells), return_counts=True)
         owners = (found >> np.uint64(32)).astype(np.int32)
-        yield len(lengths), owners, found.astype(np.uint32), counts
+        yield batch, owners, found.astype(np.uint32), counts

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from yingping.columns import Floats, Integers
 from yingping.hmm.observations import Observations, symbols_of
@@ -75,7 +75,7 @@ class Hmm:
             "emission_values": self.emissions.ravel()[cells],
         }
         metadata = {"relations": json.dumps(self.relations)}
-        save_file(arrays, folder / "hmm.safetensors", metadata)
+        (folder / "hmm.safetensors").write_bytes(save(arrays, metadata))
 
     @classmethod
     def load(cls, folder: Path) -> "Hmm":

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from yingping.columns import Floats, Integers, time_major
 from yingping.hmm.observations import Observations
@@ -77,7 +77,7 @@ class PolarityHmm:
         arrays = {"relation_odds": self.relation_odds, "stay": self.stay}
         for level, keys, counts in zip(LEVELS, self.keys, self.counts, strict=True):
             arrays |= {f"{level}.keys": keys, f"{level}.counts": counts}
-        save_file(arrays, path)
+        path.write_bytes(save(arrays))
 
     @classmethod
     def load(cls, path: Path) -> "PolarityHmm":

@@ -90,4 +90,4 @@ def equal_length_batches(sentences: Sequence[Tokens], words: int) -> Iterator[li
         rows = list(group)
         batches = min(len(rows), -(-len(rows) * length // words))
         for index in range(batches):
-            yield rows[index::batches]
+            yield rows[index * len(rows) // batches : (index + 1) * len(rows) // batches]

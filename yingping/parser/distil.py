@@ -28,7 +28,7 @@ VALIDATION_SHARE = 16
 MAX_VOCABULARY = 16_000
 # Gold arcs are few beside the teacher's, and better.
 GOLD_REPEATS = 2
-_WORDS_PER_FILE = 50_000
+_WORDS_PER_FILE = 25_000
 
 
 def hold_out(treebank: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
@@ -67,7 +67,7 @@ def train_teacher(
     lessons = [gold_lesson(sentence, teacher.relations) for sentence in train]
     history = fit(
         teacher, optimiser, lessons, validation,
-        epochs=epochs, words_per_step=400, checkpoint=checkpoint, progress=progress,
+        epochs=epochs, words_per_step=400, checkpoint=checkpoint, progress=progress, cooling=2 / 3,
     )  # fmt: skip
     return teacher, history
 
@@ -95,6 +95,8 @@ def teach(
     teacher: Teacher, sentences: Sequence[Tokens], folder: Path, progress: Progress
 ) -> list[Lesson]:
     """The teacher's likeliest heads and relations, kept in `folder` as they are made."""
+    # BERT pads characters, so sentences go together that are alike in those too.
+    sentences = sorted(sentences, key=lambda words: (len(words), sum(map(len, words))))
     lessons: list[Lesson] = []
     for rows in consecutive_batches(map(len, sentences), _WORDS_PER_FILE):
         part = sentences[rows]
@@ -110,7 +112,10 @@ def teach(
 def _soft_targets(teacher: Teacher, sentences: Sequence[Tokens]) -> Tensor:
     targets: dict[int, Tensor] = {}
     teacher.eval()
-    with training.mixed_precision(teacher.scorer.root.device):
+    with training.mixed_precision(device := teacher.scorer.root.device):
+        # Cast once here, and not again for every batch.
+        if torch.is_autocast_enabled(device.type):
+            teacher.bert.bfloat16()
         for rows in equal_length_batches(sentences, teacher.words_per_batch):
             arc_scores, heads, label_scores = teacher.analyse([sentences[row] for row in rows])
             choices = [*_likeliest(arc_scores, heads), *_likeliest(label_scores, None)]
@@ -172,7 +177,7 @@ def _character_vectors(
         token for token in sorted(teacher.vocabulary) if len(token) == 1 and fold(token) == token
     )
     rows = [teacher.vocabulary[char] for char in characters]
-    embeddings = teacher.bert.embeddings.word_embeddings.weight.detach().cpu()[rows]
+    embeddings = teacher.bert.embeddings.word_embeddings.weight.detach().cpu()[rows].float()
     embeddings = embeddings - embeddings.mean(dim=0)
     vectors = embeddings @ torch.linalg.svd(embeddings, full_matrices=False).Vh[:width].T
     return characters, torch.nn.functional.pad(vectors / vectors.std(), (0, width - len(vectors.T)))

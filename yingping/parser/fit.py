@@ -54,8 +54,12 @@ def fit(
     words_per_step: int,
     checkpoint: Path,
     progress: Progress,
+    cooling: float = 1.0,
 ) -> list[float]:
-    """Train in place, from the checkpoint if there is one. Returns each epoch's validation LF."""
+    """Train in place, from the checkpoint if there is one. Returns each epoch's validation LF.
+
+    `cooling` is how much of the way to zero the learning rate falls.
+    """
     device = network.scorer.root.device
     notes = training.resume(checkpoint, {"network": network}, optimiser)
     history: list[float] = notes["lf"] if notes else []
@@ -69,7 +73,7 @@ def fit(
         activity = f"{type(network).__name__} epoch {epoch + 1} of {epochs}{so_far}"
         network.train()
         for step, rows in enumerate(batches):
-            training.set_learning_rate(optimiser, (epoch + step / len(batches)) / epochs)
+            training.set_learning_rate(optimiser, cooling * (epoch + step / len(batches)) / epochs)
             with training.mixed_precision(device):
                 loss = _loss(network, [shuffled[row] for row in rows]) / words_per_step
             optimiser.zero_grad()

@@ -75,7 +75,7 @@ def load_encoder(name: str) -> tuple[Any, dict[str, int]]:
     try:
         # Drawing BERT's dropout masks would take a fifth of the training time on a CPU.
         bert = transformers.BertModel.from_pretrained(
-            name, add_pooling_layer=False, hidden_dropout_prob=0, attention_probs_dropout_prob=0
+            name, add_pooling_layer=False, attn_implementation="eager", hidden_dropout_prob=0, attention_probs_dropout_prob=0
         )
         return bert, transformers.BertTokenizer.from_pretrained(name).get_vocab()
     except OSError as error:

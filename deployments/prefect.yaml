@@ -1,0 +1,29 @@
+# Deploys both flows to a process work pool named yingping. See docs/operating.md.
+name: yingping
+
+# The worker imports the installed package, so there is nothing to fetch.
+pull: []
+
+definitions:
+  pool: &pool
+    name: yingping
+  # Workers run in a temporary folder, so this path must be absolute.
+  parameters: &parameters
+    workspace: "{{ $YINGPING_WORKSPACE }}"
+
+deployments:
+  - name: yingping
+    entrypoint: flows.scheduled.scheduled_collect
+    work_pool: *pool
+    parameters: *parameters
+    schedules:
+      - cron: "0 3 * * *"
+        timezone: Asia/Shanghai
+
+  - name: yingping
+    entrypoint: flows.scheduled.scheduled_retrain
+    work_pool: *pool
+    parameters: *parameters
+    schedules:
+      - cron: "0 5 * * 1"
+        timezone: Asia/Shanghai

@@ -1,0 +1,92 @@
+import csv
+import json
+
+import pytest
+
+from yingping.parser.treebank import parse_conll
+
+ROWS = [["编号", "评论", "评分", "sentiment"], ["1", "神作，吹爆", "5", "x"], ["2", "", "3", "y"]]
+ROWS += [["3", "=烂片，浪费时间", "1", "z"], ["4", "还行吧", "3", "w"]]
+
+
+@pytest.fixture
+def file(tmp_path):
+    with (tmp_path / "in.csv").open("w", encoding="gb18030", newline="") as sink:
+        csv.writer(sink).writerows(ROWS)
+    return tmp_path / "in.csv"
+
+
+def test_predict_needs_no_workspace_and_makes_none(cli, workspace):
+    code, out, said = cli("predict", "神作，吹爆", "", "--json", "--explain")
+    first, empty = json.loads(out)
+    assert (code, said) == (0, "Using the bundled model.\n")
+    assert (first["sentiment"], empty["sentiment"]) == ("positive", "uncertain")
+    assert first["explanation"]["words"][0]["effect"] > 0
+    assert not workspace.root.exists()
+
+
+def test_predict_keeps_every_row_and_column_in_order(cli, file, tmp_path):
+    assert cli("predict", "--input", file, "--output", tmp_path / "out.csv")[0] == 0
+    header, *rows = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert header == [*ROWS[0], "p_positive", "yingping_sentiment"]
+    assert [row[0] for row in rows] == ["1", "2", "3", "4"]
+    assert [row[-1] for row in rows[:3]] == ["positive", "uncertain", "negative"]
+    assert not rows[2][1].startswith("=")
+
+
+def test_evaluate_counts_only_labelled_reviews(cli, file):
+    scores = json.loads(cli("evaluate", file, "--json")[1])
+    assert (scores["n"], scores["accuracy"], scores["auc"]) == (2, 1, 1)
+
+
+def test_a_review_cannot_drive_the_terminal(cli):
+    assert "\x1b" not in cli("predict", "好\x1b[2J看")[1]
+
+
+def test_pairs_and_parses(cli, tmp_path):
+    (record,) = json.loads(cli("pairs", "剧情很精彩", "--json")[1])
+    assert ("剧情", "精彩", "Exp") in {(p["dependent"], p["head"], p["relation"]) for p in record["pairs"]}
+    assert "当事" in cli("pairs", "剧情很精彩")[1]
+    line = json.loads(cli("parse", "剧情很精彩。好看")[1])
+    assert [len(sentence) for sentence in line["sentences"]] == [4, 1]
+    cli("parse", "剧情很精彩。好看", "--output", tmp_path / "out.conll")
+    assert len(parse_conll((tmp_path / "out.conll").read_text("utf-8"))) == 2
+    assert json.loads(cli("parser", "evaluate", tmp_path / "out.conll", "--json")[1])["lf"] == 1
+
+
+def test_parser_train_gives_a_parser_that_can_be_chosen(cli, workspace, tmp_path):
+    from tests import corpus
+
+    cli("parse", *(r["text"] for r in corpus.invented_reviews(99)), "--output", tmp_path / "t.conll")
+    assert json.loads(cli("parser", "train", tmp_path / "t.conll", "--epochs", 8, "--json")[1])["uf"] > 0.6
+    assert cli("pairs", "剧情很精彩", "--set", f"text.parser={workspace.root / 'parser'}")[0] == 0
+
+
+def test_status_says_why(cli, trained):
+    status = json.loads(cli("status", "--json", "--set", "train.epochs=9")[1])
+    states = {stage["name"]: stage["reasons"] for stage in status["stages"]}
+    assert status["reviews"] == 240
+    assert states["features"] == []
+    assert states["train"] == ["the setting train.epochs changed from 2 to 9"]
+    assert "would run: a rerun was asked for" in cli("run", "--dry-run", "--only", "hmm")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["predict"], "Give some texts"),
+        (["predict", "--input", "absent.csv"], "absent.csv"),
+        (["predict", "好", "--model", "absent"], "no model"),
+        (["predict", "好", "--set", "train.nope=1"], "no setting train.nope"),
+        (["evaluate", "absent.csv"], "absent.csv"),
+        (["parser", "evaluate", "absent.conll"], "absent.conll"),
+        (["pairs", "好", "--set", "text.dictionary=absent.txt"], "absent.txt"),
+        (["models", "use", "../elsewhere"], "no model"),
+        (["models", "rollback"], "bundled"),
+        (["compare", "bert"], "no classifier bert"),
+    ],
+)
+def test_a_mistake_gets_one_message(cli, arguments, cause):
+    code, out, said = cli(*arguments)
+    assert (code, out) == (1, "")
+    assert said.startswith("Error: ") and cause in said and said.count("\n") == 1

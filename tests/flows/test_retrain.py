@@ -1,0 +1,218 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import yingping
+from flows import api
+from flows.stages import training_stages
+from storage.models import ModelRegistry
+from storage.reviews import ReviewStore
+from storage.shards import read_shard, read_table
+from storage.workspace import BusyError
+from tasks.engine.pipeline import Pipeline
+from tasks.sides import Sides, texts_of
+from tasks.train import stored_inputs
+from tests import corpus
+from tests.corpus import ran
+from tests.douban_site import Comment, DoubanSite, Film
+from yingping.errors import YingpingError
+from yingping.hmm.features import Features
+
+STAGES = ["clean", "split", "parse", "pairs", "vectors", "hmm", "features", "train", "evaluate", "report"]
+
+
+def folders(workspace, *overrides):
+    pipeline = Pipeline(workspace, workspace.settings(overrides))
+    pipeline.outlook(training_stages(pipeline.settings))
+    return {name: artifact.folder for name, artifact in pipeline.artifacts.items()}
+
+
+def test_from_a_crawl_to_a_prediction(workspace, prefect_api, cli):
+    films = [Film(str(100 + n), f"影片{n}") for n in range(8)]
+    for number, review in enumerate(corpus.invented_reviews(160)):
+        films[number % 8].comments.append(Comment(number + 1, review["text"], review["stars"]))
+    with DoubanSite(films) as site:
+        overrides = [word for setting in site.settings for word in ("--set", setting)]
+        assert cli("crawl", *(film.id for film in films), *overrides)[0] == 0
+    (workspace.root / "yingping.toml").write_text("\n".join(corpus.SMALL))
+
+    first, second = (json.loads(cli("run", "--json")[1]) for _ in range(2))
+
+    assert [(each["name"], each["state"]) for each in first["stages"]] == [(s, "ran") for s in STAGES]
+    assert {each["state"] for each in second["stages"]} == {"cached"}
+    assert second["model"] == first["model"]
+    assert first["summaries"]["split"]["by"] == "film"
+    _, out, _ = cli("predict", "剧情很精彩", "剧情很糟糕", "--model", first["model"], "--json")
+    assert [each["sentiment"] for each in json.loads(out)] == ["positive", "negative"]
+
+
+def test_the_model_beats_the_majority_class(trained_once):
+    scores = trained_once[1].summaries["evaluate"]
+    assert scores["model"]["accuracy"] > 0.9 > scores["majority"]["accuracy"]
+    assert scores["ngrams"]["n"] == scores["model"]["n"]
+
+
+def test_a_training_setting_reruns_from_train_and_prefect_shows_the_rest_as_cached(trained, prefect):
+    assert ran(api.run(trained.root, ["train.epochs=1"])) == STAGES[7:]
+    states, artifacts = prefect.last_run(trained, tasks=len(STAGES) + 1)
+    assert [states[name] for name in STAGES] == ["Cached"] * 7 + ["Completed"] * 3
+    assert artifacts >= {"cleaning", "metrics", "promotion"}
+
+
+def test_only_and_from(trained):
+    only = api.run(trained.root, only="hmm")
+    assert [(stage.name, stage.state) for stage in only.stages] == [("hmm", "ran")]
+    assert ran(api.run(trained.root, start="evaluate")) == ["evaluate", "report"]
+    with pytest.raises(YingpingError, match="train reads hmm"):
+        api.run(trained.root, ["hmm.iterations=1"], only="train")
+    with pytest.raises(YingpingError, match="no stage hmmm"):
+        api.run(trained.root, only="hmmm")
+
+
+def test_the_same_data_settings_and_seed_give_the_same_model(trained, trained_once):
+    result = api.run(trained.root, force=True)
+    assert ran(result) == STAGES
+    assert result.model.name == trained_once[1].model.name
+
+
+def test_damaged_and_deleted_outputs_are_rebuilt_and_nothing_after_them(trained, trained_once):
+    before = folders(trained)
+    shard = before["parse"] / "part-00000.parquet"
+    shard.write_bytes(shard.read_bytes()[:200])
+    shutil.rmtree(before["hmm"])
+    (trained.models / trained_once[1].model.name / "network.safetensors").unlink()
+
+    result = api.run(trained.root)
+
+    assert ran(result) == ["parse", "hmm"]
+    assert yingping.load(result.model).predict(["很精彩"])
+
+
+def test_new_reviews_cost_only_their_own_parsing(trained):
+    before = read_table(folders(trained)["parse"] / "part-00000.parquet")
+    corpus.store(trained, [{"text": "新来的评论很精彩", "stars": 5}, {"text": "！！", "stars": 1}])
+    clean = api.run(trained.root, only="clean").summaries["clean"]
+    pipeline = Pipeline(trained, trained.settings())
+    first, _, parse, *_ = training_stages(pipeline.settings)
+    pipeline.look_up(first)
+
+    reusing = pipeline.build(parse)
+
+    assert clean["dropped"] == {"no_words": 1, "duplicate": 0}
+    assert reusing.summary == {"parsed": 1, "reused": len(before)}
+    assert pipeline.build(parse, afresh=True).digest == reusing.digest
+
+
+def test_no_training_reviews_features_saw_its_own_label(trained):
+    def features():
+        pipeline = Pipeline(trained, trained.settings())
+        for stage in training_stages(pipeline.settings)[:7]:
+            pipeline.look_up(stage) or pipeline.build(stage)
+        folder = pipeline.artifacts["features"].folder
+        return read_shard(Features, folder / "part-00000.parquet")
+
+    sides, before = Sides.read(folders(trained)["split"]), features()
+    row = np.flatnonzero(sides.train & (sides.labels == 1))[0]
+    review = ReviewStore(trained).read().slice(row, 1).to_pylist()[0]
+    corpus.store(trained, [review | {"stars": 1}])
+
+    after = features()
+
+    assert Sides.read(folders(trained)["split"]).labels[row] == 0
+    np.testing.assert_array_equal(after.text(row).polarity, before.text(row).polarity)
+    assert not np.array_equal(after.polarity, before.polarity)
+
+
+def test_training_and_prediction_turn_a_text_into_the_same_inputs(trained, tmp_path):
+    (tmp_path / "names.txt").write_text("很精彩", encoding="utf-8")
+    (tmp_path / "stop.txt").write_text("非常", encoding="utf-8")
+    lists = [f"text.dictionary={tmp_path / 'names.txt'}", f"text.stop_words={tmp_path / 'stop.txt'}"]
+    awkward = [
+        {"film": f"影片{n}", "text": f"第{n}遍 ＯＫ，劇情很精彩精彩精彩！！👍", "stars": 5} for n in range(12)
+    ]
+    corpus.store(trained, awkward)
+    moved = shutil.copytree(api.run(trained.root, lists).model, tmp_path / "elsewhere")
+    stored = folders(trained, *lists)
+    (tmp_path / "names.txt").unlink()
+    model, sides = yingping.load(moved), Sides.read(stored["split"])
+
+    in_training = stored_inputs(model, stored["parse"], stored["features"])
+    _, words = model.read(texts_of(stored["clean"], np.ones(len(in_training), bool)))
+    in_prediction = model.inputs(words)
+
+    assert "很精彩" in words.word.distinct
+    np.testing.assert_array_equal(in_training.ids, in_prediction.ids)
+    held_out = in_training.per_item(~sides.train)
+    np.testing.assert_array_equal(in_training.polarity[held_out], in_prediction.polarity[held_out])
+
+
+def test_a_better_model_is_promoted_and_a_worse_one_is_not(workspace, prefect_api, cli):
+    # Here the words mean the opposite of what the bundled model has learned.
+    corpus.store(workspace, corpus.invented_reviews(praise=corpus.BLAME, blame=corpus.PRAISE))
+    better = api.run(workspace.root, corpus.SMALL)
+    worse = api.run(workspace.root, [*corpus.SMALL, "train.model=mhmm", "train.epochs=1"])
+
+    assert better.is_current and "for the bundled model" in better.decision
+    assert not worse.is_current and worse.decision.startswith("Not put in use")
+    _, _, said = cli("predict", "好")
+    assert f"Using the model in {better.model}" in said
+    assert f"{worse.model.name}, is not in use" in said
+
+    assert cli("models", "use", worse.model.name)[0] == 0
+    assert json.loads(cli("models", "rollback", "--json")[1])["current"] == better.model.name
+    assert "in use" in cli("models", "delete", better.model.name)[2]
+    cli("models", "rollback")
+    api.run(workspace.root, corpus.SMALL, only="evaluate")
+    assert ModelRegistry(workspace).index().current == "bundled"
+
+
+def test_a_few_labels_adapt_the_bundled_model(workspace, prefect_api):
+    slang = corpus.invented_reviews(200, praise=["咕噜", "嗒嗒"], blame=["噼啪", "咔嚓"])
+    corpus.store(workspace, slang)
+
+    result = api.run(workspace.root, ["train.start_from=bundled"])
+
+    assert ran(result) == ["clean", "split", "train", "evaluate", "report"]
+    assert result.summaries["evaluate"]["model"]["accuracy"] > 0.85
+    good, bad = yingping.load(result.model).p_positive(["神作，吹爆", "烂片，浪费时间"])
+    assert good > 0.5 > bad
+
+
+def test_a_busy_workspace_is_refused(trained):
+    with trained.lock("run"), pytest.raises(BusyError, match="busy with another run"):
+        api.run(trained.root)
+
+
+def test_prune_keeps_what_is_needed(trained, cli):
+    api.run(trained.root, ["train.epochs=1"])
+    unused = folders(trained, "train.epochs=1")["train"]
+    api.run(trained.root)
+    kept = sorted([*trained.reviews.rglob("*"), *trained.models.rglob("*")])
+
+    assert str(unused) in json.loads(cli("prune", "--dry-run", "--json")[1])["removed"]
+    with trained.lock("run"):
+        assert "busy" in cli("prune")[2]
+    assert unused.exists()
+    assert cli("prune")[0] == 0
+
+    assert not unused.exists()
+    assert ran(api.run(trained.root)) == []
+    assert sorted([*trained.reviews.rglob("*"), *trained.models.rglob("*")]) == kept
+
+
+def test_compare_trains_each_classifier_as_a_cached_task(trained):
+    quick = ["train.epochs=1", "train.learning_rate=0.02"]
+    first = api.compare(trained.root, quick)
+    second = api.compare(trained.root, quick, ["word2vec", "svm"], seeds=2)
+
+    results = first["classifiers"]
+    assert len(results) == 9
+    assert results["default"]["auc"] > 0.9
+    assert [each["name"] for each in second["stages"] if each["state"] == "ran"] == [
+        "compare-word2vec-1",
+        "compare",
+    ]
+    assert len(second["classifiers"]["word2vec"]["accuracy_by_seed"]) == 2
+    assert "| Mean word2vec, SVM |" in (trained.reports / "comparison.md").read_text()

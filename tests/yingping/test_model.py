@@ -1,0 +1,114 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import yingping
+from tests import corpus
+from yingping import metrics
+from yingping.errors import YingpingError
+from yingping.folders import BUNDLED_MODEL
+from yingping.reader import MAX_TEXT_CHARACTERS
+
+
+@pytest.fixture(scope="module")
+def model():
+    return yingping.load()
+
+
+@pytest.mark.parametrize(
+    ("praise", "blame"),
+    [
+        ("好看", "不好看"),
+        ("一点也不无聊", "真的很无聊"),
+        ("开头有点拖沓，但是后面太精彩了", "开头还算精彩，但是后面太拖沓了"),
+        ("這部電影真的太感人了", "這部電影真的太難看了"),
+        ("神作，吹爆", "烂片，浪费时间"),
+    ],
+)
+def test_the_bundled_model_tells_praise_from_blame(model, praise, blame):
+    good, bad = model.predict([praise, blame])
+    assert good.p_positive > 0.5 > bad.p_positive
+
+
+def test_nothing_known_is_uncertain(model):
+    verdicts = model.predict(["", "  ", "。。。", "qzxv jjkw", "🦑", "8675309"])
+    assert {(each.sentiment, each.p_positive) for each in verdicts} == {("uncertain", 0.5)}
+
+
+def test_a_text_gets_the_same_verdict_alone_or_in_a_batch(model):
+    texts = [review["text"] * (1 + n % 3) for n, review in enumerate(corpus.invented_reviews(30))]
+    texts += ["", "好", "".join(texts)]
+    alone = [model.predict([text])[0] for text in texts]
+    for batch in (model.predict(texts), model.predict(texts[::-1])[::-1]):
+        assert [each.sentiment for each in batch] == [each.sentiment for each in alone]
+        assert [v.p_positive for v in batch] == pytest.approx([v.p_positive for v in alone], abs=2e-5)
+
+
+def test_a_long_review_is_read_to_its_end(model):
+    filler = "".join(f"第{n}场戏里他们走进房间。" for n in range(300))
+    good, bad = model.p_positive([filler + "太精彩了，强烈推荐！", filler + "烂透了，浪费时间！"])
+    assert good > bad + 0.02
+
+
+def test_removing_the_explaining_words_moves_a_verdict_more_than_removing_others(model):
+    def without(text, spans):
+        return "".join(c for at, c in enumerate(text) if not any(a <= at < b for a, b in spans))
+
+    for text in ["周末和朋友去电影院看了这部片子，剧情糟糕，演技尴尬", "昨天晚上在家里看完的，配乐动人，结局震撼"]:
+        explanation = model.explain(text)
+        words = model.reader.cut([text])
+        shown = [(word.start, word.end) for word in explanation.words[:2]]
+        others = [s for s in zip(words.start, words.end, strict=True) if s not in shown]
+        variants = [without(text, pair) for pair in [[], shown, *zip(others, others[1:], strict=False)]]
+        odds = np.log(1 / model.p_positive(variants).clip(1e-5, 1 - 1e-5) - 1)
+        assert abs(odds[1] - odds[0]) > np.abs(odds[2:] - odds[0]).max()
+        assert explanation.pairs
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [("好看", "list of texts"), (["好", None], "Text 2"), (["好" * (MAX_TEXT_CHARACTERS + 1)], "limit")],
+)
+def test_bad_input_is_named(model, texts, cause):
+    with pytest.raises(YingpingError, match=cause):
+        model.predict(texts)
+
+
+@pytest.mark.parametrize("name", ["network.safetensors", "parser/weights.safetensors", "model.json"])
+def test_a_damaged_model_is_named(tmp_path, name):
+    folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
+    (folder / name).write_bytes((folder / name).read_bytes()[:100])
+    with pytest.raises(YingpingError, match=f"damaged: {name}"):
+        yingping.load(folder)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(YingpingError, match="Upgrade"):
+        yingping.load(tmp_path)
+
+
+def test_the_library_needs_neither_prefect_nor_a_workspace(tmp_path):
+    script = (
+        "import sys, yingping; print(yingping.load().predict(['好看'])[0].sentiment, "
+        "{'prefect', 'scrapy', 'storage', 'pandas', 'sklearn'} & set(sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("positive set()\n", "")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_bundled_model_is_small():
+    assert sum(file.stat().st_size for file in BUNDLED_MODEL.rglob("*")) <= 25_000_000
+
+
+def test_the_bundled_model_is_accurate_on_films_that_it_never_saw(model, real_data):
+    reviews = pd.read_parquet(real_data / "reviews/test.parquet").query("stars in [1, 2, 4, 5]")
+    scores = metrics.score((reviews.stars > 3).to_numpy(int), model.p_positive(list(reviews.text)))
+    assert scores["accuracy"] >= 0.83
+    assert scores["ece"] <= 0.03
