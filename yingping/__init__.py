@@ -2,18 +2,20 @@
 
 import yingping
 yingping.load().predict(["剧情不算拖沓，演技在线"])
+yingping.opinions.extract(["剧情不算拖沓，演技在线"])
 """
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from yingping import opinions
 from yingping.errors import YingpingError
 from yingping.folders import BUNDLED_MODEL
 
 if TYPE_CHECKING:
     from yingping.model import Model
 
-__all__ = ["YingpingError", "load"]
+__all__ = ["YingpingError", "load", "opinions"]
 
 
 def load(folder: str | Path | None = None) -> "Model":

@@ -1,0 +1,57 @@
+"""Targets grouped into the aspects of a film."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from yingping.errors import YingpingError
+from yingping.opinions.places import BUNDLED_ASPECTS
+from yingping.text.normalise import fold
+
+OTHER = "other"
+Grouping = Mapping[str, Sequence[str]]
+
+
+class Aspects:
+    def __init__(self, changes: Grouping | None = None) -> None:
+        """An aspect in `changes` replaces the built-in one, and takes its words from any other.
+
+        An empty list removes an aspect. Words listed under `other` belong to none.
+        """
+        changes = changes or {}
+        for name, words in changes.items():
+            is_list = isinstance(words, list | tuple)
+            if not (
+                is_list and all(isinstance(word, str) and fold(word).strip() for word in words)
+            ):
+                raise YingpingError(
+                    f'The aspect {name} needs a list of words, as in {name} = ["配乐", "音效"].'
+                )
+        kept = {name: words for name, words in _built_in().items() if name not in changes}
+        self._words = {
+            fold(word).strip(): name
+            for name, words in {**kept, **changes}.items()
+            for word in words
+        }
+        used = set(self._words.values()) - {OTHER}
+        self.names = [name for name in {**_built_in(), **changes} if name in used]
+        self._longest = max(map(len, self._words), default=0)
+
+    def of(self, target: str) -> str:
+        """The aspect of the last listed word in a normalised target: 故事节奏 is pacing."""
+        for end in range(len(target), 0, -1):
+            for start in range(max(0, end - self._longest), end):
+                word = target[start:end]
+                # One character, or a few letters, may be part of any name: 陈凯歌, ghost.
+                stands_alone = word == target or not (
+                    len(word) == 1 or (word.isascii() and target.isascii())
+                )
+                if stands_alone and word in self._words:
+                    return self._words[word]
+        return OTHER
+
+
+@cache
+def _built_in() -> Grouping:
+    return tomllib.loads(Path(BUNDLED_ASPECTS).read_text(encoding="utf-8"))

@@ -1,0 +1,84 @@
+"""Scores each link: is it an opinion about its target, and is that praise or blame?"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import torch
+from torch import Tensor, nn
+
+from yingping.opinions.links import LINK_KINDS, MEASURES, WORD_KINDS, Links
+from yingping.opinions.polarity import SIGNALS
+
+_WIDTH = 48
+_LINK_WIDTH = 32
+_LAYERS = 3
+_DROPOUT = 0.25
+
+
+class _Kinds(nn.Module):
+    """The sum of a vector for each column's category."""
+
+    def __init__(self, sizes: Sequence[int], width: int) -> None:
+        super().__init__()
+        self.offsets = torch.tensor([0, *accumulate(sizes[:-1])])
+        self.vectors = nn.EmbeddingBag(sum(sizes), width, mode="sum")
+        nn.init.normal_(self.vectors.weight, std=0.05)
+
+    def forward(self, kinds: Tensor) -> Tensor:
+        result: Tensor = self.vectors(kinds + self.offsets)
+        return result
+
+
+class LinkNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.measures = nn.Linear(MEASURES, _WIDTH)
+        self.word_kinds = _Kinds(WORD_KINDS, _WIDTH)
+        self.layers = nn.ModuleList(nn.Linear(5 * _WIDTH, _WIDTH) for _ in range(_LAYERS))
+        self.as_target = nn.Linear(2 * _WIDTH, _LINK_WIDTH)
+        self.as_opinion = nn.Linear(2 * _WIDTH, _LINK_WIDTH)
+        self.link_kinds = _Kinds(LINK_KINDS, _LINK_WIDTH)
+        self.link = nn.Linear(_LINK_WIDTH, 2)
+        self.rivalry = nn.Parameter(torch.tensor(0.3))
+        self.praise = nn.Linear(len(SIGNALS), 1)
+        self.kindred = nn.Linear(MEASURES, 1, bias=False)
+        self.link.bias.data = torch.tensor([-5.0, 0.0])
+        nn.init.zeros_(self.kindred.weight)
+        self.praise.weight.data = torch.tensor([[0.5, 1.5, 0.5, 1.0, 0.5, 0.0, 0.5, 0.5, 0.0]])
+
+    def forward(self, links: Links) -> tuple[Tensor, Tensor]:
+        """For each link, the log odds that it holds an opinion, and that this is praise."""
+        measures, neighbours, target, opinion, signals = map(
+            torch.from_numpy,
+            (links.measures, links.neighbours, links.target, links.opinion, links.signals),
+        )
+        # [word, _WIDTH]
+        alone = self.measures(self._drop(measures))
+        states = alone = alone + self.word_kinds(torch.from_numpy(links.word_kinds))
+        for layer in self.layers:
+            dropped = self._drop(states)
+            # Row 0 stands for a missing neighbour.
+            padded = nn.functional.pad(dropped, (0, 0, 1, 0))
+            around = padded.index_select(0, neighbours.flatten() + 1).view(len(states), 4 * _WIDTH)
+            states = states + layer(torch.cat([dropped, around], dim=1)).relu()
+        states = self._drop(torch.cat([alone, states], dim=1))
+        # [link, _LINK_WIDTH]
+        joined = (
+            self.as_target(states).index_select(0, target)
+            + self.as_opinion(states).index_select(0, opinion)
+            + self.link_kinds(torch.from_numpy(links.link_kinds))
+        )
+        # Stars undersell faint praise such as 还行. This lifts words of that kind together.
+        sign = 1 - 2 * signals[:, SIGNALS.index("negated")]
+        lift = self.kindred(measures)[:, 0].index_select(0, opinion) * sign * 0.2
+        link, context = self.link(joined.relu()).unbind(dim=1)
+        # An opinion word has one target as a rule, so a likelier one counts against the rest.
+        odds = link.clamp(max=20).exp()
+        rivals = torch.zeros(len(states)).index_add(0, opinion, odds).index_select(0, opinion)
+        link = link - self.rivalry * (rivals - odds).clamp(min=0).log1p()
+        return link, self.praise(signals)[:, 0] + lift + context * 0.5
+
+    def _drop(self, values: Tensor) -> Tensor:
+        if not self.training:
+            return values
+        return values * ((torch.rand_like(values) > _DROPOUT) / (1 - _DROPOUT))

@@ -1,0 +1,6 @@
+"""Where the bundled opinion files are. Importing this loads nothing."""
+
+from pathlib import Path
+
+BUNDLED_OPINIONS = Path(__file__).parents[1] / "bundled" / "opinions"
+BUNDLED_ASPECTS = Path(__file__).parent / "aspects.toml"
