@@ -6,7 +6,7 @@ from typing import Any
 
 from flows.results import RunResult
 from flows.session import prefect_session
-from flows.stages import choose, training_stages
+from flows.stages import SCORE, choose, training_stages
 from storage.workspace import Workspace
 from tasks.engine.job import StageRun
 from tasks.engine.pipeline import Outlook, Pipeline
@@ -73,6 +73,27 @@ def compare(
 
         chosen = list(classifiers or CLASSIFIERS)
         return flow(str(place.root), chosen, list(overrides), seeds, test and str(test.resolve()))
+
+
+def score(
+    workspace: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    model: str | None = None,
+    force: bool = False,
+) -> dict[str, Any]:
+    """The scoring flow. `model` is an id, a folder or `bundled`, and by default the current one."""
+    from flows.scoring import ready_to_score, score_result
+
+    pipeline = ready_to_score(Workspace.locate(workspace), overrides, model)
+    with pipeline.workspace.lock("score"):
+        if not force and (artifact := pipeline.look_up(SCORE)):
+            artifact.mark_used()
+            return score_result(pipeline, "cached")
+    with prefect_session(pipeline.workspace):
+        from flows.score import score as flow
+
+        folder = str(pipeline.sources.scoring_model)
+        return flow(str(pipeline.workspace.root), list(overrides), folder, force)
 
 
 def _ready(workspace: str | Path | None, overrides: Sequence[str]) -> Pipeline:

@@ -5,6 +5,8 @@ from tasks.engine.job import Stage
 from yingping.errors import YingpingError
 
 _TRAIN_INPUTS = ("clean", "split", "parse", "pairs", "vectors", "hmm", "features")
+# A dropped review changes the count of them, and nothing that cleaning passes on.
+_REPORT_SOURCES = ("reviews", "comparisons", "report_templates")
 
 CLEAN = Stage("clean", sources=("reviews",))
 PREPARATION = (
@@ -23,7 +25,11 @@ ADAPTATION = (
     Stage("split", ("clean",), sources=("base_model",), settings=("split",)),
     Stage("train", ("clean", "split"), ("base_model",), settings=("train",), module="adapt"),
 )
-JUDGEMENT = (Stage("evaluate", ("clean", "split", "train")),)
+JUDGEMENT = (
+    Stage("evaluate", ("clean", "split", "train")),
+    Stage("report", ("clean", "split", "train", "evaluate"), _REPORT_SOURCES, ("report",)),
+)
+SCORE = Stage("score", sources=("reviews", "scoring_model", "opinion_tables"))
 
 
 def training_stages(settings: Settings) -> list[Stage]:

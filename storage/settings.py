@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
@@ -22,7 +22,13 @@ from yingping.settings import (
     VectorSettings,
 )
 
-_PATHS = ("text.parser", "text.dictionary", "text.stop_words", "train.start_from")
+_PATHS = (
+    "text.parser",
+    "text.dictionary",
+    "text.stop_words",
+    "train.start_from",
+    "opinions.aspects",
+)
 
 
 class TextSettings(Section):
@@ -34,6 +40,16 @@ class TextSettings(Section):
     """A UTF-8 file of names and slang, one a line, that are never cut apart."""
     stop_words: str | None = None
     """A UTF-8 file, one word a line, in place of the built-in stop words."""
+
+
+class OpinionSettings(Section):
+    aspects: str | None = None
+    """A TOML file that regroups targets, with lines such as `action = ["打斗"]`."""
+
+
+class ReportSettings(Section):
+    language: Literal["en", "zh"] = "en"
+    """The language of the reports: English or Chinese."""
 
 
 class RunSettings(Section):
@@ -64,6 +80,8 @@ class Settings(Section):
     hmm: HmmSettings = HmmSettings()
     features: FeatureSettings = FeatureSettings()
     train: TrainSettings = TrainSettings()
+    opinions: OpinionSettings = OpinionSettings()
+    report: ReportSettings = ReportSettings()
     run: RunSettings = RunSettings()
     schedule: ScheduleSettings = ScheduleSettings()
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from flows.cli import operating, parser, predict, training
+from flows.cli import operating, parser, predict, report, training
 from flows.cli.console import say
 from flows.cli.crawl import crawl
 from flows.cli.demo import demo
@@ -32,6 +32,9 @@ app.command("evaluate")(predict.evaluate)
 app.command("compare")(training.compare)
 app.command("pairs")(parser.pairs)
 app.command("parse")(parser.parse)
+app.command("opinions")(report.opinions)
+app.command("score")(report.score)
+app.command("report")(report.report)
 app.command("serve")(operating.serve)
 app.command("models")(operating.models)
 app.command("prune")(operating.prune)

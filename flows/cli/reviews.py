@@ -101,6 +101,9 @@ def import_reviews(
 
 def export_reviews(
     file: Annotated[Path, typer.Argument(help="A .csv, .tsv, .xlsx, .jsonl or .parquet file.")],
+    scores: Annotated[
+        bool, typer.Option("--scores", help="Add the current model's verdicts and opinions.")
+    ] = False,
     workspace: WorkspaceOption = None,
     overrides: SetOption = None,
     as_json: JsonOption = False,
@@ -120,7 +123,12 @@ def export_reviews(
             f"There are no reviews in {place.root}. Add some with `yingping import` or "
             "`yingping crawl`, or name another --workspace."
         )
-    rows = write_tables(file, export_tables(store))
+    tables = export_tables(store)
+    if scores:
+        from flows.scoring import ready_to_score, with_scores
+
+        tables = with_scores(ready_to_score(place, overrides or (), None), tables)
+    rows = write_tables(file, tables)
     if as_json:
         show_json({"file": str(file), "reviews": rows})
     else:

@@ -58,6 +58,8 @@ def show_run(result: "RunResult") -> None:
         show(f"Model: {result.model}\n{result.decision}")
         if not result.is_current:
             show(f"It is not the current model. To use it: yingping models use {result.model.name}")
+    if result.report:
+        show(f"Report: {result.report}")
 
 
 def show_scores(scores: Mapping[str, Mapping[str, Any]]) -> None:

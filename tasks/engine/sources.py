@@ -1,16 +1,19 @@
 """What stages read from outside the artifact store. Each is read once, for its key and its use."""
 
+import tomllib
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from storage.artifacts import digest_of
+from storage.artifacts import Artifact, ArtifactStore, digest_of
 from storage.models import BUNDLED, ModelRegistry, model_id
 from storage.settings import Settings
 from storage.workspace import Workspace
 from tasks.engine.code import version
 from yingping import folders
 from yingping.errors import YingpingError
+from yingping.opinions.places import BUNDLED_OPINIONS
+from yingping.report import TEMPLATES
 from yingping.text.word_lists import read_word_list
 
 if TYPE_CHECKING:
@@ -32,8 +35,12 @@ class Sources:
                 return _parser_digest(self.parser)
             case "characters":
                 return _parser_digest(self.characters)
-            case "base_model":
-                return model_id(self.base_model)
+            case "base_model" | "scoring_model":
+                return model_id(getattr(self, name))
+            case "opinion_tables":
+                return digest_of(folders.read_description(BUNDLED_OPINIONS, "extractor")["files"])
+            case "report_templates":
+                return digest_of(folders.file_digests(TEMPLATES))
             case _:
                 return digest_of(getattr(self, name))
 
@@ -80,6 +87,34 @@ class Sources:
         folders.read_description(folder, "model")
         return folder
 
+    @cached_property
+    def scoring_model(self) -> Path:
+        """The current model, unless another is assigned here."""
+        registry = ModelRegistry(self._workspace)
+        return registry.folder(registry.index().current)
+
+    @cached_property
+    def aspects(self) -> dict[str, Any]:
+        """The user's changes to the grouping of targets."""
+        path = self._settings.opinions.aspects
+        try:
+            return tomllib.loads(_text(Path(path), "opinions.aspects")) if path else {}
+        except tomllib.TOMLDecodeError as error:
+            raise YingpingError(
+                f"{path}, in opinions.aspects, is not valid TOML: {error}. Write lines such as "
+                '"动作" = ["打斗", "武戏"], with quotes around Chinese names.'
+            ) from None
+
+    @cached_property
+    def comparisons(self) -> dict[str, Any]:
+        """The latest table that `compare` made on each split, by the split's digest."""
+        store = ArtifactStore(self._workspace)
+        return {
+            split: table.summary
+            for table in reversed(list(store.recent("compare")))
+            for split in _splits_behind(store, table)
+        }
+
     def trained_models(self) -> list[Path]:
         """No part of a key: a split that was sound when it was made stays sound for its model."""
         registry = ModelRegistry(self._workspace)
@@ -95,9 +130,22 @@ def _parser_digest(parser: Path | str) -> str:
     return digest_of([content, *map(version, ("ltp", "ltp-core", "transformers"))])
 
 
+def _splits_behind(store: ArtifactStore, table: Artifact) -> set[str]:
+    """The splits from which every input of a comparison was made."""
+    each_input = [
+        {each.recipe["input"]["split"] for each in store.recent(name) if each.digest == digest}
+        for name, digest in table.recipe["input"].items()
+    ]
+    return set.intersection(*each_input)
+
+
 def _word_list(path: Path, setting: str) -> list[str]:
+    return read_word_list(_text(path, setting))
+
+
+def _text(path: Path, setting: str) -> str:
     try:
-        return read_word_list(path.read_text(encoding="utf-8-sig"))
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise YingpingError(
             f"{setting} names {path}, which cannot be read: {error.strerror}. Check the path."

@@ -1,0 +1,134 @@
+"""A verdict and opinions for each stored text, in shards. One that was scored is not again."""
+
+import shutil
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from storage.atomic import replacing
+from storage.models import model_id
+from storage.shards import (
+    ROWS_PER_SHARD,
+    read_table,
+    shard_path,
+    shard_paths,
+    shard_rows,
+    write_table,
+)
+from tasks.engine.job import Job, Summary
+from yingping.columns import consecutive_batches
+from yingping.keys import find, text_keys
+
+if TYPE_CHECKING:
+    from yingping.model import Model
+
+# The aspect is left out, so that regrouping the targets needs no scoring.
+OPINION = pa.struct(
+    dict.fromkeys(("sentiment", "degree", "target_term", "opinion_term"), pa.string())
+    | dict.fromkeys(("target_start", "target_end", "opinion_start", "opinion_end"), pa.int32())
+    | {"confidence": pa.float64()}
+)
+SCORES = pa.schema(
+    {
+        "text_key": pa.uint64(),
+        "p_positive": pa.float64(),
+        "sentiment": pa.string(),
+        "trained_on": pa.bool_(),
+        "opinions": pa.list_(OPINION),
+    }
+)
+_CHARACTERS_PER_BATCH = 300_000
+
+
+def build(job: Job) -> Summary:
+    job.sources.require_reviews()
+    chunks = [table["text"] for table in job.sources.reviews.tables()]
+    texts = pa.chunked_array([part for each in chunks for part in each.chunks]).unique()
+    keys = text_keys(texts.to_pylist())
+    earlier = job.earlier()
+    known = Scores(earlier.folder if earlier else None)
+    is_new = find(known.keys, keys) < 0
+
+    shards = range(-(-len(keys) // ROWS_PER_SHARD))
+    calls = []
+    for index in shards:
+        rows = shard_rows(index)
+        # Finished shards wait in the scratch folder, so a killed run does not lose them.
+        done = shard_path(job.scratch, index)
+        if is_new[rows].any() and not done.exists():
+            waiting = done.with_name(f"texts-{index:05}.parquet")
+            with replacing(waiting) as partial:
+                write_table(partial, pa.table({"text": texts[rows].filter(is_new[rows])}))
+            calls.append((job.sources.scoring_model, waiting, done))
+    job.map(score_shard, calls, is_light=is_new.sum() <= ROWS_PER_SHARD)
+
+    for index in shards:
+        rows = shard_rows(index)
+        if is_new[rows].all():
+            shutil.copyfile(shard_path(job.scratch, index), shard_path(job.output, index))
+            continue
+        tables = [known.of_keys(keys[rows][~is_new[rows]])]
+        if is_new[rows].any():
+            tables.append(read_table(shard_path(job.scratch, index)).cast(SCORES))
+        table = pa.concat_tables(tables)
+        order = pc.index_in(pa.array(keys[rows]), table["text_key"].combine_chunks())
+        write_table(shard_path(job.output, index), table.take(order))
+    new = int(is_new.sum())
+    return {"reviews": len(job.sources.reviews.ids), "scored": new, "reused": len(keys) - new}
+
+
+def score_shard(model_folder: Path, waiting: Path, done: Path) -> None:
+    # Imported here because they bring torch, which reading scores does not need.
+    from yingping.model import sentiment_of
+    from yingping.opinions.aspects import Aspects
+    from yingping.opinions.extractor import bundled_extractor
+    from yingping.parser.parses import Parses, parse_words
+
+    model = _model(model_folder, model_id(model_folder))
+    texts = read_table(waiting)["text"].to_pylist()
+    tables = []
+    for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
+        normalised, words = model.read(texts[rows])
+        chances = model.judge(normalised, words).tolist()
+        parses = words if isinstance(words, Parses) else parse_words(model.reader.parser, words)
+        opinions = bundled_extractor().opinions(texts[rows], parses, Aspects())
+        columns = [
+            text_keys(texts[rows]),
+            chances,
+            list(map(sentiment_of, chances)),
+            find(model.trained_keys, text_keys(normalised)) >= 0,
+            [list(map(vars, own)) for own in opinions],
+        ]
+        tables.append(pa.table(columns, schema=SCORES))
+    with replacing(done) as partial:
+        write_table(partial, pa.concat_tables(tables))
+
+
+@lru_cache(maxsize=1)
+def _model(folder: Path, identity: str) -> "Model":
+    """`identity` keeps a lasting worker from using a model that has since been replaced."""
+    from yingping.model import Model
+
+    return Model.load(folder)
+
+
+class Scores:
+    """The stage's artifact, looked up by text."""
+
+    def __init__(self, folder: Path | None) -> None:
+        shards = [read_table(path).cast(SCORES) for path in shard_paths(folder)] if folder else []
+        table = pa.concat_tables([SCORES.empty_table(), *shards]).combine_chunks()
+        self._table = table.take(pc.sort_indices(table["text_key"]))
+        self.keys = np.asarray(self._table["text_key"], np.uint64)
+
+    def of_keys(self, keys: np.ndarray) -> pa.Table:
+        """Nulls for a text that came after the scoring."""
+        rows = find(self.keys, keys)
+        return self._table.take(pa.array(rows, mask=rows < 0))
+
+    def of_texts(self, texts: pa.ChunkedArray) -> pa.Table:
+        return self.of_keys(text_keys(texts.to_pylist()))

@@ -1,0 +1,5 @@
+"""The HTML report: scored reviews and a training run's figures in, one page of text out."""
+
+from pathlib import Path
+
+TEMPLATES = Path(__file__).parent / "templates"
