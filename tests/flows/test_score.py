@@ -1,0 +1,83 @@
+import json
+
+import pyarrow.parquet as pq
+import pytest
+
+import yingping
+from flows import api
+from flows.scoring import ready_to_score
+from flows.stages import SCORE
+from storage.reviews import ReviewStore
+from storage.workspace import BusyError
+from tasks import score
+from tasks.engine.code import code_and_libraries
+from tests import corpus
+
+
+def test_only_new_reviews_are_scored_and_each_model_keeps_its_own(trained, trained_once, prefect):
+    def counts(model):
+        result = api.score(trained.root, model=model)
+        return result["state"], result["scored"], result["reused"]
+
+    own = trained_once[1].model.name
+    assert counts(own) == ("ran", 240, 0)
+    assert prefect.last_run(trained, tasks=1)[0] == {"score": "Completed"}
+    assert counts("bundled") == ("ran", 240, 0)
+    assert counts(own) == ("cached", 0, 240)
+    corpus.store(trained, [{"text": "配乐很棒", "film": film} for film in "甲乙"])
+    assert counts(own) == ("ran", 1, 240)
+    with trained.lock("score"), pytest.raises(BusyError):
+        api.score(trained.root)
+
+
+def test_a_stopped_run_keeps_its_shards_and_reuse_changes_no_score(workspace, monkeypatch):
+    for module in ("tasks.score", "storage.shards"):
+        monkeypatch.setattr(f"{module}.ROWS_PER_SHARD", 10)
+    reviews = corpus.invented_reviews(35)
+    scored, score_shard = [], score.score_shard
+
+    def stop_at_the_third(model, waiting, done):
+        scored.append(pq.read_metadata(waiting).num_rows)
+        if len(scored) == 3:
+            raise KeyboardInterrupt
+        score_shard(model, waiting, done)
+
+    def build(afresh=False):
+        artifact = ready_to_score(workspace, ["run.workers=1"], None).build(SCORE, afresh)
+        return pq.read_table(sorted(artifact.folder.glob("part-*"))).to_pydict()
+
+    monkeypatch.setattr(score, "score_shard", stop_at_the_third)
+    corpus.store(workspace, reviews[:25])
+    with pytest.raises(KeyboardInterrupt):
+        build()
+    build()
+    corpus.store(workspace, reviews[25:])
+    reusing = build()
+
+    assert scored == [10, 10, 5, 5, 5, 5]
+    afresh = build(afresh=True)
+    assert reusing.pop("p_positive") == pytest.approx(afresh.pop("p_positive"), abs=1e-4)
+    assert reusing == afresh
+
+
+def test_export_adds_what_the_library_gives_and_still_imports_back(workspace, cli, tmp_path):
+    texts = ["画面很美，但是剧情太拖沓", "周末去看的", "=1+1 配乐很棒"]
+    corpus.store(workspace, [{"text": text, "stars": 3} for text in texts])
+    assert cli("export", tmp_path / "scored.jsonl", "--scores")[0] == 0
+    rows = list(map(json.loads, (tmp_path / "scored.jsonl").read_bytes().splitlines()))
+
+    for row, verdict, opinions in zip(
+        rows, yingping.load().predict(texts), yingping.opinions.extract(texts), strict=True
+    ):
+        assert row["p_positive"] == pytest.approx(verdict.p_positive, abs=1e-4)
+        assert (row["sentiment"], row["trained_on"]) == (verdict.sentiment, False)
+        assert json.loads(row["opinions"]) == list(map(vars, opinions))
+    assert cli("export", tmp_path / "scored.csv", "--scores")[0] == 0
+    before = ReviewStore(workspace).fingerprint()
+    assert json.loads(cli("import", tmp_path / "scored.csv", "--json")[1])["added"] == 0
+    assert ReviewStore(workspace).fingerprint() == before
+
+
+def test_training_does_not_depend_on_the_opinion_code():
+    for stage in ("train", "adapt", "evaluate"):
+        assert not [name for name in code_and_libraries(f"tasks.{stage}")[0] if "opinions" in name]

@@ -1,0 +1,39 @@
+import pytest
+
+from yingping.errors import YingpingError
+from yingping.opinions.aspects import Aspects
+
+NAMES = "story acting directing characters visuals music pacing dialogue ending"
+
+
+@pytest.mark.parametrize(
+    ("target", "aspect"),
+    [
+        ("剧情", "story"),
+        ("故事节奏", "pacing"),
+        ("女主演技", "acting"),
+        ("特效方面", "visuals"),
+        ("片尾曲", "music"),
+        ("人物设定", "characters"),
+        ("歌", "music"),
+        ("陈凯歌", "other"),
+        ("ghost", "other"),
+        ("主旋律", "other"),
+    ],
+)
+def test_the_last_and_longest_listed_word_decides(target, aspect):
+    assert Aspects().of(target) == aspect
+
+
+def test_changes_add_replace_and_remove_aspects():
+    assert Aspects().names == NAMES.split()
+    changed = Aspects({"动作": ["打鬥", "场面"], "music": ["BGM"], "ending": []})
+    targets = ["打斗", "场面", "画面", "bgm", "配乐", "结局"]
+    assert list(map(changed.of, targets)) == ["动作", "动作", "visuals", "music", "other", "other"]
+    assert changed.names == [*NAMES.split()[:-1], "动作"]
+
+
+@pytest.mark.parametrize("words", ["配乐", [1], [" "], {"words": ["配乐"]}])
+def test_an_aspect_needs_a_list_of_words(words):
+    with pytest.raises(YingpingError, match="music needs a list of words"):
+        Aspects({"music": words})
