@@ -9,12 +9,14 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
 
 _START_SECONDS = 240
+_IN_SESSION = ContextVar("in_session", default=False)
 _QUIET_CLIENT = {
     # We report failures ourselves, in one line. Prefect would add a traceback.
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
@@ -40,10 +42,13 @@ class Server:
 
 @contextmanager
 def prefect_session(workspace: Workspace) -> Iterator[None]:
-    """Run flows inside this. Import them inside it too, so that Prefect starts quietly."""
+    """Run flows inside this. Import them inside it too, so that Prefect starts quietly.
+
+    A session inside another shares its server.
+    """
     for name, value in _QUIET_CLIENT.items():
         os.environ.setdefault(name, value)
-    if has_users_server():
+    if _IN_SESSION.get() or has_users_server():
         yield
         return
     os.environ.setdefault("PREFECT_HOME", str(workspace.prefect))
@@ -60,9 +65,11 @@ def reporting_to(server: Server) -> Iterator[None]:
     with temporary_settings(
         {PREFECT_API_URL: f"{server.url}/api", PREFECT_API_AUTH_STRING: server.password}
     ):
+        token = _IN_SESSION.set(True)
         try:
             yield
         finally:
+            _IN_SESSION.reset(token)
             APILogWorker.drain_all()
             EventsWorker.drain_all()
 

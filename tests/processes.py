@@ -63,4 +63,6 @@ class PrefectHistory:
             ended = {run["name"]: run["state_name"] for run in found if run["end_time"]}
             return len(ended) >= tasks and ended
 
-        return eventually(states), {each["key"] for each in self.post("/artifacts/filter", **of_run)}
+        return eventually(states), {
+            each["key"] for each in self.post("/artifacts/filter", **of_run)
+        }

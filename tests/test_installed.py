@@ -15,15 +15,35 @@ def test_the_demo_runs_from_a_wheel(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=checkout, check=True, capture_output=True)
     venv.create(home)
-    install = [sys.executable, "-m", "pip", "--python", home / "bin/python", "install", "--no-index"]
-    subprocess.run([*install, "--no-deps", *tmp_path.glob("*.whl")], check=True, capture_output=True)
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        home / "bin/python",
+        "install",
+        "--no-index",
+    ]
+    subprocess.run(
+        [*install, "--no-deps", *tmp_path.glob("*.whl")], check=True, capture_output=True
+    )
     # Libraries are borrowed from this environment. The link to the checkout there is not followed.
-    (next(home.glob("lib/*/site-packages")) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    (next(home.glob("lib/*/site-packages")) / "libraries.pth").write_text(
+        sysconfig.get_path("purelib")
+    )
     (project / "flows").mkdir(parents=True)
     for name in ("tasks.py", "storage.py", "flows/__init__.py"):
         (project / name).write_text("raise SystemExit('the wrong module was imported')")
 
-    command = [home / "bin/yingping", "demo", "--reviews", "60", "--json", "--set", "train.epochs=1"]
+    command = [
+        home / "bin/yingping",
+        "demo",
+        "--reviews",
+        "60",
+        "--json",
+        "--set",
+        "train.epochs=1",
+    ]
     command += ["--set", "train.width=8", "--set", "train.batch=4"]
     done = subprocess.run(
         command, cwd=project, env=marked_environment(tmp_path), capture_output=True, text=True

@@ -25,6 +25,8 @@ class VectorSettings(Section):
     """Passes of word2vec. A small corpus gets more."""
     max_words: int = Field(30_000, ge=10)
     """Vocabulary size. Rarer words are read through their characters."""
+    encoder: str | None = None
+    """A BERT's name or folder, whose vector of each word joins word2vec's. Needs `[teacher]`."""
 
 
 class HmmSettings(Section):
@@ -45,7 +47,7 @@ class FeatureSettings(Section):
 
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {},
-    "best": {"epochs": 6, "width": 160, "adversarial": 1.5},
+    "best": {"epochs": 5, "width": 128, "adversarial": 0.8, "dropout": 0.2, "learning_rate": 4e-3},
     "paper": {
         "optimiser": "sgd", "learning_rate": 1e-4, "batch": 512, "steps": 3000,
         "bidirectional": False, "reading": "last", "dropout": 0.0, "adversarial": 0.0,
@@ -62,7 +64,7 @@ class TrainSettings(Section):
     """What the network reads. `mhmm` is the paper's model alone."""
     start_from: str | None = None
     """`bundled`, or a model's folder: adapt that model. For when you have few labels."""
-    epochs: int = Field(4, ge=1)
+    epochs: int = Field(3, ge=1)
     """Most passes over the training reviews. A small corpus is repeated within a pass."""
     patience: int = Field(2, ge=1)
     """Stop after this many epochs without a better validation loss."""
@@ -80,11 +82,11 @@ class TrainSettings(Section):
     """Classify from the maximum and mean of all outputs, or from the last one."""
     optimiser: Literal["adam", "sgd"] = "adam"
     """Adam comes with a schedule, weight averaging and balanced classes; SGD is plain."""
-    learning_rate: float = Field(3e-3, gt=0)
+    learning_rate: float = Field(6e-3, gt=0)
     """The peak rate."""
     batch: int = Field(64, ge=1)
     """Reviews in a step."""
-    dropout: float = Field(0.25, ge=0, lt=1)
+    dropout: float = Field(0.15, ge=0, lt=1)
     """Share of inputs and outputs hidden in training."""
     adversarial: float = Field(0.0, ge=0)
     """Length of an adversarial step on each review's inputs. More accurate, at twice the time."""

@@ -11,6 +11,7 @@ from yingping.progress import Progress, no_progress
 from yingping.settings import VectorSettings
 
 _MIN_COUNT = 2
+_ENCODER_WIDTH = 64
 # word2vec learns little from fewer words than this, so a small corpus is read more often.
 _WORDS_TO_READ = 2_000_000
 _MOST_EPOCHS = 30
@@ -47,4 +48,10 @@ def train_vectors(
     )
     # Skip-gram's vectors share a large common part, which says nothing about any word.
     vectors = model.wv.vectors - model.wv.vectors.mean(axis=0)
-    return list(model.wv.index_to_key), vectors / (vectors.std() or 1)
+    words, vectors = list(model.wv.index_to_key), vectors / (vectors.std() or 1)
+    if settings.encoder:
+        from yingping.encoder import encode_words
+
+        encoded = encode_words(words, settings.encoder, _ENCODER_WIDTH, progress)
+        vectors = np.hstack([vectors, encoded.numpy()])
+    return words, vectors

@@ -26,9 +26,13 @@ def test_kill_9_in_each_stage(trained, trained_once):
     shutil.rmtree(trained.artifacts)
     killer = Path(__file__).with_name("kill_each_stage.py")
 
-    done = subprocess.run([sys.executable, "-P", killer, trained.root], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-P", killer, trained.root], capture_output=True, text=True
+    )
 
-    assert json.loads(done.stdout) == {stage.name: -9 for stage in trained_once[1].stages}, done.stderr
+    assert json.loads(done.stdout) == {stage.name: -9 for stage in trained_once[1].stages}, (
+        done.stderr
+    )
     result = api.run(trained.root)
     assert ran(result) == ["report"]
     assert result.model.name == trained_once[1].model.name

@@ -20,7 +20,18 @@ from tests.douban_site import Comment, DoubanSite, Film
 from yingping.errors import YingpingError
 from yingping.hmm.features import Features
 
-STAGES = ["clean", "split", "parse", "pairs", "vectors", "hmm", "features", "train", "evaluate", "report"]
+STAGES = [
+    "clean",
+    "split",
+    "parse",
+    "pairs",
+    "vectors",
+    "hmm",
+    "features",
+    "train",
+    "evaluate",
+    "report",
+]
 
 
 def folders(workspace, *overrides):
@@ -40,7 +51,9 @@ def test_from_a_crawl_to_a_prediction(workspace, prefect_api, cli):
 
     first, second = (json.loads(cli("run", "--json")[1]) for _ in range(2))
 
-    assert [(each["name"], each["state"]) for each in first["stages"]] == [(s, "ran") for s in STAGES]
+    assert [(each["name"], each["state"]) for each in first["stages"]] == [
+        (s, "ran") for s in STAGES
+    ]
     assert {each["state"] for each in second["stages"]} == {"cached"}
     assert second["model"] == first["model"]
     assert first["summaries"]["split"]["by"] == "film"
@@ -54,7 +67,9 @@ def test_the_model_beats_the_majority_class(trained_once):
     assert scores["ngrams"]["n"] == scores["model"]["n"]
 
 
-def test_a_training_setting_reruns_from_train_and_prefect_shows_the_rest_as_cached(trained, prefect):
+def test_a_training_setting_reruns_from_train_and_prefect_shows_the_rest_as_cached(
+    trained, prefect
+):
     assert ran(api.run(trained.root, ["train.epochs=1"])) == STAGES[7:]
     states, artifacts = prefect.last_run(trained, tasks=len(STAGES) + 1)
     assert [states[name] for name in STAGES] == ["Cached"] * 7 + ["Completed"] * 3
@@ -128,9 +143,13 @@ def test_no_training_reviews_features_saw_its_own_label(trained):
 def test_training_and_prediction_turn_a_text_into_the_same_inputs(trained, tmp_path):
     (tmp_path / "names.txt").write_text("很精彩", encoding="utf-8")
     (tmp_path / "stop.txt").write_text("非常", encoding="utf-8")
-    lists = [f"text.dictionary={tmp_path / 'names.txt'}", f"text.stop_words={tmp_path / 'stop.txt'}"]
+    lists = [
+        f"text.dictionary={tmp_path / 'names.txt'}",
+        f"text.stop_words={tmp_path / 'stop.txt'}",
+    ]
     awkward = [
-        {"film": f"影片{n}", "text": f"第{n}遍 ＯＫ，劇情很精彩精彩精彩！！👍", "stars": 5} for n in range(12)
+        {"film": f"影片{n}", "text": f"第{n}遍 ＯＫ，劇情很精彩精彩精彩！！👍", "stars": 5}
+        for n in range(12)
     ]
     corpus.store(trained, awkward)
     moved = shutil.copytree(api.run(trained.root, lists).model, tmp_path / "elsewhere")

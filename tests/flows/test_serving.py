@@ -39,14 +39,19 @@ def test_serve_collects_and_retrains_on_schedule(workspace, tmp_path):
     with DoubanSite([film]) as site, log.open("w") as output:
         overrides = [word for each in [*settings, *site.settings] for word in ("--set", each)]
         command = [YINGPING, "serve", "--workspace", workspace.root, *overrides]
-        serve = subprocess.Popen(command, cwd=tmp_path, env=marked_environment(tmp_path), stderr=output)
+        serve = subprocess.Popen(
+            command, cwd=tmp_path, env=marked_environment(tmp_path), stderr=output
+        )
         try:
             url = eventually(lambda: re.search(r"UI is at (\S+)", log.read_text()))[1]
             password = workspace.prefect / "password"
             with httpx.Client(base_url=url, trust_env=False, timeout=60) as stranger:
                 assert "<html" in stranger.get("/", follow_redirects=True).text
                 assert stranger.post("/api/deployments/filter").status_code == 401
-                from_a_page = {"Origin": "http://page.test", "Access-Control-Request-Method": "POST"}
+                from_a_page = {
+                    "Origin": "http://page.test",
+                    "Access-Control-Request-Method": "POST",
+                }
                 answer = stranger.options("/api/deployments/filter", headers=from_a_page)
                 assert "access-control-allow-origin" not in answer.headers
             assert password.stat().st_mode & 0o077 == 0
@@ -56,7 +61,9 @@ def test_serve_collects_and_retrains_on_schedule(workspace, tmp_path):
             runs = PrefectHistory(url, password.read_text()).runs(workspace)
             assert runs and all(run["auto_scheduled"] for run in runs)
             ours = {process.pid for process in marked_processes(tmp_path)}
-            listening = [c for c in psutil.net_connections() if c.pid in ours and c.status == "LISTEN"]
+            listening = [
+                c for c in psutil.net_connections() if c.pid in ours and c.status == "LISTEN"
+            ]
             assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
         finally:
             serve.send_signal(signal.SIGTERM)
@@ -77,7 +84,9 @@ def test_a_bad_schedule_is_named(cli, setting, cause):
 
 def test_prefect_yaml_is_deployed_and_run_by_a_worker(trained, prefect, tmp_path, monkeypatch):
     def command(*arguments):
-        done = subprocess.run([BIN / "prefect", *arguments], cwd=tmp_path, capture_output=True, text=True)
+        done = subprocess.run(
+            [BIN / "prefect", *arguments], cwd=tmp_path, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stdout + done.stderr
 
     def start(flow, **fields):
@@ -95,7 +104,9 @@ def test_prefect_yaml_is_deployed_and_run_by_a_worker(trained, prefect, tmp_path
     hmm = next(trained.artifacts.glob("hmm/*/hmm.safetensors"))
     built = hmm.stat().st_mtime_ns
 
-    with DoubanSite([Film("100", "山海", [Comment(1, "好看", 5)]), Film("200", "禁", cap=0)]) as site:
+    with DoubanSite(
+        [Film("100", "山海", [Comment(1, "好看", 5)]), Film("200", "禁", cap=0)]
+    ) as site:
         overrides = [f"crawl.films={json.dumps(['100', '200'])}", *site.settings]
         blocked = start("collect", parameters={"overrides": overrides})
         rerun = start("retrain", parameters={"only": "clean"})
@@ -118,7 +129,11 @@ def test_missed_runs_stand_down_for_the_latest_and_runs_do_not_overlap(trained, 
     parameters = {"workspace": str(trained.root)}
     schedules = [{"schedule": {"cron": "0 * * * *"}}]
     deployment = prefect.post(
-        "/deployments/", name="missed", flow_id=flow["id"], parameters=parameters, schedules=schedules
+        "/deployments/",
+        name="missed",
+        flow_id=flow["id"],
+        parameters=parameters,
+        schedules=schedules,
     )
     now = datetime.now(UTC)
     window = {"start_time": (now - timedelta(hours=3)).isoformat(), "end_time": now.isoformat()}
@@ -129,6 +144,10 @@ def test_missed_runs_stand_down_for_the_latest_and_runs_do_not_overlap(trained, 
             stored = client.read_flow_run(record["id"])
         return run_flow(scheduled_retrain, stored, parameters, return_type="state").name
 
-    assert [run(record) for record in prefect.runs(trained)[:3]] == ["Skipped", "Skipped", "Completed"]
+    assert [run(record) for record in prefect.runs(trained)[:3]] == [
+        "Skipped",
+        "Skipped",
+        "Completed",
+    ]
     with trained.lock("run"):
         assert scheduled_retrain(**parameters, return_state=True).name == "Skipped"

@@ -11,7 +11,9 @@ def test_scores_agree_with_scikit_learn():
     labels = (chance.random(500) < p).astype(int)
     scores = metrics.score(labels, p)
     assert scores["auc"] == pytest.approx(reference.roc_auc_score(labels, p))
-    assert scores["macro_f1"] == pytest.approx(reference.f1_score(labels, p >= 0.5, average="macro"))
+    assert scores["macro_f1"] == pytest.approx(
+        reference.f1_score(labels, p >= 0.5, average="macro")
+    )
     for name in ("accuracy", "precision", "recall", "f1", "balanced_accuracy"):
         assert scores[name] == pytest.approx(getattr(reference, f"{name}_score")(labels, p >= 0.5))
 

@@ -46,7 +46,9 @@ def test_a_text_gets_the_same_verdict_alone_or_in_a_batch(model):
     alone = [model.predict([text])[0] for text in texts]
     for batch in (model.predict(texts), model.predict(texts[::-1])[::-1]):
         assert [each.sentiment for each in batch] == [each.sentiment for each in alone]
-        assert [v.p_positive for v in batch] == pytest.approx([v.p_positive for v in alone], abs=2e-5)
+        assert [v.p_positive for v in batch] == pytest.approx(
+            [v.p_positive for v in alone], abs=2e-5
+        )
 
 
 def test_a_long_review_is_read_to_its_end(model):
@@ -59,12 +61,17 @@ def test_removing_the_explaining_words_moves_a_verdict_more_than_removing_others
     def without(text, spans):
         return "".join(c for at, c in enumerate(text) if not any(a <= at < b for a, b in spans))
 
-    for text in ["周末和朋友去电影院看了这部片子，剧情糟糕，演技尴尬", "昨天晚上在家里看完的，配乐动人，结局震撼"]:
+    for text in [
+        "周末和朋友去电影院看了这部片子，剧情糟糕，演技尴尬",
+        "昨天晚上在家里看完的，配乐动人，结局震撼",
+    ]:
         explanation = model.explain(text)
         words = model.reader.cut([text])
         shown = [(word.start, word.end) for word in explanation.words[:2]]
         others = [s for s in zip(words.start, words.end, strict=True) if s not in shown]
-        variants = [without(text, pair) for pair in [[], shown, *zip(others, others[1:], strict=False)]]
+        variants = [
+            without(text, pair) for pair in [[], shown, *zip(others, others[1:], strict=False)]
+        ]
         odds = np.log(1 / model.p_positive(variants).clip(1e-5, 1 - 1e-5) - 1)
         assert abs(odds[1] - odds[0]) > np.abs(odds[2:] - odds[0]).max()
         assert explanation.pairs
@@ -72,14 +79,20 @@ def test_removing_the_explaining_words_moves_a_verdict_more_than_removing_others
 
 @pytest.mark.parametrize(
     ("texts", "cause"),
-    [("好看", "list of texts"), (["好", None], "Text 2"), (["好" * (MAX_TEXT_CHARACTERS + 1)], "limit")],
+    [
+        ("好看", "list of texts"),
+        (["好", None], "Text 2"),
+        (["好" * (MAX_TEXT_CHARACTERS + 1)], "limit"),
+    ],
 )
 def test_bad_input_is_named(model, texts, cause):
     with pytest.raises(YingpingError, match=cause):
         model.predict(texts)
 
 
-@pytest.mark.parametrize("name", ["network.safetensors", "parser/weights.safetensors", "model.json"])
+@pytest.mark.parametrize(
+    "name", ["network.safetensors", "parser/weights.safetensors", "model.json"]
+)
 def test_a_damaged_model_is_named(tmp_path, name):
     folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
     (folder / name).write_bytes((folder / name).read_bytes()[:100])
@@ -98,7 +111,9 @@ def test_the_library_needs_neither_prefect_nor_a_workspace(tmp_path):
         "import sys, yingping; print(yingping.load().predict(['好看'])[0].sentiment, "
         "{'prefect', 'scrapy', 'storage', 'pandas', 'sklearn'} & set(sys.modules))"
     )
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
     assert (done.stdout, done.stderr) == ("positive set()\n", "")
     assert not list(tmp_path.iterdir())
 

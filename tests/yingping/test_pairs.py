@@ -26,7 +26,9 @@ def test_negation_degree_and_contrast_survive():
     kept = set(reader.pairs(reader.parse(["我没看懂，但是画面太美了，不 ok"])).dependent.tolist())
     assert {"没", "但是", "不"} <= kept
     assert kept.isdisjoint({"我", "了", ","})
-    assert reader.stop_words.isdisjoint({"不", "没", "没有", "太", "很", "但", "但是", "却", "虽然"})
+    assert reader.stop_words.isdisjoint(
+        {"不", "没", "没有", "太", "很", "但", "但是", "却", "虽然"}
+    )
 
 
 def test_a_lone_word_is_an_observation_though_not_a_pair():

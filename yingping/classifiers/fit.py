@@ -162,7 +162,9 @@ def _backpropagate(
     embedded.requires_grad_().retain_grad()
     loss = loss_of(embedded)
     assert embedded.grad is not None
-    # The change of each review's inputs, of a fixed length, that raises its loss the most.
+    # The change of each review's word vectors, of a fixed length, that raises its loss the most.
+    # MHMM features are few and strong, so such a step would simply erase them.
+    embedded.grad[..., network.spelling_width :] = 0
     direction = functional.normalize(embedded.grad.flatten(1), dim=1).view_as(embedded)
     loss_of(embedded.detach() + settings.adversarial * direction)
     return float(loss)

@@ -70,6 +70,7 @@ class Network(nn.Module):
         self.words = nn.Embedding.from_pretrained(words)
         self.characters = nn.Embedding.from_pretrained(characters)
         width = words.shape[1] * bool(recipe.words) + 2 * characters.shape[1] * recipe.characters
+        self.spelling_width = width
         if hmm and recipe.gamma:
             vectors = hmm.paper_vectors if recipe.gamma == "paper" else hmm.spread_vectors
             table = np.pad(vectors(slice(None)), ((1, 0), (0, 0)))

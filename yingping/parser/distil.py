@@ -14,6 +14,7 @@ from torch import Tensor
 
 from yingping import training
 from yingping.columns import consecutive_batches
+from yingping.encoder import principal_components
 from yingping.errors import YingpingError
 from yingping.parser.biaffine import Tokens, equal_length_batches
 from yingping.parser.fit import CHOICES, Lesson, fit, gold_lesson
@@ -178,6 +179,4 @@ def _character_vectors(
     )
     rows = [teacher.vocabulary[char] for char in characters]
     embeddings = teacher.bert.embeddings.word_embeddings.weight.detach().cpu()[rows].float()
-    embeddings = embeddings - embeddings.mean(dim=0)
-    vectors = embeddings @ torch.linalg.svd(embeddings, full_matrices=False).Vh[:width].T
-    return characters, torch.nn.functional.pad(vectors / vectors.std(), (0, width - len(vectors.T)))
+    return characters, principal_components(embeddings, width)

@@ -1,12 +1,11 @@
 """The slow, accurate parser that the bundled one learns from: BERT with a biaffine scorer."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from yingping.errors import YingpingError
+from yingping.encoder import load_encoder
 from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
 from yingping.training import SequenceDropout
 
@@ -60,26 +59,3 @@ class Teacher(ParserNetwork):
             tokens[row, : len(ids) + 1] = torch.tensor([*ids, self.vocabulary["[SEP]"]])
         device = self.scorer.root.device
         return tokens.to(device), pooling.to(device)
-
-
-def load_encoder(name: str) -> tuple[Any, dict[str, int]]:
-    """A BERT model and its vocabulary, from the Hugging Face hub or a folder."""
-    try:
-        import transformers
-    except ImportError:
-        raise YingpingError(
-            'The teacher needs transformers. In the checkout, run: pip install ".[teacher]"'
-        ) from None
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        # Drawing BERT's dropout masks would take a fifth of the training time on a CPU.
-        bert = transformers.BertModel.from_pretrained(
-            name, add_pooling_layer=False, attn_implementation="eager", hidden_dropout_prob=0, attention_probs_dropout_prob=0
-        )
-        return bert, transformers.BertTokenizer.from_pretrained(name).get_vocab()
-    except OSError as error:
-        raise YingpingError(
-            f"Could not load the encoder {name}: {error}\n"
-            "Check the connection, or give a folder that holds it with --encoder."
-        ) from None

@@ -45,7 +45,9 @@ def test_a_review_cannot_drive_the_terminal(cli):
 
 def test_pairs_and_parses(cli, tmp_path):
     (record,) = json.loads(cli("pairs", "剧情很精彩", "--json")[1])
-    assert ("剧情", "精彩", "Exp") in {(p["dependent"], p["head"], p["relation"]) for p in record["pairs"]}
+    assert ("剧情", "精彩", "Exp") in {
+        (p["dependent"], p["head"], p["relation"]) for p in record["pairs"]
+    }
     assert "当事" in cli("pairs", "剧情很精彩")[1]
     line = json.loads(cli("parse", "剧情很精彩。好看")[1])
     assert [len(sentence) for sentence in line["sentences"]] == [4, 1]
@@ -57,8 +59,13 @@ def test_pairs_and_parses(cli, tmp_path):
 def test_parser_train_gives_a_parser_that_can_be_chosen(cli, workspace, tmp_path):
     from tests import corpus
 
-    cli("parse", *(r["text"] for r in corpus.invented_reviews(99)), "--output", tmp_path / "t.conll")
-    assert json.loads(cli("parser", "train", tmp_path / "t.conll", "--epochs", 8, "--json")[1])["uf"] > 0.6
+    cli(
+        "parse", *(r["text"] for r in corpus.invented_reviews(99)), "--output", tmp_path / "t.conll"
+    )
+    assert (
+        json.loads(cli("parser", "train", tmp_path / "t.conll", "--epochs", 8, "--json")[1])["uf"]
+        > 0.6
+    )
     assert cli("pairs", "剧情很精彩", "--set", f"text.parser={workspace.root / 'parser'}")[0] == 0
 
 

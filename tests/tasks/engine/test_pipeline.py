@@ -31,7 +31,12 @@ def append(path, line):
 
 @pytest.mark.parametrize(
     ("helper", "stage"),
-    [("hmm.baum_welch", "hmm"), ("cleaning", "clean"), ("vectors", "vectors"), ("classifiers.fit", "train")],
+    [
+        ("hmm.baum_welch", "hmm"),
+        ("cleaning", "clean"),
+        ("vectors", "vectors"),
+        ("classifiers.fit", "train"),
+    ],
 )
 def test_an_edited_helper(trained, source, helper, stage):
     append(source / "yingping" / f"{helper.replace('.', '/')}.py", "\nEDITED = True\n")

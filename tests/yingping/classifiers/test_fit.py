@@ -36,7 +36,8 @@ def network(cell="lstm", bidirectional=True, depth=1, reading="pooled", model="w
 
 @pytest.mark.parametrize("cell", ["lstm", "gru", "rnn"])
 @pytest.mark.parametrize(
-    "form", [(True, 2, "pooled"), (True, 1, "last"), (False, 2, "last"), (False, 1, "pooled", "triples")]
+    "form",
+    [(True, 2, "pooled"), (True, 1, "last"), (False, 2, "last"), (False, 1, "pooled", "triples")],
 )
 def test_padding_changes_nothing(cell, form):
     model, inputs = network(cell, *form), examples(12, 0).inputs
@@ -72,7 +73,9 @@ def test_training_stops_when_validation_stops_gaining(tmp_path):
     validation = examples(40, 1)
     validation.labels[:] = 1 - validation.labels
     settings = TrainSettings(epochs=30, patience=2, batch=16, learning_rate=0.05)
-    history = fit_network(network(), examples(99, 0), validation, settings, tmp_path / "c", no_progress)
+    history = fit_network(
+        network(), examples(99, 0), validation, settings, tmp_path / "c", no_progress
+    )
     assert len(history) < 10
 
 

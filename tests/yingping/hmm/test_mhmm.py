@@ -62,7 +62,9 @@ def test_an_unseen_pair_backs_off_to_a_word_and_then_to_its_relation(observation
     hmm = Hmm.load(tmp_path)
     common, new = 2, 123_456
     dependent, head = np.array([[common, common, new, new, new], [common, new, common, new, new]])
-    symbols = hmm.symbols(Observations(np.array([0, 5]), dependent, head, np.array([3, 3, 3, 3, 0])))
+    symbols = hmm.symbols(
+        Observations(np.array([0, 5]), dependent, head, np.array([3, 3, 3, 3, 0]))
+    )
     assert len(set(symbols)) == 5
     assert symbols[3:].tolist() == [3, 0]
     assert np.isfinite(hmm.spread_vectors(slice(None))).all()

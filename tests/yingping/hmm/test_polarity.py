@@ -31,7 +31,9 @@ def test_a_word_carries_its_polarity_into_a_new_pair(observations, iterations):
     observations.dependent[observations.bounds[:-1]] = np.where(labels == 1, praise, blame)
     model = fit_polarity(observations, labels, np.ones(len(labels)), 5, iterations)
     words = np.array([praise, blame, new], np.uint32)
-    features = model.features(Observations(np.arange(4), words, np.full(3, new), np.array([1, 1, 0])))
+    features = model.features(
+        Observations(np.arange(4), words, np.full(3, new), np.array([1, 1, 0]))
+    )
     good, bad, unknown = features[:, FEATURES.index("pair")]
     assert good > 1 and bad < -1 and unknown == pytest.approx(0, abs=1e-6)
     assert np.isfinite(features).all()

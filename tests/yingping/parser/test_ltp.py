@@ -9,7 +9,12 @@ from tests.yingping.parser.trees import is_tree
 from yingping.errors import YingpingError
 from yingping.reader import Reader
 
-TEXTS = ["剧情很精彩，配乐太糟糕。", "好看", "画面\ufffd\u0301震撼👍 ok", "节奏拖沓，台词尴尬，导演失败"]
+TEXTS = [
+    "剧情很精彩，配乐太糟糕。",
+    "好看",
+    "画面\ufffd\u0301震撼👍 ok",
+    "节奏拖沓，台词尴尬，导演失败",
+]
 
 
 @pytest.fixture(scope="module")

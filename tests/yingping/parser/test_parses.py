@@ -12,7 +12,23 @@ from yingping.reader import Reader
 from yingping.text.normalise import fold
 
 READER = Reader()
-PIECES = ["剧情", "不", "很", "拖沓", "演技", "在線", "的", "，", "。", " ", "\n", "OK", "👍", "3D", "但是"]
+PIECES = [
+    "剧情",
+    "不",
+    "很",
+    "拖沓",
+    "演技",
+    "在線",
+    "的",
+    "，",
+    "。",
+    " ",
+    "\n",
+    "OK",
+    "👍",
+    "3D",
+    "但是",
+]
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=70).map("".join)
 
 
@@ -47,7 +63,9 @@ def test_conll_keeps_a_word_with_two_heads():
 
 
 def test_scores_count_arcs():
-    gold = Sentence(["甲", "乙", "丙"], [Arc(1, 2, "A"), Arc(1, 3, "A"), Arc(2, 0, "R"), Arc(3, 2, "B")])
+    gold = Sentence(
+        ["甲", "乙", "丙"], [Arc(1, 2, "A"), Arc(1, 3, "A"), Arc(2, 0, "R"), Arc(3, 2, "B")]
+    )
     guess = Sentence(gold.words, [Arc(1, 3, "X"), Arc(2, 0, "R"), Arc(3, 1, "B")])
     scores = score([gold], [guess])
     assert (scores.lf, scores.uf) == (2 / 7, 4 / 7)

@@ -45,5 +45,7 @@ def test_distillation_learns_and_resumes_to_the_same_parser(tiny_bert, tmp_path)
 def test_held_out_sentences_reach_neither_teacher_nor_student(tmp_path):
     sample = sample_sentences(["剧情很精彩！配乐太吵。"], 100, avoid=TREEBANK)
     assert ["".join(words) for words in sample] == ["配乐太吵。"]
-    _, record = train_parser(TREEBANK, [], TREEBANK[:7], Recipe(None, 1, 1, 1), tmp_path, no_progress)
+    _, record = train_parser(
+        TREEBANK, [], TREEBANK[:7], Recipe(None, 1, 1, 1), tmp_path, no_progress
+    )
     assert record["treebank_sentences"] == len(TREEBANK) - 7

@@ -22,7 +22,9 @@ def test_one_spelling(typed, expected):
     assert normalise(typed).text == expected
 
 
-@pytest.mark.parametrize("text", ["谢谢", "星星", "2000", "100分", "1111年", "2020", "★★★★", "banana"])
+@pytest.mark.parametrize(
+    "text", ["谢谢", "星星", "2000", "100分", "1111年", "2020", "★★★★", "banana"]
+)
 def test_repeats_that_mean_something_stay(text):
     assert normalise(text).text == text
 
@@ -33,7 +35,7 @@ def test_each_character_points_at_what_it_came_from(text):
     assert len(result.starts) == len(result.ends) == len(result.text)
     assert list(result.starts) == sorted(result.starts)
     for char, start, end in zip(result.text, result.starts, result.ends, strict=True):
-        assert char in fold(text[start:end]) or "㐀" <= char
+        assert char in fold(text[start:end]) or char >= "㐀"
 
 
 def test_emoji_are_words_and_punctuation_is_not():

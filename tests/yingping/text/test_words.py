@@ -12,7 +12,11 @@ def sentences(text, dictionary=()):
 def test_words_are_those_of_stock_jieba(tmp_path):
     stock = jieba.Tokenizer()
     stock.tmp_dir = str(tmp_path)
-    for text in ["中华人民共和国成立那年的故事拍得荡气回肠", "韩梅梅演的小杭研太出戏了", "t恤上印着3d特效"]:
+    for text in [
+        "中华人民共和国成立那年的故事拍得荡气回肠",
+        "韩梅梅演的小杭研太出戏了",
+        "t恤上印着3d特效",
+    ]:
         assert sentences(text) == [stock.lcut(text)]
 
 

@@ -1,0 +1,103 @@
+"""A cold run beside one n-gram fit, a run with nothing to do, and 1% more reviews.
+
+python benchmarks/pipeline.py REVIEWS.parquet [--test RATED] [--scale 10] [--keep FOLDER]
+"""
+
+import argparse
+import random
+import re
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measuring import Measured, command, seconds, stage_seconds
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from yingping.classifiers.ngrams import fit_ngrams
+
+
+def recombined(reviews: pd.DataFrame, count: int) -> pd.DataFrame:
+    """New reviews as long as the old, made from pieces of ones with the same film and rating."""
+    chance = random.Random(0)
+    sample = reviews.sample(count, replace=True, random_state=0)
+    pieces = reviews.text.map(lambda text: re.findall(r"[^，。！？ ]+[，。！？ ]*", text) or [text])
+    pools = pieces.groupby([reviews.film, reviews.stars]).sum().to_dict()
+    rows = zip(sample.index, sample.film, sample.stars, strict=True)
+    # A number makes each text new, even where a film has only a piece or two to draw from.
+    texts = [
+        "".join(chance.choices(pools[film, stars], k=len(pieces[row]))) + f" {number}"
+        for number, (row, film, stars) in enumerate(rows)
+    ]
+    return sample.assign(text=texts)
+
+
+def add(reviews: pd.DataFrame, workspace: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        reviews.to_parquet(f"{folder}/reviews.parquet", index=False)
+        command("import", f"{folder}/reviews.parquet", "--workspace", workspace)
+
+
+def cold_run(reviews: pd.DataFrame, workspace: Path) -> Measured:
+    add(reviews, workspace)
+    run = command("run", "--workspace", workspace)
+    print(
+        f"Cold run of {len(reviews):,}: {run.seconds:.0f} s, {run.cpu_seconds:.0f} s of CPU, "
+        f"peak {run.peak_megabytes:.0f} MB\n  {stage_seconds(run)}",
+        flush=True,
+    )
+    return run
+
+
+def against_ngrams(reviews: pd.DataFrame, cold: Measured) -> None:
+    texts, labels = reviews.text.tolist(), (reviews.stars > 3).to_numpy(np.int8)
+    stock = make_pipeline(
+        TfidfVectorizer(analyzer="char", ngram_range=(1, 3), min_df=2, sublinear_tf=True),
+        LogisticRegression(C=3, max_iter=1000),
+    )
+    fits = {
+        "scikit-learn's": seconds(lambda: stock.fit(texts, labels)),
+        "our": seconds(lambda: fit_ngrams(texts, labels, np.ones(len(texts)))),
+    }
+    for name, fit in fits.items():
+        print(f"Against {name} n-gram fit of {fit:.1f} s: {cold.seconds / fit:.1f}x")
+
+
+def reruns(reviews: pd.DataFrame, workspace: Path, cold: Measured) -> None:
+    idle = command("run", "--workspace", workspace).seconds
+    print(f"Nothing to do: {idle:.2f} s, {idle / cold.seconds:.1%} of the cold run")
+    add(recombined(reviews, len(reviews) // 100), workspace)
+    # One pass of one batch: only the first stages are timed here.
+    brief = ["train.steps=1", "vectors.epochs=1", "hmm.iterations=0", "train.model=word2vec"]
+    again = command("run", "--workspace", workspace, *(f"--set={each}" for each in brief))
+    more, first = (sum(stage_seconds(r)[s] for s in ("clean", "parse")) for r in (again, cold))
+    print(f"clean and parse of 1% more: {more:.1f} s, {more / first:.1%} of their cold time")
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("reviews", help="Parquet with film, text and stars; no three stars")
+    options.add_argument("--test", help="rated reviews to score the cold run's model on")
+    options.add_argument("--scale", type=int, help="also run on this many times the reviews")
+    options.add_argument("--keep", type=Path, help="a new folder to leave the workspaces in")
+    arguments = options.parse_args()
+    reviews = pd.read_parquet(arguments.reviews, columns=["film", "text", "stars"])
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = arguments.keep or Path(temporary)
+        cold = cold_run(reviews, folder / "cold")
+        against_ngrams(reviews, cold)
+        if arguments.test:
+            print(command("evaluate", arguments.test, "--model", cold.result["model"]).result)
+        reruns(reviews, folder / "cold", cold)
+        if arguments.scale:
+            large = cold_run(recombined(reviews, arguments.scale * len(reviews)), folder / "large")
+            print(
+                f"{arguments.scale} times the reviews: {large.seconds / cold.seconds:.1f}x the "
+                f"time, {large.cpu_seconds / cold.cpu_seconds:.1f}x the CPU"
+            )
+
+
+if __name__ == "__main__":
+    main()
