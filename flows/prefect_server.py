@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 
-# Task history reaches the database through queues that are flushed five times a second.
+# The last events must reach the recorder, which stores what it holds as it stops.
 _DRAIN_SECONDS = 0.7
 _SHUTDOWN_SECONDS = 8
 
