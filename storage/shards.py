@@ -30,6 +30,11 @@ def shard_rows(index: int) -> slice:
     return slice(index * ROWS_PER_SHARD, (index + 1) * ROWS_PER_SHARD)
 
 
+def list_of(kind: pa.DataType) -> pa.DataType:
+    """Named as Parquet names it, so that rows which were read back are written as the same bytes."""
+    return pa.list_(pa.field("element", kind))
+
+
 def to_table(ragged: Ragged, extra: Mapping[str, Any] | None = None) -> pa.Table:
     offsets = pa.array(ragged.bounds, pa.int32())
     columns = dict(extra or {})
@@ -40,7 +45,7 @@ def to_table(ragged: Ragged, extra: Mapping[str, Any] | None = None) -> pa.Table
             values = pa.FixedSizeListArray.from_arrays(column.ravel(), column.shape[1])
         else:
             values = pa.array(column, pa.int32())
-        columns[name] = pa.ListArray.from_arrays(offsets, values)
+        columns[name] = pa.ListArray.from_arrays(offsets, values, list_of(values.type))
     return pa.table(columns)
 
 

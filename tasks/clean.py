@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.shards import read_table, write_table
+from storage.shards import list_of, read_table, write_table
 from tasks.engine.job import Job, Summary
 from yingping.cleaning import choose_rows
 from yingping.keys import text_keys
@@ -20,8 +20,8 @@ TEXTS = pa.schema(
         "normalised": pa.string(),
         "key": pa.uint64(),
         # Null where each character of `normalised` stands where it stood in `text`.
-        "starts": pa.list_(pa.int32()),
-        "ends": pa.list_(pa.int32()),
+        "starts": list_of(pa.int32()),
+        "ends": list_of(pa.int32()),
         "has_words": pa.bool_(),
     }
 )

@@ -10,6 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
+from storage.workspace import Workspace
+
 WorkspaceOption = Annotated[
     Path | None,
     typer.Option(
@@ -26,6 +28,14 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value."
 
 # A review could otherwise move the cursor or recolour the terminal.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def checked_workspace(folder: Path | None, overrides: list[str] | None) -> Workspace:
+    workspace = Workspace.locate(folder)
+    # No setting matters here, but a mistyped one should be reported by every command.
+    if overrides or (workspace.root / "yingping.toml").exists():
+        workspace.settings(overrides or ())
+    return workspace
 
 
 def say(message: str) -> None:

@@ -10,6 +10,7 @@ from flows.cli.console import (
     JsonOption,
     SetOption,
     WorkspaceOption,
+    checked_workspace,
     say,
     show,
     show_json,
@@ -41,10 +42,11 @@ def models(
         typer.Argument(metavar="[ID]", help="For use and delete. `use` takes `bundled` too."),
     ] = None,
     workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the trained models, switch to one, go back to the one before, or delete one."""
-    place = Workspace.locate(workspace)
+    place = checked_workspace(workspace, overrides)
     registry = ModelRegistry(place)
     if (action in (Action.USE, Action.DELETE)) != bool(name):
         raise YingpingError("`use` and `delete` take a model's id, and the others take none.")

@@ -13,6 +13,7 @@ from flows.cli.console import (
     JsonOption,
     SetOption,
     WorkspaceOption,
+    checked_workspace,
     say,
     show,
     show_json,
@@ -172,12 +173,13 @@ def train(
     ] = 600_000,
     epochs: Annotated[int, typer.Option(min=1, help="The small parser's epochs.")] = 14,
     workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train a parser. With --text it is distilled from a teacher. Run again to resume."""
     from yingping.parser.recipe import Recipe, train_parser
 
-    place = Workspace.locate(workspace)
+    place = checked_workspace(workspace, overrides)
     output = output or place.root / "parser"
     if output.exists() and not (output / "parser.json").exists() and any(output.iterdir()):
         raise YingpingError(f"{output} holds other files. Give --output a new or empty folder.")

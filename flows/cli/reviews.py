@@ -9,12 +9,12 @@ from flows.cli.console import (
     JsonOption,
     SetOption,
     WorkspaceOption,
+    checked_workspace,
     say,
     show,
     show_json,
     show_table,
 )
-from storage.workspace import Workspace
 from yingping.errors import YingpingError
 
 TextColumnOption = Annotated[
@@ -70,7 +70,7 @@ def import_reviews(
     if not (files or same_film):
         raise YingpingError("Name what to import, as in `yingping import reviews.csv`.")
     report = import_files(
-        ReviewStore(_locate(workspace, overrides)),
+        ReviewStore(checked_workspace(workspace, overrides)),
         files or [],
         film=film,
         same_films=same_film or [],
@@ -113,7 +113,7 @@ def export_reviews(
     from storage.importing import export_tables
     from storage.reviews import ReviewStore
 
-    place = _locate(workspace, overrides)
+    place = checked_workspace(workspace, overrides)
     check_writable(file)
     if file.expanduser().resolve().is_relative_to(place.reviews.resolve()):
         raise YingpingError(f"{place.reviews} is the store itself. Export to another folder.")
@@ -146,7 +146,7 @@ def remove_reviews(
     """Undo one import or crawl. Reviews that another one also brought stay."""
     from storage.reviews import ReviewStore
 
-    store = ReviewStore(_locate(workspace, overrides))
+    store = ReviewStore(checked_workspace(workspace, overrides))
     if number is not None:
         removed = store.remove(number)
         if as_json:
@@ -164,11 +164,3 @@ def remove_reviews(
         say("`yingping remove NUMBER` undoes one.")
     else:
         show("Nothing has been imported or crawled.")
-
-
-def _locate(folder: Path | None, overrides: list[str] | None) -> Workspace:
-    workspace = Workspace.locate(folder)
-    # No setting matters here, but a mistyped one should be reported by every command.
-    if overrides or (workspace.root / "yingping.toml").exists():
-        workspace.settings(overrides or ())
-    return workspace

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from flows.cli.console import say
+from flows.cli.console import checked_workspace, say
 from storage.models import BUNDLED, ModelRegistry
-from storage.workspace import Workspace
 from yingping import load
 from yingping.errors import YingpingError
 
@@ -32,9 +31,8 @@ def choose_model(
     workspace: Path | None, chosen: str | None, overrides: list[str] | None
 ) -> "Model":
     """Load the model, and say which it is."""
-    place = Workspace.locate(workspace)
+    place = checked_workspace(workspace, overrides)
     if overrides:
-        place.settings(overrides)
         say("A model keeps the settings that it was trained with, so --set changes nothing here.")
     registry = ModelRegistry(place)
     if chosen:

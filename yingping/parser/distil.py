@@ -18,6 +18,7 @@ from yingping.encoder import principal_components
 from yingping.errors import YingpingError
 from yingping.parser.biaffine import Tokens, equal_length_batches
 from yingping.parser.fit import CHOICES, Lesson, fit, gold_lesson
+from yingping.parser.grafting import graft
 from yingping.parser.student import Shape, Student
 from yingping.parser.teacher import Teacher
 from yingping.parser.treebank import Sentence
@@ -29,6 +30,8 @@ VALIDATION_SHARE = 16
 MAX_VOCABULARY = 16_000
 # Gold arcs are few beside the teacher's, and better.
 GOLD_REPEATS = 2
+_GRAFTS = 6
+_POLISHING_DROPOUT = 0.15
 _WORDS_PER_FILE = 25_000
 
 
@@ -153,18 +156,37 @@ def train_student(
     student = Student(relations, words, characters, shape)
     student.character_vectors.weight[1:] = vectors
     student.to(training.best_device())
-    optimiser = torch.optim.AdamW(
-        [{"params": [each for each in student.parameters() if each.requires_grad], "peak": 3e-3}],
-        betas=(0.9, 0.98),
-        weight_decay=0.03,
-        fused=True,
-    )
     history = fit(
-        student, optimiser, lessons, validation,
+        student, _optimiser(student, 3e-3), lessons, validation,
         epochs=epochs, words_per_step=1200 if taught else 400,
         checkpoint=checkpoint, progress=progress,
     )  # fmt: skip
     return student, history
+
+
+def polish(
+    student: Student,
+    treebank: Sequence[Sentence],
+    taught: Sequence[Lesson],
+    epochs: int,
+    checkpoint: Path,
+    progress: Progress,
+) -> list[float]:
+    """By now the student knows the treebank by heart, so it goes on with grafted sentences."""
+    train, validation = hold_out(treebank)
+    gold = [gold_lesson(each, student.relations) for each in [*train, *graft(train, _GRAFTS)]]
+    student.dropout.p = _POLISHING_DROPOUT
+    return fit(
+        student, _optimiser(student, 1.5e-3), [*gold, *taught], validation,
+        epochs=epochs, words_per_step=1600, checkpoint=checkpoint, progress=progress,
+    )  # fmt: skip
+
+
+def _optimiser(student: Student, peak: float) -> torch.optim.Optimizer:
+    weights = [each for each in student.parameters() if each.requires_grad]
+    return torch.optim.AdamW(
+        [{"params": weights, "peak": peak}], betas=(0.9, 0.98), weight_decay=0.03, fused=True
+    )
 
 
 def _character_vectors(

@@ -23,6 +23,7 @@ class Recipe:
     words: int
     """How much plain text the teacher parses, shared equally among the sources."""
     epochs: int
+    """The student's. A third as many again follow, with grafted sentences."""
 
 
 def train_parser(
@@ -58,7 +59,12 @@ def train_parser(
     student, history = distil.train_student(
         treebank, teacher, taught, recipe.epochs, folder / f"student-{name}.safetensors", progress
     )
+    checkpoint = folder / f"polished-{name}.safetensors"
+    history += distil.polish(
+        student, treebank, taught, -(-recipe.epochs // 3), checkpoint, progress
+    )
     record |= {
+        "student_validation_lf": history,
         "taught_words": sum(len(lesson.words) for lesson in taught),
         "validation": asdict(evaluate(student, validation)),
     }
