@@ -72,7 +72,9 @@ def compare(
         from flows.compare import compare as flow
 
         chosen = list(classifiers or CLASSIFIERS)
-        return flow(str(place.root), chosen, list(overrides), seeds, test and str(test.resolve()))
+        return flow(
+            str(place.root), chosen, list(overrides), seeds, str(test.resolve()) if test else None
+        )
 
 
 def score(

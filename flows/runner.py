@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from typing import Any
 
 from storage.workspace import Workspace
 
@@ -28,7 +29,7 @@ def main() -> None:
     workspace, overrides = Workspace.locate(sys.argv[1]), json.loads(sys.argv[2])
     settings = workspace.settings(overrides)
     schedule = settings.schedule
-    crons = [
+    crons: list[tuple[Any, str]] = [
         (scheduled_collect, schedule.collect if settings.crawl.films else ""),
         (scheduled_retrain, schedule.retrain),
     ]

@@ -5,8 +5,9 @@ from typing import Any
 
 from prefect import flow, get_client
 from prefect.client.schemas.filters import FlowRunFilter
+from prefect.client.schemas.objects import State
 from prefect.context import FlowRunContext
-from prefect.states import Cancelled, Failed, State
+from prefect.states import Cancelled, Failed
 
 from flows.collect import collect
 from flows.retrain import retrain

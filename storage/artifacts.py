@@ -84,8 +84,8 @@ class ArtifactStore:
             partial.mkdir()
             summary = write(partial)
             content = {"recipe": recipe, "files": file_digests(partial), "summary": summary}
-            content["seconds"] = round(monotonic() - started, 2)
-            write_json(partial / MANIFEST, {"format": FORMAT, **content})
+            seconds = round(monotonic() - started, 2)
+            write_json(partial / MANIFEST, {"format": FORMAT, **content, "seconds": seconds})
         remove(self.scratch(stage, recipe))
         artifact = _read(folder)
         assert artifact is not None

@@ -31,7 +31,7 @@ def shard_rows(index: int) -> slice:
 
 
 def list_of(kind: pa.DataType) -> pa.DataType:
-    """Named as Parquet names it, so that rows which were read back are written as the same bytes."""
+    """Named as Parquet names it, so that rows read back are written as the same bytes."""
     return pa.list_(pa.field("element", kind))
 
 

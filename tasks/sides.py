@@ -28,12 +28,16 @@ class Sides:
     @classmethod
     def read(cls, split: Path) -> "Sides":
         table = read_table(split / "sides.parquet")
-        columns = [table[name].to_numpy() for name in ("film", "key", "label", "stars", "weight")]
+        films, keys, labels, stars, weights = (
+            table[name].to_numpy() for name in ("film", "key", "label", "stars", "weight")
+        )
         train, validation, test = (
             pc.equal(table["side"], side).to_numpy() for side in ("train", "validation", "test")
         )
-        has_label = columns[2] != NO_LABEL
-        return cls(*columns, train=train, validation=validation & has_label, test=test & has_label)
+        has_label = labels != NO_LABEL
+        return cls(
+            films, keys, labels, stars, weights, train, validation & has_label, test & has_label
+        )
 
 
 def texts_of(clean: Path, rows: Flags, column: str = "text") -> list[str]:

@@ -70,12 +70,9 @@ def explain(text: str, reader: Reader, judge: Judge) -> Explanation:
         sorted((pair[f"{role}_start"], pair[f"{role}_end"]) for role in ("dependent", "head"))
         for pair in pairs
     ]
+    moved = [(pairs[at], by) for at, by in _largest(_effects(text, removals, passages, judge))]
     return Explanation(
-        words,
-        [
-            PairEffect(*(pairs[index][name] for name in ("dependent", "head", "relation")), effect)
-            for index, effect in _largest(_effects(text, removals, passages, judge))
-        ],
+        words, [PairEffect(p["dependent"], p["head"], p["relation"], effect) for p, effect in moved]
     )
 
 

@@ -22,7 +22,7 @@ def combine(first: Integers, second: Integers) -> Keys:
     mixed = (first.astype(np.uint64) << np.uint64(32)) | second.astype(np.uint64)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return (mixed >> np.uint64(32)).astype(np.uint32)
+    return np.asarray(mixed >> np.uint64(32), np.uint32)
 
 
 def text_keys(texts: Iterable[str]) -> NDArray[np.uint64]:

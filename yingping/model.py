@@ -133,8 +133,8 @@ class Model:
         if "ngrams.safetensors" in description["files"]:
             ngrams = NgramModel.load(folder / "ngrams.safetensors")
         weights = load_tensors(folder / "network.safetensors")
-        tables = (weights[f"{name}.weight"].float() for name in ("words", "characters"))
-        network = Network(Architecture(**description["architecture"]), *tables, hmm=hmm)
+        words, characters = (weights[f"{name}.weight"].float() for name in ("words", "characters"))
+        network = Network(Architecture(**description["architecture"]), words, characters, hmm)
         network.load_state_dict(weights)
         return cls(
             Reader.load(folder),

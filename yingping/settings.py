@@ -57,7 +57,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 class TrainSettings(Section):
     preset: Literal["quick", "best", "paper"] = "quick"
-    """Other defaults for this section: `best` is slower and more accurate; `paper` is the paper's."""
+    """Defaults for this section: `best` is slower and more accurate; `paper` is the paper's."""
     model: Literal["default", "no-mhmm", "polarity", "mhmm", "word2vec", "triples", "random"] = (
         "default"
     )

@@ -66,7 +66,7 @@ def _check_classes(labels: Integers) -> None:
 
 
 def _has_both_classes(labels: Integers) -> bool:
-    return min((labels == 0).sum(), (labels == 1).sum()) >= 2
+    return all(np.count_nonzero(labels == label) >= 2 for label in (0, 1))
 
 
 def _by_film(reviews: pd.DataFrame, settings: SplitSettings) -> NDArray[np.str_]:

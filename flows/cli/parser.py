@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -63,7 +63,7 @@ def pairs(
 ) -> None:
     """Show the semantic word pairs of texts."""
     reader = _reader(workspace, overrides, model)
-    records = (
+    records: Iterator[dict[str, Any]] = (
         {"text": text, "pairs": reader.pairs(parses).as_records()}
         for text, parses in _parsed(reader, text_batches(texts, file, text_column, sheet, encoding))
     )
@@ -71,7 +71,7 @@ def pairs(
         show_json_list(records)
         return
     for record in records:
-        show(" ".join(str(record["text"]).split()))
+        show(" ".join(record["text"].split()))
         rows = [
             [
                 "",

@@ -1,4 +1,4 @@
-"""What the commands that read texts share: where the texts come from, and which model reads them."""
+"""Where a command's texts come from, and which model reads them."""
 
 from collections.abc import Iterator
 from pathlib import Path

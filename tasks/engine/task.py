@@ -8,7 +8,8 @@ from typing import Any
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Completed, State
+from prefect.client.schemas.objects import State
+from prefect.states import Completed
 
 from tasks.engine.job import Stage, StageRun
 from tasks.engine.pipeline import Pipeline
@@ -40,7 +41,6 @@ def run_stage(pipeline: Pipeline, stage: Stage, force: bool = False) -> StageRun
 
 def as_task(name: str, function: Callable[[], Any]) -> Any:
     return task(
-        function,
         name=name,
         task_run_name=name,
         cache_policy=NO_CACHE,
@@ -48,7 +48,7 @@ def as_task(name: str, function: Callable[[], Any]) -> Any:
         retries=len(_RETRY_DELAYS_SECONDS),
         retry_delay_seconds=_RETRY_DELAYS_SECONDS,
         retry_condition_fn=_is_passing_fault,
-    )
+    )(function)
 
 
 def _is_passing_fault(task: Any, task_run: Any, state: State[Any]) -> bool:

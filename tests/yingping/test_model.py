@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -69,9 +70,7 @@ def test_removing_the_explaining_words_moves_a_verdict_more_than_removing_others
         words = model.reader.cut([text])
         shown = [(word.start, word.end) for word in explanation.words[:2]]
         others = [s for s in zip(words.start, words.end, strict=True) if s not in shown]
-        variants = [
-            without(text, pair) for pair in [[], shown, *zip(others, others[1:], strict=False)]
-        ]
+        variants = [without(text, pair) for pair in [[], shown, *pairwise(others)]]
         odds = np.log(1 / model.p_positive(variants).clip(1e-5, 1 - 1e-5) - 1)
         assert abs(odds[1] - odds[0]) > np.abs(odds[2:] - odds[0]).max()
         assert explanation.pairs

@@ -83,7 +83,7 @@ def fit_network(
             optimiser.step()
             if not is_plain:
                 with torch.no_grad():
-                    torch._foreach_lerp_(averaged, weights, min(1.0, 4 / wanted))
+                    torch._foreach_lerp_(tuple(averaged), tuple(weights), min(1.0, 4 / wanted))
             progress(f"Training, epoch {epoch + 1} of {epochs}", step + 1, wanted)
         if not np.isfinite(total):
             raise YingpingError("Training diverged. Lower train.learning_rate and run again.")

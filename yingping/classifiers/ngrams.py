@@ -31,8 +31,7 @@ class NgramModel:
             np.bincount(rows, values * self.coefficients[columns], size)
             for size, rows, columns, values in _weighted_ngrams(texts, self.keys, self.scale)
         ]
-        result: Floats = np.concatenate([np.zeros(0), *odds]) + float(self.coefficients[-1])
-        return result
+        return np.concatenate([np.zeros(0), *odds], dtype=float) + float(self.coefficients[-1])
 
     def save(self, path: Path) -> None:
         path.write_bytes(save(asdict(self)))
@@ -49,7 +48,7 @@ def fit_ngrams(
     from scipy import sparse
 
     rated = np.flatnonzero(labels != NO_LABEL)
-    texts, labels = [texts[row] for row in rated], labels[rated]
+    texts, labels = [texts[row] for row in rated.tolist()], labels[rated]
     weights = balanced_weights(labels, weights[rated])
     keys, scale = _common_ngrams(texts, labels, weights)
     prior = np.zeros(len(keys) + 1)

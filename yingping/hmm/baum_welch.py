@@ -25,7 +25,7 @@ class BatchedHMM(CategoricalHMM):
     state_counts: Floats
 
     def _init(self, X: Integers, lengths: Integers | None = None) -> None:
-        """The parameters are set already. hmmlearn's own would count B's zeros and log a warning."""
+        """Parameters are set already. hmmlearn's own would count B's zeros and log a warning."""
 
     def _do_estep(self, X: Integers, lengths: Integers) -> tuple[dict[str, Any], float]:
         stats = self._initialize_sufficient_statistics()

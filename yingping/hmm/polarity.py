@@ -6,6 +6,7 @@ a review turn at a contrast. Emissions back off from the pair to its words.
 """
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -74,7 +75,7 @@ class PolarityHmm:
         return _previous_relations(observations, len(self.stay))
 
     def save(self, path: Path) -> None:
-        arrays = {"relation_odds": self.relation_odds, "stay": self.stay}
+        arrays: dict[str, NDArray[Any]] = {"relation_odds": self.relation_odds, "stay": self.stay}
         for level, keys, counts in zip(LEVELS, self.keys, self.counts, strict=True):
             arrays |= {f"{level}.keys": keys, f"{level}.counts": counts}
         path.write_bytes(save(arrays))
@@ -177,7 +178,7 @@ def _previous_relations(observations: Observations, start: int) -> Integers:
     return previous
 
 
-def _sums(groups: Integers, masses: list[Floats], size: int) -> Floats:
+def _sums(groups: Integers, masses: Sequence[Floats], size: int) -> Floats:
     return np.stack([np.bincount(groups, mass, size) for mass in masses], axis=1)
 
 

@@ -122,6 +122,9 @@ class Phrases:
             degree[going[softens]] = 2
         far, negator = _far_negations(words, negates, clause, is_negated)
         is_negated[far], first[far] = True, np.minimum(first[far], negator)
+        # 并 is "and" elsewhere, but part of the phrase in 并不差.
+        denies = words.word.map(lambda word: word[0] in "不没", bool)
+        first -= (np.roll(_is(words, "并"), 1) & denies & (np.diff(clause, prepend=0) == 0))[first]
         return cls(role, sentence, clause, first, is_negated, degree)
 
     def is_conceded(self) -> Flags:

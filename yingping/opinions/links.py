@@ -69,6 +69,8 @@ def find_links(
     up, down = _paths(heads, target, opinion)
     kept = (up >= 0) | (np.abs(opinion - target) <= _NEAR)
     kept &= phrases.role[target] == Role.CONTENT
+    # 不够 is a verdict in 深度不够, and only the start of one in 不够立体.
+    kept &= ~np.roll((phrases.first == rows - 1) & (phrases.role == Role.CONTENT), -1)[opinion]
     target, opinion, up, down = (each[kept] for each in (target, opinion, up, down))
 
     rank = vocabulary.ranks(parses.word)

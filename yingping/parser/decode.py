@@ -16,7 +16,7 @@ def best_trees(scores: NDArray[np.float32]) -> NDArray[np.int64]:
     count, length, _ = scores.shape
     scores = scores.copy()
     scores[:, np.arange(length), np.arange(1, length + 1)] = _FORBIDDEN
-    heads = scores.argmax(axis=2)
+    heads: NDArray[np.int64] = scores.argmax(axis=2)
     ancestors = np.concatenate([np.zeros((count, 1), np.int64), heads], axis=1)
     for _ in range(length.bit_length()):
         ancestors = np.take_along_axis(ancestors, ancestors, axis=1)

@@ -31,7 +31,7 @@ MAX_VOCABULARY = 16_000
 # Gold arcs are few beside the teacher's, and better.
 GOLD_REPEATS = 2
 _GRAFTS = 6
-_POLISHING_DROPOUT = 0.15
+_POLISHING_DROPOUT = (0.15, 0.2)
 _WORDS_PER_FILE = 25_000
 
 
@@ -166,16 +166,17 @@ def train_student(
 
 def polish(
     student: Student,
-    treebank: Sequence[Sentence],
+    train: Sequence[Sentence],
+    validation: Sequence[Sentence],
     taught: Sequence[Lesson],
     epochs: int,
+    turn: int,
     checkpoint: Path,
     progress: Progress,
 ) -> list[float]:
-    """By now the student knows the treebank by heart, so it goes on with grafted sentences."""
-    train, validation = hold_out(treebank)
-    gold = [gold_lesson(each, student.relations) for each in [*train, *graft(train, _GRAFTS)]]
-    student.dropout.p = _POLISHING_DROPOUT
+    """By now the student knows the treebank by heart, so each turn grafts new sentences."""
+    gold = [gold_lesson(each, student.relations) for each in [*train, *graft(train, _GRAFTS, turn)]]
+    student.dropout.p = _POLISHING_DROPOUT[turn]
     return fit(
         student, _optimiser(student, 1.5e-3), [*gold, *taught], validation,
         epochs=epochs, words_per_step=1600, checkpoint=checkpoint, progress=progress,

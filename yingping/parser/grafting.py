@@ -1,4 +1,4 @@
-"""More gold sentences from a small treebank: a phrase is swapped for another in the same relation."""
+"""More gold sentences from a small treebank, by swapping phrases that have the same relation."""
 
 import random
 from collections import defaultdict
@@ -22,9 +22,9 @@ class _Phrase(NamedTuple):
         return self.attachment.relation, self.attachment.head < self.first
 
 
-def graft(treebank: Sequence[Sentence], copies: int) -> list[Sentence]:
+def graft(treebank: Sequence[Sentence], copies: int, seed: int) -> list[Sentence]:
     """`copies` new sentences for each one that has a phrase to swap."""
-    chance = random.Random(0)
+    chance = random.Random(seed)
     donors: dict[tuple[str, bool], list[_Phrase]] = defaultdict(list)
     for sentence in treebank:
         for phrase in _phrases(sentence):

@@ -23,7 +23,7 @@ class Recipe:
     words: int
     """How much plain text the teacher parses, shared equally among the sources."""
     epochs: int
-    """The student's. A third as many again follow, with grafted sentences."""
+    """The student's. Two turns of polishing follow, each a third as long."""
 
 
 def train_parser(
@@ -37,7 +37,7 @@ def train_parser(
     """The parser, and a record of its training. No sentence of `held_out` is learned from."""
     kept_out = {"".join(sentence.words) for sentence in held_out}
     treebank = [sentence for sentence in treebank if "".join(sentence.words) not in kept_out]
-    _, validation = distil.hold_out(treebank)
+    train, validation = distil.hold_out(treebank)
     record: dict[str, Any] = {"recipe": asdict(recipe), "treebank_sentences": len(treebank)}
     folder = teacher_folder(checkpoints, treebank, recipe)
     teacher = None
@@ -59,15 +59,20 @@ def train_parser(
     student, history = distil.train_student(
         treebank, teacher, taught, recipe.epochs, folder / f"student-{name}.safetensors", progress
     )
-    checkpoint = folder / f"polished-{name}.safetensors"
-    history += distil.polish(
-        student, treebank, taught, -(-recipe.epochs // 3), checkpoint, progress
-    )
+
+    def polish(sentences: Sequence[Sentence], turn: int) -> list[float]:
+        epochs, checkpoint = -(-recipe.epochs // 3), folder / f"polish-{turn}-{name}.safetensors"
+        return distil.polish(
+            student, sentences, validation, taught, epochs, turn, checkpoint, progress
+        )
+
     record |= {
-        "student_validation_lf": history,
         "taught_words": sum(len(lesson.words) for lesson in taught),
+        "student_validation_lf": history + polish(train, 0),
         "validation": asdict(evaluate(student, validation)),
     }
+    # A treebank is small, so once they have given their score the validation sentences teach too.
+    polish([*train, *validation], 1)
     return student, record
 
 

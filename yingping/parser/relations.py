@@ -18,11 +18,13 @@ eSucc 顺承 succession | eProg 递进 progression | eAdvt 转折 contrast | eCa
 eResu 结果 result | eInf 推论 inference | eCond 条件 condition | eSupp 假设 supposition
 eConc 让步 concession | eMetd 手段 method | ePurp 目的 purpose | eAban 割舍 abandonment
 ePref 选取 preference | eSum 总括 summary | eRect 分叙 recount
-mConj 连词标记 conjunction | mAux 的字标记 auxiliary | mPrep 介词标记 preposition | mTone 语气标记 tone
-mTime 时间标记 time marker | mRang 范围标记 range marker | mDegr 程度标记 degree
+mConj 连词标记 conjunction | mAux 的字标记 auxiliary | mPrep 介词标记 preposition
+mTone 语气标记 tone | mTime 时间标记 time marker | mRang 范围标记 range marker
+mDegr 程度标记 degree
 mFreq 频率标记 frequency marker | mDir 趋向标记 direction marker | mPars 插入语标记 parenthesis
-mNeg 否定标记 negation | mMod 情态标记 modal | mPunc 标点标记 punctuation | mRept 重复标记 repetition
-mMaj 多数标记 plural | mVain 实词虚化标记 emptied word | mSepa 离合标记 separation
+mNeg 否定标记 negation | mMod 情态标记 modal | mPunc 标点标记 punctuation
+mRept 重复标记 repetition | mMaj 多数标记 plural | mVain 实词虚化标记 emptied word
+mSepa 离合标记 separation
 mQuaf 数量词缀标记 quantity affix | mRela 关系标记 relation marker | mDepd 依附标记 dependent marker
 """
 _ENTRIES = [entry.split(maxsplit=2) for entry in _TABLE.strip().replace("\n", "|").split("|")]

@@ -66,8 +66,8 @@ class Student(ParserNetwork):
         if self.training:
             words = words * (torch.rand(words.shape, device=words.device) > _WORD_DROPOUT)
         spelling = self.character_vectors(rows[..., 2:]).flatten(2)
-        states: Tensor = self.mix(torch.cat([self.word_vectors(words), spelling], dim=2))
-        states = self.dropout(states + self.length_vectors(rows[..., 1]))
+        mixed = self.mix(torch.cat([self.word_vectors(words), spelling], dim=2))
+        states: Tensor = self.dropout(mixed + self.length_vectors(rows[..., 1]))
         for depth, layer in enumerate(self.layers):
             update = self.dropout(layer(states)[0])
             states = states + update if depth else update

@@ -4,7 +4,9 @@ import pytest
 import torch
 
 from tests import corpus
+from tests.yingping.parser.trees import is_tree
 from yingping.parser.distil import sample_sentences
+from yingping.parser.grafting import graft
 from yingping.parser.recipe import Recipe, train_parser
 from yingping.parser.student import Student
 from yingping.parser.treebank import as_sentence
@@ -34,7 +36,7 @@ def test_distillation_learns_and_resumes_to_the_same_parser(tiny_bert, tmp_path)
 
     assert record["taught_words"] >= 40
     assert record["validation"]["lf"] > 0.9
-    assert not any(step.startswith(("Teacher epoch", "Student epoch 2")) for step in steps)
+    assert not any(step.startswith(("Teacher epoch", "Student epoch 2 of 4")) for step in steps)
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
     whole.save(tmp_path / "parser", record)
     assert Student.load(tmp_path / "parser").parse([["剧情", "很", "好看"]]) == [
@@ -49,3 +51,15 @@ def test_held_out_sentences_reach_neither_teacher_nor_student(tmp_path):
         TREEBANK, [], TREEBANK[:7], Recipe(None, 1, 1, 1), tmp_path, no_progress
     )
     assert record["treebank_sentences"] == len(TREEBANK) - 7
+
+
+def test_grafting_makes_new_trees_from_the_treebanks_phrases():
+    longer = as_sentence(
+        ["新", "片", "的", "配乐", "动人"], [2, 4, 2, 5, 0], ["Desc", "Poss", "mAux", "Exp", "Root"]
+    )
+    short = as_sentence(["剧情", "很", "差"], [3, 3, 0], ["Exp", "mDegr", "Root"])
+    grafted = graft([longer, short], copies=20, seed=0)
+    assert all(is_tree([arc.head for arc in each.arcs]) for each in grafted)
+    assert as_sentence(["剧情", "动人"], [2, 0], ["Exp", "Root"]) in grafted
+    expected = ["新", "片", "的", "配乐", "很", "差"], [2, 4, 2, 6, 6, 0]
+    assert as_sentence(*expected, ["Desc", "Poss", "mAux", "Exp", "mDegr", "Root"]) in grafted
