@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from storage.crawl_settings import CrawlSettings
 from storage.text_file import TextFile
 from yingping.errors import YingpingError
+from yingping.folders import expand_home
 
 VARIABLE = "YINGPING_COOKIE"
 # The login, its form token and the browser's id. The rest of a paste tracks, or is another site's.
@@ -21,7 +22,7 @@ def load_cookies(settings: CrawlSettings, workspace: Path) -> dict[str, str]:
     pasted = os.environ.get(VARIABLE, "")
     if settings.cookie_file:
         try:
-            file = TextFile.open(workspace / Path(settings.cookie_file).expanduser())
+            file = TextFile.open(workspace / expand_home(settings.cookie_file))
             pasted = "".join(file.lines())
         except (OSError, RuntimeError, YingpingError):
             raise YingpingError(

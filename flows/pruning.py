@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flows.stages import training_stages
+from storage.artifacts import SCRATCH_PREFIX
 from storage.atomic import PARTIAL_PREFIX, remove
 from tasks.engine.pipeline import Pipeline
 
@@ -19,22 +20,20 @@ class Freed:
 
 
 def prune(pipeline: Pipeline, dry_run: bool) -> list[Freed]:
-    """Keep what the present settings use, and each stage's last output, which lends its rows."""
+    """Keep what the present settings use, and each stage's last output and last checkpoint."""
     store, workspace = pipeline.store, pipeline.workspace
     if not store.root.exists():
         return []
     with ExitStack() as stack:
         for lock in _JOB_LOCKS:
             stack.enter_context(workspace.lock(lock))
-        needed = set()
-        for stage in training_stages(pipeline.settings):
-            if artifact := pipeline.look_up(stage):
-                needed.add(artifact.folder)
-            else:
-                needed.add(store.scratch(stage.name, pipeline.recipe(stage)))
+        pipeline.outlook(training_stages(pipeline.settings))
+        needed = {artifact.folder for artifact in pipeline.artifacts.values()}
         for folder in store.root.iterdir():
             if last := next(store.recent(folder.name), None):
                 needed.add(last.folder)
+            if checkpoints := list(folder.glob(f"{SCRATCH_PREFIX}*")):
+                needed.add(max(checkpoints, key=lambda path: path.stat().st_mtime))
         found = [*store.root.glob("*/*"), *workspace.models.glob(f"{PARTIAL_PREFIX}*")]
         freed = [Freed(path, _size(path)) for path in sorted(set(found) - needed)]
         for each in () if dry_run else freed:

@@ -19,6 +19,7 @@ from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline
 from yingping import folders
 from yingping.errors import YingpingError
+from yingping.folders import expand_home
 from yingping.labels import labels_from
 from yingping.opinions.aspects import Aspects
 from yingping.report.page import reviews_report
@@ -85,7 +86,7 @@ def _destination(workspace: Workspace, output: Path | None, film: str | None) ->
     if output is None:
         name = "" if film is None else "-" + re.sub(r"[^\w-]+", "_", film)[:50]
         return workspace.reports / f"report{name}.html"
-    output = output.expanduser().resolve()
+    output = expand_home(output).resolve()
     if output.is_dir() or output.suffix.lower() not in (".html", ".htm"):
         raise YingpingError(f"{output} is no name for a web page. Give one such as report.html.")
     return output

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import signal
 import sys
 import threading
 import time
+import zlib
 from typing import Any
 
 from storage.workspace import Workspace
@@ -36,7 +38,7 @@ def main() -> None:
     deployments = [
         RunnerDeployment.from_flow(
             flow,
-            name=workspace.root.name,
+            name=_deployment_name(workspace),
             schedules=[Cron(cron, timezone=schedule.timezone)] if cron else [],
             parameters={"workspace": str(workspace.root), "overrides": overrides},
             entrypoint_type=EntrypointType.MODULE_PATH,
@@ -46,6 +48,12 @@ def main() -> None:
     serve(
         *deployments, limit=_RUNS_AT_ONCE, query_seconds=_POLL_SECONDS, print_starting_message=False
     )
+
+
+def _deployment_name(workspace: Workspace) -> str:
+    """Workspaces may share a server and a folder name, and Prefect forbids some characters."""
+    readable = re.sub(r"\W+", "-", workspace.root.name)
+    return f"{readable}-{zlib.crc32(os.fsencode(workspace.root)):08x}"
 
 
 def _stop_with_parent() -> None:

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -14,6 +13,7 @@ from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline
 from tasks.score import Scores
 from yingping import folders
+from yingping.folders import expand_home
 from yingping.opinions.aspects import Aspects
 
 
@@ -24,7 +24,7 @@ def ready_to_score(workspace: Workspace, overrides: Sequence[str], model: str | 
     if model:
         registry = ModelRegistry(workspace)
         is_named = model == BUNDLED or model in {folder.name for folder in registry.stored()}
-        folder = registry.folder(model) if is_named else Path(model).expanduser().resolve()
+        folder = registry.folder(model) if is_named else expand_home(model).resolve()
         pipeline.sources.scoring_model = folder
     folders.read_description(pipeline.sources.scoring_model, "model")
     return pipeline

@@ -3,13 +3,12 @@
 import json
 import os
 import signal
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from flows.children import child
 from flows.session import has_users_server, new_password, private_server
 from storage.settings import Settings
 from storage.workspace import Workspace
@@ -44,19 +43,13 @@ def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], N
             }
             say(f"Prefect's UI is at {server.url}\nIts password is in {password_file}")
         arguments = [str(workspace.root), json.dumps(_anchored(overrides, settings))]
-        runner = subprocess.Popen(
-            [sys.executable, "-m", "flows.runner", *arguments],
-            env=os.environ | environment,
-            # Prefect imports from the current folder, where a user may have a tasks.py.
-            cwd=workspace.prefect,
-            stdin=subprocess.PIPE,
-            stdout=sys.stderr,
-            start_new_session=True,
+        # Prefect imports from the current folder, where a user may have a tasks.py.
+        runner = child(
+            "flows.runner", arguments, env=os.environ | environment, cwd=workspace.prefect, stdout=2
         )
-        stack.callback(_kill_group, runner.pid)
         children.append(stack.enter_context(runner))
         say(_describe(settings))
-        while all(child.poll() is None for child in children):
+        while all(each.poll() is None for each in children):
             time.sleep(0.5)
         raise YingpingError(
             f"Prefect's server or runner stopped. The messages above, or the logs in "
@@ -101,8 +94,3 @@ def _describe(settings: Settings) -> str:
         f"collect: {collect}\nretrain: {schedule.retrain or 'on request'}\n"
         f"Times are in {schedule.timezone}. Stop with Ctrl-C."
     )
-
-
-def _kill_group(leader: int) -> None:
-    with suppress(ProcessLookupError):
-        os.killpg(leader, signal.SIGKILL)

@@ -4,7 +4,6 @@ import os
 import secrets
 import socket
 import subprocess
-import sys
 import time
 import urllib.request
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
+from flows.children import child
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
 
@@ -97,30 +97,20 @@ def private_server(
         # Two servers must not create or migrate the database at once.
         with workspace.lock("server-start", wait=_START_SECONDS):
             with _listen(port) as listener, log.open("w") as output:
-                process = subprocess.Popen(
-                    [
-                        sys.executable,
-                        "-P",
-                        "-m",
-                        "flows.prefect_server",
-                        str(listener.fileno()),
-                        kind,
-                    ],
+                starting = child(
+                    "flows.prefect_server",
+                    [str(listener.fileno()), kind],
                     env=environment,
                     cwd=workspace.prefect,
-                    stdin=subprocess.PIPE,
                     stdout=output,
                     stderr=output,
                     pass_fds=[listener.fileno()],
-                    # Ctrl-C must reach us alone, so that the flow's end can still be recorded.
-                    start_new_session=True,
                 )
+                process = stack.enter_context(starting)
                 server = Server(f"http://127.0.0.1:{listener.getsockname()[1]}", password, process)
-            stack.enter_context(process)
             if not lasting:
                 import prefect.flow_engine  # noqa: F401  (slow, so done while the server starts)
             if not _becomes_healthy(server):
-                process.kill()
                 raise YingpingError(
                     f"Prefect's server did not start; {log} says why. Check that the disk has "
                     f"room. Deleting {workspace.prefect} loses only the history of runs."

@@ -14,7 +14,7 @@ PREPARATION = (
     Stage("split", ("clean",), settings=("split",)),
     Stage("parse", ("clean",), sources=("parser", "dictionary")),
     Stage("pairs", ("parse",), sources=("stop_words",)),
-    Stage("vectors", ("parse", "split"), settings=("vectors",)),
+    Stage("vectors", ("parse", "split"), sources=("encoder",), settings=("vectors",)),
     Stage("hmm", ("pairs", "split"), settings=("hmm",)),
     Stage("features", ("pairs", "split", "hmm"), settings=("features",)),
 )

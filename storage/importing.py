@@ -22,6 +22,7 @@ from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal
 from yingping.errors import YingpingError
+from yingping.folders import expand_home
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".jsonl", ".parquet")
 _PAGES_A_TABLE = 500
@@ -58,7 +59,7 @@ def import_files(
     more = [f"and {len(names) - 3} more"] if len(names) > 3 else []
     notes = Notes(", ".join([*names[:3], *more, *same_films]))
     notes.aliases.update(map(_alias, same_films))
-    files = [file for path in paths for file in _files_in(path.expanduser(), tell)]
+    files = [file for path in paths for file in _files_in(expand_home(path), tell)]
     importer = _Importer(notes, read_film(film or ""), tell, reading)
     stored = store.add_import(importer.tables(files), notes)
     report = importer.report

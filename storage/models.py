@@ -115,7 +115,7 @@ class ModelRegistry:
                 raise YingpingError(f"Model {name} is in use. Switch with `yingping models use`.")
             if name not in {folder.name for folder in self.stored()}:
                 raise YingpingError(f"There is no model {name} here. `yingping models` lists them.")
-            index.models.pop(name, None)
+            # Its entry stays, so that a run which stores it again does not put it back in use.
             remove(self.folder(name))
 
     @contextmanager

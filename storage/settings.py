@@ -13,6 +13,7 @@ from storage.crawl_settings import CrawlSettings
 from storage.models import BUNDLED
 from storage.text_file import TextFile
 from yingping.errors import YingpingError
+from yingping.folders import expand_home
 from yingping.settings import (
     FeatureSettings,
     HmmSettings,
@@ -27,6 +28,7 @@ _PATHS = (
     "text.dictionary",
     "text.stop_words",
     "train.start_from",
+    "vectors.encoder",
     "opinions.aspects",
 )
 
@@ -140,8 +142,9 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
         if not isinstance(value, str) or value in ("", BUNDLED, "ltp"):
             continue
         prefix = "ltp:" if value.startswith("ltp:") else ""
-        path = folder / Path(value.removeprefix(prefix)).expanduser()
-        if not prefix or path.is_dir():
+        path = folder / expand_home(value.removeprefix(prefix))
+        # A pretrained model's name on a hub looks like a relative path.
+        if path.is_dir() or not (prefix or name == "encoder"):
             values[section][name] = f"{prefix}{path}"
 
 

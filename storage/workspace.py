@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from yingping.errors import YingpingError
+from yingping.folders import expand_home
 
 if TYPE_CHECKING:
     from storage.settings import Settings
@@ -29,7 +30,7 @@ class Workspace:
     def locate(cls, folder: str | Path | None = None) -> "Workspace":
         """The given folder, else YINGPING_WORKSPACE, else ./workspace."""
         chosen = folder or os.environ.get("YINGPING_WORKSPACE") or DEFAULT_FOLDER
-        root = Path(chosen).expanduser().resolve()
+        root = expand_home(chosen).resolve()
         if root.exists() and not root.is_dir():
             raise YingpingError(f"The workspace {root} is a file. Give --workspace a folder.")
         return cls(root)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from yingping import opinions
 from yingping.errors import YingpingError
-from yingping.folders import BUNDLED_MODEL
+from yingping.folders import BUNDLED_MODEL, expand_home
 
 if TYPE_CHECKING:
     from yingping.model import Model
@@ -23,4 +23,4 @@ def load(folder: str | Path | None = None) -> "Model":
     # Imported here because it brings torch, which most commands never need.
     from yingping.model import Model
 
-    return Model.load(BUNDLED_MODEL if folder is None else Path(folder).expanduser().resolve())
+    return Model.load(BUNDLED_MODEL if folder is None else expand_home(folder).resolve())

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,11 @@ BUNDLED_MODEL = Path(__file__).parent / "bundled" / "model"
 STOP_WORDS = Path(__file__).parent / "text" / "stop_words.txt"
 TRAINED_KEYS = "trained.safetensors"
 FORMAT = 1
+
+
+def expand_home(path: str | Path) -> Path:
+    """Unlike Path's own, this leaves alone a name such as ~notes.txt."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def file_digest(path: Path) -> str:

@@ -91,7 +91,9 @@ def _by_film(reviews: pd.DataFrame, settings: SplitSettings) -> NDArray[np.str_]
             if filled[neediest] < 1 and leaves_enough:
                 sides[film] = neediest
                 held[neediest] += classes
-        if min(_filled(held[name], totals * shares[name]) for name in shares) < 0.1:
+        # A few small films must not stand for a store that is mostly one film, or has none.
+        everything = counts[["negative", "positive"]].sum().to_numpy()
+        if any((held[name] < _enough(everything * shares[name]) / 2).any() for name in shares):
             sides = {}
     return np.array([sides.get(film, TRAIN) for film in reviews.film])
 
@@ -102,8 +104,11 @@ def _most_held(settings: SplitSettings) -> float:
 
 def _filled(held: Floats, quota: Floats) -> float:
     """How far a side is towards its size, and towards enough of each class."""
-    enough = np.minimum(quota, _WANTED_PER_CLASS).clip(min=2)
-    return float(min(held.sum() / max(quota.sum(), 1), *(held / enough)))
+    return float(min(held.sum() / max(quota.sum(), 1), *(held / _enough(quota))))
+
+
+def _enough(quota: Floats) -> Floats:
+    return quota.clip(2, _WANTED_PER_CLASS)
 
 
 def _by_text(reviews: pd.DataFrame, settings: SplitSettings) -> NDArray[np.str_]:

@@ -16,6 +16,7 @@ from flows.cli.console import (
     show_table,
 )
 from storage.workspace import Workspace
+from yingping.folders import expand_home
 
 if TYPE_CHECKING:
     from crawler.job import Report
@@ -53,7 +54,7 @@ def crawl(
     settings = [*(overrides or ()), *["crawl.long=true"] * long]
     settings += ["crawl.by_rating=true"] * by_rating
     if cookie_file:
-        path = json.dumps(str(cookie_file.expanduser().absolute()), ensure_ascii=False)
+        path = json.dumps(str(expand_home(cookie_file).absolute()), ensure_ascii=False)
         settings.append(f"crawl.cookie_file={path}")
     # Mistakes and a busy workspace are reported before Prefect is started, or told anything.
     job = plan_crawl(place, films or (), top250 or 0, settings)

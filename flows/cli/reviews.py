@@ -16,6 +16,7 @@ from flows.cli.console import (
     show_table,
 )
 from yingping.errors import YingpingError
+from yingping.folders import expand_home
 
 TextColumnOption = Annotated[
     str | None, typer.Option(metavar="C", help="The text's column: a name, or a position from 1.")
@@ -115,7 +116,7 @@ def export_reviews(
 
     place = checked_workspace(workspace, overrides)
     check_writable(file)
-    if file.expanduser().resolve().is_relative_to(place.reviews.resolve()):
+    if expand_home(file).resolve().is_relative_to(place.reviews.resolve()):
         raise YingpingError(f"{place.reviews} is the store itself. Export to another folder.")
     store = ReviewStore(place)
     if not store.count():

@@ -50,7 +50,7 @@ def choose_model(
         ) from None
     say("Using the bundled model." if index.current == BUNDLED else f"Using the model in {folder}.")
     newest = next(reversed(index.models), index.current)
-    if newest != index.current:
+    if newest != index.current and registry.folder(newest).exists():
         say(
             f"The newest trained model, {newest}, is not in use; `yingping models` says why. "
             f"To use it: yingping models use {newest}"

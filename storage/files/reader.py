@@ -18,6 +18,7 @@ from storage.files.sources import Chunk, Source
 from storage.files.survey import as_text
 from storage.files.writers import unguard_formulas
 from yingping.errors import YingpingError
+from yingping.folders import expand_home
 
 EMPTY_ROW = "empty row"
 EMPTY_TEXT = "empty text"
@@ -162,7 +163,7 @@ def open_reviews(
     text, rating = (None if c is None else str(c) for c in (text_column, rating_column))
     choices = Choices(text, rating, film_column, scale, cast(DateOrder | None, date_order))
     expected = [name for name in (text,) if name]
-    source = open_source(Path(path).expanduser(), expected, sheet, encoding)
+    source = open_source(expand_home(path), expected, sheet, encoding)
     return ReviewFile(source, choose_layout(source, choices, ratings, details))
 
 

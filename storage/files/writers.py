@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 
 from storage.atomic import replacing
 from yingping.errors import YingpingError
+from yingping.folders import expand_home
 
 # A leading apostrophe is guarded too, so that taking one off always gives the original.
 _FORMULA = r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"
@@ -28,7 +29,7 @@ _XLSX_CELL_CHARACTERS = 32_767
 
 def write_tables(path: str | Path, tables: Iterable[pa.Table]) -> int:
     """Write tables of one schema as one file, all or nothing. Returns the number of rows."""
-    path = Path(path).expanduser()
+    path = expand_home(path)
     check_writable(path)
     rest = iter(tables)
     first = next(rest, pa.table({}))

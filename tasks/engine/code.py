@@ -16,7 +16,7 @@ _CARRIERS = (
     "yingping.errors", "yingping.progress", "yingping.settings",
 )  # fmt: skip
 _DISTRIBUTIONS = {"sklearn": "scikit-learn"}
-# Installing LTP changes nothing until it is chosen, and then it is part of the parser's digest.
+# Installing these changes nothing until a setting chooses them. Then a source has their versions.
 _OPTIONAL = {"ltp", "huggingface_hub", "transformers"}
 
 

@@ -35,6 +35,9 @@ class Sources:
                 return _parser_digest(self.parser)
             case "characters":
                 return _parser_digest(self.characters)
+            case "encoder":
+                encoder = self._settings.vectors.encoder
+                return _pretrained_digest(encoder, "transformers") if encoder else ""
             case "base_model" | "scoring_model":
                 return model_id(getattr(self, name))
             case "opinion_tables":
@@ -125,9 +128,13 @@ class Sources:
 def _parser_digest(parser: Path | str) -> str:
     if isinstance(parser, Path):
         return digest_of(folders.read_description(parser, "parser"))
-    model = Path(parser.removeprefix("ltp:"))
-    content = folders.file_digests(model) if model.is_dir() else parser
-    return digest_of([content, *map(version, ("ltp", "ltp-core", "transformers"))])
+    return _pretrained_digest(parser.removeprefix("ltp:"), "ltp", "ltp-core", "transformers")
+
+
+def _pretrained_digest(model: str, *libraries: str) -> str:
+    """Of a folder's content or a hub's name, and of the optional libraries that run it."""
+    content = folders.file_digests(Path(model)) if Path(model).is_dir() else model
+    return digest_of([content, *map(version, libraries)])
 
 
 def _splits_behind(store: ArtifactStore, table: Artifact) -> set[str]:

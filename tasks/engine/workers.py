@@ -5,13 +5,21 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from typing import Any
 
 from storage.settings import RunSettings
 from yingping.errors import YingpingError
 
 _MOST_DEFAULT_WORKERS = 8
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_WORKER_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
+    "PYTHONSAFEPATH": "1",
+    # torch would keep compiled kernels for a thousand batch shapes, 450 MB in each worker.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",
+    # loky takes the loading of a model for a leak, and restarts the worker.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",
+}
 _DASK_WAIT_SECONDS = 20
 
 
@@ -46,7 +54,7 @@ def _on_processes(
         workers,
         initializer=_stop_with,
         initargs=(os.getpid(),),
-        env=_ONE_THREAD | {"PYTHONSAFEPATH": "1"},
+        env=_WORKER_ENVIRONMENT,
     )
     try:
         yield from pool.map(function, *zip(*calls, strict=True))
@@ -74,7 +82,8 @@ def _on_dask(
     function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], address: str
 ) -> Iterator[Any]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError:
         raise YingpingError(
             'run.dask needs Dask. In the checkout, run: pip install ".[dask]"'
@@ -96,6 +105,10 @@ def _on_dask(
         futures = [client.submit(function, *arguments, pure=False) for arguments in calls]
         try:
             yield from (future.result() for future in futures)
+        except (KilledWorker, CancelledError, ConnectionError, CommClosedError) as error:
+            raise WorkerLostError(
+                f"The Dask cluster lost a worker or its scheduler ({error}). Check it and rerun."
+            ) from None
         except FileNotFoundError as error:
             raise YingpingError(
                 f"A Dask worker cannot see the workspace ({error}). "

@@ -183,6 +183,7 @@ def test_a_better_model_is_promoted_and_a_worse_one_is_not(workspace, prefect_ap
     assert json.loads(cli("models", "rollback", "--json")[1])["current"] == better.model.name
     assert "in use" in cli("models", "delete", better.model.name)[2]
     cli("models", "rollback")
+    assert cli("models", "delete", better.model.name)[0] == 0
     api.run(workspace.root, corpus.SMALL, only="evaluate")
     assert ModelRegistry(workspace).index().current == "bundled"
 

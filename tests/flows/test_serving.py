@@ -68,9 +68,12 @@ def test_serve_collects_and_retrains_on_schedule(workspace, tmp_path):
         finally:
             serve.send_signal(signal.SIGTERM)
             serve.wait()
+            commands = [" ".join(each.cmdline()) for each in marked_processes(tmp_path)]
+            server_was_left = any("prefect_server" in command for command in commands)
 
     assert serve.returncode == 0
     eventually(lambda: not marked_processes(tmp_path), 15)
+    assert not server_was_left
     assert password.read_text() not in log.read_text()
 
 

@@ -38,6 +38,12 @@ def test_too_few_films_split_by_text(sizes):
     assert all(set(labels[result.side == side]) == {0, 1} for side in SIDES)
 
 
+@pytest.mark.parametrize("bulk", [None, "giant"])
+def test_a_few_small_films_do_not_stand_for_a_large_store(bulk):
+    result = split(*reviews({bulk: 4000} | {f"f{n}": 20 for n in range(6)}))
+    assert np.sum(result.side == "validation") > 400
+
+
 def test_what_was_trained_on_is_never_held_out_as_the_store_grows():
     films, keys, labels = reviews({f"f{n}": 30 + n for n in range(40)})
     trained = np.zeros(len(keys), bool)

@@ -79,13 +79,15 @@ def fit_network(
             optimiser.zero_grad()
             batch = Batch.of(train.inputs, rows, device)
             total += _backpropagate(learner, batch, targets[rows], settings)
-            torch.nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
+            if not is_plain:
+                torch.nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
             optimiser.step()
             if not is_plain:
                 with torch.no_grad():
                     torch._foreach_lerp_(tuple(averaged), tuple(weights), min(1.0, 4 / wanted))
             progress(f"Training, epoch {epoch + 1} of {epochs}", step + 1, wanted)
-        if not np.isfinite(total):
+        # Weights are stored at half precision, and must fit. NaN fails this too.
+        if not all(weight.abs().max() < torch.finfo(torch.half).max for weight in weights):
             raise YingpingError("Training diverged. Lower train.learning_rate and run again.")
         scores = _validate(average, validation)
         history.append({"epoch": epoch + 1, "train_loss": total / wanted} | scores)

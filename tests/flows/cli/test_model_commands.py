@@ -88,6 +88,7 @@ def test_status_says_why(cli, trained):
         (["evaluate", "absent.csv"], "absent.csv"),
         (["parser", "evaluate", "absent.conll"], "absent.conll"),
         (["pairs", "好", "--set", "text.dictionary=absent.txt"], "absent.txt"),
+        (["pairs", "好", "--set", "text.dictionary=~absent.txt"], "~absent.txt"),
         (["models", "use", "../elsewhere"], "no model"),
         (["models", "rollback"], "bundled"),
         (["compare", "bert"], "no classifier bert"),

@@ -12,6 +12,7 @@ from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import Architecture, Network
 from yingping.classifiers.ngrams import fit_ngrams
 from yingping.columns import bounds_of
+from yingping.errors import YingpingError
 from yingping.hmm.polarity import FEATURES
 from yingping.progress import no_progress
 from yingping.settings import TrainSettings
@@ -77,6 +78,14 @@ def test_training_stops_when_validation_stops_gaining(tmp_path):
         network(), examples(99, 0), validation, settings, tmp_path / "c", no_progress
     )
     assert len(history) < 10
+
+
+def test_divergence_is_an_error_and_not_a_model(tmp_path):
+    settings = TrainSettings(epochs=1, learning_rate=1e6)
+    with pytest.raises(YingpingError, match="diverged"):
+        fit_network(
+            network(), examples(9, 0), examples(9, 1), settings, tmp_path / "c", no_progress
+        )
 
 
 def test_the_papers_preset_is_the_papers_training_and_can_be_overridden():
