@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from storage.artifacts import digest_of
 from storage.atomic import replacing
 from storage.models import model_id
 from storage.shards import (
@@ -54,11 +55,15 @@ def build(job: Job) -> Summary:
     is_new = find(known.keys, keys) < 0
 
     shards = range(-(-len(keys) // ROWS_PER_SHARD))
+
+    def finished(rows: slice) -> Path:
+        """Where new scores wait, to outlive a kill. It is named by the texts that they are of."""
+        return job.scratch / f"{digest_of(keys[rows][is_new[rows]].tolist())}.parquet"
+
     calls = []
     for index in shards:
         rows = shard_rows(index)
-        # Finished shards wait in the scratch folder, so a killed run does not lose them.
-        done = shard_path(job.scratch, index)
+        done = finished(rows)
         if is_new[rows].any() and not done.exists():
             waiting = done.with_name(f"texts-{index:05}.parquet")
             with replacing(waiting) as partial:
@@ -69,11 +74,11 @@ def build(job: Job) -> Summary:
     for index in shards:
         rows = shard_rows(index)
         if is_new[rows].all():
-            shutil.copyfile(shard_path(job.scratch, index), shard_path(job.output, index))
+            shutil.copyfile(finished(rows), shard_path(job.output, index))
             continue
         tables = [known.of_keys(keys[rows][~is_new[rows]])]
         if is_new[rows].any():
-            tables.append(read_table(shard_path(job.scratch, index)).cast(SCORES))
+            tables.append(read_table(finished(rows)).cast(SCORES))
         table = pa.concat_tables(tables)
         order = pc.index_in(pa.array(keys[rows]), table["text_key"].combine_chunks())
         write_table(shard_path(job.output, index), table.take(order))

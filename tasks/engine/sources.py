@@ -110,12 +110,14 @@ class Sources:
 
     @cached_property
     def comparisons(self) -> dict[str, Any]:
-        """The latest table that `compare` made on each split, by the split's digest."""
+        """For each split, the latest table that `compare` made on its test side as now set."""
         store = ArtifactStore(self._workspace)
+        train = self._settings.train.model_dump(mode="json", exclude={"model", "seed"})
+        wanted = {"file": None} | {f"train.{name}": value for name, value in train.items()}
         return {
             split: table.summary
             for table in reversed(list(store.recent("compare")))
-            for split in _splits_behind(store, table)
+            for split in _splits_behind(store, table, wanted)
         }
 
     def trained_models(self) -> list[Path]:
@@ -137,10 +139,17 @@ def _pretrained_digest(model: str, *libraries: str) -> str:
     return digest_of([content, *map(version, libraries)])
 
 
-def _splits_behind(store: ArtifactStore, table: Artifact) -> set[str]:
-    """The splits from which every input of a comparison was made."""
+def _splits_behind(store: ArtifactStore, table: Artifact, wanted: dict[str, Any]) -> set[str]:
+    """The splits from which every input of a comparison was made, with the wanted settings."""
     each_input = [
-        {each.recipe["input"]["split"] for each in store.recent(name) if each.digest == digest}
+        {
+            each.recipe["input"]["split"]
+            for each in store.recent(name)
+            if each.digest == digest
+            and all(
+                wanted.get(key, value) == value for key, value in each.recipe["setting"].items()
+            )
+        }
         for name, digest in table.recipe["input"].items()
     ]
     return set.intersection(*each_input)

@@ -60,6 +60,22 @@ def test_a_stopped_run_keeps_its_shards_and_reuse_changes_no_score(workspace, mo
     assert reusing == afresh
 
 
+def test_a_stopped_runs_new_rows_do_not_pass_for_a_whole_shard(workspace, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    def build(afresh=False):
+        return ready_to_score(workspace, (), None).build(SCORE, afresh)
+
+    corpus.store(workspace, corpus.invented_reviews(8))
+    build()
+    corpus.store(workspace, corpus.invented_reviews(10))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("storage.artifacts.file_digests", stop)
+        build()
+    assert pq.read_metadata(build(afresh=True).folder / "part-00000.parquet").num_rows == 10
+
+
 def test_export_adds_what_the_library_gives_and_still_imports_back(workspace, cli, tmp_path):
     texts = ["画面很美，但是剧情太拖沓", "周末去看的", "=1+1 配乐很棒"]
     corpus.store(workspace, [{"text": text, "stars": 3} for text in texts])
