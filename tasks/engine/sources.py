@@ -12,7 +12,7 @@ from storage.workspace import Workspace
 from tasks.engine.code import version
 from yingping import folders
 from yingping.errors import YingpingError
-from yingping.opinions.places import BUNDLED_OPINIONS
+from yingping.opinions.places import BUNDLED_ASPECTS, BUNDLED_OPINIONS
 from yingping.report import TEMPLATES
 from yingping.text.word_lists import read_word_list
 
@@ -41,7 +41,8 @@ class Sources:
             case "base_model" | "scoring_model":
                 return model_id(getattr(self, name))
             case "opinion_tables":
-                return digest_of(folders.read_description(BUNDLED_OPINIONS, "extractor")["files"])
+                tables = folders.read_description(BUNDLED_OPINIONS, "extractor")["files"]
+                return digest_of([tables, folders.file_digest(BUNDLED_ASPECTS)])
             case "report_templates":
                 return digest_of(folders.file_digests(TEMPLATES))
             case _:

@@ -3,7 +3,6 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 
 from yingping.errors import YingpingError
 from yingping.opinions.places import BUNDLED_ASPECTS
@@ -53,5 +52,10 @@ class Aspects:
 
 
 @cache
+def built_in_words() -> frozenset[str]:
+    return frozenset(word for words in _built_in().values() for word in words)
+
+
+@cache
 def _built_in() -> Grouping:
-    return tomllib.loads(Path(BUNDLED_ASPECTS).read_text(encoding="utf-8"))
+    return tomllib.loads(BUNDLED_ASPECTS.read_text(encoding="utf-8"))

@@ -103,7 +103,7 @@ class Phrases:
         negates = role == Role.NEGATOR
         # 不能更好 and 不能再烂 are superlatives.
         is_superlative = _is(words, "不能") & np.roll(_is(words, "更", "再"), -1)
-        negates &= ~is_superlative
+        negates &= ~(is_superlative & (np.roll(clause, -1) == clause))
 
         first, is_negated = rows.copy(), np.zeros(len(rows), bool)
         degree = words.word.map(lambda word: unfuse(word)[2], np.int8)
@@ -121,10 +121,12 @@ class Phrases:
             softens = (role[before] == Role.SLIGHT) | (negates[before] & (degree[going] == 1))
             degree[going[softens]] = 2
         far, negator = _far_negations(words, negates, clause, is_negated)
-        is_negated[far], first[far] = True, np.minimum(first[far], negator)
-        # 并 is "and" elsewhere, but part of the phrase in 并不差.
+        is_negated[far], first[far] = ~is_negated[negator], np.minimum(first[far], first[negator])
+        # Elsewhere these mean "and" and "also", but they are part of 并不差 and 还行.
         denies = words.word.map(lambda word: word[0] in "不没", bool)
-        first -= (np.roll(_is(words, "并"), 1) & denies & (np.diff(clause, prepend=0) == 0))[first]
+        is_led = np.roll(_is(words, "并"), 1) & denies
+        is_led |= np.roll(_is(words, "还"), 1) & _is(words, "行", "好", "可以", "不错")
+        first -= (is_led & (np.diff(clause, prepend=0) == 0))[first]
         return cls(role, sentence, clause, first, is_negated, degree)
 
     def is_conceded(self) -> Flags:

@@ -8,11 +8,13 @@ from torch import Tensor, nn
 
 from yingping.opinions.links import LINK_KINDS, MEASURES, WORD_KINDS, Links
 from yingping.opinions.polarity import SIGNALS
+from yingping.opinions.vocabulary import WORD_WIDTH
 
 _WIDTH = 48
 _LINK_WIDTH = 32
 _LAYERS = 3
 _DROPOUT = 0.25
+_WORD_DROPOUT = 0.15
 
 
 class _Kinds(nn.Module):
@@ -53,7 +55,7 @@ class LinkNetwork(nn.Module):
             (links.measures, links.neighbours, links.target, links.opinion, links.signals),
         )
         # [word, _WIDTH]
-        alone = self.measures(self._drop(measures))
+        alone = self.measures(self._drop(self._forget_words(measures)))
         states = alone = alone + self.word_kinds(torch.from_numpy(links.word_kinds))
         for layer in self.layers:
             dropped = self._drop(states)
@@ -77,6 +79,13 @@ class LinkNetwork(nn.Module):
         rivals = torch.zeros(len(states)).index_add(0, opinion, odds).index_select(0, opinion)
         link = link - self.rivalry * (rivals - odds).clamp(min=0).log1p()
         return link, self.praise(signals)[:, 0] + lift + context * 0.5
+
+    def _forget_words(self, measures: Tensor) -> Tensor:
+        """In training some words lose their vectors, as unknown ones do."""
+        if not self.training:
+            return measures
+        is_forgotten = torch.rand(len(measures), 1) < _WORD_DROPOUT
+        return measures.masked_fill(is_forgotten & (torch.arange(MEASURES) < WORD_WIDTH), 0)
 
     def _drop(self, values: Tensor) -> Tensor:
         if not self.training:

@@ -3,6 +3,7 @@
 An estimate backs off from the word with its target, to the word, its stem, and its characters.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,7 @@ _LEVELS = {
     "pair": (14_000, 8.0),
     "negated": (3000, 6.0),
 }
+_WELL_KNOWN = 15
 _REGRESSION_PULL = 3.0
 SIGNALS = (
     "character",
@@ -46,7 +48,7 @@ class Polarity:
         self, words: Words, phrases: Phrases, targets: Integers, opinions: Integers
     ) -> NDArray[np.float32]:
         """[link, SIGNALS]. All but the last are log odds of praise, after negation."""
-        keys = _WordKeys.of(words, phrases)
+        keys = _WordKeys.of(words, phrases, self._stem)
         spelling = sum(self._odds("character", each, 0.0) for each in keys.characters) / 2
         stem = self._odds("stem", keys.stem, 0.7 * spelling)
         pair = self._odds("pair", combine(keys.word[targets], keys.stem[opinions]), stem[opinions])
@@ -78,6 +80,17 @@ class Polarity:
         rows = np.arange(len(phrases.role))
         return self.signals(words, phrases, rows, rows)[:, SIGNALS.index("stem")]
 
+    def _stem(self, word: str) -> tuple[str, bool]:
+        """A rare word such as 不慢 is read as the negation of its well-known rest."""
+        stem, flips = _stem(word)
+        if stem[0] in "不没" and self._is_well_known(stem[1:]) > self._is_well_known(stem):
+            return stem[1:], not flips
+        return stem, flips
+
+    def _is_well_known(self, stem: str) -> bool:
+        row = find(self.tables["stem.keys"], np.array([word_key(stem)], np.uint32))[0]
+        return bool(row >= 0 and self.tables["stem.counts"][row].max() >= _WELL_KNOWN)
+
     def _odds(self, level: str, keys: Keys, prior: Any) -> Any:
         # Row -1, for an unknown key, finds the zeros added here.
         counts = np.pad(self.tables[f"{level}.counts"], ((0, 1), (0, 0)))
@@ -93,7 +106,7 @@ def fit_polarity(words: Words, labels: Integers, weights: Floats) -> Polarity:
     rated = labels != NO_LABEL
     words, labels, weights = words.take(rated), labels[rated], weights[rated]
     phrases = Phrases.of(words)
-    keys = _WordKeys.of(words, phrases)
+    keys = _WordKeys.of(words, phrases, _stem)
     counted = ~phrases.is_conceded()
     # The stars of a short review say more about each of its words.
     weight = words.per_item(weights / np.sqrt(1 + words.lengths / 10)) * counted
@@ -154,8 +167,10 @@ class _WordKeys:
     """-1 where the stem is negated, from outside the word or within it."""
 
     @classmethod
-    def of(cls, words: Words, phrases: Phrases) -> "_WordKeys":
-        stems = [_stem(word) for word in words.word.distinct]
+    def of(
+        cls, words: Words, phrases: Phrases, stem_of: Callable[[str], tuple[str, bool]]
+    ) -> "_WordKeys":
+        stems = list(map(stem_of, words.word.distinct))
         keys = [
             np.array([word_key(stem[part]) for stem, _ in stems], np.uint32)[words.word.codes]
             for part in (slice(None), slice(1), slice(-1, None))
