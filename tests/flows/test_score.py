@@ -82,8 +82,9 @@ def test_export_adds_what_the_library_gives_and_still_imports_back(workspace, cl
     assert cli("export", tmp_path / "scored.jsonl", "--scores")[0] == 0
     rows = list(map(json.loads, (tmp_path / "scored.jsonl").read_bytes().splitlines()))
 
+    model = yingping.load()
     for row, verdict, opinions in zip(
-        rows, yingping.load().predict(texts), yingping.opinions.extract(texts), strict=True
+        rows, model.predict(texts), yingping.opinions.extract(texts, model), strict=True
     ):
         assert row["p_positive"] == pytest.approx(verdict.p_positive, abs=1e-4)
         assert (row["sentiment"], row["trained_on"]) == (verdict.sentiment, False)

@@ -16,6 +16,8 @@ from yingping.parser.parses import Parses
 _PLAIN_ODDS = 3.0
 _JOINED_ODDS = 0.03
 _LONGEST_TARGET = 4
+# Not 真 or 极, which also begin words of their own: 真实, 极致.
+_FUSED_DEGREES = ("很", "太", "挺", "蛮", "略", "不太")
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ class Reading:
                     text[target_start:target_end],
                     text[start:end],
                     "positive" if is_praise else "negative",
-                    DEGREES[phrases.degree[word]],
+                    self._degree(word),
                     round(confidence, 2),
                     target_start,
                     target_end,
@@ -217,10 +219,13 @@ class Reading:
         # 演得 in 张译演得好 belongs to the verdict.
         return first, last - (last > first and self.words[last].endswith("得"))
 
+    def _degree(self, word: int) -> str:
+        is_modified = self.phrases.first[word] < word or self.words[word].startswith(_FUSED_DEGREES)
+        return DEGREES[self.phrases.degree[word] if is_modified else 0]
+
     def _opinion_term(self, word: int) -> str:
-        stem, flips, degree = unfuse(self.words[word])
-        is_short = degree and len(stem) == 1
-        term = ("不" * flips + stem) if is_short else self.words[word]
+        stem, flips, _ = unfuse(term := self.words[word])
+        term = "不" * flips + stem if term.startswith(_FUSED_DEGREES) else term
         # 行 means little without its 还.
         term = "还行" if term == "行" and self.words[self.phrases.first[word]] == "还" else term
         return "不" * bool(self.phrases.is_negated[word]) + term

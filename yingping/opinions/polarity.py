@@ -49,7 +49,7 @@ class Polarity:
     ) -> NDArray[np.float32]:
         """[link, SIGNALS]. All but the last are log odds of praise, after negation."""
         keys = _WordKeys.of(words, phrases, self._stem)
-        spelling = sum(self._odds("character", each, 0.0) for each in keys.characters) / 2
+        spelling = np.mean([self._odds("character", each, 0.0) for each in keys.characters], 0)
         stem = self._odds("stem", keys.stem, 0.7 * spelling)
         pair = self._odds("pair", combine(keys.word[targets], keys.stem[opinions]), stem[opinions])
         weights = np.append(self.tables["regression"], 0).astype(np.float32)

@@ -23,7 +23,7 @@ def stacked_bars(
     title: str, kind: str, labels: Sequence[str], series: Mapping[str, Sequence[int]]
 ) -> Markup:
     """Horizontal, the first label on top. Negative counts go left."""
-    chart = _chart(pygal.HorizontalStackedBar, 70 + 26 * len(labels), max_scale=5, order_min=0)
+    chart = _chart(pygal.HorizontalStackedBar, 70 + 26 * len(labels), max_scale=8, order_min=0)
     chart.x_labels = [_label(label) for label in reversed(labels)]
     chart.value_formatter = lambda count: f"{abs(count):,.0f}"
     for name, counts in series.items():

@@ -127,7 +127,8 @@ class Film:
         rows = self.rows[reviews.sentiment[self.rows] == sentiment]
         rows = rows[reviews.label[rows] != int(sentiment == "negative")]
         order = np.lexsort((-np.abs(reviews.p_positive[rows] - 0.5), -reviews.votes[rows]))
-        return rows[order[:_QUOTED]]
+        result: Integers = rows[order[:_QUOTED]]
+        return result
 
     @cached_property
     def disagreeing(self) -> Integers:
@@ -135,7 +136,8 @@ class Film:
         rows = self.rows[self._reviews.label[self.rows] != NO_LABEL]
         agreement = np.abs(1 - self._reviews.label[rows] - self._reviews.p_positive[rows])
         order = np.argsort(agreement, kind="stable")
-        return rows[order[agreement[order] < _DISAGREES_BELOW]]
+        result: Integers = rows[order[agreement[order] < _DISAGREES_BELOW]]
+        return result
 
     @property
     def _mentions(self) -> Integers:

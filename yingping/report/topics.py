@@ -84,7 +84,7 @@ def particular_pairs(
         excess = len(own) - everywhere[pair] * part
         if len(own) >= fewest and excess > 0 and len(own := _once_each(mentions, own)) >= fewest:
             spread = (everywhere[pair] * part * (1 - part) + 1) ** 0.5
-            ranked.append((excess / spread, PairCount(*pair, own)))
+            ranked.append((excess / spread, PairCount(pair[0], pair[1], pair[2], own)))
     ranked.sort(key=lambda each: -each[0])
     return [pair for _, pair in ranked[:_PAIRS]], is_compared
 

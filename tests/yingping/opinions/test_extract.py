@@ -58,6 +58,11 @@ def test_degree_and_terms_for_counting():
     found = [opinions[0] for opinions in extract(texts)]
     assert [each.degree for each in found] == ["strong", "slight", "plain", "plain"]
     assert [each.opinion_term for each in found] == ["拖沓", "拖沓", "拖沓", "不拖沓"]
+    fused = [opinions[0] for opinions in extract(["结尾太仓促", "表演真实"])]
+    assert [(each.degree, each.opinion_term) for each in fused] == [
+        ("strong", "仓促"),
+        ("plain", "真实"),
+    ]
 
 
 def test_offsets_point_into_the_text_as_it_was_written():
