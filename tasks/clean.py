@@ -28,14 +28,14 @@ TEXTS = pa.schema(
 
 
 def build(job: Job) -> Summary:
-    columns = ["id", "film", "text", "stars", "label"]
+    columns = ["id", "film", "text", "stars", "label", "source"]
     job.sources.require_reviews()
     reviews = pa.concat_tables(table.select(columns) for table in job.sources.reviews.tables())
     texts = _normalised(job, reviews["text"])
     labels = labels_from(*(reviews[name].to_numpy() for name in ("stars", "label")))
     kept, dropped = choose_rows(texts["key"].to_numpy(), texts["has_words"].to_numpy(), labels)
 
-    for name in ("id", "film", "stars"):
+    for name in ("id", "film", "stars", "source"):
         texts = texts.append_column(name, reviews[name])
     write_table(job.output / "reviews.parquet", texts.append_column("label", [labels]).take(kept))
     classes = {"negative": 0, "positive": 1, "unlabelled": NO_LABEL}

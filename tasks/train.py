@@ -3,15 +3,17 @@
 import json
 from pathlib import Path
 
+import numpy as np
 from safetensors.numpy import load_file
 
-from storage.shards import read_shard, shard_paths
+from storage.shards import read_shard, read_table, shard_paths
 from tasks.engine.job import Job, Summary
 from tasks.sides import Sides, texts_of
 from yingping.classifiers.fit import Examples
 from yingping.classifiers.inputs import Inputs, build_inputs
 from yingping.classifiers.train import train_model, untrained_model
 from yingping.columns import Flags, Floats
+from yingping.errors import YingpingError
 from yingping.hmm.features import Features
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
@@ -54,10 +56,35 @@ def fit(job: Job, model: Model, inputs: Inputs, settings: TrainSettings) -> None
     if settings.optimiser == "sgd":
         rated &= sides.labels >= 0
     train, validation = examples(rated), examples(sides.validation)
+    trusted = examples(_trusted(job.input("clean"), sides, settings.doubtful))
     checkpoint = job.scratch / "checkpoint.safetensors"
     train_model(
-        model, train, validation, sides.keys[sides.train], settings, checkpoint, job.progress
+        model,
+        train,
+        validation,
+        trusted,
+        sides.keys[sides.train],
+        settings,
+        checkpoint,
+        job.progress,
     )
+
+
+def _trusted(clean: Path, sides: Sides, doubtful: tuple[str, ...]) -> Flags:
+    """Wrong ratings do a network little harm, but make its calibration timid and skewed."""
+    sources = read_table(clean / "reviews.parquet", ["source"])["source"].to_numpy()
+    if unknown := set(doubtful) - set(sources):
+        raise YingpingError(
+            f"train.doubtful names {unknown.pop()}, but no stored review has that source. "
+            "`yingping export` shows each review's source."
+        )
+    trusted = sides.validation & ~np.isin(sources, doubtful)
+    if len(np.unique(sides.labels[trusted])) < 2:
+        raise YingpingError(
+            "Without the sources in train.doubtful, validation lacks a class to calibrate on. "
+            "Name fewer, or add reviews from other sources."
+        )
+    return trusted
 
 
 def stored_inputs(model: Model, parse: Path, features: Path) -> Inputs:

@@ -16,6 +16,7 @@ from yingping.classifiers.inputs import Inputs, Lexicon, build_inputs
 from yingping.classifiers.logistic import calibrated
 from yingping.classifiers.network import Architecture, Network
 from yingping.classifiers.ngrams import NgramModel
+from yingping.classifiers.packing import pack, unpack
 from yingping.columns import Flags, Floats, consecutive_batches
 from yingping.explain import Explanation, explain
 from yingping.hmm.features import featurise
@@ -109,8 +110,7 @@ class Model:
             "characters": "".join(self.lexicon.characters),
         }
         (folder / "lexicon.json").write_text(json.dumps(lexicon, ensure_ascii=False), "utf-8")
-        halves = {name: weight.half() for name, weight in self.network.state_dict().items()}
-        save_tensors(folder / "network.safetensors", halves)
+        save_tensors(folder / "network.safetensors", pack(self.network.state_dict()))
         (folder / folders.TRAINED_KEYS).write_bytes(save({"keys": self.trained_keys}))
         if self.hmm and self.polarity:
             self.hmm.save(folder)
@@ -132,8 +132,8 @@ class Model:
             hmm, polarity = Hmm.load(folder), PolarityHmm.load(folder / "polarity.safetensors")
         if "ngrams.safetensors" in description["files"]:
             ngrams = NgramModel.load(folder / "ngrams.safetensors")
-        weights = load_tensors(folder / "network.safetensors")
-        words, characters = (weights[f"{name}.weight"].float() for name in ("words", "characters"))
+        weights = unpack(load_tensors(folder / "network.safetensors"))
+        words, characters = weights["words.weight"], weights["characters.weight"]
         network = Network(Architecture(**description["architecture"]), words, characters, hmm)
         network.load_state_dict(weights)
         return cls(

@@ -64,6 +64,8 @@ class TrainSettings(Section):
     """What the network reads. `mhmm` is the paper's model alone."""
     start_from: str | None = None
     """`bundled`, or a model's folder: adapt that model. For when you have few labels."""
+    doubtful: tuple[str, ...] = ()
+    """Names of imported files whose ratings are often wrong. They train, but do not calibrate."""
     epochs: int = Field(3, ge=1)
     """Most passes over the training reviews. A small corpus is repeated within a pass."""
     patience: int = Field(2, ge=1)

@@ -200,6 +200,19 @@ def test_a_few_labels_adapt_the_bundled_model(workspace, prefect_api):
     assert good > 0.5 > bad
 
 
+def test_doubtful_ratings_do_not_calibrate(workspace, prefect_api):
+    reviews = corpus.invented_reviews()
+    doubtful = [each | {"source": "noisy.csv", "stars": 5} for each in reviews[:110]]
+    corpus.store(workspace, doubtful + reviews[110:])
+
+    result = api.run(workspace.root, [*corpus.SMALL, 'train.doubtful=["noisy.csv"]'])
+
+    calibrated_on = result.summaries["train"]["validation"]["n"]
+    assert 0 < calibrated_on < result.summaries["split"]["validation"]["labelled"]
+    with pytest.raises(YingpingError, match=r"names nosy\.csv"):
+        api.run(workspace.root, [*corpus.SMALL, 'train.doubtful=["nosy.csv"]'])
+
+
 def test_a_busy_workspace_is_refused(trained):
     with trained.lock("run"), pytest.raises(BusyError, match="busy with another run"):
         api.run(trained.root)

@@ -13,6 +13,7 @@ from yingping.classifiers.inputs import Lexicon
 from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import Architecture, Network
 from yingping.classifiers.ngrams import fit_ngrams
+from yingping.classifiers.packing import pack, unpack
 from yingping.classifiers.recipes import RECIPES
 from yingping.columns import Floats
 from yingping.hmm.mhmm import Hmm
@@ -66,34 +67,35 @@ def train_model(
     model: Model,
     train: Examples,
     validation: Examples,
+    trusted: Examples,
     trained_keys: NDArray[np.uint64],
     settings: TrainSettings,
     checkpoint: Path,
     progress: Progress,
 ) -> None:
-    """Train a new model, or adapt one that is trained already."""
+    """Train a new model, or adapt one that is trained already.
+
+    `validation` stops the training, and `trusted`, a part of it, calibrates.
+    """
     is_adapting = len(model.calibration) > 0
     history = fit_network(
         model.network, train, validation, settings, checkpoint, progress, is_adapting
     )
-    # Weights are stored at half precision, so calibrate what will be stored.
-    for weight in model.network.parameters():
-        weight.data = weight.data.half().float()
+    # Storing rounds the weights, so calibrate what will be stored.
+    model.network.load_state_dict(unpack(pack(model.network.state_dict())))
     if model.network.recipe.ngrams:
         progress("Fitting character n-grams", 0, 1)
         model.ngrams = fit_ngrams(train.texts, train.labels, train.weights, model.ngrams)
-    votes = model.votes(validation.texts, validation.inputs)
+    votes = model.votes(trusted.texts, trusted.inputs)
     if is_adapting:
-        model.calibration, _ = calibrate(
-            votes, validation.labels, model.calibration, _ADAPTING_PULL
-        )
+        model.calibration, _ = calibrate(votes, trusted.labels, model.calibration, _ADAPTING_PULL)
     else:
-        model.calibration, _ = calibrate(votes, validation.labels)
+        model.calibration, _ = calibrate(votes, trusted.labels)
     model.trained_keys = np.union1d(model.trained_keys, trained_keys)
     model.record = {
         # A folder's path says nothing on another machine.
         "settings": settings.model_dump() | {"start_from": is_adapting},
         "reviews": len(train.labels),
         "history": history,
-        "validation": metrics.score(validation.labels, calibrated(votes, model.calibration)),
+        "validation": metrics.score(trusted.labels, calibrated(votes, model.calibration)),
     }
