@@ -71,7 +71,7 @@ def fit(job: Job, model: Model, inputs: Inputs, settings: TrainSettings) -> None
 
 
 def _trusted(clean: Path, sides: Sides, doubtful: tuple[str, ...]) -> Flags:
-    """Wrong ratings do a network little harm, but make its calibration timid and skewed."""
+    """Wrong ratings barely harm a network, but make its calibration timid and skewed."""
     sources = read_table(clean / "reviews.parquet", ["source"])["source"].to_numpy()
     if unknown := set(doubtful) - set(sources):
         raise YingpingError(
