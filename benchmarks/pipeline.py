@@ -1,12 +1,13 @@
 """A cold run beside one n-gram fit, a run with nothing to do, and 1% more reviews.
 
-python benchmarks/pipeline.py REVIEWS.parquet [--test RATED] [--scale 10] [--keep FOLDER]
+python benchmarks/pipeline.py REVIEWS.parquet [--test RATED] [--scale 10 [--one-epoch]]
 """
 
 import argparse
 import random
 import re
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,11 @@ from yingping.classifiers.ngrams import fit_ngrams
 def recombined(reviews: pd.DataFrame, count: int) -> pd.DataFrame:
     """New reviews as long as the old, made from pieces of ones with the same film and rating."""
     chance = random.Random(0)
-    sample = reviews.sample(count, replace=True, random_state=0)
-    pieces = reviews.text.map(lambda text: re.findall(r"[^，。！？ ]+[，。！？ ]*", text) or [text])
-    pools = pieces.groupby([reviews.film, reviews.stars]).sum().to_dict()
+    sample = reviews.reset_index(drop=True).sample(count, replace=True, random_state=0)
+    pieces = [re.findall(r"[^，。！？ ]+[，。！？ ]*", text) or [text] for text in reviews.text]
+    pools = defaultdict(list)
+    for film, stars, own in zip(reviews.film, reviews.stars, pieces, strict=True):
+        pools[film, stars] += own
     rows = zip(sample.index, sample.film, sample.stars, strict=True)
     # A number makes each text new, even where a film has only a piece or two to draw from.
     texts = [
@@ -40,9 +43,9 @@ def add(reviews: pd.DataFrame, workspace: Path) -> None:
         command("import", f"{folder}/reviews.parquet", "--workspace", workspace)
 
 
-def cold_run(reviews: pd.DataFrame, workspace: Path) -> Measured:
+def cold_run(reviews: pd.DataFrame, workspace: Path, *options: str) -> Measured:
     add(reviews, workspace)
-    run = command("run", "--workspace", workspace)
+    run = command("run", "--workspace", workspace, *options)
     print(
         f"Cold run of {len(reviews):,}: {run.seconds:.0f} s, {run.cpu_seconds:.0f} s of CPU, "
         f"peak {run.peak_megabytes:.0f} MB\n  {stage_seconds(run)}",
@@ -81,6 +84,7 @@ def main() -> None:
     options.add_argument("reviews", help="Parquet with film, text and stars; no three stars")
     options.add_argument("--test", help="rated reviews to score the cold run's model on")
     options.add_argument("--scale", type=int, help="also run on this many times the reviews")
+    options.add_argument("--one-epoch", action="store_true", help="for both runs of --scale")
     options.add_argument("--keep", type=Path, help="a new folder to leave the workspaces in")
     arguments = options.parse_args()
     reviews = pd.read_parquet(arguments.reviews, columns=["film", "text", "stars"])
@@ -92,7 +96,11 @@ def main() -> None:
             print(command("evaluate", arguments.test, "--model", cold.result["model"]).result)
         reruns(reviews, folder / "cold", cold)
         if arguments.scale:
-            large = cold_run(recombined(reviews, arguments.scale * len(reviews)), folder / "large")
+            brief = ["--set=train.epochs=1", "--set=vectors.epochs=1"] * arguments.one_epoch
+            if brief:
+                cold = cold_run(reviews, folder / "small", *brief)
+            many = recombined(reviews, arguments.scale * len(reviews))
+            large = cold_run(many, folder / "large", *brief)
             print(
                 f"{arguments.scale} times the reviews: {large.seconds / cold.seconds:.1f}x the "
                 f"time, {large.cpu_seconds / cold.cpu_seconds:.1f}x the CPU"

@@ -36,10 +36,11 @@ def _decide(
     rows = np.flatnonzero(fair)
     fair[rows[np.argsort(sides.keys[rows])][_MOST_COMPARED:]] = False
     labels = sides.labels[fair]
-    if min(np.sum(labels == 0), np.sum(labels == 1)) < MIN_FAIR_PER_CLASS:
+    negative, positive = np.bincount(labels, minlength=2)
+    if min(negative, positive) < MIN_FAIR_PER_CLASS:
         return False, (
-            f"only {len(labels)} validation reviews are new to both it and {rival}, and a "
-            f"comparison needs {MIN_FAIR_PER_CLASS} of each class."
+            f"only {negative} negative and {positive} positive validation reviews are new to both "
+            f"it and {rival}, and a comparison needs {MIN_FAIR_PER_CLASS} of each."
         )
     texts = texts_of(clean, fair)
     new, old = (metrics.score(labels, m.p_positive(texts))["balanced_accuracy"] for m in models)

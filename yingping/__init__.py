@@ -1,8 +1,8 @@
 """What Douban's reviewers think of a film, and why.
 
 import yingping
-yingping.load().predict(["剧情不算拖沓，演技在线"])
-yingping.opinions.extract(["剧情不算拖沓，演技在线"])
+yingping.load().predict(["开头有点拖沓，但是后面太精彩了"])
+yingping.opinions.extract(["开头有点拖沓，但是后面太精彩了"])
 """
 
 from pathlib import Path

@@ -93,7 +93,7 @@ class TrainSettings(Section):
     adversarial: float = Field(0.0, ge=0)
     """Length of an adversarial step on each review's inputs. More accurate, at twice the time."""
     seed: int = Field(0, ge=0, lt=2**31)
-    """The same data, settings and seed give the same model on one CPU."""
+    """The same data, settings and seed give the same model on one machine's CPU."""
 
     @model_validator(mode="before")
     @classmethod

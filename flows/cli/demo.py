@@ -58,7 +58,7 @@ def demo(
     show_verdicts(verdicts)
     show(
         "\nTry next:\n"
-        "  yingping predict --explain 剧情不算拖沓，演技在线    # the bundled film model\n"
+        "  yingping predict --explain 开头有点拖沓，但是后面太精彩了    # the bundled film model\n"
         "  yingping opinions 画面很美，但是剧情太拖沓\n"
         "  yingping import reviews.csv && yingping report    # your own reviews\n"
         f"  yingping status --workspace {shlex.quote(str(place.root))}"

@@ -1,5 +1,6 @@
 """Where a command's texts come from, and which model reads them."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -61,6 +62,10 @@ def choose_model(
 def require_one_source(texts: list[str] | None, file: Path | None) -> None:
     if texts and file:
         raise YingpingError("Give texts or --input FILE, not both.")
+    if texts and len(texts) == 1 and Path(texts[0]).suffix and os.path.isfile(texts[0]):  # noqa: PTH113
+        raise YingpingError(
+            f"{texts[0]} is a file. To read the reviews in it, put --input before it."
+        )
     if not (texts or file):
         raise YingpingError("Give some texts, or a file of them with --input FILE.")
 

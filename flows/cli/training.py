@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from flows.results import RunResult
     from tasks.engine.pipeline import Outlook
 
+_FEW_TEST_REVIEWS = 100
 _METRICS = ("accuracy", "precision", "recall", "f1", "macro_f1", "auc", "ece")
 _CLASSIFIERS = {"ngrams": "character n-grams", "majority": "majority class"}
 
@@ -54,6 +55,10 @@ def show_run(result: "RunResult") -> None:
         unseen = "films" if result.summaries["split"]["by"] == "film" else "texts"
         show(f"On {scores['model']['n']:,} test reviews, of {unseen} that the model has not seen:")
         show_scores({_CLASSIFIERS.get(name, name): values for name, values in scores.items()})
+        if scores["model"]["n"] < _FEW_TEST_REVIEWS:
+            show(
+                "So few reviews give only a rough score. A good model needs thousands to train on."
+            )
     if result.model:
         show(f"Model: {result.model}\n{result.decision}")
         if not result.is_current:
@@ -95,6 +100,7 @@ def status(
     damage = "" if is_whole else ", which is damaged. Switch with `yingping models rollback`."
     show(f"Current model: {current}{damage}")
     if reviews:
+        show("The stages of `yingping run`:")
         _show_outlook(outlook)
     else:
         show("Add reviews with `yingping import FILE` or `yingping crawl FILM`.")

@@ -1,5 +1,6 @@
 import csv
 import json
+from importlib.metadata import version
 
 import pytest
 
@@ -37,6 +38,10 @@ def test_predict_keeps_every_row_and_column_in_order(cli, file, tmp_path):
 def test_evaluate_counts_only_labelled_reviews(cli, file):
     scores = json.loads(cli("evaluate", file, "--json")[1])
     assert (scores["n"], scores["accuracy"], scores["auc"]) == (2, 1, 1)
+
+
+def test_version(cli):
+    assert cli("--version")[:2] == (0, f"yingping {version('yingping')}\n")
 
 
 def test_a_review_cannot_drive_the_terminal(cli):
@@ -82,6 +87,7 @@ def test_status_says_why(cli, trained):
     ("arguments", "cause"),
     [
         (["predict"], "Give some texts"),
+        (["predict", __file__], "put --input before it"),
         (["predict", "--input", "absent.csv"], "absent.csv"),
         (["predict", "好", "--model", "absent"], "no model"),
         (["predict", "好", "--set", "train.nope=1"], "no setting train.nope"),
