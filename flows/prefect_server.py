@@ -6,12 +6,15 @@ import sys
 import threading
 import time
 
+from tasks.engine.startup import collect_garbage_seldom
+
 # The last events must reach the recorder, which stores what it holds as it stops.
 _DRAIN_SECONDS = 0.7
 _SHUTDOWN_SECONDS = 8
 
 
 def main() -> None:
+    collect_garbage_seldom()
     import uvicorn
     from prefect.server.api.server import create_app
 

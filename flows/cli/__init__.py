@@ -12,6 +12,7 @@ from flows.cli.console import say
 from flows.cli.crawl import crawl
 from flows.cli.demo import demo
 from flows.cli.reviews import export_reviews, import_reviews, remove_reviews
+from tasks.engine.startup import collect_garbage_seldom
 from yingping.errors import YingpingError
 
 app = typer.Typer(
@@ -68,6 +69,7 @@ def _options(
 
 
 def main() -> None:
+    collect_garbage_seldom()
     try:
         app(prog_name="yingping")
     except YingpingError as error:

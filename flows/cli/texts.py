@@ -63,9 +63,7 @@ def require_one_source(texts: list[str] | None, file: Path | None) -> None:
     if texts and file:
         raise YingpingError("Give texts or --input FILE, not both.")
     if texts and len(texts) == 1 and Path(texts[0]).suffix and os.path.isfile(texts[0]):  # noqa: PTH113
-        raise YingpingError(
-            f"{texts[0]} is a file. To read the reviews in it, put --input before it."
-        )
+        raise YingpingError(f"{texts[0]} is a file. To read its reviews, put --input before it.")
     if not (texts or file):
         raise YingpingError("Give some texts, or a file of them with --input FILE.")
 

@@ -56,9 +56,7 @@ def show_run(result: "RunResult") -> None:
         show(f"On {scores['model']['n']:,} test reviews, of {unseen} that the model has not seen:")
         show_scores({_CLASSIFIERS.get(name, name): values for name, values in scores.items()})
         if scores["model"]["n"] < _FEW_TEST_REVIEWS:
-            show(
-                "So few reviews give only a rough score. A good model needs thousands to train on."
-            )
+            show("So few reviews give only a rough score. A good model trains on thousands.")
     if result.model:
         show(f"Model: {result.model}\n{result.decision}")
         if not result.is_current:

@@ -9,6 +9,7 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from storage.settings import RunSettings
+from tasks.engine.startup import collect_garbage_seldom
 from yingping.errors import YingpingError
 
 _MOST_DEFAULT_WORKERS = 8
@@ -52,7 +53,7 @@ def _on_processes(
 
     pool = loky.ProcessPoolExecutor(
         workers,
-        initializer=_stop_with,
+        initializer=_start_worker,
         initargs=(os.getpid(),),
         env=_WORKER_ENVIRONMENT,
     )
@@ -67,12 +68,13 @@ def _on_processes(
         pool.shutdown(kill_workers=True)
 
 
-def _stop_with(parent: int) -> None:
+def _start_worker(parent: int) -> None:
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
+    collect_garbage_seldom()
     # Ctrl-C is the parent's to handle, without a traceback from each worker.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
