@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/demo-installed
 	$(BIN)/yingping demo
+	@echo "To have yingping on your PATH, first run: source .venv/bin/activate"
 
 install: .venv/demo-installed
 
