@@ -13,7 +13,6 @@ from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline
 from tasks.score import Scores
 from yingping import folders
-from yingping.folders import expand_home
 from yingping.opinions.aspects import Aspects
 
 
@@ -22,10 +21,7 @@ def ready_to_score(workspace: Workspace, overrides: Sequence[str], model: str | 
     pipeline = Pipeline(workspace, workspace.settings(overrides))
     pipeline.sources.require_reviews()
     if model:
-        registry = ModelRegistry(workspace)
-        is_named = model == BUNDLED or model in {folder.name for folder in registry.stored()}
-        folder = registry.folder(model) if is_named else expand_home(model).resolve()
-        pipeline.sources.scoring_model = folder
+        pipeline.sources.scoring_model = ModelRegistry(workspace).locate(model)
     folders.read_description(pipeline.sources.scoring_model, "model")
     return pipeline
 

@@ -48,8 +48,17 @@ class ModelRegistry:
     def folder(self, name: str) -> Path:
         return folders.BUNDLED_MODEL if name == BUNDLED else self._workspace.models / name
 
+    def locate(self, chosen: str) -> Path:
+        """The folder meant by an id, `bundled`, or a path. An id wins over a path like it."""
+        if chosen == BUNDLED or chosen in self.stored_ids():
+            return self.folder(chosen)
+        return folders.expand_home(chosen).resolve()
+
     def stored(self) -> list[Path]:
         return sorted(path.parent for path in self._workspace.models.glob("[!.]*/model.json"))
+
+    def stored_ids(self) -> set[str]:
+        return {folder.name for folder in self.stored()}
 
     def index(self) -> Index:
         if not self._index_file.exists():
@@ -89,7 +98,7 @@ class ModelRegistry:
                 index.in_use.append(name)
 
     def use(self, name: str) -> None:
-        if name != BUNDLED and name not in {folder.name for folder in self.stored()}:
+        if name != BUNDLED and name not in self.stored_ids():
             raise YingpingError(f"There is no model {name} here. `yingping models` lists them.")
         folders.read_description(self.folder(name), "model")
         with self._editing() as index:
@@ -113,7 +122,7 @@ class ModelRegistry:
         with self._editing() as index:
             if name == index.current:
                 raise YingpingError(f"Model {name} is in use. Switch with `yingping models use`.")
-            if name not in {folder.name for folder in self.stored()}:
+            if name not in self.stored_ids():
                 raise YingpingError(f"There is no model {name} here. `yingping models` lists them.")
             # Its entry stays, so that a run which stores it again does not put it back in use.
             remove(self.folder(name))

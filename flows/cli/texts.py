@@ -37,8 +37,7 @@ def choose_model(
         say("A model keeps the settings that it was trained with, so --set changes nothing here.")
     registry = ModelRegistry(place)
     if chosen:
-        is_named = chosen == BUNDLED or chosen in {folder.name for folder in registry.stored()}
-        model = load(registry.folder(chosen) if is_named else chosen)
+        model = load(registry.locate(chosen))
         say("Using the bundled model." if chosen == BUNDLED else f"Using the model {chosen}.")
         return model
     index = registry.index()
