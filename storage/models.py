@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from storage.atomic import remove, replacing, write_json
 from storage.workspace import Workspace
@@ -81,6 +82,14 @@ class ModelRegistry:
         except YingpingError:
             return False
         return True
+
+    def validation(self, name: str) -> dict[str, Any] | None:
+        """A model's scores on its own validation reviews. None if it cannot be read."""
+        try:
+            description = folders.read_description(self.folder(name), "model")
+        except YingpingError:
+            return None
+        return dict(description["record"]["validation"])
 
     def add(self, source: Path) -> str:
         """Copy a model in, unless it is here and whole."""

@@ -3,9 +3,10 @@
 import errno
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from flows.cli import operating, parser, predict, report, training
 from flows.cli.console import say
@@ -15,7 +16,19 @@ from flows.cli.reviews import export_reviews, import_reviews, remove_reviews
 from tasks.engine.startup import collect_garbage_seldom
 from yingping.errors import YingpingError
 
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.BadParameter as error:
+            # Typer checks choices with pydantic, and passes on its prefix.
+            error.message = error.message.removeprefix("Value error, ")
+            raise
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="What Douban's reviewers think of a film, and why.",
     no_args_is_help=True,
     add_completion=False,

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -58,7 +58,7 @@ def models(
         with place.lock("run"):
             registry.delete(name)
     index = registry.index()
-    stored = {folder.name for folder in registry.stored()}
+    stored = registry.stored_ids()
     names = [
         BUNDLED,
         *sorted(stored - set(index.models)),
@@ -67,14 +67,27 @@ def models(
     records = [
         {"id": each, "current": each == index.current, "folder": registry.folder(each)}
         | (asdict(index.models[each]) if each in index.models else {"trained": "", "decision": ""})
+        | {"validation": registry.validation(each)}
         for each in names
     ]
     if as_json:
         show_json({"current": index.current, "models": records})
-    else:
-        show_table(
-            [["*" if r["current"] else "", r["id"], r["trained"], r["decision"]] for r in records]
-        )
+        return
+    header = ["in use", "id", "validation accuracy", "trained", "decision"]
+    show_table([header, *map(_model_row, records)])
+    if len(records) > 1:
+        say("Each model has its own validation reviews. A decision compares two on the same ones.")
+
+
+def _model_row(record: dict[str, Any]) -> list[str]:
+    scores = record["validation"]
+    return [
+        "*" if record["current"] else "",
+        record["id"],
+        f"{scores['accuracy']:.1%} of {scores['n']:,}" if scores else "unreadable",
+        record["trained"][:16].replace("T", " "),
+        record["decision"],
+    ]
 
 
 def prune(

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from importlib.metadata import version
 
 import pytest
@@ -81,6 +82,26 @@ def test_status_says_why(cli, trained):
     assert states["features"] == []
     assert states["train"] == ["the setting train.epochs changed from 2 to 9"]
     assert "would run: a rerun was asked for" in cli("run", "--dry-run", "--only", "hmm")[1]
+
+
+def test_models_are_listed_under_a_header_with_their_accuracy(cli, trained, trained_once):
+    name, scores = trained_once[1].model.name, trained_once[1].summaries["train"]["validation"]
+    header, bundled, own = cli("models")[1].splitlines()
+    column = header.index("validation accuracy")
+    assert "bundled" in bundled and re.match(r"\d\d\.\d% of \d", bundled[column:])
+    assert name in own and own[column:].startswith(f"{scores['accuracy']:.1%} of {scores['n']}")
+    assert json.loads(cli("models", "--json")[1])["models"][1]["validation"] == scores
+
+    (trained.models / name / "lexicon.json").unlink()
+    assert cli("models")[1].splitlines()[2][column:].startswith("unreadable")
+
+
+@pytest.mark.parametrize(
+    "arguments", [["report", "--language", "fr"], ["models", "fr"], ["parse", "--format", "fr"]]
+)
+def test_a_bad_choice_is_named_plainly(cli, arguments):
+    code, _, said = cli(*arguments)
+    assert code == 2 and "'fr' is not one of" in said and "Value error" not in said
 
 
 @pytest.mark.parametrize(
