@@ -4,6 +4,7 @@ import os
 import secrets
 import socket
 import subprocess
+import sys
 import time
 import urllib.request
 from collections.abc import Iterator
@@ -53,6 +54,7 @@ def prefect_session(workspace: Workspace) -> Iterator[None]:
         yield
         return
     os.environ.setdefault("PREFECT_HOME", str(workspace.prefect))
+    print("Starting Prefect, which takes a few seconds.", file=sys.stderr, flush=True)
     with private_server(workspace) as server, reporting_to(server):
         yield
 

@@ -53,6 +53,7 @@ def test_the_demo_runs_from_a_wheel(tmp_path):
     result = json.loads(done.stdout)
     assert Path(result["model"]).is_relative_to(project / "yingping-demo")
     assert len(result["verdicts"]) == 4
-    own_words = ("Training on", *(f"{stage['name']}: " for stage in result["stages"]))
+    stages = (f"{stage['name']}: " for stage in result["stages"])
+    own_words = ("Training on", "Starting Prefect", *stages)
     assert all(line.startswith(own_words) for line in done.stderr.splitlines()), done.stderr
     assert not marked_processes(tmp_path)
