@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+from parsel import Selector
 
 import yingping
 from flows import api
@@ -198,6 +199,17 @@ def test_a_few_labels_adapt_the_bundled_model(workspace, prefect_api):
     assert result.summaries["evaluate"]["model"]["accuracy"] > 0.85
     good, bad = yingping.load(result.model).p_positive(["神作，吹爆", "烂片，浪费时间"])
     assert good > 0.5 > bad
+
+    page = Selector(result.report.read_text(encoding="utf-8"))
+    assert f"{result.model.name} was adapted from another" in page.css(".lead::text").get()
+    assert "HMM is that of the model it started from" in page.css("#transitions").get()
+    cells = page.css(".confusion td[class]::text").getall()
+    assert sum(map(int, cells)) == result.summaries["evaluate"]["model"]["n"]
+    assert len(page.css("svg")) == 5 and len(page.css("#comparison tbody tr")) == 3
+    # The figures must be this run's, not those that the bundled model came with.
+    figures = json.loads(result.report.with_suffix(".json").read_bytes())
+    assert 0 < figures["reviews"] <= result.summaries["split"]["train"]["reviews"]
+    assert figures["history"] != yingping.load().record["history"]
 
 
 def test_doubtful_ratings_do_not_calibrate(workspace, prefect_api):
