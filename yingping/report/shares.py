@@ -2,19 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import betaln
 
 from yingping.columns import Flags, Floats
 
 Sampling = Literal["plain", "stated", "estimated", "uncorrected"]
 _Z = 1.96
-# The correction divides by recall + specificity - 1. Below this it would only magnify noise.
+# With recall + specificity - 1 below this, verdicts say too little of the true share.
 _LEAST_SKILL = 0.3
 _FEWEST_UNFILTERED = 30
 _NEGLIGIBLE_SHARE = 0.03
+_EDGES = np.linspace(0, 1, 501)
+_TRUE_SHARES = (_EDGES[:-1] + _EDGES[1:]) / 2
+_LOWER_TAILS = np.linspace(0, 0.05, 51)
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Share:
     high: float
     """With `low`, a 95% interval."""
     n: int
+    worth: float
+    """The number of equal reviews that these weighted ones are worth."""
 
 
 @dataclass(frozen=True)
@@ -48,33 +55,49 @@ class ErrorRates:
         return self.recall + self.specificity - 1 >= _LEAST_SKILL
 
     def correct(self, called: Share) -> Share:
-        """Rogan and Gladen's estimate. The interval allows for the rates being estimates too."""
+        """The true share's posterior median under a flat prior, and its shortest 95% interval.
+
+        Solving for the share, as Rogan and Gladen do, leaves 0 to 1 whenever chance takes the
+        verdicts past the model's rates, and clipping that would claim 0% or 100%.
+        """
         if not self.can_correct:
             return called
-        skill = self.recall + self.specificity - 1
+        a, b, log_norm = self._chance_of_a_positive_verdict
+        positive = called.value * called.worth
+        log_likelihood = betaln(a + positive, b + called.worth - positive) - log_norm
+        mass = np.append(0, np.exp(log_likelihood - log_likelihood.max()).cumsum())
+        mass /= mass[-1]
+        # Equal tails would rule out 0% and 100% even where they fit the verdicts best.
+        lows, highs = np.interp([_LOWER_TAILS, _LOWER_TAILS + 0.95], mass, _EDGES)
+        shortest = np.argmin(highs - lows)
+        median = float(np.interp(0.5, mass, _EDGES))
+        return Share(median, float(lows[shortest]), float(highs[shortest]), called.n, called.worth)
 
-        def true_share(share: float) -> float:
-            return (share + self.specificity - 1) / skill
+    @cached_property
+    def _chance_of_a_positive_verdict(self) -> tuple[Floats, Floats, Floats]:
+        """At each true share, a beta distribution's a, b and log B(a, b).
 
-        value = float(np.clip(true_share(called.value), 0, 1))
-        variance = value**2 * _variance(self.recall, self.positives)
-        variance += (1 - value) ** 2 * _variance(self.specificity, self.negatives)
-        below, above = (
-            float(np.hypot(gap, _Z * variance**0.5)) / skill
-            for gap in (called.value - called.low, called.high - called.value)
-        )
-        return Share(value, max(value - below, 0), min(value + above, 1), called.n)
+        It is a distribution because the two rates are estimates too, and has their moments.
+        """
+        recall, recall_variance = _moments(self.recall, self.positives)
+        specificity, specificity_variance = _moments(self.specificity, self.negatives)
+        good, bad = _TRUE_SHARES, 1 - _TRUE_SHARES
+        mean = good * recall + bad * (1 - specificity)
+        variance = good**2 * recall_variance + bad**2 * specificity_variance
+        size = mean * (1 - mean) / variance - 1
+        a, b = mean * size, (1 - mean) * size
+        return a, b, betaln(a, b)
 
 
 def share_of(flags: Flags, weights: Floats) -> Share | None:
-    """Wilson's interval, for the number of equal reviews that these weighted ones are worth."""
+    """With Wilson's interval, on the effective sample size."""
     if not weights.sum():
         return None
     value = float(weights @ flags / weights.sum())
     worth = float(weights.sum() ** 2 / (weights @ weights))
     centre = (value * worth + _Z**2 / 2) / (worth + _Z**2)
     reach = _Z * (max(value * (1 - value), 0) * worth + _Z**2 / 4) ** 0.5 / (worth + _Z**2)
-    return Share(value, max(centre - reach, 0), min(centre + reach, 1), len(flags))
+    return Share(value, max(centre - reach, 0), min(centre + reach, 1), len(flags), worth)
 
 
 def listing_weights(
@@ -104,7 +127,7 @@ def listing_weights(
     return weights, "stated" if stated else "estimated"
 
 
-def _variance(rate: float, n: float) -> float:
-    """With a success and a failure added, so that a perfect score on a few is not taken as sure."""
-    smoothed = (rate * n + 1) / (n + 2)
-    return smoothed * (1 - smoothed) / (n + 2)
+def _moments(rate: float, n: float) -> tuple[float, float]:
+    """A rate's posterior mean and variance, in which a perfect score on a few is not sure."""
+    mean = (rate * n + 1) / (n + 2)
+    return mean, mean * (1 - mean) / (n + 3)

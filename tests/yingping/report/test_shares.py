@@ -22,7 +22,7 @@ def test_corrected_intervals_cover_the_true_share_where_raw_ones_do_not():
         truth = chance.random(n) < share
         return truth, np.where(truth, chance.random(n) < 0.85, chance.random(n) < 0.25)
 
-    raw = corrected = 0
+    raw = covered = 0
     for _ in range(300):
         truth, called = judge(600, 0.7)
         rates = ErrorRates.of(metrics.score(truth.astype(int), called.astype(float)))
@@ -30,8 +30,50 @@ def test_corrected_intervals_cover_the_true_share_where_raw_ones_do_not():
         share = share_of(judge(400, 0.15)[1], np.ones(400))
         raw += share.low <= 0.15 <= share.high
         share = rates.correct(share)
-        corrected += share.low <= 0.15 <= share.high
-    assert raw == 0 and corrected >= 275
+        covered += share.low <= 0.15 <= share.high
+    assert raw == 0 and covered >= 275
+
+
+RATES = ErrorRates(0.87, 0.86, 480, 290)
+
+
+def corrected(positive, n, rates=RATES):
+    return rates.correct(share_of(np.arange(n) < positive, np.ones(n)))
+
+
+@pytest.mark.parametrize("rates", [RATES, ErrorRates(1, 1, 3, 0), ErrorRates(0.9, 0.8, 1e6, 1e6)])
+@pytest.mark.parametrize("n", [1, 5, 30, 100_000])
+def test_an_estimate_lies_inside_its_interval_and_rises_with_the_verdicts(n, rates):
+    shares = [corrected(k, n, rates) for k in np.unique(np.linspace(0, n, 12).round())]
+    assert all(0 <= each.low < each.value < each.high <= 1 for each in shares)
+    if n <= 30:
+        assert (np.diff([each.value for each in shares]) > 0).all()
+
+
+def test_a_few_unanimous_verdicts_neither_claim_everyone_nor_rule_it_out():
+    few, more, none = corrected(5, 5), corrected(30, 30), corrected(0, 5)
+    assert 0.8 < few.value < more.value < 0.99 and few.high == 1
+    assert 0.01 < none.value < 0.2 and none.low == 0
+
+
+@pytest.mark.parametrize(("positive", "n"), [(5, 5), (3, 20), (90, 100), (240, 400)])
+def test_the_estimate_agrees_with_simulating_the_model(positive, n):
+    chance, draws = np.random.default_rng(0), 300_000
+    truth = chance.random(draws)
+    recall, specificity = (
+        chance.beta(rate * size + 1, (1 - rate) * size + 1, draws)
+        for rate, size in ((RATES.recall, RATES.positives), (RATES.specificity, RATES.negatives))
+    )
+    called = chance.binomial(n, truth * recall + (1 - truth) * (1 - specificity))
+    fitting, share = truth[called == positive], corrected(positive, n)
+    assert share.value == pytest.approx(np.median(fitting), abs=0.005)
+    assert np.mean((share.low < fitting) & (fitting < share.high)) == pytest.approx(0.95, abs=0.02)
+
+
+def test_uneven_weights_widen_a_corrected_interval():
+    flags = np.arange(200) % 2 == 0
+    even, uneven = (RATES.correct(share_of(flags, np.repeat([1.0, w], 100))) for w in (1, 20))
+    assert uneven.low < even.low < even.high < uneven.high
 
 
 def test_a_model_near_chance_corrects_nothing():
