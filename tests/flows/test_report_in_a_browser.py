@@ -113,7 +113,18 @@ def test_the_films_sort_by_number_with_blanks_last(page):
 def test_print_shows_the_open_film_with_its_numbers(guarded_page):
     guarded_page.get_by_role("link", name="影片0").first.click()
     assert guarded_page.pdf().startswith(b"%PDF")
+    assert not guarded_page.locator("details[open]").count()
     guarded_page.emulate_media(media="print")
+    guarded_page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert guarded_page.locator("h1:visible").all_inner_texts() == ["影片0"]
     assert guarded_page.locator(".trend table:visible").count() == 1
-    assert not guarded_page.locator("nav:visible").count()
+    assert not guarded_page.locator("nav:visible, summary:visible").count()
+    assert "Choose" not in guarded_page.locator("main").inner_text()
+
+
+def test_printed_tables_fit_the_sheet(guarded_page):
+    a4_within_margins = {"width": 703, "height": 1016}
+    guarded_page.set_viewport_size(a4_within_margins)
+    guarded_page.emulate_media(media="print")
+    fits = "(boxes) => boxes.map((box) => box.scrollWidth <= box.clientWidth)"
+    assert guarded_page.locator("#films .scroll").evaluate_all(fits) == [True, True]

@@ -115,7 +115,8 @@ class Film:
 
     @cached_property
     def pairs(self) -> tuple[list[topics.PairCount], bool]:
-        return topics.particular_pairs(self._collection.mentions, self._mentions, self._shelf.pairs)
+        everywhere = Counter() if self.key is None else self._shelf.pairs
+        return topics.particular_pairs(self._collection.mentions, self._mentions, everywhere)
 
     @property
     def has_votes(self) -> bool:
@@ -159,13 +160,15 @@ def _if_enough(share: Share | None) -> Share | None:
 
 
 class Shelf:
-    """Every film of a collection, the most reviewed first."""
+    """Every film of a collection, the most reviewed first. Reviews of none have the key None."""
 
     def __init__(self, collection: Collection) -> None:
         self.collection = collection
         films, mentions = collection.reviews.film, collection.mentions
         self.weights: Floats = np.ones(len(films))
         self.mentions = rows_by(films[mentions.review], np.arange(len(mentions.review)))
-        self.pairs = topics.count_pairs(mentions)
+        # A review that names no film may be of any, so it is no yardstick for one.
+        of_a_film = np.flatnonzero([film is not None for film in films[mentions.review]])
+        self.pairs = topics.count_pairs(mentions, of_a_film)
         groups = rows_by(films, np.arange(len(films)))
         self.films = sorted((Film(self, *each) for each in groups.items()), key=lambda f: -f.n)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from yingping.report import TEMPLATES, charts, films, trend
 from yingping.report.films import Film, Shelf
 from yingping.report.quotes import Quote, Quotes
 from yingping.report.reviews import Collection
+from yingping.report.shares import Share
 from yingping.report.topics import Topic
 from yingping.report.wording import Wording
 
@@ -20,6 +22,7 @@ MOST_FILM_PAGES = 120
 MOST_FILM_ROWS = 1500
 MOST_BYTES = 9_000_000
 _FEWEST_TO_RANK = 3
+_FEWEST_FOR_A_SHARE = 5
 
 
 def reviews_report(
@@ -30,12 +33,17 @@ def reviews_report(
 ) -> str:
     """On one `film`, or on all. The other films still decide which pairs are particular to it."""
     shown = [each for each in Shelf(collection).films if film in (None, each.key)]
+    named = [each for each in shown if each.key is not None]
+    # These are no film, so no limit on films drops them: --film could not bring them back.
+    unnamed = [each for each in shown if each.key is None]
     quotes, environment = Quotes(collection), _environment(language)
     body = environment.get_template("reviews.html").render(
         collection=collection,
-        films=shown,
-        pages=shown[:MOST_FILM_PAGES],
-        listed=shown[:MOST_FILM_ROWS],
+        films=named,
+        unnamed=unnamed,
+        has_overview=len(shown) > 1,
+        with_page=named[:MOST_FILM_PAGES],
+        listed=named[:MOST_FILM_ROWS],
         quotes=quotes,
         training=training,
     )
@@ -83,13 +91,28 @@ def _environment(language: str) -> Environment:
         FEW_REVIEWS=films.FEW_REVIEWS,
         FEWEST_IN_A_PERIOD=trend.FEWEST_IN_A_PERIOD,
         FEWEST_PERIODS=trend.FEWEST_PERIODS,
+        FEWEST_TO_RANK=_FEWEST_TO_RANK,
+        FEWEST_FOR_A_SHARE=_FEWEST_FOR_A_SHARE,
     )
-    environment.filters.update(count="{:,}".format, percent=_percent)
+    environment.filters.update(count="{:,}".format, percent=_percent, interval=_interval)
     return environment
 
 
 def _percent(share: float | None, digits: int = 0) -> str:
-    return "–" if share is None else f"{share:.{digits}%}"
+    """Rounding never makes a share into none or all."""
+    if share is None:
+        return "–"
+    step = 0.01 / 10**digits
+    if 1e-9 < share <= step / 2:
+        return f"<{step:.{digits}%}"
+    if 1e-9 < 1 - share <= step / 2 + 1e-9:
+        return f">{1 - step:.{digits}%}"
+    return f"{share:.{digits}%}"
+
+
+def _interval(share: Share) -> str:
+    """Rounded outwards, so that it holds the share as that is shown."""
+    return f"{math.floor(share.low * 100 + 1e-6)}–{math.ceil(share.high * 100 - 1e-6)}%"
 
 
 def _standing_out(film: Film, side: str) -> Topic | None:

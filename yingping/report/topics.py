@@ -62,8 +62,8 @@ def other_topics(mentions: Mentions, rows: Integers, weights: Floats) -> list[To
     ]
 
 
-def count_pairs(mentions: Mentions) -> Counter[Pair]:
-    return Counter(_pairs(mentions, np.arange(len(mentions.review))))
+def count_pairs(mentions: Mentions, rows: Integers) -> Counter[Pair]:
+    return Counter(_pairs(mentions, rows))
 
 
 def particular_pairs(
@@ -75,7 +75,7 @@ def particular_pairs(
     of all opinions would give. Without other films, they are ranked by count.
     """
     groups = rows_by(_pairs(mentions, rows), rows)
-    total = len(mentions.review)
+    total = everywhere.total()
     is_compared = total - len(rows) >= _FEWEST_ELSEWHERE
     part = len(rows) / total if is_compared else 0.0
     fewest = 1 if len(rows) < _FEW_MENTIONS else 2

@@ -56,11 +56,53 @@ def test_shares_are_corrected_for_errors_and_for_listings_and_the_page_says_so()
     ] * 50
     sizes = {"甲": {"h": 0.8, "m": 0.0, "l": 0.2}}
     report = read(collect(reviews, rates=(0.9, 0.8), listing_shares=sizes))
-    # (0.8 + 0.8 - 1) / (0.9 + 0.8 - 1)
-    assert report.css(".tile b::text").getall()[:3] == ["86%", "80%", "4.2 ★"]
+    # A little nearer the middle than (0.8 + 0.8 - 1) / (0.9 + 0.8 - 1), as the sample is small.
+    assert report.css(".tile b::text").getall()[:3] == ["85%", "80%", "4.2 ★"]
     assert words(report.css(".aspects tbody")).startswith("Story 50 50 80%")
     notes = words(report.css(".notes"))
-    assert "weighted back" in notes and "by words is 80%" in notes and "a few hundred" in notes
+    assert "weighted back" in notes and "a few hundred" in notes
+    assert "allows for the model's errors. Uncorrected: 80%" in words(report.css(".tile")[0])
+
+
+def test_a_weak_models_share_is_marked_beside_the_figure():
+    report = read(collect([review(), review(film="乙")], rates=(0.55, 0.5)))
+    assert "Not to be trusted" in words(report.css(".tile")[0])
+    assert "not to be trusted" in words(report.css("#films section")[0])
+
+
+@pytest.mark.parametrize(("p", "shown"), [(0.9, (">99%", "99–100%")), (0.1, ("<1%", "0–1%"))])
+def test_an_estimate_is_never_rounded_to_all_or_none(p, shown):
+    tile = read(collect([review(p=p)] * 1000, rates=(0.9, 0.9))).css(".tile")[0]
+    assert tile.css("b::text").get() == shown[0] and shown[1] in words(tile)
+
+
+def test_aspects_side_by_side_give_a_share_only_of_enough_opinions():
+    many = [review()] * 4 + [review("剧情糟糕", 0.1), review("配乐糟糕", 0.1)]
+    few = [review(film="乙")] * 2 + [review("剧情糟糕", 0.1, film="乙")]
+    cells = read(collect(many + few)).css("#aspect-table td")
+    assert list(map(words, cells)) == ["80% of 5", "1 blame", "2 praise 1 blame", "–"]
+    assert [cell.attrib["data-value"] for cell in cells] == ["0.8", "", "", ""]
+
+
+def test_reviews_that_name_no_film_are_shown_but_are_no_film(monkeypatch):
+    monkeypatch.setattr(page, "MOST_FILM_PAGES", 1)
+    reviews = [review()] * 3 + [review("配乐糟糕", 0.1, film=None)] * 60
+    report = read(collect(reviews))
+    assert words(report.css("#films .lead")) == "3 reviews of 1 film, and 60 with no film named"
+    assert report.css("#film-table tbody a::text").getall() == ["甲"]
+    link = report.css("#film-table tfoot a::attr(href)").get()
+    assert words(report.css(f"{link} h1")) == "Reviews that name no film"
+    assert "Particular to this film" not in words(report.css("main"))
+    assert "report --film" not in words(report.css("#films"))
+
+
+def test_the_ranking_and_the_marks_are_explained_where_they_stand():
+    lopsided = [review()] * 9 + [review("剧情糟糕", 0.1)] * 3 + [review("配乐动人")] * 4
+    report = read(collect([*lopsided, review(film="乙", trained_on=True, listing="h")]))
+    assert words(report.css("#film-1 .tile")[-1]).startswith("Most praised Story By how far")
+    assert "praise outnumbers blame by the most" in words(report.css("#films section")[0])
+    assert [words(each)[0] for each in report.css("p.footnote")] == ["†", "*"]
+    assert not set("†*") & set(words(report.css("#films li")))
 
 
 def test_a_pair_common_to_all_films_is_not_particular_to_one():

@@ -91,6 +91,12 @@ document.addEventListener("click", ({ target }) => {
   else if (button?.matches(".sortable thead button")) sortBy(button.parentElement);
 });
 
+// Paper cannot be unfolded, so the numbers behind charts are open while it prints.
+let unfolded = [];
 addEventListener("beforeprint", () => {
-  for (const details of document.querySelectorAll("details")) details.open ||= details.checkVisibility();
+  unfolded = [...document.querySelectorAll("details:not([open])")].filter((each) => each.checkVisibility());
+  for (const details of unfolded) details.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const details of unfolded) details.open = false;
 });
