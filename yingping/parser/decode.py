@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 # Finite, so that differences of forbidden arcs are not NaN.
 _FORBIDDEN = -1e12
-_EXTRA_ROOT_COST = 1e6
 
 
 def best_trees(scores: NDArray[np.float32]) -> NDArray[np.int64]:
@@ -27,37 +26,53 @@ def best_trees(scores: NDArray[np.float32]) -> NDArray[np.int64]:
 
 
 def _chu_liu_edmonds(word_scores: NDArray[np.float32]) -> list[int]:
+    """Then, after Gabow and Tarjan, all arcs from the root get dearer until one is left."""
     size = len(word_scores) + 1
     scores = np.full((size, size), _FORBIDDEN)
     scores[1:] = word_scores
-    # Every tree pays this once, so the best tree is the best with a single root.
-    scores[1:, 0] -= _EXTRA_ROOT_COST
     # Merged nodes share the row of their first member. Columns stay single words.
     origin = np.repeat(np.arange(size)[:, None], size, axis=1)
+    columns = np.arange(size)
     group = list(range(size))
-    members = [[node] for node in range(size)]
+    members = {node: [node] for node in range(1, size)}
     source: list[int] = scores.argmax(axis=1).tolist()
     chosen: list[tuple[int, int, list[int]]] = []
-    attached = {0}
-    for first in range(1, size):
+
+    def merge(cycle: list[int]) -> None:
+        node = cycle[0]
+        chosen.extend((origin[each, source[each]], source[each], members[each]) for each in cycle)
+        gains = scores[cycle]
+        gains -= gains.max(axis=1, keepdims=True)
+        winner = gains.argmax(axis=0)
+        scores[node], origin[node] = gains[winner, columns], origin[cycle][winner, columns]
+        members[node] = [word for part in cycle for word in members.pop(part)]
+        scores[node, members[node]] = _FORBIDDEN
+        source[node] = int(scores[node].argmax())
+        for word in members[node]:
+            group[word] = node
+
+    def attach(first: int, attached: set[int]) -> None:
+        """Follow best arcs from a word until they reach the root, merging each cycle met."""
         path: list[int] = []
         node = group[first]
         while node not in attached:
             if node in path:
-                cycle, path = path[path.index(node) :], path[: path.index(node)]
-                gains = scores[cycle] - scores[cycle].max(axis=1, keepdims=True)
-                winner = np.array(cycle)[gains.argmax(axis=0)]
-                origin[node] = origin[winner, np.arange(size)]
-                members[node] = [word for part in cycle for word in members[part]]
-                scores[node] = gains.max(axis=0)
-                scores[node, members[node]] = _FORBIDDEN
-                source[node] = int(scores[node].argmax())
-                for word in members[node]:
-                    group[word] = node
+                merge(path[path.index(node) :])
+                del path[path.index(node) :]
             path.append(node)
-            chosen.append((int(origin[node, source[node]]), source[node], members[node]))
             node = group[source[node]]
         attached.update(path)
+
+    attached = {0}
+    for word in range(1, size):
+        attach(word, attached)
+    while len(tops := [node for node in members if source[node] == 0]) > 1:
+        leads = scores[tops, 0] - scores[tops, 1:].max(axis=1)
+        node = tops[leads.argmin()]
+        scores[:, 0] -= leads.min()
+        source[node] = int(scores[node, 1:].argmax()) + 1
+        attach(node, {0})
+    chosen.extend((origin[node, source[node]], source[node], members[node]) for node in members)
     # Outer groups choose first. An inner group keeps its arc unless it is already entered.
     heads: dict[int, int] = {}
     for dependent, head, words in reversed(chosen):

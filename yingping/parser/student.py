@@ -13,6 +13,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from yingping import folders
+from yingping.columns import Strings
 from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
 from yingping.training import SequenceDropout, save_tensors
 
@@ -58,16 +59,18 @@ class Student(ParserNetwork):
         )
 
     def forward(self, sentences: Sequence[Tokens]) -> Tensor:
-        spelled = chain.from_iterable(map(self._spell, chain.from_iterable(sentences)))
-        ids = np.fromiter(spelled, np.int64).reshape(len(sentences), -1, 5)
-        # [sentence, word, (word, length, first, middle and last character)]
-        rows = torch.from_numpy(ids).to(self.scorer.root.device)
+        tokens = Strings.of(list(chain.from_iterable(sentences)))
+        ids = np.fromiter(chain.from_iterable(map(self._spell, tokens.distinct)), np.int64)
+        # [distinct word, (word, length, first, middle and last character)]
+        rows = torch.from_numpy(ids).to(self.scorer.root.device).view(-1, 5)
+        codes = torch.from_numpy(tokens.codes).to(rows.device).view(len(sentences), -1)
         words = rows[..., 0]
         if self.training:
             words = words * (torch.rand(words.shape, device=words.device) > _WORD_DROPOUT)
-        spelling = self.character_vectors(rows[..., 2:]).flatten(2)
-        mixed = self.mix(torch.cat([self.word_vectors(words), spelling], dim=2))
-        states: Tensor = self.dropout(mixed + self.length_vectors(rows[..., 1]))
+        spelling = self.character_vectors(rows[..., 2:]).flatten(1)
+        mixed = self.mix(torch.cat([self.word_vectors(words), spelling], dim=1))
+        mixed = mixed + self.length_vectors(rows[..., 1])
+        states: Tensor = self.dropout(nn.functional.embedding(codes, mixed))
         for depth, layer in enumerate(self.layers):
             update = self.dropout(layer(states)[0])
             states = states + update if depth else update

@@ -4,13 +4,12 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 
-import jieba
 import numpy as np
 
 from yingping.columns import Integers, Ragged, Strings, bounds_of
 from yingping.text.normalise import Normalised, fold, is_punctuation
+from yingping.text.tokenizer import tokenizer
 
 # Parsing costs the square of a sentence's length. A cap makes a review's cost linear.
 MAX_SENTENCE_WORDS = 48
@@ -71,7 +70,7 @@ class Segmenter:
                 yield piece
             else:
                 for stretch in _STRETCH.findall(piece):
-                    yield from _tokenizer().cut(stretch)
+                    yield from tokenizer().cut(stretch)
 
 
 def _whole_word(word: str) -> str:
@@ -79,23 +78,6 @@ def _whole_word(word: str) -> str:
     before = "(?<![a-z])" if word[0].isascii() else ""
     after = "(?![a-z])" if word[-1].isascii() else ""
     return before + re.escape(word) + after
-
-
-@cache
-def _tokenizer() -> jieba.Tokenizer:
-    """jieba's own loader logs, and trusts a cache in the shared temporary folder. It is slower."""
-    tokenizer = jieba.Tokenizer()
-    with tokenizer.get_dict_file() as file:
-        cells = file.read().decode().split()
-    words, counts = cells[::3], list(map(int, cells[1::3]))
-    frequencies: dict[str, int] = {}
-    longer = words
-    for length in range(1, max(map(len, words))):
-        longer = [word for word in longer if len(word) > length]
-        frequencies |= dict.fromkeys([word[:length] for word in longer], 0)
-    frequencies.update(zip(words, counts, strict=True))
-    tokenizer.FREQ, tokenizer.total, tokenizer.initialized = frequencies, sum(counts), True
-    return tokenizer
 
 
 def _drop_spaces(tokens: list[str]) -> tuple[list[str], list[tuple[int, int]], set[int]]:

@@ -1,6 +1,9 @@
+import random
+
 import jieba
 
 from yingping.text.normalise import normalise
+from yingping.text.tokenizer import tokenizer
 from yingping.text.word_lists import read_word_list
 from yingping.text.words import MAX_SENTENCE_WORDS, Segmenter
 
@@ -18,6 +21,11 @@ def test_words_are_those_of_stock_jieba(tmp_path):
         "t恤上印着3d特效",
     ]:
         assert sentences(text) == [stock.lcut(text)]
+    chance = random.Random(0)
+    pieces = [*"中华人民共和国家研究生命起源结合成分子的是不了龘a1%", "电影", "共和", "𠀀", "😀"]
+    for _ in range(500):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 30)))
+        assert tokenizer().lcut(text) == stock.lcut(text)
 
 
 def test_sentences_end_after_their_closing_marks_and_at_line_breaks():
