@@ -94,13 +94,15 @@ def score_shard(model_folder: Path, waiting: Path, done: Path) -> None:
     from yingping.parser.parses import Parses, parse_words
 
     model = _model(model_folder, model_id(model_folder))
+    reader = model.reader.for_opinions
     texts = read_table(waiting)["text"].to_pylist()
     tables = []
     for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
         normalised, words = model.read(texts[rows])
         chances = model.judge(normalised, words).tolist()
-        parses = words if isinstance(words, Parses) else parse_words(model.reader.parser, words)
-        opinions = bundled_extractor().opinions(texts[rows], parses, Aspects())
+        if reader is not model.reader or not isinstance(words, Parses):
+            words = parse_words(reader.parser, words)
+        opinions = bundled_extractor().opinions(texts[rows], words, Aspects())
         columns = [
             text_keys(texts[rows]),
             chances,

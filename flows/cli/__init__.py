@@ -57,9 +57,10 @@ app.command("prune")(operating.prune)
 app.command("settings")(training.settings)
 
 parser_app = typer.Typer(
-    help="Train or score the semantic parser.", no_args_is_help=True, rich_markup_mode=None
+    help="Train, shrink or score the parser.", no_args_is_help=True, rich_markup_mode=None
 )
 parser_app.command("train")(parser.train)
+parser_app.command("shrink")(parser.shrink)
 parser_app.command("evaluate")(parser.evaluate)
 app.add_typer(parser_app, name="parser")
 

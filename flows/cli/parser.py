@@ -1,4 +1,4 @@
-"""`pairs`, `parse`, `parser train` and `parser evaluate`."""
+"""`pairs`, `parse`, and the `parser` commands."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -181,8 +181,7 @@ def train(
 
     place = checked_workspace(workspace, overrides)
     output = output or place.root / "parser"
-    if output.exists() and not (output / "parser.json").exists() and any(output.iterdir()):
-        raise YingpingError(f"{output} holds other files. Give --output a new or empty folder.")
+    _refuse_other_files(output)
     sentences = _read_treebank(treebank)
     held_out = [sentence for path in exclude or () for sentence in _read_treebank(path)]
     sources = [
@@ -200,6 +199,44 @@ def train(
     else:
         show(f"On validation sentences: LF {scores['lf']:.3f}, UF {scores['uf']:.3f}")
     say(f"To use it: --set text.parser={output}\nThe checkpoints in {checkpoints} may be deleted.")
+
+
+def shrink(
+    files: Annotated[list[Path], typer.Argument(help="Reviews to learn from.", show_default=False)],
+    output: Annotated[
+        Path | None, typer.Option(help="Its folder. Default: light-parser/ in the workspace.")
+    ] = None,
+    words: Annotated[int, typer.Option(min=1, help="Words to learn from.")] = 1_500_000,
+    epochs: Annotated[int, typer.Option(min=1)] = 4,
+    workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Distil text.parser into a rougher, quicker one, for a model that must predict fast."""
+    from yingping.parser import shrink
+    from yingping.parser.student import Student
+
+    output = output or checked_workspace(workspace, overrides).root / "light-parser"
+    _refuse_other_files(output)
+    full = _reader(workspace, overrides, None).parser
+    if not isinstance(full, Student):
+        raise YingpingError("LTP cannot be shrunk. Set text.parser to bundled or to a folder.")
+    texts = [review for path in files for batch in file_batches(path) for review in batch.text]
+    with Meter("parser") as meter:
+        light, record = shrink.shrink(full, texts, words, epochs, meter)
+    with replacing(output) as partial:
+        light.save(partial, record)
+    scores = record["agreement"]
+    if as_json:
+        show_json({"lf": scores["lf"], "uf": scores["uf"], "parser": output.resolve()} | record)
+    else:
+        show(f"Agreement with the full parser: LF {scores['lf']:.3f}, UF {scores['uf']:.3f}")
+    say(f"To use it: --set text.parser={output}")
+
+
+def _refuse_other_files(output: Path) -> None:
+    if output.exists() and not (output / "parser.json").exists() and any(output.iterdir()):
+        raise YingpingError(f"{output} holds other files. Give --output a new or empty folder.")
 
 
 def evaluate(

@@ -32,7 +32,7 @@ def extract(
 
     texts = texts if isinstance(texts, str) else list(texts)
     check_texts(texts)
-    grouping, reader = Aspects(aspects), model.reader if model else bundled_reader()
+    grouping, reader = Aspects(aspects), model.reader.for_opinions if model else bundled_reader()
     return [
         opinions
         for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH)

@@ -16,7 +16,7 @@ from yingping import training
 from yingping.columns import consecutive_batches
 from yingping.encoder import principal_components
 from yingping.errors import YingpingError
-from yingping.parser.biaffine import Tokens, equal_length_batches
+from yingping.parser.biaffine import ParserNetwork, Tokens, equal_length_batches
 from yingping.parser.fit import CHOICES, Lesson, fit, gold_lesson
 from yingping.parser.grafting import graft
 from yingping.parser.student import Shape, Student
@@ -96,7 +96,7 @@ def _letters(text: str) -> str:
 
 
 def teach(
-    teacher: Teacher, sentences: Sequence[Tokens], folder: Path, progress: Progress
+    teacher: ParserNetwork, sentences: Sequence[Tokens], folder: Path, progress: Progress
 ) -> list[Lesson]:
     """The teacher's likeliest heads and relations, kept in `folder` as they are made."""
     # BERT pads characters, so sentences go together that are alike in those too.
@@ -113,12 +113,12 @@ def teach(
     return lessons
 
 
-def _soft_targets(teacher: Teacher, sentences: Sequence[Tokens]) -> Tensor:
+def _soft_targets(teacher: ParserNetwork, sentences: Sequence[Tokens]) -> Tensor:
     targets: dict[int, Tensor] = {}
     teacher.eval()
     with training.mixed_precision(device := teacher.scorer.root.device):
         # Cast once here, and not again for every batch.
-        if torch.is_autocast_enabled(device.type):
+        if isinstance(teacher, Teacher) and torch.is_autocast_enabled(device.type):
             teacher.bert.bfloat16()
         for rows in equal_length_batches(sentences, teacher.words_per_batch):
             arc_scores, heads, label_scores = teacher.analyse([sentences[row] for row in rows])
@@ -157,7 +157,7 @@ def train_student(
     student.character_vectors.weight[1:] = vectors
     student.to(training.best_device())
     history = fit(
-        student, _optimiser(student, 3e-3), lessons, validation,
+        student, student_optimiser(student, 3e-3), lessons, validation,
         epochs=epochs, words_per_step=1200 if taught else 400,
         checkpoint=checkpoint, progress=progress,
     )  # fmt: skip
@@ -178,12 +178,12 @@ def polish(
     gold = [gold_lesson(each, student.relations) for each in [*train, *graft(train, _GRAFTS, turn)]]
     student.dropout.p = _POLISHING_DROPOUT[turn]
     return fit(
-        student, _optimiser(student, 1.5e-3), [*gold, *taught], validation,
+        student, student_optimiser(student, 1.5e-3), [*gold, *taught], validation,
         epochs=epochs, words_per_step=1600, checkpoint=checkpoint, progress=progress,
     )  # fmt: skip
 
 
-def _optimiser(student: Student, peak: float) -> torch.optim.Optimizer:
+def student_optimiser(student: Student, peak: float) -> torch.optim.Optimizer:
     weights = [each for each in student.parameters() if each.requires_grad]
     return torch.optim.AdamW(
         [{"params": weights, "peak": peak}], betas=(0.9, 0.98), weight_decay=0.03, fused=True

@@ -33,6 +33,12 @@ class Shape:
     label_width: int = 96
 
 
+LIGHT = Shape(
+    character_width=48, word_width=32, input_width=64, width=64, layers=1,
+    arc_width=48, label_width=32
+)  # fmt: skip
+
+
 class Student(ParserNetwork):
     words_per_batch = 2500
 

@@ -75,6 +75,20 @@ def test_parser_train_gives_a_parser_that_can_be_chosen(cli, workspace, tmp_path
     assert cli("pairs", "剧情很精彩", "--set", f"text.parser={workspace.root / 'parser'}")[0] == 0
 
 
+def test_parser_shrink_gives_a_light_parser_that_agrees_with_the_full_one(cli, tmp_path):
+    from tests import corpus
+
+    texts = [review["text"] for review in corpus.invented_reviews(500)]
+    (tmp_path / "few.csv").write_text("\n".join(["text", *texts[:9]]), encoding="utf-8")
+    (tmp_path / "many.csv").write_text("\n".join(["text", *texts]), encoding="utf-8")
+
+    code, _, said = cli("parser", "shrink", tmp_path / "few.csv")
+    assert code == 1 and "9 distinct sentences" in said
+    result = json.loads(cli("parser", "shrink", tmp_path / "many.csv", "--epochs", 12, "--json")[1])
+    assert result["lf"] > 0.8
+    assert "精彩" in cli("pairs", "剧情很精彩", "--set", f"text.parser={result['parser']}")[1]
+
+
 def test_status_says_why(cli, trained):
     status = json.loads(cli("status", "--json", "--set", "train.epochs=9")[1])
     states = {stage["name"]: stage["reasons"] for stage in status["stages"]}
