@@ -11,7 +11,7 @@ _REPORT_SOURCES = ("reviews", "comparisons", "report_templates")
 CLEAN = Stage("clean", sources=("reviews",))
 PREPARATION = (
     CLEAN,
-    Stage("split", ("clean",), settings=("split",)),
+    Stage("split", ("clean",), sources=("doubtful",), settings=("split",)),
     Stage("parse", ("clean",), sources=("parser", "dictionary")),
     Stage("pairs", ("parse",), sources=("stop_words",)),
     Stage("vectors", ("parse", "split"), sources=("encoder",), settings=("vectors",)),
@@ -22,7 +22,7 @@ TRAIN = Stage("train", _TRAIN_INPUTS, sources=("characters",), settings=("train"
 # A model that is adapted brings its own parser, vectors and HMM.
 ADAPTATION = (
     CLEAN,
-    Stage("split", ("clean",), sources=("base_model",), settings=("split",)),
+    Stage("split", ("clean",), sources=("base_model", "doubtful"), settings=("split",)),
     Stage("train", ("clean", "split"), ("base_model",), settings=("train",), module="adapt"),
 )
 JUDGEMENT = (

@@ -37,7 +37,7 @@ class TextSettings(Section):
     """These name files. A file's content goes into a stage's key, and its path does not."""
 
     parser: str = BUNDLED
-    """`bundled`, a folder from `parser train`, `ltp`, or `ltp:` and a model's name or folder."""
+    """`bundled`, a parser's folder, `ltp`, or `ltp:` and a model's name or folder."""
     dictionary: str | None = None
     """A UTF-8 file of names and slang, one a line, that are never cut apart."""
     stop_words: str | None = None

@@ -26,7 +26,7 @@ def build(job: Job) -> Summary:
     texts, labels = test["text"].to_pylist(), sides.labels[sides.test]
 
     chances = model.p_positive(texts)
-    # A model trained from nothing holds the very n-gram fit that the baseline would repeat.
+    # A model trained from nothing has an n-gram fit on the same reviews, which saves another.
     own_ngrams = None if model.record["settings"]["start_from"] else model.ngrams
     share = sides.labels[sides.train & (sides.labels != NO_LABEL)].mean()
     scores = {

@@ -21,6 +21,7 @@ class Sides:
     labels: Integers
     stars: Floats
     weights: Floats
+    is_doubtful: Flags
     train: Flags
     validation: Flags
     test: Flags
@@ -28,16 +29,13 @@ class Sides:
     @classmethod
     def read(cls, split: Path) -> "Sides":
         table = read_table(split / "sides.parquet")
-        films, keys, labels, stars, weights = (
-            table[name].to_numpy() for name in ("film", "key", "label", "stars", "weight")
-        )
+        names = ("film", "key", "label", "stars", "weight", "is_doubtful")
+        films, keys, labels, stars, weights, is_doubtful = (table[n].to_numpy() for n in names)
         train, validation, test = (
             pc.equal(table["side"], side).to_numpy() for side in ("train", "validation", "test")
         )
-        has_label = labels != NO_LABEL
-        return cls(
-            films, keys, labels, stars, weights, train, validation & has_label, test & has_label
-        )
+        validation, test = (side & (labels != NO_LABEL) for side in (validation, test))
+        return cls(films, keys, labels, stars, weights, is_doubtful, train, validation, test)
 
 
 def texts_of(clean: Path, rows: Flags, column: str = "text") -> list[str]:

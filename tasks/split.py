@@ -2,29 +2,35 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from safetensors.numpy import load_file
 
 from storage.shards import read_table, write_table
 from tasks.engine.job import Job, Summary
+from yingping.columns import Flags
+from yingping.errors import YingpingError
 from yingping.folders import TRAINED_KEYS
 from yingping.labels import NO_LABEL
 from yingping.split import SIDES, film_weights, split_reviews
 
 
 def build(job: Job) -> Summary:
-    reviews = read_table(job.input("clean") / "reviews.parquet", ["film", "key", "label", "stars"])
+    columns = ["film", "key", "label", "stars", "source"]
+    reviews = read_table(job.input("clean") / "reviews.parquet", columns)
     films = reviews["film"].to_pylist()
     keys, labels = reviews["key"].to_numpy(), reviews["label"].to_numpy()
     trained_on = np.zeros(len(keys), bool)
     for model in job.sources.trained_models():
         trained_on |= np.isin(keys, load_file(model / TRAINED_KEYS)["keys"])
 
-    split = split_reviews(films, keys, labels, trained_on, job.settings.split)
+    is_doubtful = _from_sources(reviews["source"], job.sources.doubtful)
 
+    split = split_reviews(films, keys, labels, trained_on | is_doubtful, job.settings.split)
+
+    reviews = reviews.drop_columns("source").append_column("is_doubtful", [is_doubtful])
     reviews = reviews.append_column("side", pa.array(split.side, pa.string()))
-    write_table(
-        job.output / "sides.parquet", reviews.append_column("weight", [film_weights(films)])
-    )
+    reviews = reviews.append_column("weight", [film_weights(films)])
+    write_table(job.output / "sides.parquet", reviews)
     return {"by": split.by} | {
         side: {
             "reviews": int(np.sum(split.side == side)),
@@ -33,3 +39,14 @@ def build(job: Job) -> Summary:
         }
         for side in SIDES
     }
+
+
+def _from_sources(sources: pa.ChunkedArray, doubtful: list[str]) -> Flags:
+    """Held out, wrong ratings would make the calibration timid and the scores too low."""
+    if unknown := set(doubtful) - set(sources.unique().to_pylist()):
+        raise YingpingError(
+            f"train.doubtful names {unknown.pop()}, but no stored review has that source. "
+            "`yingping export` shows each review's source."
+        )
+    flags: Flags = pc.is_in(sources, pa.array(doubtful, pa.string())).to_numpy()
+    return flags

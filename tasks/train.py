@@ -3,17 +3,15 @@
 import json
 from pathlib import Path
 
-import numpy as np
 from safetensors.numpy import load_file
 
-from storage.shards import read_shard, read_table, shard_paths
+from storage.shards import read_shard, shard_paths
 from tasks.engine.job import Job, Summary
 from tasks.sides import Sides, texts_of
-from yingping.classifiers.fit import Examples
+from yingping.classifiers.examples import Examples, film_leans
 from yingping.classifiers.inputs import Inputs, build_inputs
 from yingping.classifiers.train import train_model, untrained_model
 from yingping.columns import Flags, Floats
-from yingping.errors import YingpingError
 from yingping.hmm.features import Features
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
@@ -47,44 +45,25 @@ def fit(job: Job, model: Model, inputs: Inputs, settings: TrainSettings) -> None
     sides = Sides.read(job.input("split"))
 
     def examples(rows: Flags) -> Examples:
-        texts = texts_of(job.input("clean"), rows, "normalised")
+        labels, weights = sides.labels[rows], sides.weights[rows]
         return Examples(
-            inputs.take(rows), texts, sides.labels[rows], sides.stars[rows], sides.weights[rows]
+            inputs.take(rows),
+            texts_of(job.input("clean"), rows, "normalised"),
+            labels,
+            sides.stars[rows],
+            # With its lean granted, an oversized film misleads less, and may count for more.
+            weights**0.5 if settings.film_lean else weights,
+            film_leans(sides.films[rows], labels, weights, settings.film_lean),
+            sides.is_doubtful[rows],
         )
 
     rated = sides.train & ((sides.labels >= 0) | (sides.stars == 3))
     if settings.optimiser == "sgd":
         rated &= sides.labels >= 0
     train, validation = examples(rated), examples(sides.validation)
-    trusted = examples(_trusted(job.input("clean"), sides, settings.doubtful))
     checkpoint = job.scratch / "checkpoint.safetensors"
-    train_model(
-        model,
-        train,
-        validation,
-        trusted,
-        sides.keys[sides.train],
-        settings,
-        checkpoint,
-        job.progress,
-    )
-
-
-def _trusted(clean: Path, sides: Sides, doubtful: tuple[str, ...]) -> Flags:
-    """Wrong ratings barely harm a network, but make its calibration timid and skewed."""
-    sources = read_table(clean / "reviews.parquet", ["source"])["source"].to_numpy()
-    if unknown := set(doubtful) - set(sources):
-        raise YingpingError(
-            f"train.doubtful names {unknown.pop()}, but no stored review has that source. "
-            "`yingping export` shows each review's source."
-        )
-    trusted = sides.validation & ~np.isin(sources, doubtful)
-    if len(np.unique(sides.labels[trusted])) < 2:
-        raise YingpingError(
-            "Without the sources in train.doubtful, validation lacks a class to calibrate on. "
-            "Name fewer, or add reviews from other sources."
-        )
-    return trusted
+    keys = sides.keys[sides.train]
+    train_model(model, train, validation, keys, settings, checkpoint, job.progress)
 
 
 def stored_inputs(model: Model, parse: Path, features: Path) -> Inputs:

@@ -86,6 +86,11 @@ def bounds_of(lengths: Sequence[int] | Integers | Flags) -> Integers:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
+def sigmoid(odds: Floats) -> Floats:
+    result: Floats = 0.5 + 0.5 * np.tanh(odds / 2)
+    return result
+
+
 def time_major(bounds: Integers) -> tuple[Integers, list[slice]]:
     """An order of items in which a recurrence can step through all sequences at once.
 

@@ -47,10 +47,11 @@ class FeatureSettings(Section):
 
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {},
-    "best": {"epochs": 5, "width": 128, "adversarial": 0.8, "dropout": 0.2, "learning_rate": 4e-3},
+    "best": {"epochs": 8, "width": 128, "adversarial": 1.2, "learning_rate": 4e-3},
     "paper": {
         "optimiser": "sgd", "learning_rate": 1e-4, "batch": 512, "steps": 3000,
         "bidirectional": False, "reading": "last", "dropout": 0.0, "adversarial": 0.0,
+        "film_lean": 0.0, "drills": 0.0,
     },
 }  # fmt: skip
 
@@ -65,7 +66,11 @@ class TrainSettings(Section):
     start_from: str | None = None
     """`bundled`, or a model's folder: adapt that model. For when you have few labels."""
     doubtful: tuple[str, ...] = ()
-    """Names of imported files whose ratings are often wrong. They train, but do not calibrate."""
+    """Names of imported files whose ratings are often wrong. They train, and are never held out."""
+    film_lean: float = Field(0.5, ge=0, le=1)
+    """Share of each film's own odds of praise that training does not ask the text to explain."""
+    drills: float = Field(0.15, ge=0, le=1)
+    """Short made examples of negation, contrast and emoji, as a share of the training reviews."""
     epochs: int = Field(3, ge=1)
     """Most passes over the training reviews. A small corpus is repeated within a pass."""
     patience: int = Field(2, ge=1)

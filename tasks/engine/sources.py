@@ -42,7 +42,8 @@ class Sources:
                 return model_id(getattr(self, name))
             case "opinion_tables":
                 tables = folders.read_description(BUNDLED_OPINIONS, "extractor")["files"]
-                return digest_of([tables, folders.file_digest(BUNDLED_ASPECTS)])
+                parser = _parser_digest(folders.BUNDLED_PARSER)
+                return digest_of([tables, parser, folders.file_digest(BUNDLED_ASPECTS)])
             case "report_templates":
                 return digest_of(folders.file_digests(TEMPLATES))
             case _:
@@ -83,6 +84,11 @@ class Sources:
     def stop_words(self) -> list[str]:
         path = self._settings.text.stop_words or folders.STOP_WORDS
         return _word_list(Path(path), "text.stop_words")
+
+    @property
+    def doubtful(self) -> list[str]:
+        """Here, so that the split need not rerun for every other `train` setting."""
+        return sorted(self._settings.train.doubtful)
 
     @cached_property
     def base_model(self) -> Path:

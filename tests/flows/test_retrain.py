@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from parsel import Selector
 
@@ -212,15 +213,16 @@ def test_a_few_labels_adapt_the_bundled_model(workspace, prefect_api):
     assert figures["history"] != yingping.load().record["history"]
 
 
-def test_doubtful_ratings_do_not_calibrate(workspace, prefect_api):
+def test_doubtful_ratings_are_never_held_out(workspace, prefect_api):
     reviews = corpus.invented_reviews()
     doubtful = [each | {"source": "noisy.csv", "stars": 5} for each in reviews[:110]]
     corpus.store(workspace, doubtful + reviews[110:])
 
     result = api.run(workspace.root, [*corpus.SMALL, 'train.doubtful=["noisy.csv"]'])
 
-    calibrated_on = result.summaries["train"]["validation"]["n"]
-    assert 0 < calibrated_on < result.summaries["split"]["validation"]["labelled"]
+    (sides,) = map(pd.read_parquet, workspace.root.glob("artifacts/split/*/sides.parquet"))
+    assert sides.is_doubtful.sum() > 80 and set(sides[sides.is_doubtful].side) == {"train"}
+    assert result.summaries["train"]["validation"]["n"] > 0
     with pytest.raises(YingpingError, match=r"names nosy\.csv"):
         api.run(workspace.root, [*corpus.SMALL, 'train.doubtful=["nosy.csv"]'])
 

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -13,30 +12,18 @@ from torch import Tensor
 from torch.nn import functional
 
 from yingping import metrics, training
-from yingping.classifiers.inputs import Inputs
+from yingping.classifiers.examples import Examples
 from yingping.classifiers.logistic import calibrate, calibrated
-from yingping.classifiers.network import STARS, Batch, Network, padded_batches, praise_odds
+from yingping.classifiers.network import Batch, Network, padded_batches
+from yingping.classifiers.targets import Targets, targets_and_chances
 from yingping.columns import Floats, Integers
 from yingping.errors import YingpingError
-from yingping.labels import NO_LABEL, balanced_weights
 from yingping.progress import Progress
 from yingping.settings import TrainSettings
 
 _MIN_STEPS_PER_EPOCH = 40
 _MOST_PADDED_STEPS_PER_TEXT = 200
 _REPORTS_IN_FIXED_RUN = 10
-_STAR_LOSS = 0.5
-
-
-@dataclass(frozen=True)
-class Examples:
-    inputs: Inputs
-    texts: list[str]
-    """Normalised, for the character n-grams."""
-    labels: Integers
-    stars: Floats
-    """NaN where unknown. Three stars has no label, yet teaches what lies between."""
-    weights: Floats
 
 
 def fit_network(
@@ -64,8 +51,8 @@ def fit_network(
     history: list[dict[str, Any]] = notes["history"] if notes else []
     if is_adapting and not history:
         history.append({"epoch": 0, "train_loss": None} | _validate(network, validation))
-    targets = _targets(train, is_plain).to(device)
-    epochs, steps = _schedule(train, settings, is_adapting)
+    targets, chances = targets_and_chances(train, is_plain, device)
+    epochs, steps = _schedule(train.inputs.lengths, chances, settings, is_adapting)
     for epoch in range(history[-1]["epoch"] if history else 0, epochs):
         if not settings.steps and history and epoch - _best(history) >= settings.patience:
             break
@@ -73,12 +60,13 @@ def fit_network(
         learner.train()
         total = 0.0
         wanted = len(range(epoch, settings.steps, epochs)) if settings.steps else steps
-        for step, rows in enumerate(islice(_batches(train, settings, epoch), wanted)):
+        batches = _batches(train.inputs.lengths, chances, settings, epoch)
+        for step, rows in enumerate(islice(batches, wanted)):
             if not is_plain:
                 training.set_learning_rate(optimiser, (epoch + step / wanted) / epochs)
             optimiser.zero_grad()
             batch = Batch.of(train.inputs, rows, device)
-            total += _backpropagate(learner, batch, targets[rows], settings)
+            total += _backpropagate(learner, batch, targets.take(rows), settings)
             if not is_plain:
                 torch.nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
             optimiser.step()
@@ -111,51 +99,44 @@ def _optimiser(
     return torch.optim.AdamW([{"params": weights, "peak": peak}], weight_decay=0.02, fused=True)
 
 
-def _schedule(train: Examples, settings: TrainSettings, is_adapting: bool) -> tuple[int, int]:
+def _schedule(
+    lengths: Integers, chances: Floats, settings: TrainSettings, is_adapting: bool
+) -> tuple[int, int]:
     """The number of epochs, and of steps in each."""
     if settings.steps:
         return min(_REPORTS_IN_FIXED_RUN, settings.steps), 0
-    order = np.argsort(train.inputs.lengths, kind="stable")
-    steps = sum(1 for _ in _cut(order, train, settings))
+    steps = len(_one_pass(lengths, chances, settings, 0, 0))
     return settings.epochs, max(steps, _MIN_STEPS_PER_EPOCH // (4 if is_adapting else 1))
 
 
-def _batches(train: Examples, settings: TrainSettings, epoch: int) -> Iterator[Integers]:
-    """Endless. Reviews of like length go together, so that little time is spent on padding."""
+def _batches(
+    lengths: Integers, chances: Floats, settings: TrainSettings, epoch: int
+) -> Iterator[Integers]:
+    """Endless."""
     for turn in count():
-        chance = np.random.default_rng([settings.seed, epoch, turn])
-        order = np.argsort(train.inputs.lengths + chance.random(len(train.labels)))
-        batches = list(_cut(order, train, settings))
-        yield from (batches[index] for index in chance.permutation(len(batches)))
+        yield from _one_pass(lengths, chances, settings, epoch, turn)
 
 
-def _cut(order: Integers, train: Examples, settings: TrainSettings) -> Iterator[Integers]:
+def _one_pass(
+    lengths: Integers, chances: Floats, settings: TrainSettings, epoch: int, turn: int
+) -> list[Integers]:
+    """Reviews of like length go together, so that little time is spent on padding."""
+    chance = np.random.default_rng([settings.seed, epoch, turn])
+    rows = np.flatnonzero(chance.random(len(chances)) < chances)
+    order = rows[np.argsort(lengths[rows] + chance.random(len(rows)))]
     steps = settings.batch * _MOST_PADDED_STEPS_PER_TEXT
-    return padded_batches(order, train.inputs.lengths, settings.batch, steps)
-
-
-def _targets(train: Examples, is_plain: bool) -> Tensor:
-    """[review, 2 + STARS]: the label, its weight, and a weight on each rating."""
-    has_label = train.labels != NO_LABEL
-    weights = has_label if is_plain else balanced_weights(train.labels, train.weights)
-    # A half star is shared between the ratings on either side.
-    nearness = 1 - np.abs(train.stars.clip(1, STARS)[:, None] - np.arange(1, STARS + 1))
-    ratings = np.nan_to_num(nearness).clip(0) * (0 if is_plain else _STAR_LOSS)
-    ratings *= np.where(has_label, weights, train.weights / train.weights.mean())[:, None]
-    return torch.from_numpy(np.column_stack([train.labels == 1, weights, ratings])).float()
+    batches = list(padded_batches(order, lengths, settings.batch, steps))
+    return [batches[index] for index in chance.permutation(len(batches))]
 
 
 def _backpropagate(
-    network: Network, batch: Batch, targets: Tensor, settings: TrainSettings
+    network: Network, batch: Batch, targets: Targets, settings: TrainSettings
 ) -> float:
     def loss_of(embedded: Tensor) -> Tensor:
         with training.mixed_precision(embedded.device):
             scores = network(embedded, batch.lengths)
-        verdict = functional.binary_cross_entropy_with_logits(
-            praise_odds(scores), targets[:, 0], targets[:, 1], reduction="sum"
-        )
-        loss: Tensor = verdict - (scores.log_softmax(dim=1) * targets[:, 2:]).sum()
-        (loss / settings.batch).backward()
+        verdict, rating = targets.losses(scores)
+        ((verdict + rating) / settings.batch).backward()
         return verdict.detach() / settings.batch
 
     embedded = network.embed(batch)

@@ -4,15 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from yingping.columns import Floats, Integers
+from yingping.columns import Floats, Integers, sigmoid
 from yingping.labels import balanced_weights
 
 _CALIBRATION_PULL = 2.0
-
-
-def sigmoid(odds: Floats) -> Floats:
-    result: Floats = 0.5 + 0.5 * np.tanh(odds / 2)
-    return result
 
 
 def fit_logistic(
@@ -22,12 +17,13 @@ def fit_logistic(
     prior: Floats,
     pull: float,
     never_negative: bool = False,
+    given_odds: Floats | float = 0.0,
 ) -> tuple[Floats, float]:
     """Coefficients, the last being the intercept, and the mean loss. `rows` may be sparse."""
     from scipy.optimize import minimize
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
-        odds = rows @ coefficients[:-1].astype(rows.dtype) + coefficients[-1]
+        odds = rows @ coefficients[:-1].astype(rows.dtype) + coefficients[-1] + given_odds
         errors = weights * (sigmoid(odds) - labels)
         offset = coefficients - prior
         gradient = np.append(errors.astype(rows.dtype) @ rows, errors.sum()) + pull * offset

@@ -139,7 +139,9 @@ class Network(nn.Module):
         else:
             share = (real / lengths[:, None]).to(states.dtype)
             mean = (share[:, None] @ states)[:, 0]
-            peak = (states - 4 * ~real[..., None]).max(dim=1).values
+            lowered = states - 4 * ~real[..., None]
+            # amax is the quicker to run, and max to train.
+            peak = lowered.max(dim=1).values if self.training else lowered.amax(dim=1)
             summary = torch.cat([peak, mean], dim=1)
         scores: Tensor = self.output(self.dropout(summary[:, None])[:, 0])
         return scores.float()

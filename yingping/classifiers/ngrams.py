@@ -42,7 +42,11 @@ class NgramModel:
 
 
 def fit_ngrams(
-    texts: Sequence[str], labels: Integers, weights: Floats, base: NgramModel | None = None
+    texts: Sequence[str],
+    labels: Integers,
+    weights: Floats,
+    base: NgramModel | None = None,
+    leans: Floats | None = None,
 ) -> NgramModel:
     """With a `base`, its n-grams are kept and its coefficients are the prior."""
     from scipy import sparse
@@ -63,7 +67,8 @@ def fit_ngrams(
         ],
         format="csr",
     )
-    coefficients, _ = fit_logistic(matrix, labels, weights, prior, _PULL)
+    given = 0.0 if leans is None else leans[rated]
+    coefficients, _ = fit_logistic(matrix, labels, weights, prior, _PULL, given_odds=given)
     return NgramModel(keys, scale, coefficients.astype(np.float16))
 
 

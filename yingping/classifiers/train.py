@@ -8,7 +8,9 @@ import torch
 from numpy.typing import NDArray
 
 from yingping import metrics
-from yingping.classifiers.fit import Examples, fit_network
+from yingping.classifiers.drills import make_drills
+from yingping.classifiers.examples import Examples
+from yingping.classifiers.fit import fit_network
 from yingping.classifiers.inputs import Lexicon
 from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import Architecture, Network
@@ -25,6 +27,7 @@ from yingping.reader import Reader
 from yingping.settings import TrainSettings
 
 _VECTOR_SCALE = 0.5
+_DRILL_WEIGHT = 0.7
 # A few dozen validation reviews must not undo a calibration that thousands made.
 _ADAPTING_PULL = 10.0
 
@@ -67,17 +70,18 @@ def train_model(
     model: Model,
     train: Examples,
     validation: Examples,
-    trusted: Examples,
     trained_keys: NDArray[np.uint64],
     settings: TrainSettings,
     checkpoint: Path,
     progress: Progress,
 ) -> None:
-    """Train a new model, or adapt one that is trained already.
-
-    `validation` stops the training, and `trusted`, a part of it, calibrates.
-    """
-    is_adapting = len(model.calibration) > 0
+    """Train a new model, or adapt one that is trained already."""
+    is_adapting, reviews = len(model.calibration) > 0, len(train.labels)
+    progress("Making drills", 0, 1)
+    texts, labels = make_drills(train, model.lexicon.words, settings.drills, settings.seed)
+    if texts:
+        texts, words = model.read(texts)
+        train = train.joined(Examples.labelled(model.inputs(words), texts, labels), _DRILL_WEIGHT)
     history = fit_network(
         model.network, train, validation, settings, checkpoint, progress, is_adapting
     )
@@ -85,17 +89,21 @@ def train_model(
     model.network.load_state_dict(unpack(pack(model.network.state_dict())))
     if model.network.recipe.ngrams:
         progress("Fitting character n-grams", 0, 1)
-        model.ngrams = fit_ngrams(train.texts, train.labels, train.weights, model.ngrams)
-    votes = model.votes(trusted.texts, trusted.inputs)
+        model.ngrams = fit_ngrams(
+            train.texts, train.labels, train.weights, model.ngrams, train.leans
+        )
+    votes = model.votes(validation.texts, validation.inputs)
     if is_adapting:
-        model.calibration, _ = calibrate(votes, trusted.labels, model.calibration, _ADAPTING_PULL)
+        model.calibration, _ = calibrate(
+            votes, validation.labels, model.calibration, _ADAPTING_PULL
+        )
     else:
-        model.calibration, _ = calibrate(votes, trusted.labels)
+        model.calibration, _ = calibrate(votes, validation.labels)
     model.trained_keys = np.union1d(model.trained_keys, trained_keys)
     model.record = {
         # A folder's path says nothing on another machine.
         "settings": settings.model_dump() | {"start_from": is_adapting},
-        "reviews": len(train.labels),
+        "reviews": reviews,
         "history": history,
-        "validation": metrics.score(trusted.labels, calibrated(votes, model.calibration)),
+        "validation": metrics.score(validation.labels, calibrated(votes, model.calibration)),
     }

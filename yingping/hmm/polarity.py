@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
-from yingping.columns import Floats, Integers, time_major
+from yingping.columns import Floats, Integers, sigmoid, time_major
 from yingping.hmm.observations import Observations
 from yingping.keys import Keys, combine, commonest, find
 from yingping.labels import NO_LABEL, balanced_weights
@@ -57,7 +57,7 @@ class PolarityHmm:
         def smoothed(level: int, prior: Floats | float) -> tuple[Floats, Floats]:
             # Row -1, for an unknown key, finds the zeros added here.
             counts = np.pad(self.counts[level], ((0, 1), (0, 0)))[rows[level]].astype(np.float32)
-            share = _sigmoid(prior)
+            share = sigmoid(np.asarray(prior, np.float32))
             praise = counts[:, 1] + _PSEUDO_COUNT * share
             blame = counts[:, 0] + _PSEUDO_COUNT * (1 - share)
             return np.log(praise / blame), counts[:, 0] + counts[:, 1]
@@ -122,7 +122,7 @@ def fit_polarity(
     for _ in range(iterations):
         evidence = _evidence(model._odds(observations, rows)[0]) + told
         posterior, stays = _forward_backward(observations, evidence, model.stay)
-        praise = _sigmoid(posterior)
+        praise = sigmoid(posterior)
         follows = weight * (cells < states * states)
         before = np.roll(praise, 1)
         chances = _sums(observations.relation, [(1 - before) * follows, before * follows], states)
@@ -187,7 +187,3 @@ def _half_precision(counts: Floats) -> Floats:
     scale = np.maximum(counts.max(axis=1, keepdims=True, initial=0) / 60_000, 1)
     result: Floats = (counts / scale).astype(np.float16)
     return result
-
-
-def _sigmoid(odds: Any) -> Any:
-    return 0.5 + 0.5 * np.tanh(np.asarray(odds, np.float32) / 2)

@@ -11,8 +11,7 @@ import torch
 from safetensors.numpy import load_file, save
 
 from yingping import folders
-from yingping.classifiers.logistic import sigmoid
-from yingping.columns import Floats, Integers, consecutive_batches
+from yingping.columns import Floats, Integers, consecutive_batches, sigmoid
 from yingping.opinions.aspects import Aspects
 from yingping.opinions.choosing import Opinion, Reading
 from yingping.opinions.grammar import Phrases

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from yingping.classifiers.logistic import fit_logistic, sigmoid
-from yingping.columns import Flags, Floats, Integers
+from yingping.classifiers.logistic import fit_logistic
+from yingping.columns import Flags, Floats, Integers, sigmoid
 from yingping.keys import Keys, combine, commonest, find, word_key
 from yingping.labels import NO_LABEL, balanced_weights
 from yingping.opinions.grammar import Phrases, Role, unfuse

@@ -51,7 +51,9 @@ def parse_words(parser: Parser, words: Words) -> Parses:
     heads = np.fromiter(chain.from_iterable(heads for heads, _ in parsed), np.int32)
     heads = np.where(heads == 0, -1, heads - 1 + _words_before_sentence(words)).astype(np.int32)
     relations = Strings.of(list(chain.from_iterable(relations for _, relations in parsed)))
-    return Parses(words.bounds, **words.columns() | {"head": heads, "relation": relations})
+    return Parses(
+        words.bounds, words.word, words.start, words.end, words.sentence, heads, relations
+    )
 
 
 def evaluate(parser: Parser, gold: Sequence[Sentence]) -> Scores:

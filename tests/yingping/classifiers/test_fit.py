@@ -6,7 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from tests import corpus
-from yingping.classifiers.fit import Examples, fit_network
+from yingping.classifiers.examples import Examples
+from yingping.classifiers.fit import fit_network
 from yingping.classifiers.inputs import Inputs
 from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import Architecture, Network
@@ -25,7 +26,7 @@ def examples(count, seed):
     ids = np.zeros((lengths.sum(), 5), np.int32)
     ids[:, 0] = chance.integers(1, 6, len(ids)) + 5 * (1 - np.repeat(labels, lengths))
     inputs = Inputs(bounds_of(lengths), ids, np.zeros((len(ids), len(FEATURES))))
-    return Examples(inputs, [], labels, np.full(count, np.nan), np.ones(count))
+    return Examples.labelled(inputs, [], labels)
 
 
 def network(cell="lstm", bidirectional=True, depth=1, reading="pooled", model="word2vec"):

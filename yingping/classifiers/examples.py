@@ -1,0 +1,62 @@
+"""What a classifier learns from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yingping.classifiers.inputs import Inputs
+from yingping.columns import Flags, Floats, Integers
+from yingping.labels import NO_LABEL, balanced_weights
+
+# Reviews of each class that every film is credited with, so that a small one leans little.
+_EVEN_REVIEWS = 10
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: Inputs
+    texts: list[str]
+    """Normalised, for the character n-grams."""
+    labels: Integers
+    stars: Floats
+    """NaN where unknown. Three stars has no label, yet teaches what lies between."""
+    weights: Floats
+    leans: Floats
+    """Log odds of praise that training grants the review's film, so the text need not earn them."""
+    is_doubtful: Flags
+
+    @classmethod
+    def labelled(cls, inputs: Inputs, texts: list[str], labels: Integers) -> "Examples":
+        """With no stars and no film."""
+        ones = np.ones(len(labels))
+        return cls(inputs, texts, labels, ones * np.nan, ones, ones * 0, ones == 0)
+
+    def joined(self, other: "Examples", weight: float) -> "Examples":
+        """Once the classes are made even, each of `other` has `weight`, whatever its class."""
+        masses = np.array([self.weights[self.labels == label].sum() for label in (0, 1)])
+        scale = weight * 2 / np.count_nonzero(self.labels != NO_LABEL)
+        other = replace(other, weights=masses[other.labels] * scale)
+        columns = ("labels", "stars", "weights", "leans", "is_doubtful")
+        return Examples(
+            Inputs.join([self.inputs, other.inputs]),
+            self.texts + other.texts,
+            *(np.concatenate([getattr(self, name), getattr(other, name)]) for name in columns),
+        )
+
+
+def film_leans(
+    films: NDArray[np.object_], labels: Integers, weights: Floats, share: float
+) -> Floats:
+    """`share` of each film's own log odds, and more for an oversized film, whose weights are low.
+
+    Without it, whatever marks a film's reviews, such as names or mere brevity, learns its rating.
+    """
+    films_met, film = np.unique(films.astype(str), return_inverse=True)
+    balanced = balanced_weights(labels, weights)
+    blame, praise = (
+        np.bincount(film, balanced * (labels == label), len(films_met)) + _EVEN_REVIEWS
+        for label in (0, 1)
+    )
+    leans: Floats = np.log(praise / blame)[film] * share**weights
+    return leans

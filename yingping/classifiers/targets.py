@@ -1,0 +1,71 @@
+"""What the network should say of each example, and how much each one counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from yingping.classifiers.examples import Examples
+from yingping.classifiers.network import STARS, praise_odds
+from yingping.columns import Floats, Integers
+from yingping.labels import NO_LABEL, balanced_weights
+
+_STAR_LOSS = 0.5
+# The share of a doubtful source's ratings that is taken to be drawn at random.
+_DOUBT = 0.15
+
+
+class Targets(NamedTuple):
+    verdicts: Tensor
+    """[review, (blame, praise)]: the weight on each."""
+    ratings: Tensor
+    """[review, STARS]: the weight on each."""
+    leans: Tensor
+    """[review, STARS]: added to the network's scores."""
+    doubt: Tensor
+    """[review, 1]"""
+
+    def take(self, rows: Integers) -> "Targets":
+        return Targets(*(column[rows] for column in self))
+
+    def losses(self, scores: Tensor) -> tuple[Tensor, Tensor]:
+        """Cross-entropy of the verdicts and of the ratings, summed over [review, STARS] scores."""
+        scores = scores + self.leans
+        odds = praise_odds(scores)
+        verdicts = torch.stack([torch.zeros_like(odds), odds], dim=1)
+        return self._loss(verdicts, self.verdicts), self._loss(scores, self.ratings)
+
+    def _loss(self, scores: Tensor, weights: Tensor) -> Tensor:
+        meant = scores.log_softmax(dim=1) + (-self.doubt).log1p()
+        return -(weights * meant.logaddexp((self.doubt / scores.shape[1]).log())).sum()
+
+
+def targets_and_chances(
+    train: Examples, is_plain: bool, device: torch.device
+) -> tuple[Targets, Floats]:
+    """A light example is drawn with a lower chance, not drawn always and counted for little.
+
+    The loss is the same on average, and takes less time. Plain training has verdicts alone.
+    """
+    has_label = train.labels != NO_LABEL
+    weights = np.where(
+        has_label, balanced_weights(train.labels, train.weights), _middling_weights(train)
+    )
+    weights = has_label * 1.0 if is_plain else weights / np.average(weights, weights=weights)
+    chances, weights = weights.clip(max=1), weights.clip(min=1)[:, None]
+    # A half star is shared between the ratings on either side.
+    nearness = 1 - np.abs(train.stars.clip(1, STARS)[:, None] - np.arange(1, STARS + 1))
+    extras = [
+        np.nan_to_num(nearness).clip(0) * _STAR_LOSS * weights,
+        train.leans[:, None] * np.sign(np.arange(STARS) - STARS // 2) / 2,
+        train.is_doubtful[:, None] * _DOUBT,
+    ]
+    columns = [(train.labels[:, None] == [0, 1]) * weights, *(e * (not is_plain) for e in extras)]
+    return Targets(*(torch.from_numpy(each).float().to(device) for each in columns)), chances
+
+
+def _middling_weights(train: Examples) -> Floats:
+    """Three stars has a rating to learn and no verdict, so it counts for half."""
+    weights: Floats = train.weights / train.weights.mean() / 2
+    return weights
