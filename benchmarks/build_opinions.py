@@ -25,7 +25,7 @@ from yingping.reader import Reader
 from yingping.split import film_weights
 
 NETWORKS = 3
-EPOCHS = 24
+EPOCHS = 12
 
 
 def main() -> None:

@@ -13,25 +13,26 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import jieba
 import numpy as np
 import pyarrow.parquet as pq
 
 from yingping.opinions import extract
 from yingping.opinions.aspects import OTHER, Aspects
 from yingping.opinions.extractor import bundled_extractor, bundled_reader
+from yingping.opinions.fit import Lesson
 from yingping.opinions.grammar import Phrases, unfuse
 from yingping.opinions.matching import Label, match
+from yingping.text.tokenizer import parts_of_speech
 
 LABELS = Path(__file__).parent / "opinion_labels"
 TARGETS = {"precision": 0.80, "recall": 0.60}
 
 
-def read_labels(name: str, reviews: Path) -> tuple[list[str], list[list[Label]]]:
+def read_labels(name: str, reviews: Path) -> tuple[list[str], list[list[Lesson]]]:
     lines = (LABELS / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
     records = list(map(json.loads, lines))
     texts = pq.read_table(reviews, columns=["text"])["text"].take([r["row"] for r in records])
-    return texts.to_pylist(), [[Label(*each) for each in r["opinions"]] for r in records]
+    return texts.to_pylist(), [[Lesson(*each) for each in r["opinions"]] for r in records]
 
 
 def nearest_adjective(texts: list[str], is_target: Callable[[str, str], bool]) -> list[list[Label]]:
@@ -39,9 +40,7 @@ def nearest_adjective(texts: list[str], is_target: Callable[[str, str], bool]) -
 
     Polarity and negation are the extractor's own, so that only the linking differs.
     """
-    with jieba.Tokenizer().get_dict_file() as file:
-        cells = file.read().decode().split()
-    tags = dict(zip(cells[::3], cells[2::3], strict=True))
+    tags = parts_of_speech()
     words = bundled_reader().cut(texts)
     phrases = Phrases.of(words)
     odds = bundled_extractor().polarity.word_odds(words, phrases)
@@ -77,7 +76,8 @@ def main() -> None:
     parser.add_argument("reviews", type=Path, help="The file whose rows the labels name.")
     parser.add_argument("--labels", choices=["test", "tuning"], default="test")
     arguments = parser.parse_args()
-    texts, labels = read_labels(arguments.labels, arguments.reviews)
+    texts, lessons = read_labels(arguments.labels, arguments.reviews)
+    labels = [[Label(*each[:3]) for each in own] for own in lessons]
 
     aspects = Aspects()
     methods = {

@@ -21,7 +21,7 @@ def extract(
 ) -> "list[list[Opinion]]":
     """Each text's opinions, in the order of their targets.
 
-    `model` lends its parser and dictionary in place of the bundled ones. `aspects` changes the
+    `model` lends its dictionary, and its parser unless that is light. `aspects` changes the
     grouping, as in `{"action": ["打斗", "武戏"]}`.
     """
     # Imported here because they bring torch, which a report on scored reviews never needs.

@@ -13,7 +13,7 @@ from yingping.opinions.links import Links
 from yingping.opinions.polarity import SIGNALS
 from yingping.parser.parses import Parses
 
-_PLAIN_ODDS = 3.0
+_PLAIN_ODDS = 4.0
 _JOINED_ODDS = 0.03
 _LONGEST_TARGET = 4
 # Not 真 or 极, which also begin words of their own: 真实, 极致.
@@ -149,7 +149,7 @@ class Reading:
             & (before[phrases.first[opinion]] - before[target] <= 1)
             & (before[clause_end] - before[opinion] == 1)
             & is_content[opinion]
-            & (functions[opinion] == functions[target])
+            & (functions[phrases.first[opinion]] == functions[target])
             & ((self._signal("negated") > 0) | (phrases.degree[opinion] > 0))
             & (np.abs(self.praise - 0.5) > 0.35)
         )

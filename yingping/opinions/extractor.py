@@ -23,8 +23,8 @@ from yingping.opinions.vocabulary import Vocabulary
 from yingping.parser.parses import Parses
 from yingping.reader import Reader
 
-# On the tuning labels, this comes closest to a precision of 0.8 and a recall of 0.6 at once.
-THRESHOLD = 0.62
+# On the tuning labels, this leaves room above both a precision of 0.8 and a recall of 0.6.
+THRESHOLD = 0.7
 _WORDS_PER_BATCH = 8000
 _TABLES = "tables.safetensors"
 

@@ -12,12 +12,13 @@ from yingping.opinions.polarity import SIGNALS, Polarity
 from yingping.opinions.vocabulary import Vocabulary
 from yingping.parser.parses import Parses
 from yingping.parser.relations import standard_tag
+from yingping.text.tokenizer import parts_of_speech
 
 _MOST_ARCS = 3
 # The parser errs, so words this close are linked whatever the arcs say.
 _NEAR = 4
 _FARTHEST = 20
-_COMMON_WORDS = 300
+_COMMON_WORDS = 1000
 _LINKING_WORDS = 80
 _DISTANCES = [1, 2, 3, 4, 5, 7, 10, 14]
 _RELATIONS = """Root Agt Exp Aft Poss Pat Cont Prod Datv Comp Belg Clas Link Reas Cons Mann Time Loc
@@ -26,10 +27,11 @@ _RELATIONS = """Root Agt Exp Aft Poss Pat Cont Prod Datv Comp Belg Clas Link Rea
     mTime mRang mDegr mFreq mNeg mMod mPunc mPars"""
 _RELATION_NUMBERS = {tag: number for number, tag in enumerate(_RELATIONS.split(), start=1)}
 _RELATION_COUNT = len(_RELATION_NUMBERS) + 1
+_TAGS = "n nr nrt nrfg ns nt nz v vn a ad an d i l z b m q r t f s p c j".split()  # noqa: SIM905
 _SHAPES = (_MOST_ARCS + 1) ** 2 + 1
 
 MEASURES = vectors.WIDTH + 4
-WORD_KINDS = (_COMMON_WORDS, _RELATION_COUNT, len(Role), 5, 6, 5)
+WORD_KINDS = (_COMMON_WORDS, _RELATION_COUNT, len(Role), 5, 6, 5, len(_TAGS) + 2)
 LINK_KINDS = (
     2 * _SHAPES,
     2 * len(_DISTANCES) + 2,
@@ -86,6 +88,7 @@ def find_links(
         np.minimum(parses.end - parses.start, 4),
         phrases.degree * 2 + phrases.is_negated,
         np.where(heads < 0, 2, np.clip(heads - rows, -2, 2) + 2),
+        parses.word.map(_tag_number, int),
     ]
 
     left, right = np.minimum(target, opinion), np.maximum(target, opinion)
@@ -115,6 +118,12 @@ def find_links(
         np.stack(link_kinds, axis=1, dtype=np.int64),
         polarity.signals(parses, phrases, target, opinion),
     )
+
+
+def _tag_number(word: str) -> int:
+    """0 for a word that the dictionary lacks, as it does most names."""
+    tag = parts_of_speech().get(word)
+    return _TAGS.index(tag) + 2 if tag in _TAGS else int(tag is not None)
 
 
 def _pairs_in_reach(rows: Integers, sentence: Integers) -> tuple[Integers, Integers]:

@@ -10,11 +10,12 @@ from yingping.opinions.links import LINK_KINDS, MEASURES, WORD_KINDS, Links
 from yingping.opinions.polarity import SIGNALS
 from yingping.opinions.vocabulary import WORD_WIDTH
 
-_WIDTH = 48
-_LINK_WIDTH = 32
-_LAYERS = 3
-_DROPOUT = 0.25
+_WIDTH = 96
+_LINK_WIDTH = 64
+_LAYERS = 4
+_DROPOUT = 0.2
 _WORD_DROPOUT = 0.15
+_MASKS = 64
 
 
 class _Kinds(nn.Module):
@@ -23,11 +24,13 @@ class _Kinds(nn.Module):
     def __init__(self, sizes: Sequence[int], width: int) -> None:
         super().__init__()
         self.offsets = torch.tensor([0, *accumulate(sizes[:-1])])
-        self.vectors = nn.EmbeddingBag(sum(sizes), width, mode="sum")
+        self.vectors = nn.Embedding(sum(sizes), width)
         nn.init.normal_(self.vectors.weight, std=0.05)
 
     def forward(self, kinds: Tensor) -> Tensor:
-        result: Tensor = self.vectors(kinds + self.offsets)
+        # Quicker to train than EmbeddingBag, whose gradient sorts its rows.
+        first, *rest = (self.vectors(column) for column in (kinds + self.offsets).T)
+        result: Tensor = sum(rest, first)
         return result
 
 
@@ -72,13 +75,13 @@ class LinkNetwork(nn.Module):
         )
         # Stars undersell faint praise such as 还行. This lifts words of that kind together.
         sign = 1 - 2 * signals[:, SIGNALS.index("negated")]
-        lift = self.kindred(measures)[:, 0].index_select(0, opinion) * sign * 0.2
-        link, context = self.link(joined.relu()).unbind(dim=1)
+        lift = self.kindred(measures)[:, 0].float().index_select(0, opinion) * sign * 0.2
+        link, context = self.link(joined.relu()).float().unbind(dim=1)
         # An opinion word has one target as a rule, so a likelier one counts against the rest.
         odds = link.clamp(max=20).exp()
         rivals = torch.zeros(len(states)).index_add(0, opinion, odds).index_select(0, opinion)
         link = link - self.rivalry * (rivals - odds).clamp(min=0).log1p()
-        return link, self.praise(signals)[:, 0] + lift + context * 0.5
+        return link, self.praise(signals)[:, 0].float() + lift + context * 0.5
 
     def _forget_words(self, measures: Tensor) -> Tensor:
         """In training some words lose their vectors, as unknown ones do."""
@@ -90,4 +93,6 @@ class LinkNetwork(nn.Module):
     def _drop(self, values: Tensor) -> Tensor:
         if not self.training:
             return values
-        return values * ((torch.rand_like(values) > _DROPOUT) / (1 - _DROPOUT))
+        # Masks are slow to draw, so words share a few.
+        masks = (torch.rand(_MASKS, values.shape[1]) > _DROPOUT) / (1 - _DROPOUT)
+        return values * masks.to(values.dtype)[torch.randint(_MASKS, (len(values),))]

@@ -10,10 +10,10 @@ from yingping.columns import Floats, Integers, Strings
 from yingping.keys import find, word_key
 from yingping.text.words import Words
 
-WORD_WIDTH = 48
-CHARACTER_WIDTH = 24
+WORD_WIDTH = 80
+CHARACTER_WIDTH = 40
 WIDTH = WORD_WIDTH + 2 * CHARACTER_WIDTH
-_WORDS = 13_000
+_WORDS = 20_000
 _CHARACTERS = 3000
 _CONTEXTS = 3000
 # Stored as whole numbers of this size.

@@ -3,7 +3,7 @@ import numpy as np
 from tests import corpus
 from yingping.opinions.aspects import Aspects
 from yingping.opinions.extractor import Extractor, bundled_reader
-from yingping.opinions.fit import fit_networks
+from yingping.opinions.fit import Lesson, fit_networks
 from yingping.opinions.grammar import Phrases
 from yingping.opinions.matching import Label, match
 from yingping.opinions.polarity import SIGNALS, fit_polarity
@@ -54,13 +54,19 @@ def test_an_extractor_learns_from_labels_and_survives_saving(tmp_path):
     vocabulary = fit_vocabulary(parses)
     polarity = fit_polarity(parses, liked.astype(int), np.ones(len(texts)))
     training = np.arange(30, len(texts))
-    networks = fit_networks(parses.take(training), labels[30:], vocabulary, polarity, 1, 40)
+    # The first target's verdict is marked, and the second's is left to be found.
+    lessons = [
+        [Lesson(*first, second.start - 3, second.start - 1), Lesson(*second)]
+        for first, second in labels[30:]
+    ]
+    networks = fit_networks(parses.take(training), lessons, vocabulary, polarity, 1, 40)
     Extractor(vocabulary, polarity, networks).save(tmp_path, {})
 
     found = Extractor.load(tmp_path).opinions(texts[:30], parses.take(np.arange(30)), Aspects())
 
     finds = [[Label(o.target_start, o.target_end, o.sentiment) for o in own] for own in found]
     assert match(finds, labels[:30])["f1"] > 0.9
+    assert all(own[0].opinion.endswith((*corpus.PRAISE, *corpus.BLAME)) for own in found if own)
 
 
 def test_matching_needs_the_place_and_the_sentiment_and_uses_each_label_once():
