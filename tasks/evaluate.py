@@ -11,7 +11,7 @@ from tasks.engine.job import Job, Summary
 from tasks.sides import Sides, texts_of
 from yingping import metrics
 from yingping.classifiers.logistic import calibrate, calibrated
-from yingping.classifiers.ngrams import NgramModel, fit_ngrams
+from yingping.classifiers.ngrams import fit_ngrams
 from yingping.columns import Floats
 from yingping.labels import NO_LABEL
 from yingping.model import Model
@@ -26,12 +26,10 @@ def build(job: Job) -> Summary:
     texts, labels = test["text"].to_pylist(), sides.labels[sides.test]
 
     chances = model.p_positive(texts)
-    # A model trained from nothing has an n-gram fit on the same reviews, which saves another.
-    own_ngrams = None if model.record["settings"]["start_from"] else model.ngrams
     share = sides.labels[sides.train & (sides.labels != NO_LABEL)].mean()
     scores = {
         "model": metrics.score(labels, chances),
-        "ngrams": metrics.score(labels, ngram_baseline(clean, sides, own_ngrams)(texts)),
+        "ngrams": metrics.score(labels, ngram_baseline(clean, sides)(texts)),
         "majority": metrics.score(labels, np.full(len(labels), share)),
     }
 
@@ -40,12 +38,10 @@ def build(job: Job) -> Summary:
     return scores
 
 
-def ngram_baseline(
-    clean: Path, sides: Sides, fitted: NgramModel | None = None
-) -> Callable[[Sequence[str]], Floats]:
+def ngram_baseline(clean: Path, sides: Sides) -> Callable[[Sequence[str]], Floats]:
     """Character n-grams alone, calibrated as the model is: raw texts to `p_positive`."""
     train = sides.train
-    ngrams = fitted or fit_ngrams(
+    ngrams = fit_ngrams(
         texts_of(clean, train, "normalised"), sides.labels[train], sides.weights[train]
     )
     votes = ngrams.log_odds(texts_of(clean, sides.validation, "normalised"))[:, None]

@@ -14,7 +14,7 @@ from yingping.labels import NO_LABEL
 
 @dataclass(frozen=True)
 class Sides:
-    """A row for each cleaned review. Validation and test hold labelled reviews only."""
+    """A row for each cleaned review. Validation and test hold trusted labels only."""
 
     films: NDArray[np.object_]
     keys: NDArray[np.uint64]
@@ -34,7 +34,8 @@ class Sides:
         train, validation, test = (
             pc.equal(table["side"], side).to_numpy() for side in ("train", "validation", "test")
         )
-        validation, test = (side & (labels != NO_LABEL) for side in (validation, test))
+        can_judge = (labels != NO_LABEL) & ~is_doubtful
+        validation, test = validation & can_judge, test & can_judge
         return cls(films, keys, labels, stars, weights, is_doubtful, train, validation, test)
 
 

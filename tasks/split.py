@@ -11,7 +11,7 @@ from yingping.columns import Flags
 from yingping.errors import YingpingError
 from yingping.folders import TRAINED_KEYS
 from yingping.labels import NO_LABEL
-from yingping.split import SIDES, film_weights, split_reviews
+from yingping.split import MIN_PER_CLASS, SIDES, TRAIN, film_weights, split_reviews
 
 
 def build(job: Job) -> Summary:
@@ -24,8 +24,16 @@ def build(job: Job) -> Summary:
         trained_on |= np.isin(keys, load_file(model / TRAINED_KEYS)["keys"])
 
     is_doubtful = _from_sources(reviews["source"], job.sources.doubtful)
+    # Wrong ratings would make the calibration timid and the scores too low.
+    trusted = np.where(is_doubtful, NO_LABEL, labels)
+    if is_doubtful.any() and min(np.sum(trusted == label) for label in (0, 1)) < MIN_PER_CLASS:
+        raise YingpingError(
+            f"Outside train.doubtful there are fewer than {MIN_PER_CLASS} reviews of a class, too "
+            "few to validate and test on. Name fewer sources, or add reviews from others."
+        )
 
-    split = split_reviews(films, keys, labels, trained_on | is_doubtful, job.settings.split)
+    split = split_reviews(films, keys, trusted, trained_on, job.settings.split)
+    labels = np.where(split.side == TRAIN, labels, trusted)
 
     reviews = reviews.drop_columns("source").append_column("is_doubtful", [is_doubtful])
     reviews = reviews.append_column("side", pa.array(split.side, pa.string()))
@@ -42,11 +50,10 @@ def build(job: Job) -> Summary:
 
 
 def _from_sources(sources: pa.ChunkedArray, doubtful: list[str]) -> Flags:
-    """Held out, wrong ratings would make the calibration timid and the scores too low."""
     if unknown := set(doubtful) - set(sources.unique().to_pylist()):
         raise YingpingError(
-            f"train.doubtful names {unknown.pop()}, but no stored review has that source. "
-            "`yingping export` shows each review's source."
+            f"train.doubtful names {unknown.pop()}, but no review has that source once duplicates "
+            "are dropped. `yingping export` shows each review's source."
         )
     flags: Flags = pc.is_in(sources, pa.array(doubtful, pa.string())).to_numpy()
     return flags

@@ -47,7 +47,7 @@ class FeatureSettings(Section):
 
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {},
-    "best": {"epochs": 8, "width": 128, "adversarial": 1.2, "learning_rate": 4e-3},
+    "best": {"epochs": 10, "width": 128, "adversarial": 1.2, "learning_rate": 4e-3},
     "paper": {
         "optimiser": "sgd", "learning_rate": 1e-4, "batch": 512, "steps": 3000,
         "bidirectional": False, "reading": "last", "dropout": 0.0, "adversarial": 0.0,
@@ -66,13 +66,13 @@ class TrainSettings(Section):
     start_from: str | None = None
     """`bundled`, or a model's folder: adapt that model. For when you have few labels."""
     doubtful: tuple[str, ...] = ()
-    """Names of imported files whose ratings are often wrong. They train, and are never held out."""
+    """Names of imported files whose ratings are often wrong. They may train, and never judge."""
     film_lean: float = Field(0.5, ge=0, le=1)
     """Share of each film's own odds of praise that training does not ask the text to explain."""
     drills: float = Field(0.15, ge=0, le=1)
     """Short made examples of negation, contrast and emoji, as a share of the training reviews."""
     epochs: int = Field(3, ge=1)
-    """Most passes over the training reviews. A small corpus is repeated within a pass."""
+    """Most passes. A review of low weight may sit out two in three. A small corpus is repeated."""
     patience: int = Field(2, ge=1)
     """Stop after this many epochs without a better validation loss."""
     steps: int | None = Field(None, ge=1)

@@ -32,22 +32,22 @@ def split_reviews(
     films: list[str | None],
     keys: NDArray[np.uint64],
     labels: Integers,
-    is_pinned: Flags,
+    trained_on: Flags,
     settings: SplitSettings,
 ) -> Split:
     """By film if that gives every side both classes, else by text.
 
-    A pinned review, which is doubtful or was trained on, stays in training, and so does its film.
+    A review that some model has trained on stays in training, and so does its film.
     """
     _check_classes(labels)
-    reviews = pd.DataFrame({"film": films, "key": keys, "label": labels, "pinned": is_pinned})
+    reviews = pd.DataFrame({"film": films, "key": keys, "label": labels, "pinned": trained_on})
     for by, attempt in (("film", _by_film), ("text", _by_text)):
         side = attempt(reviews, settings)
         if all(_has_both_classes(labels[side == name]) for name in SIDES):
             return Split(side, by)
     raise YingpingError(
-        "Too few rated reviews are new to this workspace's models, and outside train.doubtful, to "
-        "validate and test on. Import or crawl more of both classes, or train in a new workspace."
+        "Too few rated reviews are new to this workspace's models to validate and test on. "
+        "Import or crawl more of both classes, or train in a new workspace."
     )
 
 

@@ -206,8 +206,11 @@ def shrink(
     output: Annotated[
         Path | None, typer.Option(help="Its folder. Default: light-parser/ in the workspace.")
     ] = None,
-    words: Annotated[int, typer.Option(min=1, help="Words to learn from.")] = 1_500_000,
+    words: Annotated[int, typer.Option(min=10_000, help="Most words to learn from.")] = 1_500_000,
     epochs: Annotated[int, typer.Option(min=1)] = 4,
+    text_column: TextColumnOption = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = None,
     workspace: WorkspaceOption = None,
     overrides: SetOption = None,
     as_json: JsonOption = False,
@@ -218,10 +221,18 @@ def shrink(
 
     output = output or checked_workspace(workspace, overrides).root / "light-parser"
     _refuse_other_files(output)
-    full = _reader(workspace, overrides, None).parser
+    reader = _reader(workspace, overrides, None)
+    if output.resolve() == Path(reader.parser_source).resolve():
+        raise YingpingError(f"{output} is the parser to learn from. Give --output another folder.")
+    full = reader.parser
     if not isinstance(full, Student):
         raise YingpingError("LTP cannot be shrunk. Set text.parser to bundled or to a folder.")
-    texts = [review for path in files for batch in file_batches(path) for review in batch.text]
+    texts = [
+        text
+        for path in files
+        for batch in text_batches(None, path, text_column, sheet, encoding)
+        for text in batch
+    ]
     with Meter("parser") as meter:
         light, record = shrink.shrink(full, texts, words, epochs, meter)
     with replacing(output) as partial:
@@ -235,7 +246,10 @@ def shrink(
 
 
 def _refuse_other_files(output: Path) -> None:
-    if output.exists() and not (output / "parser.json").exists() and any(output.iterdir()):
+    """A parser is replaced with its whole folder."""
+    from yingping.parser.student import FILES
+
+    if output.exists() and any(path.name not in FILES for path in output.iterdir()):
         raise YingpingError(f"{output} holds other files. Give --output a new or empty folder.")
 
 

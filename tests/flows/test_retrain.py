@@ -213,7 +213,7 @@ def test_a_few_labels_adapt_the_bundled_model(workspace, prefect_api):
     assert figures["history"] != yingping.load().record["history"]
 
 
-def test_doubtful_ratings_are_never_held_out(workspace, prefect_api):
+def test_doubtful_ratings_never_judge(workspace, prefect_api):
     reviews = corpus.invented_reviews()
     doubtful = [each | {"source": "noisy.csv", "stars": 5} for each in reviews[:110]]
     corpus.store(workspace, doubtful + reviews[110:])
@@ -221,8 +221,9 @@ def test_doubtful_ratings_are_never_held_out(workspace, prefect_api):
     result = api.run(workspace.root, [*corpus.SMALL, 'train.doubtful=["noisy.csv"]'])
 
     (sides,) = map(pd.read_parquet, workspace.root.glob("artifacts/split/*/sides.parquet"))
-    assert sides.is_doubtful.sum() > 80 and set(sides[sides.is_doubtful].side) == {"train"}
-    assert result.summaries["train"]["validation"]["n"] > 0
+    held = sides[(sides.side == "validation") & (sides.label >= 0)]
+    assert result.summaries["split"]["by"] == "film" and held.is_doubtful.any()
+    assert result.summaries["train"]["validation"]["n"] == (~held.is_doubtful).sum()
     with pytest.raises(YingpingError, match=r"names nosy\.csv"):
         api.run(workspace.root, [*corpus.SMALL, 'train.doubtful=["nosy.csv"]'])
 

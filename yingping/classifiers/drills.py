@@ -24,8 +24,11 @@ _MODIFIERS = f"(?:{_FILLER}|{_DEGREE}){{0,5}}"
 _DENIALS = "没有?(?:什么|啥|任何|一点)?|[毫全]?无|[毫并]?不"
 # A whole clause that grades or denies one quality: 剧情实在太拖沓了, 让人很失望, 全程没有尿点.
 _GRADED = re.compile(
-    rf"(?<!\w)(?P<subject>[^\W不没无但却]{{0,5}}?){_MODIFIERS}"
-    rf"(?:(?P<cause>让我|让人|令人){_MODIFIERS}|(?:{_DEGREE})[的是]?|(?P<denial>{_DENIALS}))"
+    rf"(?<!\w)(?P<subject>[^\W不没无但却]{{0,5}}?)"
+    rf"(?:{_MODIFIERS}(?P<cause>让我|让人|令人){_MODIFIERS}"
+    # Before denial, or else 很无聊 would deny 聊.
+    rf"|{_MODIFIERS}(?:{_DEGREE})[的是]?"
+    rf"|{_MODIFIERS}(?P<denial>{_DENIALS}))"
     r"(?P<quality>[^\W不没]{1,4}?)[了啊呀的吧]*(?!\w)"
 )
 _NEGATORS = """不 不 不 不 并不 也不 一点也不 一点都不 一点不 完全不 丝毫不 毫不 绝对不 真的不 真不
@@ -64,12 +67,13 @@ class _Quality:
 def make_drills(
     train: Examples, known: Container[str], share: float, seed: int
 ) -> tuple[list[str], Integers]:
-    """About `share` as many texts as `train` has, and their labels. `known` is the vocabulary."""
+    """Up to `share` as many texts as `train` has, and their labels. `known` is the vocabulary."""
     count, chance = round(share * len(train.texts)), Random(seed)
     weights = balanced_weights(train.labels, train.weights).tolist()
     rows = zip(train.texts, train.labels.tolist(), weights, strict=True)
     rated = [_Rated(*row) for row in rows if count and row[1] != NO_LABEL]
-    drills = _lone_emoji(rated, count, chance) + _negations(rated, known, count, chance)
+    drills = _lone_emoji(rated, count // 5, chance)
+    drills += _negations(rated, known, count - len(drills), chance)
     return [text for text, _ in drills], np.array([label for _, label in drills], np.int8)
 
 

@@ -59,4 +59,5 @@ def film_leans(
         for label in (0, 1)
     )
     leans: Floats = np.log(praise / blame)[film] * share**weights
+    leans[[each is None for each in films]] = 0
     return leans

@@ -122,7 +122,9 @@ def _one_pass(
 ) -> list[Integers]:
     """Reviews of like length go together, so that little time is spent on padding."""
     chance = np.random.default_rng([settings.seed, epoch, turn])
-    rows = np.flatnonzero(chance.random(len(chances)) < chances)
+    # A review's turns come at even intervals, so that none is passed over by luck.
+    phases = np.random.default_rng(settings.seed).random(len(chances))
+    rows = np.flatnonzero((phases + (epoch + turn) * chances) % 1 < chances)
     order = rows[np.argsort(lengths[rows] + chance.random(len(rows)))]
     steps = settings.batch * _MOST_PADDED_STEPS_PER_TEXT
     batches = list(padded_batches(order, lengths, settings.batch, steps))

@@ -14,6 +14,8 @@ from yingping.labels import NO_LABEL, balanced_weights
 _STAR_LOSS = 0.5
 # The share of a doubtful source's ratings that is taken to be drawn at random.
 _DOUBT = 0.15
+# So that three epochs meet every review.
+_LEAST_CHANCE = 1 / 3
 
 
 class Targets(NamedTuple):
@@ -53,7 +55,8 @@ def targets_and_chances(
         has_label, balanced_weights(train.labels, train.weights), _middling_weights(train)
     )
     weights = has_label * 1.0 if is_plain else weights / np.average(weights, weights=weights)
-    chances, weights = weights.clip(max=1), weights.clip(min=1)[:, None]
+    chances = weights.clip(_LEAST_CHANCE, 1)
+    weights = (weights / chances)[:, None]
     # A half star is shared between the ratings on either side.
     nearness = 1 - np.abs(train.stars.clip(1, STARS)[:, None] - np.arange(1, STARS + 1))
     extras = [

@@ -17,6 +17,7 @@ from yingping.columns import Strings
 from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
 from yingping.training import SequenceDropout, save_tensors
 
+FILES = ("parser.json", "vocabulary.json", "weights.safetensors")
 _LONGEST_WORD = 7
 _WORD_DROPOUT = 0.1
 _REMEMBERED_WORDS = 300_000

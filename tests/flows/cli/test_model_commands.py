@@ -2,6 +2,7 @@ import csv
 import json
 import re
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
@@ -87,6 +88,10 @@ def test_parser_shrink_gives_a_light_parser_that_agrees_with_the_full_one(cli, t
     result = json.loads(cli("parser", "shrink", tmp_path / "many.csv", "--epochs", 12, "--json")[1])
     assert result["lf"] > 0.8
     assert "精彩" in cli("pairs", "剧情很精彩", "--set", f"text.parser={result['parser']}")[1]
+    again = "parser", "shrink", tmp_path / "many.csv"
+    assert "to learn from" in cli(*again, "--set", f"text.parser={result['parser']}")[2]
+    Path(result["parser"], "notes.txt").touch()
+    assert "holds other files" in cli(*again)[2]
 
 
 def test_status_says_why(cli, trained):

@@ -7,11 +7,11 @@ from yingping.classifiers.examples import Examples
 
 REVIEWS = [
     ("剧情太拖沓了,看了十分钟💩", 0),
-    ("让人很失望。特效很炫", 0),
+    ("让人很失望。特效很炫,台词很无聊", 0),
     ("配乐非常动人👍", 1),
     ("全程没有尿点,特效很炫", 1),
 ]
-KNOWN = {"拖沓", "失望", "动人", "尿点", "炫"}
+KNOWN = {"拖沓", "失望", "动人", "尿点", "炫", "无聊", "聊"}
 
 
 def drills(reviews=REVIEWS * 50, share=5.0, seed=0):
@@ -29,6 +29,7 @@ def test_one_negation_turns_a_clause_and_two_turn_it_back():
     made = drills()
     assert labels_of(made, "剧情太拖沓了") == {0}
     assert labels_of(made, "剧情(不|一点也不|没那么)拖沓|没有让人失望") == {1}
+    assert labels_of(made, "台词(不|并不|一点也不)无聊") == {1}
     assert labels_of(made, "配乐(不|算不上)动人") == {0}
     assert labels_of(made, "配乐(不是不|不可谓不|无法不)动人") == {1}
     assert labels_of(made, "全程没有尿点") == {1}
@@ -50,5 +51,6 @@ def test_an_emoji_stands_alone_with_its_reviews_label():
 
 
 def test_drills_repeat_with_their_seed_and_need_something_to_drill():
+    assert len(drills()) == 1000
     assert drills() == drills() != drills(seed=1)
     assert drills(share=0) == drills([("fine", 1), ("dull", 0)] * 20) == []

@@ -24,7 +24,7 @@ def test_drawing_by_chance_keeps_the_classes_even():
     targets, chances = targets_and_chances(examples, False, CPU)
     blame, praise = chances @ targets.verdicts.numpy()
     assert blame == pytest.approx(praise)
-    assert chances.sum() < 50
+    assert chances.sum() < 50 and chances.min() >= 1 / 3
 
 
 def test_drills_count_alike_in_both_classes_beside_lopsided_reviews():
@@ -52,8 +52,8 @@ def test_a_films_lean_is_added_to_the_log_odds_except_in_plain_training():
 
 def test_films_lean_by_their_own_ratings_and_a_lone_film_does_not():
     films = np.array(["loved"] * 100 + ["hated"] * 100 + [None] * 2, object)
-    labels, weights = np.array([1] * 100 + [0] * 100 + [0, 1]), np.ones(202)
+    labels, weights = np.array([1] * 100 + [0] * 100 + [1, 1]), np.ones(202)
     loved, hated, unnamed = film_leans(films, labels, weights, 0.5)[[0, 100, 200]]
-    assert (loved, hated, unnamed) == pytest.approx([np.log(11) / 2, -np.log(11) / 2, 0])
+    assert (loved, hated, unnamed) == pytest.approx([np.log(11) / 2, -np.log(11) / 2, 0], abs=0.01)
     assert not film_leans(films, labels, weights, 0).any()
     assert film_leans(np.full(202, "one", object), labels, weights, 1) == pytest.approx(0)
