@@ -1,8 +1,9 @@
 """The bundled parser beside its teacher, and the parse stage on one core and on two.
 
-python benchmarks/parsing.py TEACHER.safetensors UNSEEN.parquet REVIEWS.parquet
+python benchmarks/parsing.py UNSEEN.parquet REVIEWS.parquet [TEACHER.safetensors]
 
-The teacher's checkpoint is in the workspace of the `parser train` that made the parser.
+The teacher's checkpoint is in the workspace of the `parser train` that made the parser. Without it,
+the same network is timed with an untrained scorer, and agreement is left out.
 """
 
 import os
@@ -24,14 +25,15 @@ from yingping.reader import Reader
 TEACHER_SENTENCES = 500
 
 
-def against_teacher(checkpoint: str, unseen: str) -> None:
+def against_teacher(unseen: str, checkpoint: str | None = None) -> None:
     """Both in float32, on one thread."""
     torch.set_num_threads(1)
     student = Student.load(BUNDLED_PARSER)
     recipe = read_description(BUNDLED_PARSER, "parser")["training"]["recipe"]
     teacher = Teacher(student.relations, recipe["encoder"])
-    stored = load_file(checkpoint)
-    teacher.load_state_dict({name: stored[f"network.{name}"] for name in teacher.state_dict()})
+    if checkpoint:
+        stored = load_file(checkpoint)
+        teacher.load_state_dict({name: stored[f"network.{name}"] for name in teacher.state_dict()})
     texts = pd.read_parquet(unseen).text.sample(frac=1, random_state=0).tolist()[:4000]
     sentences = Reader().cut(texts).sentences()
     few, parses = sentences[:TEACHER_SENTENCES], []
@@ -40,8 +42,9 @@ def against_teacher(checkpoint: str, unseen: str) -> None:
     fast = sum(map(len, sentences)) / seconds(lambda: student.parse(sentences))
 
     print(f"Student {fast:,.0f} words/s, teacher {slow:,.0f}: {fast / slow:.0f}x")
-    trees = [as_sentence(words, *parse) for words, parse in zip(few, parses, strict=True)]
-    print(f"Agreement with the teacher: {evaluate(student, trees)}")
+    if checkpoint:
+        trees = [as_sentence(words, *parse) for words, parse in zip(few, parses, strict=True)]
+        print(f"Agreement with the teacher: {evaluate(student, trees)}")
 
 
 def on_two_cores(reviews: str) -> None:
@@ -58,5 +61,5 @@ def on_two_cores(reviews: str) -> None:
 
 
 if __name__ == "__main__":
-    against_teacher(*sys.argv[1:3])
-    on_two_cores(sys.argv[3])
+    against_teacher(sys.argv[1], *sys.argv[3:])
+    on_two_cores(sys.argv[2])
