@@ -39,6 +39,9 @@ _DOUBLE_NEGATORS = "不是不 并非不 不能说不 不可谓不 无法不 没�
 _CONTRASTS = ["{},但是{}", "虽然{},但{}", "{},不过{}", "{},可是{}", "本以为{},结果{}"]
 _EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]")
 _MIN_EMOJI_REVIEWS = 6
+_EMOJI_PRIOR = 1.0
+# Alone, an emoji is the whole verdict, so its log odds count this many times.
+_LONE_FORCE = 2
 _MIN_CLAUSES = 3
 _MIN_ODDS = 0.9
 # A word that is seldom graded only seems so: the 钟 of 十分钟, the 实 of 真实.
@@ -72,22 +75,32 @@ def make_drills(
     weights = balanced_weights(train.labels, train.weights).tolist()
     rows = zip(train.texts, train.labels.tolist(), weights, strict=True)
     rated = [_Rated(*row) for row in rows if count and row[1] != NO_LABEL]
-    drills = _lone_emoji(rated, count // 5, chance)
+    drills = _lone_emoji(train, count // 5, chance)
     drills += _negations(rated, known, count - len(drills), chance)
     return [text for text, _ in drills], np.array([label for _, label in drills], np.int8)
 
 
-def _lone_emoji(rated: list[_Rated], most: int, chance: Random) -> list[tuple[str, int]]:
-    """Each with the label of a review that has it. Beside words, an emoji is hardly needed."""
-    met = [
-        (emoji, review) for review in rated for emoji in sorted(set(_EMOJI.findall(review.text)))
-    ]
-    counts = Counter(emoji for emoji, _ in met)
-    met = [each for each in met if counts[each[0]] >= _MIN_EMOJI_REVIEWS]
-    if not met:
+def _lone_emoji(train: Examples, most: int, chance: Random) -> list[tuple[str, int]]:
+    """Labelled by how its reviews differ from their films'. Beside words, it is hardly needed."""
+    # Emoji are rare, so every review counts, an oversized film's too.
+    balance = balanced_weights(train.labels, train.weights) / train.weights
+    surprises = balance * np.abs(train.labels - 1 / (1 + np.exp(-train.leans)))
+    masses: dict[str, list[float]] = defaultdict(lambda: [_EMOJI_PRIOR, _EMOJI_PRIOR])
+    met = []
+    for row in np.flatnonzero(train.labels != NO_LABEL):
+        for emoji in sorted(set(_EMOJI.findall(train.texts[row]))):
+            masses[emoji][train.labels[row]] += surprises[row]
+            met.append(emoji)
+    counts = {emoji: n for emoji, n in Counter(met).items() if n >= _MIN_EMOJI_REVIEWS}
+    if not counts:
         return []
-    drawn = chance.choices(met, [review.weight for _, review in met], k=min(2 * len(met), most))
-    return [(emoji, review.label) for emoji, review in drawn]
+    drawn = chance.choices(
+        list(counts), [sqrt(n) for n in counts.values()], k=min(2 * sum(counts.values()), most)
+    )
+    return [
+        (emoji, chance.choices([0, 1], [mass**_LONE_FORCE for mass in masses[emoji]])[0])
+        for emoji in drawn
+    ]
 
 
 def _negations(

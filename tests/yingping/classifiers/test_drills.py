@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -46,8 +47,22 @@ def test_polarity_comes_from_the_stars_and_not_from_a_list():
     assert not any("炫" in text for text, _ in made)
 
 
+def praise_share(made, emoji):
+    return np.mean([label for text, label in made if text == emoji])
+
+
 def test_an_emoji_stands_alone_with_its_reviews_label():
-    assert (labels_of(drills(), "👍"), labels_of(drills(), "💩")) == ({1}, {0})
+    assert praise_share(drills(), "👍") > 0.95
+    assert praise_share(drills(), "💩") < 0.05
+
+
+def test_an_emoji_is_not_blamed_for_the_film_that_it_is_used_of():
+    # Nine in ten blame the first film, but only six in ten of those who smile.
+    poor = [("😊", 0)] * 60 + [("😊", 1)] * 40 + [("a", 0)] * 840 + [("a", 1)] * 60
+    texts, labels = zip(*poor, *[("b", 0)] * 100, *[("b", 1)] * 900, strict=True)
+    train = Examples.labelled(None, list(texts), np.array(labels))
+    train = replace(train, leans=np.repeat([-1, 1], 1000) * np.log(9))
+    assert praise_share(zip(*make_drills(train, KNOWN, 1.0, 0), strict=True), "😊") > 0.8
 
 
 def test_drills_repeat_with_their_seed_and_need_something_to_drill():
