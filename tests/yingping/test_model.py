@@ -25,14 +25,18 @@ def model():
     ("praise", "blame"),
     [
         ("好看", "不好看"),
-        pytest.param(
-            "一点也不无聊",
-            "真的很无聊",
-            marks=pytest.mark.xfail(strict=True, reason="the model reads negated blame as blame"),
-        ),
+        ("一点也不无聊", "真的很无聊"),
+        ("没有让我失望", "太让我失望了"),
         ("开头有点拖沓，但是后面太精彩了", "开头还算精彩，但是后面太拖沓了"),
         ("這部電影真的太感人了", "這部電影真的太難看了"),
-        ("神作，吹爆", "烂片，浪费时间"),
+        ("绝对的神作", "烂片，浪费时间"),
+        pytest.param(
+            "神作，吹爆",
+            "吹过头了",
+            marks=pytest.mark.xfail(strict=True, reason="吹爆 is rare, and 吹 mostly means hype"),
+        ),
+        ("全程无尿点", "尬出天际"),
+        ("👍", "🤮"),
     ],
 )
 def test_the_bundled_model_tells_praise_from_blame(model, praise, blame):
@@ -130,4 +134,4 @@ def test_the_bundled_model_is_accurate_on_films_that_it_never_saw(model, real_da
     scores = metrics.score((reviews.stars > 3).to_numpy(int), model.p_positive(list(reviews.text)))
     assert scores["accuracy"] >= 0.84
     assert scores["auc"] >= 0.925
-    assert scores["ece"] <= 0.05
+    assert scores["ece"] <= 0.03

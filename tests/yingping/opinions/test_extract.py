@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 import yingping
 from yingping.errors import YingpingError
 from yingping.opinions import extract
+from yingping.reader import Reader
 
 
 def said(text):
@@ -106,6 +107,17 @@ def test_a_text_has_the_same_opinions_alone_and_among_others(texts):
             assert each.target and each.target == text[each.target_start : each.target_end]
             assert each.opinion and each.opinion == text[each.opinion_start : each.opinion_end]
             assert each.target_end <= each.opinion_start or each.opinion_end <= each.target_start
+
+
+def test_a_models_light_parser_is_not_used_for_opinions():
+    model = yingping.load()
+    texts = [
+        "虽然前半段的铺垫略显冗长，但导演对细节的把控和两位主演的表演都相当出色",
+        "生硬的转场加上莫名其妙的台词，白白浪费了这么好的题材和漂亮的摄影",
+    ]
+    light, full = model.reader.parse(texts), Reader().parse(texts)
+    assert light.relation.tolist() != full.relation.tolist()
+    assert extract(texts, model) == extract(texts)
 
 
 def test_the_library_call_takes_a_model_and_a_grouping():
