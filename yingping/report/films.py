@@ -10,7 +10,7 @@ from yingping.columns import Floats, Integers
 from yingping.labels import NO_LABEL
 from yingping.report import topics
 from yingping.report.reviews import Collection, rows_by
-from yingping.report.shares import Share, listing_weights, share_of
+from yingping.report.shares import ErrorRates, Share, listing_weights, share_of
 from yingping.report.trend import FEWEST_IN_A_PERIOD, Periods, choose_periods
 
 SENTIMENTS = ("positive", "uncertain", "negative")
@@ -50,7 +50,7 @@ class Film:
         labelled = rows[self._reviews.label[rows] != NO_LABEL]
         return Mood(
             len(rows),
-            called and self._collection.error_rates.correct(called),
+            called and self._error_rates(rows).correct(called),
             share_of(self._reviews.label[labelled] == 1, self._shelf.weights[labelled]),
         )
 
@@ -149,6 +149,12 @@ class Film:
         rows = rows[self._reviews.p_positive[rows] != 0.5]
         return share_of(self._reviews.p_positive[rows] > 0.5, self._shelf.weights[rows])
 
+    def _error_rates(self, rows: Integers) -> ErrorRates:
+        """A model errs less on what it trained on, so validation's rates would overcorrect."""
+        rates, weights = self._collection.error_rates, self._shelf.weights[rows]
+        part = float(weights @ self._reviews.trained_on[rows] / weights.sum())
+        return rates.mixed(self._shelf.trained_rates, part) if part and rates.can_correct else rates
+
     def _count(self, rows: Integers) -> dict[str, int]:
         counts = Counter(self._reviews.sentiment[rows].tolist())
         return {sentiment: counts[sentiment] for sentiment in SENTIMENTS}
@@ -172,3 +178,12 @@ class Shelf:
         self.pairs = topics.count_pairs(mentions, of_a_film)
         groups = rows_by(films, np.arange(len(films)))
         self.films = sorted((Film(self, *each) for each in groups.items()), key=lambda f: -f.n)
+
+    @cached_property
+    def trained_rates(self) -> ErrorRates:
+        """On the rated reviews, of any film, that the model trained on."""
+        reviews = self.collection.reviews
+        rows = reviews.trained_on & (reviews.label != NO_LABEL)
+        return self.collection.error_rates.remeasured(
+            reviews.label[rows] == 1, reviews.p_positive[rows] > 0.5
+        )

@@ -15,6 +15,8 @@ Sampling = Literal["plain", "stated", "estimated", "uncorrected"]
 _Z = 1.96
 # With recall + specificity - 1 below this, verdicts say too little of the true share.
 _LEAST_SKILL = 0.3
+# Where few trained-on reviews have ratings, the validation rates stand in as this many of a class.
+_STAND_INS = 10
 _FEWEST_UNFILTERED = 30
 _NEGLIGIBLE_SHARE = 0.03
 _EDGES = np.linspace(0, 1, 501)
@@ -35,7 +37,7 @@ class Share:
 
 @dataclass(frozen=True)
 class ErrorRates:
-    """How a model did on its validation reviews."""
+    """How a model did on some rated reviews."""
 
     recall: float
     specificity: float
@@ -49,6 +51,23 @@ class ErrorRates:
         positive, negative = precision * (1 - specificity), recall * (1 - precision)
         mix = positive / (positive + negative) if positive and negative else 0.5
         return cls(recall, specificity, scores["n"] * mix, scores["n"] * (1 - mix))
+
+    def remeasured(self, is_praise: Flags, is_called_praise: Flags) -> "ErrorRates":
+        """On these reviews, and nearer to our own rates the fewer they are."""
+        positives, negatives = (int(side.sum()) + _STAND_INS for side in (is_praise, ~is_praise))
+        recognised = (is_praise & is_called_praise).sum() + _STAND_INS * self.recall
+        rejected = (~is_praise & ~is_called_praise).sum() + _STAND_INS * self.specificity
+        return ErrorRates(recognised / positives, rejected / negatives, positives, negatives)
+
+    def mixed(self, other: "ErrorRates", part: float) -> "ErrorRates":
+        """For reviews of which `part` are like those that `other` was measured on."""
+        rest = 1 - part
+        return ErrorRates(
+            rest * self.recall + part * other.recall,
+            rest * self.specificity + part * other.specificity,
+            1 / (rest**2 / max(self.positives, 1) + part**2 / other.positives),
+            1 / (rest**2 / max(self.negatives, 1) + part**2 / other.negatives),
+        )
 
     @property
     def can_correct(self) -> bool:

@@ -64,6 +64,18 @@ def test_shares_are_corrected_for_errors_and_for_listings_and_the_page_says_so()
     assert "allows for the model's errors. Uncorrected: 80%" in words(report.css(".tile")[0])
 
 
+@pytest.mark.parametrize("trained", [0, 1, 2])
+def test_reviews_that_the_model_trained_on_are_not_overcorrected(trained):
+    def hundred(wrong_in_ten, **facts):
+        praise = [review(p=0.1 if n % 10 < wrong_in_ten else 0.9, stars=5) for n in range(80)]
+        blame = [review(p=0.9 if n % 10 < wrong_in_ten else 0.1, stars=1) for n in range(20)]
+        return [each | facts for each in praise + blame]
+
+    reviews = hundred(0, trained_on=True) * 10 * trained + hundred(2) * 10 * (2 - trained)
+    (film,) = Shelf(collect(reviews, rates=(0.8, 0.8))).films
+    assert film.mood.words.value == pytest.approx(0.8, abs=0.015)
+
+
 def test_a_weak_models_share_is_marked_beside_the_figure():
     report = read(collect([review(), review(film="乙")], rates=(0.55, 0.5)))
     assert "Not to be trusted" in words(report.css(".tile")[0])
