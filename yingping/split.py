@@ -46,8 +46,10 @@ def split_reviews(
         if all(_has_both_classes(labels[side == name]) for name in SIDES):
             return Split(side, by)
     raise YingpingError(
-        "Too few rated reviews are new to this workspace's models to validate and test on. "
-        "Import or crawl more of both classes, or train in a new workspace."
+        "Too few rated reviews are left to validate and test on: "
+        f"{np.sum(trained_on & (labels != NO_LABEL)):,} of {np.sum(labels != NO_LABEL):,} have "
+        "trained a model in this workspace, or the one in train.start_from. Import or crawl more "
+        "of both classes, or train from nothing in a new workspace."
     )
 
 

@@ -74,6 +74,8 @@ def predict(
             (batch.text, batch.rows) for batch in file_batches(file, text_column, sheet, encoding)
         )
     judge = choose_model(workspace, model, overrides)
+    if explain:
+        say("Each figure is what a word or pair adds to the log odds of praise, in this text.")
     judged = ((_records(judge, each, explain), rows) for each, rows in batches)
     if output:
         count = _write(output, judged, explain)

@@ -96,7 +96,10 @@ def import_reviews(
         show(f"  {count:,} skipped: {reason}")
     if report.unreadable_times:
         show(f"  {report.unreadable_times:,} kept without their time, which could not be read")
-    if report.number:
+    if report.duplicates > report.updated:
+        show("  A duplicate has another review's Douban id, or its film, text, rating and time.")
+    # A repeat has the first import's number, and undoing that would remove its reviews.
+    if report.number and (report.added or report.updated or not report.duplicates):
         show(f"This is import {report.number}. `yingping remove {report.number}` undoes it.")
 
 

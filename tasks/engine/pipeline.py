@@ -116,9 +116,10 @@ class Pipeline:
         last = next(self.store.recent(stage.name), None)
         if last is None:
             return ["it has no stored output"]
-        return [_describe(*change) for change in _changes(last.recipe, recipe)] or [
-            "it has no stored output"
-        ]
+        changes = _changes(last.recipe, recipe)
+        # A setting may swap the stage's code and inputs, and is then the reason to read first.
+        changes.sort(key=lambda change: change[0] != "setting")
+        return [_describe(*change) for change in changes] or ["it has no stored output"]
 
 
 def _module(stage: Stage) -> str:

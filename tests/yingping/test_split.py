@@ -61,6 +61,11 @@ def test_reviews_that_cannot_train_are_refused(size, praise, cause):
         split(*reviews({"f": size}, praise))
 
 
+def test_reviews_that_a_model_trained_on_are_named_as_the_cause():
+    with pytest.raises(YingpingError, match=r"60 of 60 have trained a model.*train\.start_from"):
+        split(*reviews({"f": 60}), np.ones(60, bool))
+
+
 def test_folds_keep_films_whole_unless_one_holds_a_class():
     films, keys, labels = reviews({f"f{n}": 20 for n in range(10)})
     assert len(set(zip(films, assign_folds(films, keys, labels, 5), strict=True))) == 10

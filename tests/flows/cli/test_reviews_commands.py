@@ -34,6 +34,13 @@ def test_import_export_and_remove(yingping, tmp_path):
         yingping("export", tmp_path / "b.jsonl")
 
 
+def test_a_repeated_import_explains_duplicates_and_offers_no_undo(yingping, tmp_path):
+    (tmp_path / "a.csv").write_text("text,stars\n好看,5\n", encoding="utf-8")
+    first, again = (yingping("import", tmp_path / "a.csv").stdout for _ in range(2))
+    assert "remove 1" in first and "A duplicate has" not in first
+    assert "remove 1" not in again and "A duplicate has" in again
+
+
 def test_export_cannot_write_over_the_store(yingping, workspace):
     with pytest.raises(YingpingError, match="the store itself"):
         yingping("export", workspace.reviews / "000001-import-1.parquet")
