@@ -10,7 +10,7 @@ from tasks.engine.job import Job, Summary
 from tasks.sides import Sides, texts_of
 from yingping.classifiers.examples import Examples, film_leans
 from yingping.classifiers.inputs import Inputs, build_inputs
-from yingping.classifiers.train import train_model, untrained_model
+from yingping.classifiers.train import train_model, untrained_model, with_drills
 from yingping.columns import Flags, Floats
 from yingping.hmm.features import Features
 from yingping.hmm.mhmm import Hmm
@@ -43,27 +43,36 @@ def trained_model(job: Job, settings: TrainSettings) -> Model:
 
 def fit(job: Job, model: Model, inputs: Inputs, settings: TrainSettings) -> None:
     sides = Sides.read(job.input("split"))
-
-    def examples(rows: Flags) -> Examples:
-        labels, weights = sides.labels[rows], sides.weights[rows]
-        return Examples(
-            inputs.take(rows),
-            texts_of(job.input("clean"), rows, "normalised"),
-            labels,
-            sides.stars[rows],
-            # With its lean granted, an oversized film misleads less, and may count for more.
-            weights**0.5 if settings.film_lean else weights,
-            film_leans(sides.films[rows], labels, weights, settings.film_lean),
-            sides.is_doubtful[rows],
-        )
-
     rated = sides.train & ((sides.labels >= 0) | (sides.stars == 3))
     if settings.optimiser == "sgd":
         rated &= sides.labels >= 0
-    train, validation = examples(rated), examples(sides.validation)
+    train = _examples(job, sides, inputs, rated, settings)
+    validation = _examples(job, sides, inputs, sides.validation, settings)
+    # The inputs are most of a large run's memory, so only one copy outlives the drills.
+    del inputs
+    job.progress("Making drills", 0, 1)
+    train = with_drills(model, train, settings)
     checkpoint = job.scratch / "checkpoint.safetensors"
     keys = sides.keys[sides.train]
-    train_model(model, train, validation, keys, settings, checkpoint, job.progress)
+    train_model(
+        model, train, int(rated.sum()), validation, keys, settings, checkpoint, job.progress
+    )
+
+
+def _examples(
+    job: Job, sides: Sides, inputs: Inputs, rows: Flags, settings: TrainSettings
+) -> Examples:
+    labels, weights = sides.labels[rows], sides.weights[rows]
+    return Examples(
+        inputs.take(rows),
+        texts_of(job.input("clean"), rows, "normalised"),
+        labels,
+        sides.stars[rows],
+        # With its lean granted, an oversized film misleads less, and may count for more.
+        weights**0.5 if settings.film_lean else weights,
+        film_leans(sides.films[rows], labels, weights, settings.film_lean),
+        sides.is_doubtful[rows],
+    )
 
 
 def stored_inputs(model: Model, parse: Path, features: Path) -> Inputs:

@@ -66,22 +66,26 @@ def untrained_model(
     )
 
 
+def with_drills(model: Model, train: Examples, settings: TrainSettings) -> Examples:
+    texts, labels = make_drills(train, model.lexicon.words, settings.drills, settings.seed)
+    if not texts:
+        return train
+    texts, words = model.read(texts)
+    return train.joined(Examples.labelled(model.inputs(words), texts, labels), _DRILL_WEIGHT)
+
+
 def train_model(
     model: Model,
     train: Examples,
+    reviews: int,
     validation: Examples,
     trained_keys: NDArray[np.uint64],
     settings: TrainSettings,
     checkpoint: Path,
     progress: Progress,
 ) -> None:
-    """Train a new model, or adapt one that is trained already."""
-    is_adapting, reviews = len(model.calibration) > 0, len(train.labels)
-    progress("Making drills", 0, 1)
-    texts, labels = make_drills(train, model.lexicon.words, settings.drills, settings.seed)
-    if texts:
-        texts, words = model.read(texts)
-        train = train.joined(Examples.labelled(model.inputs(words), texts, labels), _DRILL_WEIGHT)
+    """Train a new model, or adapt one that is trained already. `reviews` counts no drills."""
+    is_adapting = len(model.calibration) > 0
     history = fit_network(
         model.network, train, validation, settings, checkpoint, progress, is_adapting
     )
