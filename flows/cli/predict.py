@@ -74,7 +74,7 @@ def predict(
             (batch.text, batch.rows) for batch in file_batches(file, text_column, sheet, encoding)
         )
     judge = choose_model(workspace, model, overrides)
-    if explain:
+    if explain and not (as_json or output):
         say("Each figure is what a word or pair adds to the log odds of praise, in this text.")
     judged = ((_records(judge, each, explain), rows) for each, rows in batches)
     if output:

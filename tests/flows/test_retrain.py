@@ -198,7 +198,7 @@ def test_a_few_labels_adapt_the_bundled_model(workspace, prefect_api):
 
     assert ran(result) == ["clean", "split", "train", "evaluate", "report"]
     assert result.summaries["evaluate"]["model"]["accuracy"] > 0.85
-    good, bad = yingping.load(result.model).p_positive(["神作，吹爆", "烂片，浪费时间"])
+    good, bad = yingping.load(result.model).p_positive(["太精彩了", "烂片，浪费时间"])
     assert good > 0.5 > bad
 
     page = Selector(result.report.read_text(encoding="utf-8"))

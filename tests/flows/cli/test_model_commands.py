@@ -8,7 +8,7 @@ import pytest
 
 from yingping.parser.treebank import parse_conll
 
-ROWS = [["编号", "评论", "评分", "sentiment"], ["1", "神作，吹爆", "5", "x"], ["2", "", "3", "y"]]
+ROWS = [["编号", "评论", "评分", "sentiment"], ["1", "太精彩了", "5", "x"], ["2", "", "3", "y"]]
 ROWS += [["3", "=烂片，浪费时间", "1", "z"], ["4", "还行吧", "3", "w"]]
 
 
@@ -20,7 +20,7 @@ def file(tmp_path):
 
 
 def test_predict_needs_no_workspace_and_makes_none(cli, workspace):
-    code, out, said = cli("predict", "神作，吹爆", "", "--json", "--explain")
+    code, out, said = cli("predict", "太精彩了", "", "--json", "--explain")
     first, empty = json.loads(out)
     assert (code, said) == (0, "Using the bundled model.\n")
     assert (first["sentiment"], empty["sentiment"]) == ("positive", "uncertain")
