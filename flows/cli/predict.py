@@ -74,8 +74,6 @@ def predict(
             (batch.text, batch.rows) for batch in file_batches(file, text_column, sheet, encoding)
         )
     judge = choose_model(workspace, model, overrides)
-    if explain and not (as_json or output):
-        say("Each figure is what a word or pair adds to the log odds of praise, in this text.")
     judged = ((_records(judge, each, explain), rows) for each, rows in batches)
     if output:
         count = _write(output, judged, explain)
@@ -85,6 +83,8 @@ def predict(
     elif as_json:
         show_json_list(record for records, _ in judged for record in records)
     else:
+        if explain:
+            say("Each figure is what a word or pair adds to the log odds of praise, in this text.")
         for records, _ in judged:
             show_verdicts(records)
 

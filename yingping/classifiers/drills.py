@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from yingping.classifiers.examples import Examples
-from yingping.columns import Integers
+from yingping.columns import Integers, sigmoid
 from yingping.labels import NO_LABEL, balanced_weights
 
 _DEGREE = "实在|非常|特别|十分|超级|相当|比较|有点|有些|略显|过于|很|太|挺|蛮|真"
@@ -72,9 +72,11 @@ def make_drills(
 ) -> tuple[list[str], Integers]:
     """Up to `share` as many texts as `train` has, and their labels. `known` is the vocabulary."""
     count, chance = round(share * len(train.texts)), Random(seed)
+    if not count:
+        return [], np.zeros(0, np.int8)
     weights = balanced_weights(train.labels, train.weights).tolist()
     rows = zip(train.texts, train.labels.tolist(), weights, strict=True)
-    rated = [_Rated(*row) for row in rows if count and row[1] != NO_LABEL]
+    rated = [_Rated(*row) for row in rows if row[1] != NO_LABEL]
     drills = _lone_emoji(train, count // 5, chance)
     drills += _negations(rated, known, count - len(drills), chance)
     return [text for text, _ in drills], np.array([label for _, label in drills], np.int8)
@@ -84,14 +86,14 @@ def _lone_emoji(train: Examples, most: int, chance: Random) -> list[tuple[str, i
     """Labelled by how its reviews differ from their films'. Beside words, it is hardly needed."""
     # Emoji are rare, so every review counts, an oversized film's too.
     balance = balanced_weights(train.labels, train.weights) / train.weights
-    surprises = balance * np.abs(train.labels - 1 / (1 + np.exp(-train.leans)))
+    surprises = balance * np.abs(train.labels - sigmoid(train.leans))
     masses: dict[str, list[float]] = defaultdict(lambda: [_EMOJI_PRIOR, _EMOJI_PRIOR])
-    met = []
+    met: Counter[str] = Counter()
     for row in np.flatnonzero(train.labels != NO_LABEL):
         for emoji in sorted(set(_EMOJI.findall(train.texts[row]))):
             masses[emoji][train.labels[row]] += surprises[row]
-            met.append(emoji)
-    counts = {emoji: n for emoji, n in Counter(met).items() if n >= _MIN_EMOJI_REVIEWS}
+            met[emoji] += 1
+    counts = {emoji: n for emoji, n in met.items() if n >= _MIN_EMOJI_REVIEWS}
     if not counts:
         return []
     drawn = chance.choices(
