@@ -15,14 +15,14 @@ import numpy as np
 import pandas as pd
 from opinions import read_labels
 
-from yingping.labels import NO_LABEL, labels_from
+from yingping.corpus.labels import NO_LABEL, labels_from
+from yingping.corpus.split import film_weights
 from yingping.opinions.extractor import Extractor
 from yingping.opinions.fit import fit_networks
 from yingping.opinions.places import BUNDLED_OPINIONS
 from yingping.opinions.polarity import fit_polarity
 from yingping.opinions.vocabulary import fit_vocabulary
 from yingping.reader import Reader
-from yingping.split import film_weights
 
 NETWORKS = 3
 EPOCHS = 12

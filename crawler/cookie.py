@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from storage.crawl_settings import CrawlSettings
-from storage.text_file import TextFile
+from storage.files.text_file import TextFile
 from yingping.errors import YingpingError
 from yingping.folders import expand_home
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from scrapy.crawler import Crawler
 
 from crawler.walk import Harvest
-from storage.page_rows import review_rows
+from storage.reviews.page_rows import review_rows
 
 if TYPE_CHECKING:
     from crawler.spider import ReviewSpider

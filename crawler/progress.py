@@ -3,8 +3,8 @@
 from pydantic import BaseModel
 
 from crawler.job import Ending, Job
-from storage.review_parts import Notes
-from storage.review_snapshot import Snapshot
+from storage.reviews.parts import Notes
+from storage.reviews.snapshot import Snapshot
 
 
 class Cursor(BaseModel):

@@ -18,8 +18,9 @@ from crawler.middleware import MAX_RESPONSE_BYTES, Manners, too_large
 from crawler.pipeline import StorePipeline
 from crawler.progress import starting_point
 from crawler.walk import Answer, Harvest, Walk
-from storage.review_snapshot import Snapshot
-from storage.reviews import CrawlLog, ReviewStore
+from storage.reviews import ReviewStore
+from storage.reviews.snapshot import Snapshot
+from storage.reviews.store import CrawlLog
 from storage.workspace import Workspace
 from yingping.douban.pages import Review
 

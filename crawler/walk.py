@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from crawler.job import Ending, Stop
 from crawler.progress import Cursor, Progress
-from storage.review_parts import Notes
+from storage.reviews.parts import Notes
 from yingping.douban import addresses
 from yingping.douban.pages import Page, Review, read_page
 from yingping.douban.refusals import Refusal, read_refusal, refusal_at

@@ -57,14 +57,14 @@ def compare(
     test: Path | None = None,
 ) -> dict[str, Any]:
     """The comparison flow. With no `classifiers`, all of them."""
-    from yingping.comparison import CLASSIFIERS
+    from yingping.evaluation.comparison import CLASSIFIERS
 
     if unknown := [name for name in classifiers if name not in CLASSIFIERS]:
         raise YingpingError(
             f"There is no classifier {unknown[0]}. Choose among {', '.join(CLASSIFIERS)}."
         )
     if test:
-        from storage.rated_file import read_rated
+        from storage.files.rated_file import read_rated
 
         read_rated(test, details=True)
     place = _ready(workspace, overrides).workspace

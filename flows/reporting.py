@@ -18,9 +18,9 @@ from storage.models import model_id
 from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline
 from yingping import folders
+from yingping.corpus.labels import labels_from
 from yingping.errors import YingpingError
 from yingping.folders import expand_home
-from yingping.labels import labels_from
 from yingping.opinions.aspects import Aspects
 from yingping.report.page import reviews_report
 from yingping.report.reviews import Collection, Mentions, ScoredReviews

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from flows.children import child
+from flows.server.children import child
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
 
@@ -100,7 +100,7 @@ def private_server(
         with workspace.lock("server-start", wait=_START_SECONDS):
             with _listen(port) as listener, log.open("w") as output:
                 starting = child(
-                    "flows.prefect_server",
+                    "flows.server.process",
                     [str(listener.fileno()), kind],
                     env=environment,
                     cwd=workspace.prefect,

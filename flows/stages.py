@@ -8,7 +8,7 @@ _TRAIN_INPUTS = ("clean", "split", "parse", "pairs", "vectors", "hmm", "features
 # A dropped review changes the count of them, and nothing that cleaning passes on.
 _REPORT_SOURCES = ("reviews", "comparisons", "report_templates")
 
-CLEAN = Stage("clean", sources=("reviews",))
+CLEAN = Stage("clean", sources=("reviews", "doubtful"))
 PREPARATION = (
     CLEAN,
     Stage("split", ("clean",), sources=("doubtful",), settings=("split",)),

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from storage.crawl_settings import CrawlSettings
+from storage.files.text_file import TextFile
 from storage.models import BUNDLED
-from storage.text_file import TextFile
 from yingping.errors import YingpingError
 from yingping.folders import expand_home
 from yingping.settings import (

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from storage.shards import list_of, read_table, write_table
 from tasks.engine.job import Job, Summary
-from yingping.cleaning import choose_rows
+from yingping.corpus.cleaning import choose_rows
+from yingping.corpus.labels import NO_LABEL, labels_from
 from yingping.keys import text_keys
-from yingping.labels import NO_LABEL, labels_from
 from yingping.text.normalise import normalise
 
 TEXTS = pa.schema(
@@ -33,7 +33,10 @@ def build(job: Job) -> Summary:
     reviews = pa.concat_tables(table.select(columns) for table in job.sources.reviews.tables())
     texts = _normalised(job, reviews["text"])
     labels = labels_from(*(reviews[name].to_numpy() for name in ("stars", "label")))
-    kept, dropped = choose_rows(texts["key"].to_numpy(), texts["has_words"].to_numpy(), labels)
+    is_doubtful = pc.is_in(reviews["source"], pa.array(job.sources.doubtful, pa.string()))
+    kept, dropped = choose_rows(
+        texts["key"].to_numpy(), texts["has_words"].to_numpy(), labels, is_doubtful.to_numpy()
+    )
 
     for name in ("id", "film", "stars", "source"):
         texts = texts.append_column(name, reviews[name])

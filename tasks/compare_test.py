@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from storage.rated_file import read_rated
+from storage.files.rated_file import read_rated
 from storage.shards import read_table, write_table
 from tasks.engine.job import Job, Summary
 from tasks.sides import Sides

@@ -11,12 +11,12 @@ from tasks.engine.job import Job, Summary
 from tasks.evaluate import ngram_baseline
 from tasks.sides import Sides, texts_of
 from tasks.train import stored_reader, stored_vectors, trained_model
-from yingping import metrics
 from yingping.classifiers.inputs import Lexicon
 from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.svm import Svm, mean_vectors
 from yingping.columns import Floats
-from yingping.labels import NO_LABEL
+from yingping.corpus.labels import NO_LABEL
+from yingping.evaluation import metrics
 from yingping.text.words import Words
 
 Predictor = Callable[[Sequence[str]], Floats]

@@ -9,11 +9,11 @@ from storage.atomic import write_json
 from storage.shards import read_table, write_table
 from tasks.engine.job import Job, Summary
 from tasks.sides import Sides, texts_of
-from yingping import metrics
 from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.ngrams import fit_ngrams
 from yingping.columns import Floats
-from yingping.labels import NO_LABEL
+from yingping.corpus.labels import NO_LABEL
+from yingping.evaluation import metrics
 from yingping.model import Model
 from yingping.text.normalise import normalise
 

@@ -19,12 +19,12 @@ from storage.shards import (
 from tasks.engine.job import Job, Summary
 from tasks.sides import Sides
 from yingping.columns import Integers
+from yingping.corpus.split import assign_folds
 from yingping.hmm.features import featurise_out_of_fold
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
 from yingping.hmm.polarity import PolarityHmm, fit_polarity
 from yingping.pairs import Pairs
-from yingping.split import assign_folds
 
 # Validation and test reviews are in no fold. They get the fit on all training reviews.
 NO_FOLD = -1

@@ -6,7 +6,8 @@ import numpy as np
 
 from storage.models import BUNDLED, ModelRegistry
 from tasks.sides import Sides, texts_of
-from yingping import load, metrics
+from yingping import load
+from yingping.evaluation import metrics
 
 MIN_FAIR_PER_CLASS = 5
 _MOST_COMPARED = 5000

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from storage.shards import read_table
 from yingping.columns import Flags, Floats, Integers
-from yingping.labels import NO_LABEL
+from yingping.corpus.labels import NO_LABEL
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,19 @@ from safetensors.numpy import load_file
 from storage.shards import read_table, write_table
 from tasks.engine.job import Job, Summary
 from yingping.columns import Flags
+from yingping.corpus.films import film_groups
+from yingping.corpus.labels import NO_LABEL
+from yingping.corpus.split import MIN_PER_CLASS, SIDES, TRAIN, film_weights, split_reviews
 from yingping.errors import YingpingError
 from yingping.folders import TRAINED_KEYS
-from yingping.labels import NO_LABEL
-from yingping.split import MIN_PER_CLASS, SIDES, TRAIN, film_weights, split_reviews
 
 
 def build(job: Job) -> Summary:
     columns = ["film", "key", "label", "stars", "source"]
     reviews = read_table(job.input("clean") / "reviews.parquet", columns)
-    films = reviews["film"].to_pylist()
+    texts = read_table(job.input("clean") / "reviews.parquet", ["normalised"])[0].to_pylist()
+    films = film_groups(reviews["film"].to_pylist(), reviews["source"].to_pylist(), texts)
+    reviews = reviews.set_column(0, "film", pa.array(films, pa.string()))
     keys, labels = reviews["key"].to_numpy(), reviews["label"].to_numpy()
     trained_on = np.zeros(len(keys), bool)
     for model in job.sources.trained_models():

@@ -6,7 +6,7 @@ from storage.artifacts import Artifact
 from storage.atomic import write_json
 from storage.shards import read_table, write_table
 from tasks.engine.job import Job, Summary
-from yingping.comparison import as_rows, resampling_groups, summarise
+from yingping.evaluation.comparison import as_rows, resampling_groups, summarise
 
 
 def build(job: Job) -> Summary:

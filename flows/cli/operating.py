@@ -30,7 +30,7 @@ class Action(StrEnum):
 
 def serve(workspace: WorkspaceOption = None, overrides: SetOption = None) -> None:
     """Start Prefect's server and UI, and collect and retrain on the schedules in yingping.toml."""
-    from flows import serving
+    from flows.server import serving
 
     serving.serve(Workspace.locate(workspace), overrides or (), say)
 

@@ -64,7 +64,7 @@ def predict(
     """Say whether texts are positive, negative or uncertain."""
     require_one_source(texts, file)
     if output:
-        from storage.files import check_writable
+        from storage.files.writers import check_writable
 
         check_writable(output)
         refuse_to_replace(file, output)
@@ -121,7 +121,7 @@ def _write(
 ) -> int:
     import pyarrow as pa
 
-    from storage.files import write_tables
+    from storage.files.writers import write_tables
 
     types = {"p_positive": pa.float64(), "sentiment": pa.string()}
     types |= dict.fromkeys(("words", "pairs") if explain else (), pa.string())
@@ -161,8 +161,8 @@ def evaluate(
     """Score a model on rated reviews."""
     import numpy as np
 
-    from storage.rated_file import read_rated
-    from yingping import metrics
+    from storage.files.rated_file import read_rated
+    from yingping.evaluation import metrics
 
     opened, batches = read_rated(
         file,

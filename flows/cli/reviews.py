@@ -65,7 +65,7 @@ def import_reviews(
     as_json: JsonOption = False,
 ) -> None:
     """Add reviews from files and saved pages. If one file is refused, nothing is stored."""
-    from storage.importing import import_files
+    from storage.files.importing import import_files
     from storage.reviews import ReviewStore
 
     if not (files or same_film):
@@ -113,8 +113,8 @@ def export_reviews(
     as_json: JsonOption = False,
 ) -> None:
     """Write the stored reviews to a file, which `import` reads back unchanged."""
-    from storage.files import check_writable, write_tables
-    from storage.importing import export_tables
+    from storage.files.importing import export_tables
+    from storage.files.writers import check_writable, write_tables
     from storage.reviews import ReviewStore
 
     place = checked_workspace(workspace, overrides)

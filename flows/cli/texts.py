@@ -13,7 +13,7 @@ from yingping import load
 from yingping.errors import YingpingError
 
 if TYPE_CHECKING:
-    from storage.files import ReviewBatch
+    from storage.files.reader import ReviewBatch
     from yingping.model import Model
 
 TextsArgument = Annotated[list[str] | None, typer.Argument(metavar="TEXT...", show_default=False)]
@@ -74,7 +74,7 @@ def file_batches(
     encoding: str | None = None,
 ) -> Iterator["ReviewBatch"]:
     """Opened at once, so that a bad file is refused before a model is loaded."""
-    from storage.files import open_reviews
+    from storage.files.reader import open_reviews
 
     opened = open_reviews(file, text_column, ratings=False, sheet=sheet, encoding=encoding)
     say(opened.describe().replace(", no rating", ""))

@@ -136,7 +136,7 @@ def compare(
 ) -> None:
     """Train the paper's classifiers and ours on one split, and tabulate their scores."""
     from flows import api
-    from yingping.comparison import as_rows
+    from yingping.evaluation.comparison import as_rows
 
     result = api.compare(workspace, overrides or (), classifiers or (), seeds, test)
     if as_json:

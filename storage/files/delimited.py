@@ -13,7 +13,7 @@ import pyarrow as pa
 from storage.files.cells import read_rating
 from storage.files.names import read_name
 from storage.files.sources import Chunk, Source, find_header, in_batches, is_value
-from storage.text_file import LINE_CHARACTERS, MARK, TextFile
+from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
 from yingping.errors import YingpingError
 
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}

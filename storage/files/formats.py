@@ -11,8 +11,8 @@ from storage.files import limits
 from storage.files.delimited import open_delimited
 from storage.files.json_records import open_json
 from storage.files.sources import BATCH_ROWS, Chunk, Source, unique_names
+from storage.files.text_file import MARK, TextFile
 from storage.files.workbooks import open_workbook
-from storage.text_file import MARK, TextFile
 from yingping.errors import YingpingError
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")

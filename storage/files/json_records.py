@@ -10,7 +10,7 @@ from typing import Any
 from storage.files import limits
 from storage.files.names import read_name
 from storage.files.sources import Chunk, ColumnTypes, Source, find_header, in_batches
-from storage.text_file import LINE_CHARACTERS, MARK, TextFile
+from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
 from yingping.errors import YingpingError
 
 Record = dict[str, Any]

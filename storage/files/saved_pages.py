@@ -4,7 +4,7 @@ import email
 from pathlib import Path
 
 from storage.files import limits
-from storage.text_file import TextFile
+from storage.files.text_file import TextFile
 from yingping.errors import YingpingError
 
 

@@ -17,7 +17,7 @@ from yingping.report import TEMPLATES
 from yingping.text.word_lists import read_word_list
 
 if TYPE_CHECKING:
-    from storage.review_snapshot import Snapshot
+    from storage.reviews.snapshot import Snapshot
 
 DEFAULT_LTP = "ltp:LTP/small"
 

@@ -5,7 +5,9 @@ import pytest
 from crawler.job import Ending
 from crawler.progress import Plan, Progress, starting_point
 from crawler.walk import Answer, Walk
-from storage.reviews import SCHEMA, CrawlLog, Notes, ReviewStore
+from storage.reviews import ReviewStore
+from storage.reviews.parts import SCHEMA, Notes
+from storage.reviews.store import CrawlLog
 from tests.douban_site import BLOCKS, MISSING, Reply, comments_page, make_film
 
 

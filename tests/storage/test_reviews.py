@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storage import review_parts
-from storage.reviews import SCHEMA, CrawlLog, Notes, ReviewStore
+from storage.reviews import ReviewStore
+from storage.reviews import parts as review_parts
+from storage.reviews.parts import SCHEMA, Notes
+from storage.reviews.store import CrawlLog
 from storage.workspace import BusyError, Workspace
 from yingping.errors import YingpingError
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from yingping import metrics
+from yingping.evaluation import metrics
 
 
 def test_scores_agree_with_scikit_learn():

@@ -10,8 +10,8 @@ import pytest
 
 import yingping
 from tests import corpus
-from yingping import metrics
 from yingping.errors import YingpingError
+from yingping.evaluation import metrics
 from yingping.folders import BUNDLED_MODEL
 from yingping.reader import MAX_TEXT_CHARACTERS
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from yingping.cleaning import choose_rows
+from yingping.corpus.cleaning import choose_rows
+from yingping.corpus.labels import balanced_weights, labels_from
+from yingping.corpus.split import SIDES, assign_folds, split_reviews
 from yingping.errors import YingpingError
 from yingping.keys import text_keys
-from yingping.labels import balanced_weights, labels_from
 from yingping.settings import SplitSettings
-from yingping.split import SIDES, assign_folds, split_reviews
 
 
 def reviews(sizes, praise=0.7):
@@ -85,5 +85,5 @@ def test_balanced_weights_make_each_class_half():
 
 def test_cleaning_keeps_the_rated_copy_and_counts_every_drop():
     keys, has_words = text_keys(["好", "好", "。", "差", "好"]), np.array([1, 1, 0, 1, 1], bool)
-    kept, dropped = choose_rows(keys, has_words, np.array([-1, 1, 1, 0, 1]))
+    kept, dropped = choose_rows(keys, has_words, np.array([-1, 1, 1, 0, 1]), keys == 0)
     assert (kept.tolist(), dropped) == ([1, 3], {"no_words": 1, "duplicate": 2})

@@ -16,7 +16,7 @@ import numpy as np
 
 from yingping.classifiers.examples import Examples
 from yingping.columns import Integers, sigmoid
-from yingping.labels import NO_LABEL, balanced_weights
+from yingping.corpus.labels import NO_LABEL, balanced_weights
 
 _DEGREE = "实在|非常|特别|十分|超级|相当|比较|有点|有些|略显|过于|很|太|挺|蛮|真"
 _FILLER = "真的|真心|还是|也|都|是"

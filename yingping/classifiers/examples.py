@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from yingping.classifiers.inputs import Inputs
 from yingping.columns import Flags, Floats, Integers
-from yingping.labels import NO_LABEL, balanced_weights
+from yingping.corpus.labels import NO_LABEL, balanced_weights
 
 # Reviews of each class that every film is credited with, so that a small one leans little.
 _EVEN_REVIEWS = 10

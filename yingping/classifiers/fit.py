@@ -11,13 +11,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from yingping import metrics, training
+from yingping import training
 from yingping.classifiers.examples import Examples
 from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import Batch, Network, padded_batches
 from yingping.classifiers.targets import Targets, targets_and_chances
 from yingping.columns import Floats, Integers
 from yingping.errors import YingpingError
+from yingping.evaluation import metrics
 from yingping.progress import Progress
 from yingping.settings import TrainSettings
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from yingping.columns import Floats, Integers, sigmoid
-from yingping.labels import balanced_weights
+from yingping.corpus.labels import balanced_weights
 
 _CALIBRATION_PULL = 2.0
 

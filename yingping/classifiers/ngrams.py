@@ -9,8 +9,8 @@ from safetensors.numpy import load_file, save
 
 from yingping.classifiers.logistic import fit_logistic
 from yingping.columns import Floats, Integers, consecutive_batches
+from yingping.corpus.labels import NO_LABEL, balanced_weights
 from yingping.keys import Keys, combine, commonest, find
-from yingping.labels import NO_LABEL, balanced_weights
 
 _MIN_TEXTS = 2
 _MAX_NGRAMS = 350_000

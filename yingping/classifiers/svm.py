@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 
 from yingping.classifiers.inputs import Lexicon
 from yingping.columns import Floats, Integers
-from yingping.labels import balanced_weights
+from yingping.corpus.labels import balanced_weights
 from yingping.text.words import Words
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from yingping.classifiers.examples import Examples
 from yingping.classifiers.network import STARS, praise_odds
 from yingping.columns import Floats, Integers
-from yingping.labels import NO_LABEL, balanced_weights
+from yingping.corpus.labels import NO_LABEL, balanced_weights
 
 _STAR_LOSS = 0.5
 # The share of a doubtful source's ratings that is taken to be drawn at random.
@@ -30,6 +30,9 @@ class Targets(NamedTuple):
 
     def take(self, rows: Integers) -> "Targets":
         return Targets(*(column[rows] for column in self))
+
+    def to(self, device: torch.device) -> "Targets":
+        return Targets(*(column.to(device) for column in self))
 
     def losses(self, scores: Tensor) -> tuple[Tensor, Tensor]:
         """Cross-entropy of the verdicts and of the ratings, summed over [review, STARS] scores."""

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from yingping import metrics
 from yingping.classifiers.drills import make_drills
 from yingping.classifiers.examples import Examples
 from yingping.classifiers.fit import fit_network
@@ -18,6 +17,7 @@ from yingping.classifiers.ngrams import fit_ngrams
 from yingping.classifiers.packing import pack, unpack
 from yingping.classifiers.recipes import RECIPES
 from yingping.columns import Floats
+from yingping.evaluation import metrics
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
 from yingping.model import Model

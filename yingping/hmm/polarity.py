@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from yingping.columns import Floats, Integers, sigmoid, time_major
+from yingping.corpus.labels import NO_LABEL, balanced_weights
 from yingping.hmm.observations import Observations
 from yingping.keys import Keys, combine, commonest, find
-from yingping.labels import NO_LABEL, balanced_weights
 
 LEVELS = ("dependent", "head", "dependent_relation", "head_relation", "pair")
 FEATURES = (*LEVELS, "transition", "support", "posterior")

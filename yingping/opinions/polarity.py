@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from yingping.classifiers.logistic import fit_logistic
 from yingping.columns import Flags, Floats, Integers, sigmoid
+from yingping.corpus.labels import NO_LABEL, balanced_weights
 from yingping.keys import Keys, combine, commonest, find, word_key
-from yingping.labels import NO_LABEL, balanced_weights
 from yingping.opinions.grammar import Phrases, Role, unfuse
 from yingping.text.words import Words
 

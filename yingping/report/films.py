@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from yingping.columns import Floats, Integers
-from yingping.labels import NO_LABEL
+from yingping.corpus.labels import NO_LABEL
 from yingping.report import topics
 from yingping.report.reviews import Collection, rows_by
 from yingping.report.shares import ErrorRates, Share, listing_weights, share_of

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from yingping import metrics
 from yingping.columns import Floats, Integers
+from yingping.evaluation import metrics
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import OTHER_RELATION
 from yingping.report.quotes import excerpt

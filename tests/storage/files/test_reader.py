@@ -10,7 +10,8 @@ import pytest
 import xlsxwriter
 import xlwt
 
-from storage.files import limits, open_reviews, sources
+from storage.files import limits, sources
+from storage.files.reader import open_reviews
 from yingping.errors import YingpingError
 
 TEXTS = [

@@ -4,7 +4,8 @@ import zipfile
 import pyarrow as pa
 import pytest
 
-from storage.files import open_reviews, write_tables
+from storage.files.reader import open_reviews
+from storage.files.writers import write_tables
 from yingping.errors import YingpingError
 
 FORMULAS = ["=1+1", "+好看", "-差", "@某人", "\t=1", " =1", "<r><f>1</f></r>"]

@@ -7,7 +7,7 @@ import torch
 from yingping.classifiers.examples import Examples, film_leans
 from yingping.classifiers.inputs import Inputs
 from yingping.classifiers.targets import targets_and_chances
-from yingping.labels import balanced_weights
+from yingping.corpus.labels import balanced_weights
 
 CPU = torch.device("cpu")
 SURE_PRAISE = torch.tensor([[-9.0, -9, 0, 9, 9]])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from parsel import Selector
 
-from yingping.labels import labels_from
+from yingping.corpus.labels import labels_from
 from yingping.report import page
 from yingping.report.films import Shelf
 from yingping.report.reviews import Collection, Mentions, ScoredReviews

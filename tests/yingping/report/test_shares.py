@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from yingping import metrics
+from yingping.evaluation import metrics
 from yingping.report.shares import ErrorRates, listing_weights, share_of
 from yingping.report.trend import choose_periods
 

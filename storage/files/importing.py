@@ -9,15 +9,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.files import ReviewBatch, ReviewFile, open_reviews
 from storage.files.cells import BLANKS, read_film, read_time, read_votes
 from storage.files.formats import PAGE_SUFFIXES, is_page
 from storage.files.layout import OWN_ID
-from storage.files.reader import EMPTY_ROW, each_cell
+from storage.files.reader import EMPTY_ROW, ReviewBatch, ReviewFile, each_cell, open_reviews
 from storage.files.saved_pages import read_saved_page
-from storage.page_rows import review_rows
-from storage.review_parts import LISTINGS, SCHEMA, Notes
 from storage.reviews import ReviewStore
+from storage.reviews.page_rows import review_rows
+from storage.reviews.parts import LISTINGS, SCHEMA, Notes
 from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal

@@ -12,12 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from storage.atomic import PARTIAL_PREFIX, replacing
-from storage.review_parts import SCHEMA, Notes, Part, PartName, conform, part_names, write_part
-from storage.review_snapshot import Snapshot
+from storage.reviews.parts import SCHEMA, Notes, Part, PartName, conform, part_names, write_part
+from storage.reviews.snapshot import Snapshot
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
-
-__all__ = ["SCHEMA", "Added", "Addition", "CrawlLog", "Notes", "ReviewStore"]
 
 _LOCK_WAIT_SECONDS = 600
 _CRAWL_PART_ROWS = 2_000

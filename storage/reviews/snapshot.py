@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from storage.review_parts import LISTINGS, PART_SCHEMA, SCHEMA, Part
+from storage.reviews.parts import LISTINGS, PART_SCHEMA, SCHEMA, Part
 
 Rows = NDArray[np.int64]
 

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from yingping.columns import Flags, Floats, Integers
+from yingping.corpus.labels import NO_LABEL
 from yingping.errors import YingpingError
 from yingping.keys import text_keys
-from yingping.labels import NO_LABEL
 from yingping.settings import SplitSettings
 
 TRAIN, VALIDATION, TEST = SIDES = ("train", "validation", "test")

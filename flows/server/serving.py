@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from flows.children import child
+from flows.server.children import child
 from flows.session import has_users_server, new_password, private_server
 from storage.settings import Settings
 from storage.workspace import Workspace
@@ -45,7 +45,11 @@ def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], N
         arguments = [str(workspace.root), json.dumps(_anchored(overrides, settings))]
         # Prefect imports from the current folder, where a user may have a tasks.py.
         runner = child(
-            "flows.runner", arguments, env=os.environ | environment, cwd=workspace.prefect, stdout=2
+            "flows.server.runner",
+            arguments,
+            env=os.environ | environment,
+            cwd=workspace.prefect,
+            stdout=2,
         )
         children.append(stack.enter_context(runner))
         say(_describe(settings))

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from storage.files import write_tables
-from storage.importing import export_tables, import_files
-from storage.reviews import Notes, ReviewStore
+from storage.files.importing import export_tables, import_files
+from storage.files.writers import write_tables
+from storage.reviews import ReviewStore
+from storage.reviews.parts import Notes
 from storage.workspace import Workspace
 from tests.douban_site import BLOCKS, comments_page, make_film, review_page, reviews_page
 from yingping.errors import YingpingError

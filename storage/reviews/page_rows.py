@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from storage.review_parts import SCHEMA
+from storage.reviews.parts import SCHEMA
 from yingping.douban.pages import Review
 
 

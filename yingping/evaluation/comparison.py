@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from yingping import metrics
 from yingping.columns import Floats, Integers
+from yingping.evaluation import metrics
 
 CLASSIFIERS = {
     "svm": "Mean word2vec, SVM",

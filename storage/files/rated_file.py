@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from storage.files import ReviewFile, open_reviews
+from storage.files.reader import ReviewFile, open_reviews
+from yingping.corpus.labels import NO_LABEL, labels_from
 from yingping.errors import YingpingError
-from yingping.labels import NO_LABEL, labels_from
 
 
 def read_rated(path: Path, **options: Any) -> tuple[ReviewFile, Iterator[pa.Table]]:

@@ -1,0 +1,1 @@
+"""What training starts from: cleaned reviews, their labels, and the split."""
