@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 PAGE_SIZE = 20
+SAYS_EMPTY = '<div class="comment-item">还没有人写过短评</div>'
 _LISTINGS = {"h": (4, 5), "m": (3,), "l": (1, 2)}
 
 
@@ -35,6 +36,10 @@ class Film:
     long_reviews: list[Comment] = field(default_factory=list)
     cap: int | None = None
     """From this offset on, a visitor gets 403."""
+    counted: int | None = None
+    """The number of comments that its pages state, if not the true one."""
+    cast: list[str] = field(default_factory=list)
+    members_only: bool = False
 
 
 @dataclass
@@ -62,16 +67,20 @@ def document(title, body):
     )
 
 
-def comments_page(film, comments, next_link=None, listing=""):
-    items = "".join(map(_comment, comments)) or '<div class="comment-item">还没有人写过短评</div>'
+def comments_page(film, comments, next_link=None, listing="", empty=SAYS_EMPTY):
+    items = "".join(map(_comment, comments)) or empty
+    counted = len(film.comments) if film.counted is None else film.counted
+    cast = " / ".join(f"<a>{escape(name)}</a>" for name in film.cast)
     following = '<span class="next">后页</span>'
     if next_link:
         following = f'<a class="next" href="{escape(next_link)}">后页</a>'
     return document(
         f"{film.title} 短评",
+        f'<ul class="CommentTabs"><li class="is-active"><span>看过({counted})</span></li></ul>'
         f'{_filter(film, listing)}<div class="mod-bd" id="comments">{items}'
         f'<div id="paginator">{following}</div></div>'
-        f'<div class="aside"><a href="https://movie.douban.com/subject/{film.id}/">去页面</a></div>',
+        f'<div class="aside"><a href="https://movie.douban.com/subject/{film.id}/">去页面</a>'
+        f'<div class="movie-summary"><p><span class="pl">主演:</span>{cast}</p></div></div>',
     )
 
 
@@ -160,6 +169,7 @@ def _filter(film, listing):
 
 
 MISSING = Reply("<html><title>页面不存在</title><body>呃...没有这一页</body></html>", 404)
+PRIVATE = Reply(document("没有访问权限", "呃...你没有权限访问这个页面。"), 403)
 BLOCKS = {
     "browser check": Reply('<html><body><p>载入中 ...</p><form id="sec"></form></body></html>'),
     "security redirect": Reply("", 302, {"Location": "https://sec.douban.com/a?r=1"}),
@@ -228,6 +238,8 @@ class DoubanSite:
             case ["top250"]:
                 return Reply(top250_page(*paged(list(self.films.values()), 25)))
             case ["subject", number, "comments"] if film := self.films.get(number):
+                if film.members_only and not logged_in:
+                    return MISSING
                 if film.cap is not None and start >= film.cap and not logged_in:
                     return Reply("", 403)
                 listing = query.get("percent_type", "")

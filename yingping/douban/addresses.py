@@ -13,6 +13,20 @@ _FILM_URL = re.compile(
     r"|douban\.com/(?:doubanapp/dispatch(?:\?uri=)?/)?(?:movie|tv))/([1-9][0-9]{0,11})(?![0-9])",
     re.IGNORECASE,
 )
+_SUBJECT_URL = re.compile(
+    r"\b(movie|book|music|read)\.douban\.com/(?:subject|review|ebook)/"
+    r"|douban\.com/(?:location/)?(movie|tv|book|music|game|drama|app)/(?:subject/|review/)?[0-9]",
+    re.IGNORECASE,
+)
+_SUBJECT_NAMES = {"movie": "film", "tv": "film", "read": "book"}
+
+
+def subject_in_url(url: str) -> str | None:
+    """The kind of work that an address leads to: "film", "book", "music", "game" and so on."""
+    if not (match := _SUBJECT_URL.search(unquote(url))):
+        return None
+    section = (match[1] or match[2]).lower()
+    return _SUBJECT_NAMES.get(section, section)
 
 
 def film_in_url(url: str) -> str | None:

@@ -1,28 +1,21 @@
 """What a Douban page holds. The spider and `import` both read pages through here."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
 from parsel import Selector, SelectorList
 
+from yingping.douban import subjects
 from yingping.douban.addresses import film_in_url
+from yingping.douban.markup import visible_text
 
 _STAR_WORDS = ("很差", "较差", "还行", "推荐", "力荐")
 _LISTING_NAMES = {"好评": "h", "一般": "m", "差评": "l"}
-_LINE_TAGS = {"p", "div", "br", "li", "blockquote", "h1", "h2", "h3", "h4", "tr"}
-_NOT_TEXT = re.compile(r"\b(expand|source-icon|spoiler-tip|main-title-tip|unfold)\b")
 _NO_REVIEWS = re.compile("还没有人|暂无|没有(更多)?[短影]评")
 _EXCERPT_END = re.compile(r"[.…\s]*(\(\s*(展开)?\s*\))?$")
 _DATE = re.compile(r"(\d{4})\D(\d\d?)\D(\d\d?)(?:\s+(\d\d?):(\d\d)(?::(\d\d))?)?")
-_OWN_ADDRESS = (
-    '//meta[@property="og:url" or @name="mobile-agent"]/@content | //link[@rel="canonical"]/@href',
-    '//comment()[contains(., "saved from url")]',
-    '//*[has-class("comment-report")]/@data-url | //*[@id="paginator"]//a/@href',
-    '//*[has-class("main-hd")]//a/@href',
-    '//*[has-class("aside") or has-class("sidebar-info-wrapper")]//a/@href',
-)
 
 
 @dataclass(frozen=True)
@@ -52,11 +45,26 @@ class Page:
     next: str | None = None
     listing: str | None = None
     shares: dict[str, float] = field(default_factory=dict)
+    subject: str = "film"
+    """Or "book", "music", "game", "drama" or "app", whose pages are marked up much alike."""
+    people: list[str] = field(default_factory=list)
+    """Directors, writers and cast, by their Chinese names."""
+    total: int | None = None
+    """How many reviews Douban counts, over all pages and ratings."""
+    says_empty: bool = False
+    """The list is empty and says so, rather than being blank."""
 
 
 def read_page(html: str) -> Page | None:
     """None unless the page has the container that its kind must have, and that makes sense."""
     root = Selector(text=html or " ", type="html")
+    page = _read(root, html)
+    if page is None or page.kind == "top250":
+        return page
+    return replace(page, subject=subjects.read_subject(root), people=subjects.read_people(root))
+
+
+def _read(root: Selector, html: str) -> Page | None:
     if entries := root.css("ol.grid_view > li"):
         return _top250(root, entries)
     # First, since the replies to a long review are marked up like short comments.
@@ -86,67 +94,76 @@ def _listed(
     usable = {review.id: (review, whole) for review, whole in found if review.number.isdecimal()}
     if found and not any(review.text for review, _ in usable.values()) and kind != "reviews":
         return None
-    if not usable and kind != "film" and not _says_it_is_empty(container[0]):
+    notice = "" if usable else _notice(container[0])
+    says_empty = len(notice) < 80 and bool(_NO_REVIEWS.search(notice))
+    if notice and not says_empty and kind != "film":
         return None
     next_link = root.css("#paginator a.next::attr(href), .paginator .next a::attr(href)").get()
-    film = _film(root)
+    film = subjects.read_film(root)
+    title, total = subjects.read_heading(root)
+    if kind == "comments":
+        tabs = root.css(".CommentTabs .is-active") or root.css(".CommentTabs")
+        total = _count(visible_text(tabs))
     return Page(
         kind,
         film,
-        _titles(film, _title(root)),
+        _titles(film, title),
         [review for review, whole in usable.values() if whole and review.text],
         [review for review, whole in usable.values() if not whole],
         next_link,
         _listing(root) if kind == "comments" else None,
         _shares(root),
+        total=total,
+        says_empty=says_empty,
     )
 
 
 def _comment(item: Selector) -> tuple[Review, bool]:
-    full = _text(item.css("span.full"))
-    text = full or _text(item.css("span.short")) or _text(item.css("p"))
+    full = visible_text(item.css("span.full"))
+    text = full or visible_text(item.css("span.short")) or visible_text(item.css("p"))
     clock = item.css(".comment-time")
     review = Review(
         item.attrib["data-cid"].strip(),
         "short",
         text,
         _stars(item.css(".comment-info") or item.css("h3")),
-        _time(clock.attrib.get("title", "")) or _time(_text(clock)),
-        _count(_text(item.css(".votes, .vote-count"))),
+        _time(clock.attrib.get("title", "")) or _time(visible_text(clock)),
+        _count(visible_text(item.css(".votes, .vote-count"))),
     )
     return review, bool(full) or not item.css(".expand")
 
 
 def _listed_review(item: Selector) -> tuple[Review, bool]:
     # A review that was opened before the page was saved has its whole text in the list.
-    full = _text(item.css(".review-content"))
-    excerpt = _text(item.css(".short-content"))[:2000]
+    full = visible_text(item.css(".review-content"))
+    excerpt = visible_text(item.css(".short-content"))[:2000]
     linked = item.css("h2 a::attr(href)").re_first(r"/review/(\d+)", default="")
     review = Review(
         linked or item.attrib.get("id", ""),
         "long",
         full or _EXCERPT_END.sub("", excerpt),
         _stars(item.css(".main-title-rating")),
-        _time(_text(item.css(".main-meta"))),
-        _count(_text(item.css('[id^="r-useful_count"]'))),
+        _time(visible_text(item.css(".main-meta"))),
+        _count(visible_text(item.css('[id^="r-useful_count"]'))),
     )
     return review, bool(full)
 
 
 def _review_page(root: Selector, body: Selector) -> Page:
-    addresses = [body.attrib.get("data-url", ""), *root.xpath("|".join(_OWN_ADDRESS[:2])).getall()]
+    own = root.xpath(f"{subjects.STATED_ADDRESS} | {subjects.SAVED_FROM}").getall()
+    addresses = [body.attrib.get("data-url", ""), *own]
     linked = re.search(r"/review/(\d+)", " ".join(addresses))
     around = body.xpath("ancestor::*/@id").re_first(r"^(?:link-report-)?(\d+)$", default="")
     review = Review(
         linked[1] if linked else around,
         "long",
-        _text([body]),
+        visible_text([body]),
         _stars(root.css(".main-title-rating")[:1]),
-        _time(_text(root.css(".main-meta"))),
-        _count(_text(root.css(".useful_count"))),
+        _time(visible_text(root.css(".main-meta"))),
+        _count(visible_text(root.css(".useful_count"))),
     )
-    film = _film(root)
-    title = _text(root.css('.main-hd a[href*="/subject/"]'))
+    film = subjects.read_film(root)
+    title = visible_text(root.css('.main-hd a[href*="/subject/"]'))
     return Page("review", film, _titles(film, title), [review] if review.text else [])
 
 
@@ -154,26 +171,15 @@ def _top250(root: Selector, entries: SelectorList[Selector]) -> Page | None:
     titles = {}
     for entry in entries:
         if film := film_in_url(" ".join(entry.css("a::attr(href)").getall())):
-            titles[film] = _text(entry.css(".title"))
+            titles[film] = visible_text(entry.css(".title"))
     next_link = root.css(".paginator .next a::attr(href)").get()
     return Page("top250", titles=titles, next=next_link) if titles else None
 
 
-def _says_it_is_empty(container: Selector) -> bool:
+def _notice(container: Selector) -> str:
+    """The words that stand in a list in place of reviews."""
     outside = 'not(ancestor::*[@id="paginator" or has-class("paginator")] | ancestor::script)'
-    words = "".join(container.xpath(f".//text()[{outside}]").getall()).strip()
-    return not words or (len(words) < 80 and bool(_NO_REVIEWS.search(words)))
-
-
-def _film(root: Selector) -> str | None:
-    films = (film_in_url(" ".join(root.xpath(place).getall())) for place in _OWN_ADDRESS)
-    button = root.css("a::attr(name)").re_first(r"^cbtn-(\d+)$")
-    return next(filter(None, films), button)
-
-
-def _title(root: Selector) -> str:
-    heading = " ".join((_text(root.css("title")) or _text(root.css("h1"))).split())[:200]
-    return re.sub(r"(的? ?[短影剧]评)? ?(\(\d+\))? ?(\(豆瓣\))?$", "", heading)
+    return "".join(container.xpath(f".//text()[{outside}]").getall()).strip()
 
 
 def _titles(film: str | None, title: str) -> dict[str, str]:
@@ -183,12 +189,14 @@ def _titles(film: str | None, title: str) -> dict[str, str]:
 def _listing(root: Selector) -> str:
     chosen = root.css(".comment-filter input[checked]::attr(value)").re_first(r"^[hml]$")
     paged = root.css("#paginator a::attr(href)").re_first(r"percent_type=([hml])\b")
-    saved = root.xpath(_OWN_ADDRESS[1]).re_first(r"percent_type=([hml])\b")
+    saved = root.xpath(subjects.SAVED_FROM).re_first(r"percent_type=([hml])\b")
     return chosen or paged or saved or "all"
 
 
 def _shares(root: Selector) -> dict[str, float]:
-    stated = re.findall(r"(好评|一般|差评)\s*(\d+(?:\.\d+)?)%", _text(root.css(".comment-filter")))
+    stated = re.findall(
+        r"(好评|一般|差评)\s*(\d+(?:\.\d+)?)%", visible_text(root.css(".comment-filter"))
+    )
     shares = {_LISTING_NAMES[name]: float(percent) / 100 for name, percent in stated}
     return shares if len(shares) == len(_LISTING_NAMES) else {}
 
@@ -214,22 +222,3 @@ def _time(written: str) -> datetime | None:
 def _count(written: str) -> int | None:
     match = re.search(r"\d{1,12}", written.replace(",", ""))
     return int(match[0]) if match else None
-
-
-def _text(elements: list[Selector]) -> str:
-    """The first element's words as a reader sees them, a paragraph a line."""
-    if not elements:
-        return ""
-    pieces: list[str] = []
-    waiting = [elements[0].root]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, str):
-            pieces.append(node)
-        elif isinstance(node.tag, str) and node.tag not in ("script", "style"):
-            if _NOT_TEXT.search(node.get("class", "")):
-                continue
-            gap = "\n" if node.tag in _LINE_TAGS else ""
-            inside = (part for child in node for part in (child, child.tail or ""))
-            waiting.extend(reversed([gap, node.text or "", *inside, gap]))
-    return "\n".join(filter(None, (line.strip() for line in "".join(pieces).splitlines())))

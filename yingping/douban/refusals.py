@@ -21,9 +21,12 @@ class Refusal(Enum):
     ABNORMAL_TRAFFIC = "a notice of abnormal traffic"
     CAPTCHA = "a captcha"
     LOGIN = "a demand to log in"
+    PRIVATE = "a notice that you may not see the page"
     FORBIDDEN = "status 403"
     TOO_MANY_REQUESTS = "status 418 or 429, too many requests"
     MISSING = "a notice that the page does not exist"
+    WITHHELD = "an empty list where there should be reviews"
+    """Known only to the crawler, which sees how far into the listing the page is."""
 
 
 def read_refusal(html: str, status: int = 200, location: str = "") -> Refusal | None:
@@ -48,6 +51,8 @@ def read_refusal(html: str, status: int = 200, location: str = "") -> Refusal | 
             return refusal
     if status in (418, 429):
         return Refusal.TOO_MANY_REQUESTS
+    if re.search("没有访问权限|没有权限访问", brief):
+        return Refusal.PRIVATE
     if len(words) < 200 and "sec.douban.com" in html:
         return Refusal.SECURITY_REDIRECT
     if status == 401 or _LOGIN_WORDS.search(brief):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.douban_site import BLOCKS, MISSING, Comment, Film, comments_page, document
+from tests.douban_site import BLOCKS, MISSING, PRIVATE, Comment, Film, comments_page, document
 from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal
@@ -57,12 +57,51 @@ def test_an_empty_list_is_told_from_a_redesign():
     assert read_refusal(document("新版", "<div></div>")) is None
 
 
+@pytest.mark.parametrize(
+    ("sign", "subject"),
+    [
+        ('<meta property="og:url" content="https://book.douban.com/subject/5/">', "book"),
+        ("<!-- saved from url=(0040)https://www.douban.com/game/5/comments -->", "game"),
+        ('<meta name="mobile-agent" content="url=//m.douban.com/music/subject/5/">', "music"),
+        ('<link rel="canonical" href="https://www.douban.com/location/drama/5/">', "drama"),
+        ('<div id="db-nav-music"></div>', "music"),
+        ('<ul class="CommentTabs"><li><span>读过(12)</span></li></ul>', "book"),
+        ('<div class="aside"><a href="https://www.douban.com/game/5/">去页面</a></div>', "game"),
+        ("", "film"),
+        (
+            '<div id="db-nav-movie"></div>'
+            '<div class="aside"><a href="https://book.douban.com/subject/5/">原著</a></div>',
+            "film",
+        ),
+    ],
+)
+def test_other_kinds_of_work_are_told_from_films(sign, subject):
+    quoted = "https://book.douban.com/subject/5/ 读过"
+    comment = f'<div class="comment-item" data-cid="1"><p>{quoted}</p></div>'
+    page = read_page(document("山海 短评", f'{sign}<div id="comments">{comment}</div>'))
+    assert page.subject == subject
+
+
+def test_people_are_read_from_the_credits_alone():
+    def credit(job, names):
+        return f'<span><span class="pl">{job}</span>: <span class="attrs">{names}</span></span>'
+
+    facts = (
+        credit("导演", "<a>林远山 Yuanshan Lin</a>")
+        + credit("编剧", "<a>林远山</a> / <a>J·K·莫尔</a> / <a>Ann Lee</a>")
+        + credit("主演", '<a>周小满</a><a class="more-actor">更多...</a>')
+        + '<span class="pl">类型:</span> <span>剧情</span>'
+    )
+    page = read_page(document("山海", f'<div id="info">{facts}</div><div id="hot-comments"></div>'))
+    assert page.people == ["林远山", "J·K·莫尔", "周小满"]
+
+
 def test_refusals_are_named():
     named = {
         name: read_refusal(reply.body, reply.status, reply.headers.get("Location", ""))
-        for name, reply in (BLOCKS | {"missing": MISSING}).items()
+        for name, reply in (BLOCKS | {"missing": MISSING, "private": PRIVATE}).items()
     }
-    assert set(named.values()) == set(Refusal)
+    assert set(named.values()) == set(Refusal) - {Refusal.WITHHELD}
     assert named["script redirect"] is Refusal.SECURITY_REDIRECT
     assert read_refusal(BLOCKS["abnormal traffic"].body, 403) is Refusal.ABNORMAL_TRAFFIC
     assert read_refusal("<title>条目豆瓣不收录</title>") is Refusal.MISSING
@@ -81,6 +120,10 @@ def test_pages_as_douban_served_them(real_data):
     }
     assert pages["comments_2017"].next.startswith("?start=81&")
     assert (pages["film_2025"].film, len(pages["film_2025"].excerpts)) == ("1292052", 9)
+    assert {page.subject for page in pages.values()} == {"film"}
+    assert pages["film_2025"].people[:3] == ["弗兰克·德拉邦特", "斯蒂芬·金", "蒂姆·罗宾斯"]
+    assert "摩根·弗里曼" in pages["comments_2017"].people
+    assert pages["comments_2017"].total == 3027
     assert len(pages["top250_2025"].titles) == 25
     assert len(reviews["2997928245"].text) > 203
     assert [number for number, review in reviews.items() if not review.stars] == ["1151766850"]
