@@ -2,31 +2,63 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 PARTIAL_PREFIX = ".partial-"
+_WRITERS_NAME = re.compile(rf"{re.escape(PARTIAL_PREFIX)}[0-9a-f]{{12}}")
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """A sibling path to write a file or folder at. It becomes `target` if the block ends well."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f"{PARTIAL_PREFIX}{secrets.token_hex(6)}{target.suffix}")
+    _remove_abandoned(target.parent)
+    writer = target.with_name(f"{PARTIAL_PREFIX}{secrets.token_hex(6)}")
+    partial = writer.with_name(writer.name + target.suffix)
+    with _owning(writer, wait=10):
+        try:
+            yield partial
+            if partial.is_dir():
+                remove(target)
+            else:
+                with partial.open("rb+") as written:
+                    os.fsync(written.fileno())
+            partial.replace(target)
+        finally:
+            remove(partial)
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """Delete what killed writers left. A live one holds its lock, so its files stay."""
+    for path in list(folder.glob(f"{PARTIAL_PREFIX}*")):
+        if name := _WRITERS_NAME.match(path.name):
+            with suppress(OSError), _owning(folder / name[0], wait=0) as abandoned:
+                if abandoned and path.suffix != ".owner":
+                    remove(path)
+
+
+@contextmanager
+def _owning(writer: Path, wait: float) -> Iterator[bool]:
+    """Hold a writer's lock, which dies with its process. False if it cannot be had."""
+    from filelock import FileLock
+
+    lock = FileLock(f"{writer}.owner", timeout=wait)
+    # On a disk without locks, writing still works and nothing is taken for abandoned.
+    with suppress(OSError, NotImplementedError):
+        lock.acquire()
     try:
-        yield partial
-        if partial.is_dir():
-            remove(target)
-        else:
-            with partial.open("rb+") as written:
-                os.fsync(written.fileno())
-        partial.replace(target)
+        yield lock.is_locked
     finally:
-        remove(partial)
+        if lock.is_locked:
+            lock.release()
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
 
 
 def write_json(target: Path, value: Any) -> None:

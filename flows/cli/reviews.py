@@ -16,7 +16,6 @@ from flows.cli.console import (
     show_table,
 )
 from yingping.errors import YingpingError
-from yingping.folders import expand_home
 
 TextColumnOption = Annotated[
     str | None, typer.Option(metavar="C", help="The text's column: a name, or a position from 1.")
@@ -33,6 +32,9 @@ SheetOption = Annotated[
 ]
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="E", help="The file's encoding, if it is not found rightly.")
+]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Allow replacing a file that is read or was imported.")
 ]
 
 
@@ -108,19 +110,20 @@ def export_reviews(
     scores: Annotated[
         bool, typer.Option("--scores", help="Add the current model's verdicts and opinions.")
     ] = False,
+    overwrite: OverwriteOption = False,
     workspace: WorkspaceOption = None,
     overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the stored reviews to a file, which `import` reads back unchanged."""
     from storage.files.importing import export_tables
+    from storage.files.outputs import check_output
     from storage.files.writers import check_writable, write_tables
     from storage.reviews import ReviewStore
 
     place = checked_workspace(workspace, overrides)
-    check_writable(file)
-    if expand_home(file).resolve().is_relative_to(place.reviews.resolve()):
-        raise YingpingError(f"{place.reviews} is the store itself. Export to another folder.")
+    target = check_output(file, place, overwrite=overwrite)
+    check_writable(target)
     store = ReviewStore(place)
     if not store.count():
         raise YingpingError(
@@ -132,7 +135,7 @@ def export_reviews(
         from flows.scoring import ready_to_score, with_scores
 
         tables = with_scores(ready_to_score(place, overrides or (), None), tables)
-    rows = write_tables(file, tables)
+    rows = write_tables(target, tables)
     if as_json:
         show_json({"file": str(file), "reviews": rows})
     else:

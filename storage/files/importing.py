@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from storage.files.cells import BLANKS, read_film, read_time, read_votes
 from storage.files.formats import PAGE_SUFFIXES, is_page
+from storage.files.imported import printable, remember_imported
 from storage.files.layout import OWN_ID
 from storage.files.reader import EMPTY_ROW, ReviewBatch, ReviewFile, each_cell, open_reviews
 from storage.files.saved_pages import read_saved_page
@@ -54,13 +55,14 @@ def import_files(
 
     `film` is the film of reviews that name none. Each of `same_films` is `ID=TITLE`.
     """
-    names = [_printable(path.name) for path in paths]
+    names = [printable(path.name) for path in paths]
     more = [f"and {len(names) - 3} more"] if len(names) > 3 else []
     notes = Notes(", ".join([*names[:3], *more, *same_films]))
     notes.aliases.update(map(_alias, same_films))
     files = [file for path in paths for file in _files_in(expand_home(path), tell)]
     importer = _Importer(notes, read_film(film or ""), tell, reading)
     stored = store.add_import(importer.tables(files), notes)
+    remember_imported(files, store.workspace)
     report = importer.report
     report.added, report.duplicates = stored.added, stored.duplicates
     report.updated, report.number = stored.updated, stored.number
@@ -135,7 +137,7 @@ class _Importer:
         else:
             title = titles.get(film or "", film or "an unnamed film")
             self._tell(f"{path.name}: a saved page of {title}, with {len(page.reviews)} reviews.")
-        rows = review_rows(page.reviews, film, page.listing, _printable(path.name))
+        rows = review_rows(page.reviews, film, page.listing, printable(path.name))
         # A review whose page does not give its number is known by its content.
         numbered = pc.match_substring_regex(rows["id"], r"\d$")
         return rows.set_column(0, "id", pc.if_else(numbered, rows["id"], None))
@@ -162,7 +164,7 @@ class _Importer:
             "film": [film or self._film for film in films],
             "time": times,
             "votes": column(layout.votes, read_votes),
-            "source": [_printable(file.source.path.name)] * len(rows),
+            "source": [printable(file.source.path.name)] * len(rows),
         }
         if exact:
             columns |= {
@@ -216,8 +218,3 @@ def _alias(declaration: str) -> tuple[str, str]:
             f"It got {declaration!r}."
         )
     return title.strip(), film_id(written)
-
-
-def _printable(name: str) -> str:
-    # A file's name need not be valid text.
-    return name.encode(errors="replace").decode()

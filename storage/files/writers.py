@@ -1,8 +1,10 @@
 """Tables out to a file. A review stays text in a spreadsheet, whatever it starts with."""
 
 import csv
+import io
 import json
 import math
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime
 from decimal import Decimal
@@ -108,10 +110,12 @@ def _write_xlsx(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) -> No
         "default_date_format": "yyyy-mm-dd hh:mm:ss",
     }
     body = (row for table in tables for row in zip(*map(_values, table), strict=True))
+    # Packed in memory: an archive left open on a full disk prints a traceback when it is freed.
+    packed = io.BytesIO()
     try:
         with (
-            TemporaryDirectory() as scratch,
-            xlsxwriter.Workbook(path, options | {"tmpdir": scratch}) as book,
+            TemporaryDirectory("", path.name, path.parent, ignore_cleanup_errors=True) as scratch,
+            xlsxwriter.Workbook(packed, options | {"tmpdir": scratch}) as book,
         ):
             sheet = book.add_worksheet("reviews")
             sheet.freeze_panes(1, 0)
@@ -123,7 +127,9 @@ def _write_xlsx(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) -> No
                 for place, value in enumerate(row):
                     _write_cell(sheet, number, place, value)
     except xlsxwriter.exceptions.FileCreateError as error:
+        traceback.clear_frames(error.args[0].__traceback__)
         raise error.args[0] from None
+    path.write_bytes(packed.getbuffer())
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -45,7 +45,7 @@ class Addition:
 
 class ReviewStore:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         self._folder = workspace.reviews
         self.removed_folder = workspace.root / "removed"
 
@@ -87,7 +87,7 @@ class ReviewStore:
 
     def add_import(self, tables: Iterable[pa.Table], notes: Notes) -> Added:
         """Store all the tables, or nothing if making one of them fails."""
-        with self._workspace.lock("import", wait=_LOCK_WAIT_SECONDS):
+        with self.workspace.lock("import", wait=_LOCK_WAIT_SECONDS):
             before = self.snapshot()
             self._folder.mkdir(exist_ok=True)
             # One name for every import, so that what a killed one left is written over.
@@ -108,6 +108,15 @@ class ReviewStore:
                 return replace(added, number=name.number)
             finally:
                 pending.unlink(missing_ok=True)
+
+    def imported_parts(self) -> list[Part]:
+        """The readable parts of every import, also of those that were undone."""
+        parts = []
+        for folder in (self._folder, self.removed_folder):
+            for name in part_names(folder):
+                with suppress(YingpingError, FileNotFoundError):
+                    parts += [Part(folder, name)] if name.kind == "import" else []
+        return parts
 
     def additions(self) -> list[Addition]:
         names = sorted(part_names(self._folder), key=lambda name: name.number)
@@ -133,8 +142,8 @@ class ReviewStore:
             raise YingpingError(
                 f"There is no import or crawl {number}. `yingping remove` alone lists them."
             )
-        no_crawl = self._workspace.lock("crawl") if "crawl" in kinds else nullcontext()
-        with no_crawl, self._workspace.lock("import", wait=_LOCK_WAIT_SECONDS), self._changing():
+        no_crawl = self.workspace.lock("crawl") if "crawl" in kinds else nullcontext()
+        with no_crawl, self.workspace.lock("import", wait=_LOCK_WAIT_SECONDS), self._changing():
             before = self._count_if_readable()
             self.removed_folder.mkdir(exist_ok=True)
             # Newest first: what a kill leaves is then a crawl as it once stood.
@@ -164,12 +173,8 @@ class ReviewStore:
         except YingpingError:
             return None
 
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        with self._workspace.lock("reviews-change", wait=_LOCK_WAIT_SECONDS):
-            for left_by_a_kill in self._folder.glob(f"{PARTIAL_PREFIX}*.parquet"):
-                left_by_a_kill.unlink()
-            yield
+    def _changing(self) -> AbstractContextManager[None]:
+        return self.workspace.lock("reviews-change", wait=_LOCK_WAIT_SECONDS)
 
     def _next_name(self, kind: str, number: int | None = None) -> PartName:
         used = part_names(self._folder) + part_names(self.removed_folder)

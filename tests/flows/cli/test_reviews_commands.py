@@ -42,5 +42,5 @@ def test_a_repeated_import_explains_duplicates_and_offers_no_undo(yingping, tmp_
 
 
 def test_export_cannot_write_over_the_store(yingping, workspace):
-    with pytest.raises(YingpingError, match="the store itself"):
+    with pytest.raises(YingpingError, match="stored data"):
         yingping("export", workspace.reviews / "000001-import-1.parquet")

@@ -1,4 +1,7 @@
 import csv
+import errno
+import subprocess
+import sys
 import zipfile
 
 import pyarrow as pa
@@ -46,3 +49,25 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, suffix):
 def test_what_cannot_be_written_whole_is_refused(tmp_path, name, message):
     with pytest.raises(YingpingError, match=message):
         write_tables(tmp_path / name, [pa.table({"text": ["长" * 40_000]})])
+
+
+FULL_DISK = """
+import resource, signal, sys, uuid
+import pyarrow as pa
+from storage.files.writers import write_tables
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+for rows, room in [(1, 300), (1, 2_000), (1, 4_000), (900, 50_000)]:
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+    try:
+        write_tables(sys.argv[1], [pa.table({"text": [uuid.uuid4().hex for _ in range(rows)]})])
+    except OSError as error:
+        print(error.errno)
+"""
+
+
+def test_a_workbook_on_a_full_disk_is_one_plain_error(tmp_path):
+    pytest.importorskip("resource")
+    command = [sys.executable, "-B", "-c", FULL_DISK, tmp_path / "a.xlsx"]
+    ended = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (ended.stdout.split(), ended.stderr) == ([str(errno.EFBIG)] * 4, "")
+    assert not any(tmp_path.iterdir())
