@@ -177,7 +177,7 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train a parser. With --text it is distilled from a teacher. Run again to resume."""
-    from yingping.parser.recipe import Recipe, train_parser
+    from yingping.parser.recipe import ParserTraining, train_parser
 
     place = checked_workspace(workspace, overrides)
     output = output or place.root / "parser"
@@ -187,7 +187,7 @@ def train(
     sources = [
         [review for batch in file_batches(path) for review in batch.text] for path in text or ()
     ]
-    recipe = Recipe(encoder if sources else None, teacher_epochs, words, epochs)
+    recipe = ParserTraining(encoder if sources else None, teacher_epochs, words, epochs)
     checkpoints = place.root / "parser-checkpoints"
     with place.lock("parser-training"), Meter("parser") as meter:
         student, record = train_parser(sentences, sources, held_out, recipe, checkpoints, meter)

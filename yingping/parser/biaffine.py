@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -32,7 +33,7 @@ class BiaffineScorer(nn.Module):
         count, length, _ = states.shape
         # [sentence, 1 + word, width]
         states = torch.cat([self.root.expand(count, 1, -1).to(states.dtype), states], dim=1)
-        roles = functional.leaky_relu(self.roles(states), 0.1)
+        roles = functional.leaky_relu(self.roles(states), 0.1, inplace=True)
         dependent, head, label_dependent, label_head = roles.split(self.widths, dim=2)
         dependent = dependent[:, 1:]
         positions = torch.arange(length + 1, device=states.device)
@@ -60,26 +61,34 @@ class ParserNetwork(nn.Module):
     scorer: BiaffineScorer
     words_per_batch: int
 
+    def read(self, sentences: Sequence[Tokens]) -> Iterator[tuple[list[int], Tensor]]:
+        """Batches of sentences of one length: their rows, and their words' states."""
+        for rows in equal_length_batches(sentences, self.words_per_batch):
+            yield rows, self([sentences[row] for row in rows])
+
     @torch.no_grad()
-    def analyse(self, sentences: Sequence[Tokens]) -> tuple[Tensor, Tensor, Tensor]:
-        """For sentences of one length: arc scores, the best tree, and its arcs' label scores."""
-        arc_scores, roles = self.scorer(self(sentences))
-        heads = torch.from_numpy(best_trees(arc_scores.cpu().numpy())).to(arc_scores.device)
-        label_scores = self.scorer.label_scores(roles, heads)
-        # The root's arc, and no other, is called Root.
-        label_scores[..., self.relations.index(ROOT)] = torch.where(heads == 0, 1e4, -1e4)
-        return arc_scores, heads, label_scores
+    def analyse(
+        self, sentences: Sequence[Tokens]
+    ) -> Iterator[tuple[list[int], Tensor, Tensor, Tensor]]:
+        """For each batch: its rows, arc scores, the best trees, and their arcs' label scores."""
+        root = self.relations.index(ROOT)
+        for rows, states in self.read(sentences):
+            arc_scores, roles = self.scorer(states)
+            heads = torch.from_numpy(best_trees(arc_scores.cpu().numpy())).to(arc_scores.device)
+            label_scores = self.scorer.label_scores(roles, heads)
+            # The root's arc, and no other, is called Root.
+            label_scores[..., root] = torch.where(heads == 0, 1e4, -1e4)
+            yield rows, arc_scores, heads, label_scores
 
     def parse(self, sentences: Sequence[Tokens]) -> list[tuple[list[int], list[str]]]:
         """Each sentence's heads, counted from 1 with 0 for the root, and relations."""
         self.eval()
         parsed: list[tuple[list[int], list[str]]] = [([], [])] * len(sentences)
-        name = self.relations.__getitem__
-        for rows in equal_length_batches(sentences, self.words_per_batch):
-            _, heads, label_scores = self.analyse([sentences[row] for row in rows])
-            labels = label_scores.cpu().numpy().argmax(axis=2).tolist()
+        names = np.array(self.relations, object)
+        for rows, _, heads, label_scores in self.analyse(sentences):
+            labels = names[label_scores.cpu().numpy().argmax(axis=2)].tolist()
             for row, row_heads, row_labels in zip(rows, heads.tolist(), labels, strict=True):
-                parsed[row] = (row_heads, list(map(name, row_labels)))
+                parsed[row] = (row_heads, row_labels)
         return parsed
 
 

@@ -21,18 +21,21 @@ def best_trees(scores: NDArray[np.float32]) -> NDArray[np.int64]:
         ancestors = np.take_along_axis(ancestors, ancestors, axis=1)
     is_tree = ~ancestors.any(axis=1) & ((heads == 0).sum(axis=1) == 1)
     for row in np.flatnonzero(~is_tree):
-        heads[row] = _chu_liu_edmonds(scores[row])
+        heads[row] = _chu_liu_edmonds(scores[row], ancestors[row].nonzero()[0].tolist())
     return heads
 
 
-def _chu_liu_edmonds(word_scores: NDArray[np.float32]) -> list[int]:
-    """Then, after Gabow and Tarjan, all arcs from the root get dearer until one is left."""
+def _chu_liu_edmonds(word_scores: NDArray[np.float32], cut_off: list[int]) -> list[int]:
+    """Merge the cycles that keep the words in `cut_off` from the root.
+
+    Then, after Gabow and Tarjan, all arcs from the root get dearer until one is left.
+    """
     size = len(word_scores) + 1
     scores = np.full((size, size), _FORBIDDEN)
     scores[1:] = word_scores
     # Merged nodes share the row of their first member. Columns stay single words.
-    origin = np.repeat(np.arange(size)[:, None], size, axis=1)
     columns = np.arange(size)
+    origin = columns.repeat(size).reshape(size, size)
     group = list(range(size))
     members = {node: [node] for node in range(1, size)}
     source: list[int] = scores.argmax(axis=1).tolist()
@@ -40,11 +43,14 @@ def _chu_liu_edmonds(word_scores: NDArray[np.float32]) -> list[int]:
 
     def merge(cycle: list[int]) -> None:
         node = cycle[0]
-        chosen.extend((origin[each, source[each]], source[each], members[each]) for each in cycle)
-        gains = scores[cycle]
+        chosen.extend(
+            (origin.item(each, source[each]), source[each], members[each]) for each in cycle
+        )
+        rows = np.array(cycle)
+        gains = scores.take(rows, axis=0)
         gains -= gains.max(axis=1, keepdims=True)
         winner = gains.argmax(axis=0)
-        scores[node], origin[node] = gains[winner, columns], origin[cycle][winner, columns]
+        scores[node], origin[node] = gains[winner, columns], origin[rows[winner], columns]
         members[node] = [word for part in cycle for word in members.pop(part)]
         scores[node, members[node]] = _FORBIDDEN
         source[node] = int(scores[node].argmax())
@@ -63,19 +69,24 @@ def _chu_liu_edmonds(word_scores: NDArray[np.float32]) -> list[int]:
             node = group[source[node]]
         attached.update(path)
 
-    attached = {0}
-    for word in range(1, size):
-        attach(word, attached)
+    attached = set(range(size)).difference(cut_off)
+    for word in cut_off:
+        if group[word] not in attached:
+            attach(word, attached)
     while len(tops := [node for node in members if source[node] == 0]) > 1:
         leads = scores[tops, 0] - scores[tops, 1:].max(axis=1)
         node = tops[leads.argmin()]
         scores[:, 0] -= leads.min()
         source[node] = int(scores[node, 1:].argmax()) + 1
         attach(node, {0})
-    chosen.extend((origin[node, source[node]], source[node], members[node]) for node in members)
+    chosen += [
+        (origin.item(node, source[node]), source[node], words)
+        for node, words in members.items()
+        if len(words) > 1
+    ]
     # Outer groups choose first. An inner group keeps its arc unless it is already entered.
     heads: dict[int, int] = {}
     for dependent, head, words in reversed(chosen):
         if heads.keys().isdisjoint(words):
             heads[dependent] = head
-    return [heads[word] for word in range(1, size)]
+    return [heads.get(word, source[word]) for word in range(1, size)]

@@ -16,8 +16,8 @@ from yingping import training
 from yingping.columns import consecutive_batches
 from yingping.encoder import principal_components
 from yingping.errors import YingpingError
-from yingping.parser.biaffine import ParserNetwork, Tokens, equal_length_batches
-from yingping.parser.fit import CHOICES, Lesson, fit, gold_lesson
+from yingping.parser.biaffine import ParserNetwork, Tokens
+from yingping.parser.fit import CHOICES, ParseExample, fit, gold_example
 from yingping.parser.grafting import graft
 from yingping.parser.student import Shape, Student
 from yingping.parser.teacher import Teacher
@@ -68,9 +68,9 @@ def train_teacher(
         betas=(0.9, 0.98),
         fused=True,
     )
-    lessons = [gold_lesson(sentence, teacher.relations) for sentence in train]
+    examples = [gold_example(sentence, teacher.relations) for sentence in train]
     history = fit(
-        teacher, optimiser, lessons, validation,
+        teacher, optimiser, examples, validation,
         epochs=epochs, words_per_step=400, checkpoint=checkpoint, progress=progress, cooling=2 / 3,
     )  # fmt: skip
     return teacher, history
@@ -97,20 +97,20 @@ def _letters(text: str) -> str:
 
 def teach(
     teacher: ParserNetwork, sentences: Sequence[Tokens], folder: Path, progress: Progress
-) -> list[Lesson]:
+) -> list[ParseExample]:
     """The teacher's likeliest heads and relations, kept in `folder` as they are made."""
     # BERT pads characters, so sentences go together that are alike in those too.
     sentences = sorted(sentences, key=lambda words: (len(words), sum(map(len, words))))
-    lessons: list[Lesson] = []
+    examples: list[ParseExample] = []
     for rows in consecutive_batches(map(len, sentences), _WORDS_PER_FILE):
         part = sentences[rows]
         path = folder / f"{zlib.crc32(json.dumps(part).encode()):08x}-{len(part)}.safetensors"
         if not path.exists():
             training.save_tensors(path, {"targets": _soft_targets(teacher, part)})
         edges = np.cumsum([len(words) for words in part])[:-1]
-        lessons += map(Lesson, part, np.split(load_file(path)["targets"], edges))
+        examples += map(ParseExample, part, np.split(load_file(path)["targets"], edges))
         progress("Teacher parsing text", rows.stop, len(sentences))
-    return lessons
+    return examples
 
 
 def _soft_targets(teacher: ParserNetwork, sentences: Sequence[Tokens]) -> Tensor:
@@ -120,8 +120,7 @@ def _soft_targets(teacher: ParserNetwork, sentences: Sequence[Tokens]) -> Tensor
         # Cast once here, and not again for every batch.
         if isinstance(teacher, Teacher) and torch.is_autocast_enabled(device.type):
             teacher.bert.bfloat16()
-        for rows in equal_length_batches(sentences, teacher.words_per_batch):
-            arc_scores, heads, label_scores = teacher.analyse([sentences[row] for row in rows])
+        for rows, arc_scores, heads, label_scores in teacher.analyse(sentences):
             choices = [*_likeliest(arc_scores, heads), *_likeliest(label_scores, None)]
             targets.update(zip(rows, torch.stack(choices, dim=2).half().cpu(), strict=True))
     return torch.cat([targets[row] for row in range(len(sentences))])
@@ -140,15 +139,15 @@ def _likeliest(scores: Tensor, first: Tensor | None) -> tuple[Tensor, Tensor]:
 def train_student(
     treebank: Sequence[Sentence],
     teacher: Teacher | None,
-    taught: Sequence[Lesson],
+    taught: Sequence[ParseExample],
     epochs: int,
     checkpoint: Path,
     progress: Progress,
 ) -> tuple[Student, list[float]]:
     train, validation = hold_out(treebank)
     relations = relations_of(treebank)
-    lessons = [*[gold_lesson(sentence, relations) for sentence in train] * GOLD_REPEATS, *taught]
-    counts = Counter(word for lesson in lessons for word in lesson.words)
+    examples = [*[gold_example(sentence, relations) for sentence in train] * GOLD_REPEATS, *taught]
+    counts = Counter(word for example in examples for word in example.words)
     words = [word for word, count in counts.most_common(MAX_VOCABULARY) if count > GOLD_REPEATS]
     torch.manual_seed(0)
     shape = Shape()
@@ -157,7 +156,7 @@ def train_student(
     student.character_vectors.weight[1:] = vectors
     student.to(training.best_device())
     history = fit(
-        student, student_optimiser(student, 3e-3), lessons, validation,
+        student, student_optimiser(student, 3e-3), examples, validation,
         epochs=epochs, words_per_step=1200 if taught else 400,
         checkpoint=checkpoint, progress=progress,
     )  # fmt: skip
@@ -168,14 +167,16 @@ def polish(
     student: Student,
     train: Sequence[Sentence],
     validation: Sequence[Sentence],
-    taught: Sequence[Lesson],
+    taught: Sequence[ParseExample],
     epochs: int,
     turn: int,
     checkpoint: Path,
     progress: Progress,
 ) -> list[float]:
     """By now the student knows the treebank by heart, so each turn grafts new sentences."""
-    gold = [gold_lesson(each, student.relations) for each in [*train, *graft(train, _GRAFTS, turn)]]
+    gold = [
+        gold_example(each, student.relations) for each in [*train, *graft(train, _GRAFTS, turn)]
+    ]
     student.dropout.p = _POLISHING_DROPOUT[turn]
     return fit(
         student, student_optimiser(student, 1.5e-3), [*gold, *taught], validation,

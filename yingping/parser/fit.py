@@ -20,7 +20,7 @@ CHOICES = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class ParseExample:
     """A sentence and what to learn from it.
 
     `targets` is [word, 4, choice]: likely heads, their weights, likely relations to the first
@@ -31,7 +31,7 @@ class Lesson:
     targets: NDArray[np.float16]
 
 
-def gold_lesson(sentence: Sentence, relations: Sequence[str]) -> Lesson:
+def gold_example(sentence: Sentence, relations: Sequence[str]) -> ParseExample:
     targets = np.zeros((len(sentence.words), 4, CHOICES), np.float16)
     for position, target in enumerate(targets, start=1):
         arcs = [arc for arc in sentence.arcs if arc.dependent == position]
@@ -41,13 +41,13 @@ def gold_lesson(sentence: Sentence, relations: Sequence[str]) -> Lesson:
         weights = 0.25 ** np.arange(len(arcs))
         target[1, : len(arcs)] = weights / weights.sum()
         target[2, 0], target[3, 0] = relations.index(arcs[0].relation), 1
-    return Lesson(sentence.words, targets)
+    return ParseExample(sentence.words, targets)
 
 
 def fit(
     network: ParserNetwork,
     optimiser: torch.optim.Optimizer,
-    lessons: Sequence[Lesson],
+    examples: Sequence[ParseExample],
     validation: Sequence[Sentence],
     *,
     epochs: int,
@@ -66,7 +66,7 @@ def fit(
     for epoch in range(len(history), epochs):
         torch.manual_seed(epoch)
         chance = random.Random(epoch)
-        shuffled = chance.sample(list(lessons), len(lessons))
+        shuffled = chance.sample(list(examples), len(examples))
         batches = list(equal_length_batches([each.words for each in shuffled], words_per_step))
         chance.shuffle(batches)
         so_far = f", validation LF {history[-1]:.3f}" if history else ""
@@ -87,9 +87,9 @@ def fit(
     return history
 
 
-def _loss(network: ParserNetwork, lessons: Sequence[Lesson]) -> Tensor:
-    arc_scores, roles = network.scorer(network([lesson.words for lesson in lessons]))
-    targets = torch.from_numpy(np.stack([lesson.targets for lesson in lessons]))
+def _loss(network: ParserNetwork, examples: Sequence[ParseExample]) -> Tensor:
+    arc_scores, roles = network.scorer(network([example.words for example in examples]))
+    targets = torch.from_numpy(np.stack([example.targets for example in examples]))
     # each [sentence, word, choice]
     heads, head_weights, labels, label_weights = targets.to(arc_scores).unbind(dim=2)
     label_scores = network.scorer.label_scores(roles, heads[..., 0].long())

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from yingping.columns import Integers, Strings
-from yingping.parser.treebank import Scores, Sentence, as_sentence, score
+from yingping.parser.treebank import ParserAccuracy, Sentence, as_sentence, score
 from yingping.text.normalise import fold
 from yingping.text.words import Words
 
@@ -56,7 +56,7 @@ def parse_words(parser: Parser, words: Words) -> Parses:
     )
 
 
-def evaluate(parser: Parser, gold: Sequence[Sentence]) -> Scores:
+def evaluate(parser: Parser, gold: Sequence[Sentence]) -> ParserAccuracy:
     """Score a parser on a treebank's own word boundaries."""
     words = [[fold(word) or word for word in sentence.words] for sentence in gold]
     parses = zip(words, parser.parse(words), strict=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from yingping.parser import distil
-from yingping.parser.fit import Lesson
+from yingping.parser.fit import ParseExample
 from yingping.parser.parses import evaluate
 from yingping.parser.student import Student
 from yingping.parser.treebank import Sentence
@@ -16,7 +16,7 @@ from yingping.progress import Progress
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ParserTraining:
     encoder: str | None
     """The teacher's BERT. None trains the small parser on the treebank alone."""
     teacher_epochs: int
@@ -30,7 +30,7 @@ def train_parser(
     treebank: Sequence[Sentence],
     sources: Sequence[Sequence[str]],
     held_out: Sequence[Sentence],
-    recipe: Recipe,
+    recipe: ParserTraining,
     checkpoints: Path,
     progress: Progress,
 ) -> tuple[Student, dict[str, Any]]:
@@ -41,7 +41,7 @@ def train_parser(
     record: dict[str, Any] = {"recipe": asdict(recipe), "treebank_sentences": len(treebank)}
     folder = teacher_folder(checkpoints, treebank, recipe)
     teacher = None
-    taught: list[Lesson] = []
+    taught: list[ParseExample] = []
     if recipe.encoder:
         teacher, history = distil.train_teacher(
             treebank,
@@ -55,7 +55,7 @@ def train_parser(
         for texts in sources:
             sentences = distil.sample_sentences(texts, recipe.words // len(sources), avoid)
             taught += distil.teach(teacher, sentences, folder / "parses", progress)
-    name = _digest([recipe.epochs, [lesson.words for lesson in taught]])
+    name = _digest([recipe.epochs, [example.words for example in taught]])
     student, history = distil.train_student(
         treebank, teacher, taught, recipe.epochs, folder / f"student-{name}.safetensors", progress
     )
@@ -67,7 +67,7 @@ def train_parser(
         )
 
     record |= {
-        "taught_words": sum(len(lesson.words) for lesson in taught),
+        "taught_words": sum(len(example.words) for example in taught),
         "student_validation_lf": history + polish(train, 0),
         "validation": asdict(evaluate(student, validation)),
     }
@@ -76,7 +76,7 @@ def train_parser(
     return student, record
 
 
-def teacher_folder(checkpoints: Path, treebank: Sequence[Sentence], recipe: Recipe) -> Path:
+def teacher_folder(checkpoints: Path, treebank: Sequence[Sentence], recipe: ParserTraining) -> Path:
     """Named by what shapes the teacher, so that a checkpoint never resumes other training."""
     content = [[sentence.words, sentence.arcs] for sentence in treebank]
     return checkpoints / _digest([content, recipe.encoder, recipe.teacher_epochs])

@@ -47,9 +47,9 @@ def shrink(
     light.dropout.p = 0
     light.to(device := training.best_device())
     with TemporaryDirectory() as scratch:
-        lessons = distil.teach(full.to(device), sentences, Path(scratch), progress)
+        examples = distil.teach(full.to(device), sentences, Path(scratch), progress)
         fit(
-            light, distil.student_optimiser(light, 8e-3), lessons, validation,
+            light, distil.student_optimiser(light, 8e-3), examples, validation,
             epochs=epochs, words_per_step=1600, checkpoint=Path(scratch, "c"), progress=progress,
         )  # fmt: skip
     agreement = asdict(evaluate(light, validation))

@@ -1,7 +1,7 @@
 """The bundled parser: a small BiLSTM over words and their characters."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
@@ -13,8 +13,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from yingping import folders
-from yingping.columns import Strings
-from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
+from yingping.columns import Strings, bounds_of
+from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens, equal_length_batches
 from yingping.training import SequenceDropout, save_tensors
 
 FILES = ("parser.json", "vocabulary.json", "weights.safetensors")
@@ -66,18 +66,33 @@ class Student(ParserNetwork):
         )
 
     def forward(self, sentences: Sequence[Tokens]) -> Tensor:
+        codes, vectors = self._look_up(sentences)
+        return self._in_context(codes.view(len(sentences), -1), vectors)
+
+    def read(self, sentences: Sequence[Tokens]) -> Iterator[tuple[list[int], Tensor]]:
+        """Makes each distinct word's vector once, and not once in every batch."""
+        codes, vectors = self._look_up(sentences)
+        starts = bounds_of(list(map(len, sentences)))
+        for rows in equal_length_batches(sentences, self.words_per_batch):
+            places = starts[rows][:, None] + np.arange(len(sentences[rows[0]]))
+            yield rows, self._in_context(codes[torch.from_numpy(places)], vectors)
+
+    def _look_up(self, sentences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Every word's row in a table of the distinct words' vectors, and that table."""
         tokens = Strings.of(list(chain.from_iterable(sentences)))
         ids = np.fromiter(chain.from_iterable(map(self._spell, tokens.distinct)), np.int64)
         # [distinct word, (word, length, first, middle and last character)]
-        rows = torch.from_numpy(ids).to(self.scorer.root.device).view(-1, 5)
-        codes = torch.from_numpy(tokens.codes).to(rows.device).view(len(sentences), -1)
+        rows = torch.from_numpy(ids.reshape(-1, 5)).to(self.scorer.root.device)
         words = rows[..., 0]
         if self.training:
             words = words * (torch.rand(words.shape, device=words.device) > _WORD_DROPOUT)
         spelling = self.character_vectors(rows[..., 2:]).flatten(1)
         mixed = self.mix(torch.cat([self.word_vectors(words), spelling], dim=1))
-        mixed = mixed + self.length_vectors(rows[..., 1])
-        states: Tensor = self.dropout(nn.functional.embedding(codes, mixed))
+        codes = torch.from_numpy(tokens.codes).to(rows.device)
+        return codes, mixed + self.length_vectors(rows[..., 1])
+
+    def _in_context(self, codes: Tensor, vectors: Tensor) -> Tensor:
+        states: Tensor = self.dropout(nn.functional.embedding(codes, vectors))
         for depth, layer in enumerate(self.layers):
             update = self.dropout(layer(states)[0])
             states = states + update if depth else update
@@ -109,7 +124,9 @@ class Student(ParserNetwork):
     @classmethod
     def load(cls, folder: Path) -> "Student":
         shape = Shape(**folders.read_description(folder, "parser")["shape"])
-        student = cls(**json.loads((folder / "vocabulary.json").read_bytes()), shape=shape)
+        # New layers draw random weights, which must not move the host program's generator.
+        with torch.random.fork_rng(devices=[]):
+            student = cls(**json.loads((folder / "vocabulary.json").read_bytes()), shape=shape)
         student.load_state_dict(load_file(folder / "weights.safetensors"))
         return student.eval()
 

@@ -27,7 +27,7 @@ class Sentence:
 
 
 @dataclass(frozen=True, slots=True)
-class Scores:
+class ParserAccuracy:
     """F1 over labelled and unlabelled arcs, punctuation included."""
 
     lf: float
@@ -90,10 +90,10 @@ def format_conll(sentences: Iterable[Sentence]) -> str:
     return "".join(lines)
 
 
-def score(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Scores:
+def score(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> ParserAccuracy:
     labelled = unlabelled = total = 0
     for truth, guess in zip(gold, predicted, strict=True):
         labelled += len(set(truth.arcs) & set(guess.arcs))
         unlabelled += len({arc[:2] for arc in truth.arcs} & {arc[:2] for arc in guess.arcs})
         total += len(truth.arcs) + len(guess.arcs)
-    return Scores(2 * labelled / total, 2 * unlabelled / total, len(gold))
+    return ParserAccuracy(2 * labelled / total, 2 * unlabelled / total, len(gold))

@@ -2,21 +2,25 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from yingping.columns import Integers, Ragged, Strings, bounds_of
+from yingping.text import tokenizer
 from yingping.text.normalise import Normalised, fold, is_punctuation
-from yingping.text.tokenizer import tokenizer
 
 # Parsing costs the square of a sentence's length. A cap makes a review's cost linear.
 MAX_SENTENCE_WORDS = 48
 # jieba's search for unknown words costs the square of an unbroken run's length.
-_STRETCH = re.compile(r".{1,400}(?:(?<=[^\w])|\Z)|.{1,400}", re.DOTALL)
+_LONGEST_STRETCH = 400
+_STRETCH = re.compile(
+    rf".{{1,{_LONGEST_STRETCH}}}(?:(?<=[^\w])|\Z)|.{{1,{_LONGEST_STRETCH}}}", re.DOTALL
+)
 _SENTENCE_ENDS = frozenset("。!?;…")
 _CLOSERS = frozenset('”’")》」』】') | _SENTENCE_ENDS
+_SPACES = frozenset(" \n")
 _PAUSES = frozenset(",:、.~")
 
 
@@ -53,24 +57,39 @@ class Segmenter:
         ends: list[int] = []
         sentences: list[int] = []
         lengths = []
-        for text in texts:
-            kept, spans, breaks = _drop_spaces(list(self._tokens(text.text)))
+        for text, tokens in zip(texts, self._tokens([text.text for text in texts]), strict=True):
+            kept, firsts, lasts, breaks = _drop_spaces(tokens)
             words += kept
-            starts += [text.starts[start] for start, _ in spans]
-            ends += [text.ends[end - 1] for _, end in spans]
+            starts += map(text.starts.__getitem__, firsts)
+            ends += map(text.ends.__getitem__, lasts)
             sentences += _number_sentences(kept, breaks)
             lengths.append(len(kept))
         columns = (np.array(column, np.int32) for column in (starts, ends, sentences))
         return Words(bounds_of(lengths), Strings.of(words), *columns)
 
-    def _tokens(self, text: str) -> Iterator[str]:
-        pieces = self._user_words.split(text) if self.dictionary else [text]
-        for index, piece in enumerate(pieces):
-            if index % 2:
-                yield piece
-            else:
-                for stretch in _STRETCH.findall(piece):
-                    yield from tokenizer().cut(stretch)
+    def _tokens(self, texts: Sequence[str]) -> list[list[str]]:
+        # Each text as (stretch, whether it is a user's word).
+        parts = [
+            [
+                (stretch, index % 2)
+                for index, piece in enumerate(self._split_at_user_words(text))
+                for stretch in ([piece] if index % 2 else _stretches(piece))
+            ]
+            for text in texts
+        ]
+        cuts = iter(tokenizer.cut([part for own in parts for part, is_word in own if not is_word]))
+        tokens: list[list[str]] = [[] for _ in texts]
+        for own_tokens, own in zip(tokens, parts, strict=True):
+            for part, is_word in own:
+                own_tokens += [part] if is_word else next(cuts)
+        return tokens
+
+    def _split_at_user_words(self, text: str) -> list[str]:
+        return self._user_words.split(text) if self.dictionary else [text]
+
+
+def _stretches(text: str) -> list[str]:
+    return [text] if len(text) <= _LONGEST_STRETCH else _STRETCH.findall(text)
 
 
 def _whole_word(word: str) -> str:
@@ -80,20 +99,31 @@ def _whole_word(word: str) -> str:
     return before + re.escape(word) + after
 
 
-def _drop_spaces(tokens: list[str]) -> tuple[list[str], list[tuple[int, int]], set[int]]:
-    """Words, their spans, and which of them start a line. A space may stand for a comma."""
-    words: list[str] = []
-    spans = []
+def _drop_spaces(tokens: list[str]) -> tuple[list[str], list[int], list[int], set[int]]:
+    """Words, their first and last characters, and which words start a line.
+
+    A space between two clauses becomes a comma.
+    """
+    words = tokens.copy()
+    firsts = list(itertools.accumulate(map(len, tokens), initial=0))[:-1]
+    lasts = list(itertools.accumulate(map(len, tokens), initial=-1))[1:]
     line_starts = set()
-    end = 0
-    for index, token in enumerate(tokens):
-        start, end = end, end + len(token)
-        if token == "\n":
-            line_starts.add(len(words))
-        elif token != " " or _parts_clauses(tokens[index - 1 : index + 2 : 2]):
-            words.append("," if token == " " else token)
-            spans.append((start, end))
-    return words, spans, line_starts
+    is_kept, dropped = [True] * len(tokens), 0
+    for index in itertools.compress(itertools.count(), map(_SPACES.__contains__, tokens)):
+        if tokens[index] == "\n":
+            line_starts.add(index - dropped)
+        elif _parts_clauses(tokens[index - 1 : index + 2 : 2]):
+            words[index] = ","
+            continue
+        is_kept[index] = False
+        dropped += 1
+    if dropped:
+        words, firsts, lasts = (
+            list(itertools.compress(words, is_kept)),
+            list(itertools.compress(firsts, is_kept)),
+            list(itertools.compress(lasts, is_kept)),
+        )
+    return words, firsts, lasts, line_starts
 
 
 def _parts_clauses(neighbours: list[str]) -> bool:

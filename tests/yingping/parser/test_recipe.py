@@ -7,7 +7,7 @@ from tests import corpus
 from tests.yingping.parser.trees import is_tree
 from yingping.parser.distil import sample_sentences
 from yingping.parser.grafting import graft
-from yingping.parser.recipe import Recipe, train_parser
+from yingping.parser.recipe import ParserTraining, train_parser
 from yingping.parser.student import Student
 from yingping.parser.treebank import as_sentence
 from yingping.progress import no_progress
@@ -21,7 +21,7 @@ TEXTS = [review["text"] for review in corpus.invented_reviews(40)]
 
 def test_distillation_learns_and_resumes_to_the_same_parser(tiny_bert, tmp_path):
     def train(checkpoints, progress=no_progress):
-        recipe = Recipe(str(tiny_bert), teacher_epochs=2, words=40, epochs=4)
+        recipe = ParserTraining(str(tiny_bert), teacher_epochs=2, words=40, epochs=4)
         return train_parser(TREEBANK, [TEXTS], [], recipe, tmp_path / checkpoints, progress)
 
     def interrupt(activity, done, total):
@@ -48,7 +48,7 @@ def test_held_out_sentences_reach_neither_teacher_nor_student(tmp_path):
     sample = sample_sentences(["剧情很精彩！配乐太吵。"], 100, avoid=TREEBANK)
     assert ["".join(words) for words in sample] == ["配乐太吵。"]
     _, record = train_parser(
-        TREEBANK, [], TREEBANK[:7], Recipe(None, 1, 1, 1), tmp_path, no_progress
+        TREEBANK, [], TREEBANK[:7], ParserTraining(None, 1, 1, 1), tmp_path, no_progress
     )
     assert record["treebank_sentences"] == len(TREEBANK) - 7
 

@@ -2,8 +2,8 @@ import random
 
 import jieba
 
+from yingping.text import tokenizer
 from yingping.text.normalise import normalise
-from yingping.text.tokenizer import tokenizer
 from yingping.text.word_lists import read_word_list
 from yingping.text.words import MAX_SENTENCE_WORDS, Segmenter
 
@@ -23,9 +23,9 @@ def test_words_are_those_of_stock_jieba(tmp_path):
         assert sentences(text) == [stock.lcut(text)]
     chance = random.Random(0)
     pieces = [*"中华人民共和国家研究生命起源结合成分子的是不了龘a1%", "电影", "共和", "𠀀", "😀"]
-    for _ in range(500):
-        text = "".join(chance.choices(pieces, k=chance.randint(1, 30)))
-        assert tokenizer().lcut(text) == stock.lcut(text)
+    texts = ["".join(chance.choices(pieces, k=chance.randint(1, 30))) for _ in range(500)]
+    texts += ["", "\n", "c++和at&t 3.5%-x_y", "中华人民共和国全国人民代表大会常务委员会", ""]
+    assert tokenizer.cut(texts) == list(map(stock.lcut, texts))
 
 
 def test_sentences_end_after_their_closing_marks_and_at_line_breaks():
