@@ -57,7 +57,7 @@ def compare(
     test: Path | None = None,
 ) -> dict[str, Any]:
     """The comparison flow. With no `classifiers`, all of them."""
-    from yingping.evaluation.comparison import CLASSIFIERS
+    from yingping.classifiers.catalogue import CLASSIFIERS
 
     if unknown := [name for name in classifiers if name not in CLASSIFIERS]:
         raise YingpingError(

@@ -9,6 +9,7 @@ from yingping.classifiers.inputs import Inputs
 from yingping.errors import YingpingError
 from yingping.model import Model
 from yingping.settings import TrainSettings
+from yingping.text.clauses import Clauses
 
 _TEXTS_PER_BATCH = 4000
 
@@ -20,8 +21,8 @@ def build(job: Job) -> Summary:
     parts = []
     for start in range(0, len(texts), _TEXTS_PER_BATCH):
         job.progress("reading reviews", start, len(texts))
-        _, words = model.read(texts[start : start + _TEXTS_PER_BATCH].to_pylist())
-        parts.append(model.inputs(words))
+        batch = texts[start : start + _TEXTS_PER_BATCH].to_pylist()
+        parts.append(model.inputs(model.read(batch)[1], Clauses.of(batch)))
 
     fit(job, model, Inputs.join(parts), settings)
 
@@ -32,6 +33,7 @@ def build(job: Job) -> Summary:
 def _with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:
     """A trained network's shape is fixed, so a setting that asks for another is a mistake."""
     shape, defaults = asdict(model.network.architecture), TrainSettings(preset=settings.preset)
+    del shape["sides"]
     for name, value in shape.items():
         if getattr(settings, name) not in (value, getattr(defaults, name)):
             raise YingpingError(

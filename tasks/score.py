@@ -21,28 +21,11 @@ from storage.shards import (
     write_table,
 )
 from tasks.engine.job import Job, Summary
-from yingping.columns import consecutive_batches
+from yingping.analysis import SCHEMA, analyse
 from yingping.keys import find, text_keys
 
 if TYPE_CHECKING:
     from yingping.model import Model
-
-# The aspect is left out, so that regrouping the targets needs no scoring.
-OPINION = pa.struct(
-    dict.fromkeys(("sentiment", "degree", "target_term", "opinion_term"), pa.string())
-    | dict.fromkeys(("target_start", "target_end", "opinion_start", "opinion_end"), pa.int32())
-    | {"confidence": pa.float64()}
-)
-SCORES = pa.schema(
-    {
-        "text_key": pa.uint64(),
-        "p_positive": pa.float64(),
-        "sentiment": pa.string(),
-        "trained_on": pa.bool_(),
-        "opinions": pa.list_(OPINION),
-    }
-)
-_CHARACTERS_PER_BATCH = 300_000
 
 
 def build(job: Job) -> Summary:
@@ -78,7 +61,7 @@ def build(job: Job) -> Summary:
             continue
         tables = [known.of_keys(keys[rows][~is_new[rows]])]
         if is_new[rows].any():
-            tables.append(read_table(finished(rows)).cast(SCORES))
+            tables.append(read_table(finished(rows)).cast(SCHEMA))
         table = pa.concat_tables(tables)
         order = pc.index_in(pa.array(keys[rows]), table["text_key"].combine_chunks())
         write_table(shard_path(job.output, index), table.take(order))
@@ -87,32 +70,11 @@ def build(job: Job) -> Summary:
 
 
 def score_shard(model_folder: Path, waiting: Path, done: Path) -> None:
-    # Imported here because they bring torch, which reading scores does not need.
-    from yingping.model import sentiment_of
-    from yingping.opinions.aspects import Aspects
-    from yingping.opinions.extractor import bundled_extractor
-    from yingping.parser.parses import Parses, parse_words
-
-    model = _model(model_folder, model_id(model_folder))
-    reader = model.reader.for_opinions
-    texts = read_table(waiting)["text"].to_pylist()
-    tables = []
-    for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
-        normalised, words = model.read(texts[rows])
-        chances = model.judge(normalised, words).tolist()
-        if reader is not model.reader or not isinstance(words, Parses):
-            words = parse_words(reader.parser, words)
-        opinions = bundled_extractor().opinions(texts[rows], words, Aspects())
-        columns = [
-            text_keys(texts[rows]),
-            chances,
-            list(map(sentiment_of, chances)),
-            find(model.trained_keys, text_keys(normalised)) >= 0,
-            [list(map(vars, own)) for own in opinions],
-        ]
-        tables.append(pa.table(columns, schema=SCORES))
+    table = analyse(
+        _model(model_folder, model_id(model_folder)), read_table(waiting)[0].to_pylist()
+    )
     with replacing(done) as partial:
-        write_table(partial, pa.concat_tables(tables))
+        write_table(partial, table)
 
 
 @lru_cache(maxsize=1)
@@ -127,8 +89,8 @@ class Scores:
     """The stage's artifact, looked up by text."""
 
     def __init__(self, folder: Path | None) -> None:
-        shards = [read_table(path).cast(SCORES) for path in shard_paths(folder)] if folder else []
-        table = pa.concat_tables([SCORES.empty_table(), *shards]).combine_chunks()
+        shards = [read_table(path).cast(SCHEMA) for path in shard_paths(folder)] if folder else []
+        table = pa.concat_tables([SCHEMA.empty_table(), *shards]).combine_chunks()
         self._table = table.take(pc.sort_indices(table["text_key"]))
         self.keys = np.asarray(self._table["text_key"], np.uint64)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from safetensors.numpy import load_file
 
-from storage.shards import read_shard, shard_paths
+from storage.shards import read_shard, read_table, shard_paths, shard_rows
 from tasks.engine.job import Job, Summary
 from tasks.sides import Sides, texts_of
 from yingping.classifiers.examples import Examples, film_leans
@@ -19,6 +19,7 @@ from yingping.model import Model
 from yingping.parser.student import Student
 from yingping.reader import Reader
 from yingping.settings import TrainSettings
+from yingping.text.clauses import Clauses
 from yingping.text.words import Words
 
 
@@ -37,7 +38,12 @@ def trained_model(job: Job, settings: TrainSettings) -> Model:
         hmm=Hmm.load(job.input("hmm")),
         polarity=PolarityHmm.load(job.input("features") / "polarity.safetensors"),
     )
-    fit(job, model, stored_inputs(model, job.input("parse"), job.input("features")), settings)
+    fit(
+        job,
+        model,
+        stored_inputs(model, job.input("clean"), job.input("parse"), job.input("features")),
+        settings,
+    )
     return model
 
 
@@ -75,16 +81,18 @@ def _examples(
     )
 
 
-def stored_inputs(model: Model, parse: Path, features: Path) -> Inputs:
-    recipe = model.network.recipe
+def stored_inputs(model: Model, clean: Path, parse: Path, features: Path) -> Inputs:
+    texts = read_table(clean / "reviews.parquet", ["text"])["text"]
+    design = model.network.design
     return Inputs.join(
         build_inputs(
             read_shard(Words, path),
-            read_shard(Features, features / path.name) if recipe.reads_pairs else None,
+            Clauses.of(texts[shard_rows(index)].to_pylist()),
+            read_shard(Features, features / path.name) if design.reads_pairs else None,
             model.lexicon,
-            recipe,
+            design,
         )
-        for path in shard_paths(parse)
+        for index, path in enumerate(shard_paths(parse))
     )
 
 

@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,20 @@ BUNDLED_PARSER = Path(__file__).parent / "bundled" / "parser"
 BUNDLED_MODEL = Path(__file__).parent / "bundled" / "model"
 STOP_WORDS = Path(__file__).parent / "text" / "stop_words.txt"
 TRAINED_KEYS = "trained.safetensors"
-FORMAT = 1
+# Format 2 adds the description's own digest, and a model's star calibration and clause sides.
+FORMAT = 2
+_REQUIRED = {"model": {"architecture", "calibration", "record"}, "parser": {"shape"}}
 
 
 def expand_home(path: str | Path) -> Path:
     """Unlike Path's own, this leaves alone a name such as ~notes.txt."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def ltp_model(parser: str | Path) -> str | None:
+    """The name or folder of LTP's model, if `parser` asks for one with `ltp` or `ltp:NAME`."""
+    kind, _, name = str(parser).partition(":")
+    return (name or "LTP/small") if kind == "ltp" else None
 
 
 def file_digest(path: Path) -> str:
@@ -42,7 +52,7 @@ def changed_file(folder: Path, digests: Mapping[str, str]) -> str | None:
 def describe(folder: Path, kind: str, description: Mapping[str, Any]) -> None:
     """Write `<kind>.json` last: a folder without it is not a model."""
     content = {"format": FORMAT, **description, "files": file_digests(folder)}
-    text = json.dumps(content, ensure_ascii=False, indent=1)
+    text = json.dumps(content | {"digest": _own_digest(content)}, ensure_ascii=False, indent=1)
     (folder / f"{kind}.json").write_text(text, encoding="utf-8")
 
 
@@ -54,19 +64,48 @@ def read_description(folder: Path, kind: str) -> dict[str, Any]:
             f"There is no {kind} in {folder}: it has no {path.name}. "
             f"Give the folder that training wrote the {kind} to."
         )
-    try:
+    with reading_description(folder, kind):
         description: dict[str, Any] = json.loads(path.read_bytes())
         if description["format"] > FORMAT:
             raise YingpingError(
                 f"The {kind} in {folder} was saved by a newer yingping "
                 f"(format {description['format']}). Upgrade yingping to use it."
             )
-        damaged = changed_file(folder, description["files"])
-    except (ValueError, KeyError, TypeError, AttributeError):
-        damaged = path.name
-    if damaged:
-        raise YingpingError(
-            f"The {kind} in {folder} is damaged: {damaged} is missing or has changed. "
-            f"Restore it from a copy, train it again, or use another {kind}."
-        )
+        if not _is_as_written(path, description) or _REQUIRED.get(kind, set()) - set(description):
+            raise _damaged(folder, kind, path.name)
+        if changed := changed_file(folder, description["files"]):
+            raise _damaged(folder, kind, changed)
     return description
+
+
+@contextmanager
+def reading_description(folder: Path, kind: str) -> Iterator[None]:
+    """Reports a description that lacks a key, or has one of the wrong kind, as damage."""
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise _damaged(folder, kind, f"{kind}.json") from None
+
+
+def _is_as_written(path: Path, description: dict[str, Any]) -> bool:
+    if description["format"] > 1 or "digest" in description:
+        content = {key: value for key, value in description.items() if key != "digest"}
+        return bool(description["digest"] == _own_digest(content))
+    # Format 1 has no digest of its own, but a workspace names a model's folder by one.
+    is_named = path.parent.parent.name == "models" and re.fullmatch(
+        "[0-9a-f]{12}", path.parent.name
+    )
+    return not is_named or file_digest(path).startswith(path.parent.name)
+
+
+def _own_digest(content: Mapping[str, Any]) -> str:
+    # Through JSON and back, so that it is the same before writing and after reading.
+    written = json.dumps(json.loads(json.dumps(content)), sort_keys=True)
+    return hashlib.sha256(written.encode()).hexdigest()
+
+
+def _damaged(folder: Path, kind: str, name: str) -> YingpingError:
+    return YingpingError(
+        f"The {kind} in {folder} is damaged: {name} is missing or has changed. "
+        f"Restore it from a copy, train it again, or use another {kind}."
+    )

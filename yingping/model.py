@@ -1,10 +1,10 @@
 """A trained sentiment model: raw text in, a calibrated verdict out."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,10 @@ from safetensors.torch import load_file as load_tensors
 from yingping import folders
 from yingping.classifiers.inputs import Inputs, Lexicon, build_inputs
 from yingping.classifiers.logistic import calibrated
-from yingping.classifiers.network import Architecture, Network
+from yingping.classifiers.network import STARS, Architecture, Network, Outputs
 from yingping.classifiers.ngrams import NgramModel
 from yingping.classifiers.packing import pack, unpack
+from yingping.classifiers.stars import UNCALIBRATED, star_chances
 from yingping.columns import Flags, Floats, consecutive_batches
 from yingping.explain import Explanation, explain
 from yingping.hmm.features import featurise
@@ -24,25 +25,22 @@ from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
 from yingping.keys import find, text_keys
 from yingping.parser.parses import Parses, parse_words
-from yingping.reader import Reader, check_texts
+from yingping.reader import Reader
+from yingping.text.clauses import Clauses
 from yingping.text.normalise import normalise
 from yingping.text.words import Words
-from yingping.training import save_tensors
+from yingping.texts import as_texts
+from yingping.threads import limited_threads
+from yingping.training import loading, save_tensors
+from yingping.verdicts import MIDDLING, NO_SIDE, SIDES, JudgedClauses, Judgements, Verdict
 
-Sentiment = Literal["positive", "negative", "uncertain"]
-UNCERTAIN_WITHIN = 0.1
+_UNCERTAIN_WITHIN = 0.1
+# A text takes no side if the chance that none of its clauses praises or blames is above this.
+_NO_SIDE_ABOVE = 0.5
 _CHARACTERS_PER_BATCH = 300_000
 
 
-@dataclass(frozen=True)
-class Verdict:
-    text: str
-    p_positive: float
-    """Assumes that praise and blame were equally likely before the text was read."""
-    sentiment: Sentiment
-
-
-@dataclass
+@dataclass(repr=False, eq=False)
 class Model:
     reader: Reader
     lexicon: Lexicon
@@ -55,52 +53,87 @@ class Model:
     """Sorted hashes of the normalised texts that it trained on."""
     record: dict[str, Any] = field(default_factory=dict)
     """How it was trained: `settings`, `history`, `reviews`, and its `validation` scores."""
+    star_calibration: Floats = field(default_factory=UNCALIBRATED.copy)
 
-    def predict(self, texts: Sequence[str]) -> list[Verdict]:
-        texts = texts if isinstance(texts, str) else list(texts)
-        chances = self.p_positive(texts).tolist()
-        return [Verdict(text, p, sentiment_of(p)) for text, p in zip(texts, chances, strict=True)]
+    def __repr__(self) -> str:
+        shape = self.network.architecture
+        return (
+            f"<Model {shape.model}: {shape.cell.upper()} of {shape.depth} x {shape.width}, "
+            f"{len(self.lexicon.words):,} words, "
+            f"trained on {self.record.get('reviews', 0):,} reviews>"
+        )
 
-    def p_positive(self, texts: Sequence[str]) -> Floats:
-        check_texts(texts)
-        chances = np.zeros(len(texts))
-        for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
-            chances[rows] = self.judge(*self.read(texts[rows]))
-        return chances
+    def predict(self, texts: Iterable[str]) -> list[Verdict]:
+        texts = as_texts(texts)
+        return self.judge(texts).verdicts(texts)
+
+    def p_positive(self, texts: Iterable[str]) -> Floats:
+        return self.judge(texts).p_positive
+
+    def judge(self, texts: Iterable[str]) -> Judgements:
+        """All that `predict` says, as arrays."""
+        texts = as_texts(texts)
+        batches = [texts[at] for at in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH)]
+        return Judgements.join(
+            [self.judge_words(each, *self.read(each)) for each in batches or [[]]]
+        )
 
     def explain(self, text: str) -> Explanation:
         """The words and pairs whose removal moves the verdict the most."""
         return explain(text, self.reader, self.p_positive)
 
-    def trained_on(self, texts: Sequence[str]) -> Flags:
-        return find(self.trained_keys, text_keys(normalise(text).text for text in texts)) >= 0
+    def trained_on(self, texts: Iterable[str]) -> Flags:
+        keys = text_keys(normalise(text).text for text in as_texts(texts))
+        return find(self.trained_keys, keys) >= 0
 
+    @limited_threads()
     def read(self, texts: Sequence[str]) -> tuple[list[str], Words]:
         """Normalised texts and their words, parsed if this model reads pairs."""
         normalised = list(map(normalise, texts))
         words = self.reader.segmenter.cut(normalised)
-        if self.network.recipe.reads_pairs:
+        if self.network.design.reads_pairs:
             words = parse_words(self.reader.parser, words)
         return [each.text for each in normalised], words
 
-    def inputs(self, words: Words) -> Inputs:
+    def inputs(self, words: Words, clauses: Clauses) -> Inputs:
         features = None
         if self.hmm and self.polarity and isinstance(words, Parses):
             features = featurise(self.reader.pairs(words), self.hmm, self.polarity)
-        return build_inputs(words, features, self.lexicon, self.network.recipe)
+        return build_inputs(words, clauses, features, self.lexicon, self.network.design)
 
-    def votes(self, normalised: Sequence[str], inputs: Inputs) -> Floats:
+    def votes(self, normalised: Sequence[str], outputs: Outputs) -> Floats:
         """[text, voter]: the log odds of the network, and of the n-grams if there are any."""
-        odds = [self.network.log_odds(inputs)]
+        odds = [outputs.log_odds]
         if self.ngrams:
             odds.append(self.ngrams.log_odds(normalised))
         return np.column_stack(odds)
 
-    def judge(self, normalised: Sequence[str], words: Words) -> Floats:
-        """`p_positive` for what `read` gave. A text with nothing known keeps its even odds."""
-        chances = calibrated(self.votes(normalised, self.inputs(words)), self.calibration)
+    @limited_threads()
+    def judge_words(
+        self, texts: Sequence[str], normalised: Sequence[str], words: Words
+    ) -> Judgements:
+        """For what `read` gave. A text with nothing known keeps its even odds."""
+        clauses = Clauses.of(texts)
+        outputs = self.network.outputs(self.inputs(words, clauses), clauses.bounds)
+        is_known = self.lexicon.knows_any(words)
+        chances = calibrated(self.votes(normalised, outputs), self.calibration)
         # Digits beyond these depend on the order of sums, and so on the batch.
-        return np.where(self.lexicon.knows_any(words), chances, 0.5).round(5)
+        chances = np.where(is_known, chances, 0.5).round(5)
+        stars = star_chances(outputs.stars, chances, self.star_calibration)
+        stars[~is_known] = 1 / STARS
+        sides = outputs.sides.round(4)
+        sides[clauses.per_item(~is_known)] = np.arange(len(SIDES)) == NO_SIDE
+        judged = JudgedClauses(clauses.bounds, clauses.start, clauses.end, sides)
+        judged = judged.where(~np.isnan(sides[:, 0]))
+        return Judgements(chances, stars.round(5), self._sentiments(chances, judged), judged)
+
+    def _sentiments(self, p_positive: Floats, clauses: JudgedClauses) -> NDArray[np.str_]:
+        is_uncertain = np.abs(p_positive - 0.5) < _UNCERTAIN_WITHIN
+        if self.network.architecture.sides:
+            neither = np.log(clauses.p_sides[:, [MIDDLING, NO_SIDE]].sum(axis=1) + 1e-9)
+            owners = clauses.per_item(np.arange(len(clauses)))
+            is_uncertain |= np.exp(np.bincount(owners, neither, len(clauses))) > _NO_SIDE_ABOVE
+        return np.select([is_uncertain, p_positive > 0.5], ["uncertain", "positive"], "negative")
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -120,6 +153,7 @@ class Model:
         description = {
             "architecture": asdict(self.network.architecture),
             "calibration": self.calibration.tolist(),
+            "star_calibration": self.star_calibration.tolist(),
             "record": self.record,
         }
         folders.describe(folder, "model", description)
@@ -127,6 +161,11 @@ class Model:
     @classmethod
     def load(cls, folder: Path) -> "Model":
         description = folders.read_description(folder, "model")
+        with loading(), folders.reading_description(folder, "model"):
+            return cls._from_files(folder, description)
+
+    @classmethod
+    def _from_files(cls, folder: Path, description: dict[str, Any]) -> "Model":
         hmm = polarity = ngrams = None
         if "polarity.safetensors" in description["files"]:
             hmm, polarity = Hmm.load(folder), PolarityHmm.load(folder / "polarity.safetensors")
@@ -146,10 +185,5 @@ class Model:
             np.array(description["calibration"]),
             load_file(folder / folders.TRAINED_KEYS)["keys"],
             description["record"],
+            np.array(description.get("star_calibration", UNCALIBRATED)),
         )
-
-
-def sentiment_of(p_positive: float) -> Sentiment:
-    if abs(p_positive - 0.5) < UNCERTAIN_WITHIN:
-        return "uncertain"
-    return "positive" if p_positive > 0.5 else "negative"

@@ -7,15 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from yingping import folders
-from yingping.errors import YingpingError
 from yingping.pairs import Pairs, extract_pairs
 from yingping.parser.parses import Parser, Parses, parse_words
 from yingping.text.normalise import fold, normalise
 from yingping.text.word_lists import read_word_list
 from yingping.text.words import Segmenter, Words
-
-LTP_PREFIX = "ltp:"
-MAX_TEXT_CHARACTERS = 200_000
+from yingping.texts import as_texts
+from yingping.threads import limited_threads
 
 
 class Reader:
@@ -34,13 +32,15 @@ class Reader:
 
     @cached_property
     def parser(self) -> Parser:
-        if str(self.parser_source).startswith(LTP_PREFIX):
-            from yingping.parser.ltp import LtpParser
-
-            return LtpParser(str(self.parser_source).removeprefix(LTP_PREFIX))
         from yingping.parser.student import Student
+        from yingping.training import loading
 
-        return Student.load(Path(self.parser_source))
+        with loading():
+            if name := folders.ltp_model(self.parser_source):
+                from yingping.parser.ltp import LtpParser
+
+                return LtpParser(name)
+            return Student.load(Path(self.parser_source))
 
     @cached_property
     def for_opinions(self) -> "Reader":
@@ -52,18 +52,19 @@ class Reader:
         return Reader(folders.BUNDLED_PARSER, self.segmenter.dictionary, self.stop_words)
 
     def cut(self, texts: Sequence[str]) -> Words:
-        check_texts(texts)
-        return self.segmenter.cut(list(map(normalise, texts)))
+        return self.segmenter.cut(list(map(normalise, as_texts(texts))))
 
     def parse(self, texts: Sequence[str]) -> Parses:
-        return parse_words(self.parser, self.cut(texts))
+        words, parser = self.cut(texts), self.parser
+        with limited_threads():
+            return parse_words(parser, words)
 
     def pairs(self, parses: Parses) -> Pairs:
         return extract_pairs(parses, self.stop_words)
 
     def save(self, folder: Path) -> None:
         """Everything that shapes the reading, so that it travels with a model."""
-        is_ltp = str(self.parser_source).startswith(LTP_PREFIX)
+        is_ltp = folders.ltp_model(self.parser_source)
         if not is_ltp:
             source = Path(self.parser_source)
             (folder / "parser").mkdir()
@@ -81,18 +82,3 @@ class Reader:
         content = json.loads((folder / "reader.json").read_bytes())
         parser = content["ltp"] or folder / "parser"
         return cls(parser, content["dictionary"], content["stop_words"])
-
-
-def check_texts(texts: Sequence[str]) -> None:
-    if isinstance(texts, str):
-        raise YingpingError("Give a list of texts, not one string: write [text].")
-    for number, text in enumerate(texts, start=1):
-        if not isinstance(text, str):
-            raise YingpingError(
-                f"Text {number} is {text!r}, which is not a string. Give '' for a missing text."
-            )
-        if len(text) > MAX_TEXT_CHARACTERS:
-            raise YingpingError(
-                f"Text {number} has {len(text):,} characters, and the limit is "
-                f"{MAX_TEXT_CHARACTERS:,}. Split it into several."
-            )

@@ -2,7 +2,9 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from yingping.classifiers.catalogue import NETWORKS
 
 
 class Section(BaseModel):
@@ -59,9 +61,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 class TrainSettings(Section):
     preset: Literal["quick", "best", "paper"] = "quick"
     """Defaults for this section: `best` is slower and more accurate; `paper` is the paper's."""
-    model: Literal["default", "no-mhmm", "polarity", "mhmm", "word2vec", "triples", "random"] = (
-        "default"
-    )
+    model: str = "default"
     """What the network reads. `mhmm` is the paper's model alone."""
     start_from: str | None = None
     """`bundled`, or a model's folder: adapt that model. For when you have few labels."""
@@ -99,6 +99,13 @@ class TrainSettings(Section):
     """Length of an adversarial step on each review's inputs. More accurate, at twice the time."""
     seed: int = Field(0, ge=0, lt=2**31)
     """The same data, settings and seed give the same model on one machine's CPU."""
+
+    @field_validator("model")
+    @classmethod
+    def _is_a_network(cls, name: str) -> str:
+        if name not in NETWORKS:
+            raise ValueError(f"choose among {', '.join(NETWORKS)}")
+        return name
 
     @model_validator(mode="before")
     @classmethod

@@ -1,7 +1,8 @@
 """What every training loop here needs: a device, mixed precision, a schedule and checkpoints."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
+
+from yingping.threads import limited_threads
 
 
 class SequenceDropout(nn.Dropout):
@@ -18,6 +21,13 @@ class SequenceDropout(nn.Dropout):
         if not self.training:
             return input
         return input * super().forward(torch.ones_like(input[:, :1]))
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """New layers draw random weights. The host program's random state must not move for that."""
+    with limited_threads(), torch.random.fork_rng(devices=[]):
+        yield
 
 
 def best_device() -> torch.device:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from flows.cli import operating, parser, predict, report, training
+from flows.cli import operating, opinions, parser, predict, report, training
 from flows.cli.console import say
 from flows.cli.crawl import crawl
 from flows.cli.demo import demo
@@ -48,8 +48,8 @@ app.command("evaluate")(predict.evaluate)
 app.command("compare")(training.compare)
 app.command("pairs")(parser.pairs)
 app.command("parse")(parser.parse)
-app.command("opinions")(report.opinions)
-app.command("score")(report.score)
+app.command("opinions")(opinions.opinions)
+app.command("score")(operating.score)
 app.command("report")(report.report)
 app.command("serve")(operating.serve)
 app.command("models")(operating.models)

@@ -1,4 +1,4 @@
-"""`serve`, `models` and `prune`."""
+"""`serve`, `models`, `prune` and `score`."""
 
 from dataclasses import asdict
 from enum import StrEnum
@@ -16,6 +16,7 @@ from flows.cli.console import (
     show_json,
     show_table,
 )
+from flows.cli.texts import ModelOption
 from storage.models import BUNDLED, ModelRegistry
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
@@ -110,3 +111,24 @@ def prune(
         return
     show_table([[each.path.relative_to(place.root), f"{each.size / 1e6:.1f} MB"] for each in freed])
     show(f"{'Would free' if dry_run else 'Freed'} {size / 1e6:.1f} MB.")
+
+
+def score(
+    force: Annotated[bool, typer.Option("--force", help="Score every review again.")] = False,
+    model: ModelOption = None,
+    workspace: WorkspaceOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Keep a verdict and opinions for each stored review. Only new ones are scored."""
+    from flows import api
+
+    result = api.score(workspace, overrides or (), model, force)
+    if as_json:
+        show_json(result)
+        return
+    show(
+        f"All {result['reviews']:,} reviews are scored by the model {result['model']}: "
+        f"{result['scored']:,} texts now, {result['reused']:,} before.\n"
+        "Read them with `yingping report` or `yingping export --scores FILE`."
+    )

@@ -90,7 +90,7 @@ def predict(
 
 
 def _records(model: "Model", texts: list[str], explain: bool) -> list[Record]:
-    records = [dict(vars(verdict)) for verdict in model.predict(texts)]
+    records = [asdict(verdict) for verdict in model.predict(texts)]
     for record in records if explain else ():
         record["explanation"] = asdict(model.explain(record["text"]))
     return records

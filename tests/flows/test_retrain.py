@@ -21,6 +21,7 @@ from tests.corpus import ran
 from tests.douban_site import Comment, DoubanSite, Film
 from yingping.errors import YingpingError
 from yingping.hmm.features import Features
+from yingping.text.clauses import Clauses
 
 STAGES = [
     "clean",
@@ -159,9 +160,10 @@ def test_training_and_prediction_turn_a_text_into_the_same_inputs(trained, tmp_p
     (tmp_path / "names.txt").unlink()
     model, sides = yingping.load(moved), Sides.read(stored["split"])
 
-    in_training = stored_inputs(model, stored["parse"], stored["features"])
-    _, words = model.read(texts_of(stored["clean"], np.ones(len(in_training), bool)))
-    in_prediction = model.inputs(words)
+    in_training = stored_inputs(model, stored["clean"], stored["parse"], stored["features"])
+    texts = texts_of(stored["clean"], np.ones(len(in_training), bool))
+    _, words = model.read(texts)
+    in_prediction = model.inputs(words, Clauses.of(texts))
 
     assert "很精彩" in words.word.distinct
     np.testing.assert_array_equal(in_training.ids, in_prediction.ids)

@@ -13,7 +13,7 @@ from tests import corpus
 from yingping.errors import YingpingError
 from yingping.evaluation import metrics
 from yingping.folders import BUNDLED_MODEL
-from yingping.reader import MAX_TEXT_CHARACTERS
+from yingping.texts import MAX_TEXT_CHARACTERS
 
 
 @pytest.fixture(scope="module")

@@ -137,7 +137,7 @@ def _backpropagate(
 ) -> float:
     def loss_of(embedded: Tensor) -> Tensor:
         with training.mixed_precision(embedded.device):
-            scores = network(embedded, batch.lengths)
+            scores = network.star_scores(network(embedded, batch.lengths), batch.lengths)
         verdict, rating = targets.losses(scores)
         ((verdict + rating) / settings.batch).backward()
         return verdict.detach() / settings.batch
@@ -158,7 +158,7 @@ def _backpropagate(
 
 def _validate(network: Network, validation: Examples) -> dict[str, Any]:
     """Scores after calibration, with both classes weighted equally, as the model will be used."""
-    votes = network.log_odds(validation.inputs)[:, None]
+    votes = network.outputs(validation.inputs).log_odds[:, None]
     calibration, loss = calibrate(votes, validation.labels)
     scores = metrics.score(validation.labels, calibrated(votes, calibration))
     return {

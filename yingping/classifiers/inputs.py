@@ -6,15 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from yingping.classifiers.recipes import Recipe
+from yingping.classifiers.catalogue import Design
 from yingping.columns import Flags, Floats, Integers, Ragged
 from yingping.hmm.features import Features
 from yingping.hmm.polarity import FEATURES
+from yingping.text.clauses import Clauses
 from yingping.text.normalise import is_punctuation
 from yingping.text.words import Words
 
 # Columns of `Inputs.ids`. In each, 0 stands for unknown or absent.
 WORD, FIRST_CHARACTER, LAST_CHARACTER, RELATION, SYMBOL = range(5)
+# And which of its text's clauses holds the word, from 0.
+CLAUSE = 5
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,10 @@ class Lexicon:
 
 
 def build_inputs(
-    words: Words, features: Features | None, lexicon: Lexicon, recipe: Recipe
+    words: Words, clauses: Clauses, features: Features | None, lexicon: Lexicon, design: Design
 ) -> Inputs:
-    ids = np.zeros((words.bounds[-1], 5), np.int32)
+    ids = np.zeros((words.bounds[-1], 6), np.int32)
+    ids[:, CLAUSE] = clauses.holding(words, words.start)
     polarity = np.zeros((len(ids), len(FEATURES)), np.float16)
     character = lexicon.characters.get
     ids[:, WORD] = words.word.map(lambda word: lexicon.words.get(word, 0), np.int32)
@@ -60,4 +64,4 @@ def build_inputs(
         polarity[rows] = features.polarity
     inputs = Inputs(words.bounds, ids, polarity)
     # With no word vectors to read, the network steps over pairs alone, as in the paper.
-    return inputs if recipe.words else inputs.where(ids[:, SYMBOL] > 0)
+    return inputs if design.words else inputs.where(ids[:, SYMBOL] > 0)

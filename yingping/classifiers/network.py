@@ -8,7 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from yingping.classifiers.catalogue import CLASSIFIERS
 from yingping.classifiers.inputs import (
+    CLAUSE,
     FIRST_CHARACTER,
     LAST_CHARACTER,
     RELATION,
@@ -16,17 +18,18 @@ from yingping.classifiers.inputs import (
     WORD,
     Inputs,
 )
-from yingping.classifiers.recipes import RECIPES
 from yingping.columns import Floats, Integers
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import FEATURES
 from yingping.training import SequenceDropout
+from yingping.verdicts import SIDES
 
 CELLS = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
 STARS = 5
 _TAG_WIDTH = 12
 _WORD_DROPOUT = 0.1
 _STEPS_PER_BATCH = 4000
+_CLEAR_SIDE = 0.8
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Architecture:
     width: int
     reading: str
     dropout: float
+    sides: bool = False
+    """Whether it has learned the sides of clauses. If not, their star scores stand in."""
 
 
 class Batch(NamedTuple):
@@ -57,6 +62,17 @@ class Batch(NamedTuple):
         return cls(*(torch.from_numpy(each).to(device) for each in (ids, polarity, lengths)))
 
 
+class Outputs(NamedTuple):
+    stars: Floats
+    """[text, STARS]: a score for each rating."""
+    sides: Floats
+    """[clause, SIDES]: chances. They are NaN for a clause in which nothing was read."""
+
+    @property
+    def log_odds(self) -> Floats:
+        return praise_odds(torch.from_numpy(self.stars)).numpy()
+
+
 class Network(nn.Module):
     gamma: Tensor
 
@@ -66,19 +82,19 @@ class Network(nn.Module):
         """`words` and `characters` are tables of vectors whose row 0 stands for unknown."""
         super().__init__()
         self.architecture = architecture
-        self.recipe = recipe = RECIPES[architecture.model]
+        self.design = design = CLASSIFIERS[architecture.model]
         self.words = nn.Embedding.from_pretrained(words)
         self.characters = nn.Embedding.from_pretrained(characters)
-        width = words.shape[1] * bool(recipe.words) + 2 * characters.shape[1] * recipe.characters
+        width = words.shape[1] * bool(design.words) + 2 * characters.shape[1] * design.characters
         self.spelling_width = width
-        if hmm and recipe.gamma:
-            vectors = hmm.paper_vectors if recipe.gamma == "paper" else hmm.spread_vectors
+        if hmm and design.gamma:
+            vectors = hmm.paper_vectors if design.gamma == "paper" else hmm.spread_vectors
             table = np.pad(vectors(slice(None)), ((1, 0), (0, 0)))
             self.register_buffer("gamma", torch.from_numpy(table).float(), persistent=False)
-            is_narrowed = recipe.gamma == "spread"
+            is_narrowed = design.gamma == "spread"
             self.narrow = nn.Linear(table.shape[1], _TAG_WIDTH) if is_narrowed else nn.Identity()
             width += _TAG_WIDTH if is_narrowed else table.shape[1]
-        if hmm and recipe.polarity:
+        if hmm and design.polarity:
             self.relations = nn.Embedding(len(hmm.relations) + 1, _TAG_WIDTH)
             width += _TAG_WIDTH + len(FEATURES)
         directions = 1 + architecture.bidirectional
@@ -91,52 +107,58 @@ class Network(nn.Module):
         )
         self.dropout = SequenceDropout(architecture.dropout)
         self.output = nn.Linear(outputs * (2 if architecture.reading == "pooled" else 1), STARS)
+        if architecture.sides:
+            self.sides = nn.Linear(2 * outputs, len(SIDES))
 
     def embed(self, batch: Batch) -> Tensor:
         """[review, step, width]"""
-        ids, recipe = batch.ids, self.recipe
+        ids, design = batch.ids, self.design
         parts = []
-        if recipe.words:
+        if design.words:
             words = ids[..., WORD]
             if self.training and self.architecture.dropout:
                 words = words * (torch.rand(words.shape, device=ids.device) > _WORD_DROPOUT)
             vectors = self.words(words)
-            if recipe.words == "triples":
+            if design.words == "triples":
                 vectors = nn.functional.avg_pool1d(vectors.mT, 3, stride=1, padding=1).mT
             parts.append(vectors)
-        if recipe.characters:
+        if design.characters:
             parts.append(self.characters(ids[..., [FIRST_CHARACTER, LAST_CHARACTER]]).flatten(2))
-        if recipe.gamma:
+        if design.gamma:
             parts.append(self.narrow(nn.functional.embedding(ids[..., SYMBOL], self.gamma)).float())
-        if recipe.polarity:
+        if design.polarity:
             parts += [self.relations(ids[..., RELATION]), batch.polarity]
         return torch.cat(parts, dim=2)
 
     def forward(self, embedded: Tensor, lengths: Tensor) -> Tensor:
-        """[review, STARS]: a score for each rating."""
+        """[review, step, width]: the states of all directions, step for step."""
         steps = torch.arange(embedded.shape[1], device=lengths.device)
         reviews = torch.arange(len(lengths), device=lengths.device)
         # [review, step]
-        real = steps < lengths[:, None]
-        mirror = torch.where(real, lengths[:, None] - 1 - steps, steps)
+        mirror = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
         mirror = (mirror + reviews[:, None] * len(steps)).flatten()
 
         def reverse(states: Tensor) -> Tensor:
             return states.flatten(0, 1).index_select(0, mirror).view(states.shape)
 
         directions = 1 + self.architecture.bidirectional
-        outputs = [embedded]
+        states = embedded
         for first in range(0, len(self.layers), directions):
-            states = torch.cat([outputs[0], *map(reverse, outputs[1:])], 2) if first else embedded
             states = self.dropout(states)
             outputs = [self.layers[first](states)[0]]
             if directions == 2:
-                outputs.append(self.layers[first + 1](reverse(states))[0])
-        # Each direction stays in its own order, so its last output is at the same step.
-        states = torch.cat(outputs, dim=2)
+                outputs.append(reverse(self.layers[first + 1](reverse(states))[0]))
+            states = torch.cat(outputs, dim=2)
+        return states
+
+    def star_scores(self, states: Tensor, lengths: Tensor) -> Tensor:
+        """[review, STARS]"""
         if self.architecture.reading == "last":
-            summary = states[reviews, lengths - 1]
+            last = states[torch.arange(len(lengths)), lengths - 1]
+            width = self.architecture.width
+            summary = torch.cat([last[:, :width], states[:, 0, width:]], dim=1)
         else:
+            real = torch.arange(states.shape[1], device=lengths.device) < lengths[:, None]
             share = (real / lengths[:, None]).to(states.dtype)
             mean = (share[:, None] @ states)[:, 0]
             lowered = states - 4 * ~real[..., None]
@@ -146,17 +168,52 @@ class Network(nn.Module):
         scores: Tensor = self.output(self.dropout(summary[:, None])[:, 0])
         return scores.float()
 
+    def side_scores(self, states: Tensor, steps: Tensor, firsts: Tensor) -> Tensor:
+        """[clause, SIDES]. `steps` are flat positions in `states`; clauses start at `firsts`."""
+        flat = states.flatten(0, 1).float()
+        peak, mean = (
+            nn.functional.embedding_bag(steps, flat, firsts, mode=mode) for mode in ("max", "mean")
+        )
+        summary = torch.cat([peak, mean], dim=1)
+        if self.architecture.sides:
+            scores: Tensor = self.sides(summary)
+            return scores.float()
+        stars = self.output(summary if self.architecture.reading == "pooled" else mean).float()
+        blame, praise = stars[:, :2].logsumexp(dim=1), stars[:, 3:].logsumexp(dim=1)
+        # A clause takes no side unless one side clearly outweighs the other.
+        return torch.stack([blame, stars[:, 2], praise, (blame + praise) / 2 + _CLEAR_SIDE], dim=1)
+
     @torch.no_grad()
-    def log_odds(self, inputs: Inputs) -> Floats:
-        """Of praise against blame, for each text, before calibration."""
+    def outputs(self, inputs: Inputs, clause_bounds: Integers | None = None) -> Outputs:
+        """Before calibration. Clauses are scored only if their `clause_bounds` are given."""
         self.eval()
         device = self.output.weight.device
-        odds = np.zeros(len(inputs))
+        stars = np.zeros((len(inputs), STARS))
+        clauses = 0 if clause_bounds is None else clause_bounds[-1]
+        sides = np.full((clauses, len(SIDES)), np.nan, np.float32)
         order = np.argsort(inputs.lengths, kind="stable")
         for rows in padded_batches(order, inputs.lengths, len(order), _STEPS_PER_BATCH):
             batch = Batch.of(inputs, rows, device)
-            odds[rows] = praise_odds(self(self.embed(batch), batch.lengths)).cpu().numpy()
-        return odds
+            states = self(self.embed(batch), batch.lengths)
+            stars[rows] = self.star_scores(states, batch.lengths).cpu().numpy()
+            if clause_bounds is not None:
+                found, *places = clause_steps(inputs, rows, clause_bounds, device)
+                sides[found] = self.side_scores(states, *places).softmax(dim=1).cpu().numpy()
+        return Outputs(stars, sides)
+
+
+def clause_steps(
+    inputs: Inputs, rows: Integers, clause_bounds: Integers, device: torch.device
+) -> tuple[Integers, Tensor, Tensor]:
+    """The clauses read in a batch of `rows`, and their `steps` and `firsts` for `side_scores`."""
+    lengths = inputs.lengths[rows]
+    review, step = np.nonzero(np.arange(max(lengths.max(), 1)) < lengths[:, None])
+    clause = clause_bounds[rows][review] + inputs.ids[inputs.bounds[rows][review] + step, CLAUSE]
+    # A text of punctuation alone has words and no clause.
+    exists = clause < clause_bounds[rows + 1][review]
+    clause, steps = clause[exists], (review * max(lengths.max(), 1) + step)[exists]
+    firsts = np.flatnonzero(np.diff(clause, prepend=-1))
+    return clause[firsts], torch.from_numpy(steps).to(device), torch.from_numpy(firsts).to(device)
 
 
 def praise_odds(scores: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from yingping.classifiers.catalogue import CLASSIFIERS
 from yingping.classifiers.drills import make_drills
 from yingping.classifiers.examples import Examples
 from yingping.classifiers.fit import fit_network
@@ -15,7 +16,6 @@ from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import Architecture, Network
 from yingping.classifiers.ngrams import fit_ngrams
 from yingping.classifiers.packing import pack, unpack
-from yingping.classifiers.recipes import RECIPES
 from yingping.columns import Floats
 from yingping.evaluation import metrics
 from yingping.hmm.mhmm import Hmm
@@ -25,6 +25,7 @@ from yingping.parser.student import Student
 from yingping.progress import Progress
 from yingping.reader import Reader
 from yingping.settings import TrainSettings
+from yingping.text.clauses import Clauses
 
 _VECTOR_SCALE = 0.5
 _DRILL_WEIGHT = 0.7
@@ -43,23 +44,25 @@ def untrained_model(
 ) -> Model:
     """`speller` lends its character vectors, which know more characters than any corpus."""
     torch.manual_seed(settings.seed)
-    recipe = RECIPES[settings.model]
-    table = torch.randn(vectors.shape) if recipe.words == "random" else torch.from_numpy(vectors)
+    design = CLASSIFIERS[settings.model]
+    table = torch.randn(vectors.shape) if design.words == "random" else torch.from_numpy(vectors)
     table = torch.nn.functional.pad(table, (0, 0, 1, 0))
     characters = speller.character_vectors.weight.detach()
-    architecture = Architecture(**{f.name: getattr(settings, f.name) for f in fields(Architecture)})
+    architecture = Architecture(
+        **{f.name: getattr(settings, f.name) for f in fields(Architecture)[:-1]}
+    )
     network = Network(
         architecture,
-        (table if recipe.words else table[:1]) * _VECTOR_SCALE,
-        (characters if recipe.characters else characters[:1]) * _VECTOR_SCALE,
+        (table if design.words else table[:1]) * _VECTOR_SCALE,
+        (characters if design.characters else characters[:1]) * _VECTOR_SCALE,
         hmm,
     )
     return Model(
         reader,
-        Lexicon(words, "".join(speller.characters) if recipe.characters else ""),
+        Lexicon(words, "".join(speller.characters) if design.characters else ""),
         network,
-        hmm if recipe.reads_pairs else None,
-        polarity if recipe.reads_pairs else None,
+        hmm if design.reads_pairs else None,
+        polarity if design.reads_pairs else None,
         ngrams=None,
         calibration=np.zeros(0),
         trained_keys=np.zeros(0, np.uint64),
@@ -70,8 +73,9 @@ def with_drills(model: Model, train: Examples, settings: TrainSettings) -> Examp
     texts, labels = make_drills(train, model.lexicon.words, settings.drills, settings.seed)
     if not texts:
         return train
-    texts, words = model.read(texts)
-    return train.joined(Examples.labelled(model.inputs(words), texts, labels), _DRILL_WEIGHT)
+    normalised, words = model.read(texts)
+    inputs = model.inputs(words, Clauses.of(texts))
+    return train.joined(Examples.labelled(inputs, normalised, labels), _DRILL_WEIGHT)
 
 
 def train_model(
@@ -91,12 +95,12 @@ def train_model(
     )
     # Storing rounds the weights, so calibrate what will be stored.
     model.network.load_state_dict(unpack(pack(model.network.state_dict())))
-    if model.network.recipe.ngrams:
+    if model.network.design.ngrams:
         progress("Fitting character n-grams", 0, 1)
         model.ngrams = fit_ngrams(
             train.texts, train.labels, train.weights, model.ngrams, train.leans
         )
-    votes = model.votes(validation.texts, validation.inputs)
+    votes = model.votes(validation.texts, model.network.outputs(validation.inputs))
     if is_adapting:
         model.calibration, _ = calibrate(
             votes, validation.labels, model.calibration, _ADAPTING_PULL

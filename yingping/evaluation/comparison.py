@@ -5,20 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from yingping.classifiers.catalogue import CLASSIFIERS
 from yingping.columns import Floats, Integers
 from yingping.evaluation import metrics
 
-CLASSIFIERS = {
-    "svm": "Mean word2vec, SVM",
-    "word2vec": "word2vec, network",
-    "triples": "Means of three words, network",
-    "mhmm": "MHMM (formula 2), network",
-    "random": "Random vectors, network",
-    "polarity": "Polarity MHMM alone, network",
-    "default": "Default model",
-    "no-mhmm": "Default without MHMM features",
-    "ngrams": "Character n-grams",
-}
 _MIN_FILMS = 6
 _PERCENTAGES = {
     "accuracy": "Accuracy",
@@ -57,7 +47,7 @@ def as_rows(results: Mapping[str, Mapping[str, Any]]) -> list[list[str]]:
     """A header, then a row for each classifier."""
     rows = [["Classifier", *_PERCENTAGES.values(), "Training, s", "Reviews/s"]]
     for name, result in results.items():
-        cells = [CLASSIFIERS[name]]
+        cells = [CLASSIFIERS[name].title]
         for metric in _PERCENTAGES:
             interval = result["intervals"].get(metric)
             spread = f" ({interval[0] * 100:.1f}–{interval[1] * 100:.1f})" if interval else ""

@@ -28,10 +28,9 @@ def extract(
     from yingping.columns import consecutive_batches
     from yingping.opinions.aspects import Aspects
     from yingping.opinions.extractor import bundled_extractor, bundled_reader
-    from yingping.reader import check_texts
+    from yingping.texts import as_texts
 
-    texts = texts if isinstance(texts, str) else list(texts)
-    check_texts(texts)
+    texts = as_texts(texts)
     grouping, reader = Aspects(aspects), model.reader.for_opinions if model else bundled_reader()
     return [
         opinions

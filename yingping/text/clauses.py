@@ -1,6 +1,13 @@
 """Where a text's clauses begin and end."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from yingping.columns import Integers, Ragged, bounds_of
 
 _STOPS = ",，。！!？?；;…~～\n\r"
 # Inside a clause, a space or a dot stands only between Latin letters or digits: 3.5, La La Land.
@@ -12,3 +19,23 @@ _CLAUSE = re.compile(
 def clause_spans(text: str) -> list[tuple[int, int]]:
     """Each clause's start and end in `text`, with the punctuation that closes it."""
     return [found.span() for found in _CLAUSE.finditer(text)]
+
+
+@dataclass(frozen=True)
+class Clauses(Ragged):
+    start: Integers
+    end: Integers
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Clauses":
+        spans = list(map(clause_spans, texts))
+        edges = np.fromiter(chain.from_iterable(chain.from_iterable(spans)), np.int32)
+        return Clauses(bounds_of(list(map(len, spans))), edges[::2], edges[1::2])
+
+    def holding(self, items: Ragged, starts: Integers) -> Integers:
+        """For items of the same texts, such as words: which of its text's clauses holds each."""
+        own, theirs = (each.per_item(np.arange(len(self)) << 32) for each in (self, items))
+        rows = np.searchsorted(own + self.start, theirs + starts, "right") - 1
+        # Punctuation may come before the first clause.
+        numbers: Integers = np.maximum(rows - items.per_item(self.bounds[:-1]), 0)
+        return numbers

@@ -43,8 +43,8 @@ def network(cell="lstm", bidirectional=True, depth=1, reading="pooled", model="w
 )
 def test_padding_changes_nothing(cell, form):
     model, inputs = network(cell, *form), examples(12, 0).inputs
-    alone = [model.log_odds(inputs.text(row))[0] for row in range(12)]
-    assert model.log_odds(inputs) == pytest.approx(alone, abs=1e-5)
+    alone = [model.outputs(inputs.text(row)).log_odds[0] for row in range(12)]
+    assert model.outputs(inputs).log_odds == pytest.approx(alone, abs=1e-5)
 
 
 @pytest.mark.parametrize("adversarial", [0, 0.5])
