@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 _SPAN = dict.fromkeys(("start", "end"), pa.int32())
 CLAUSE = pa.struct(_SPAN | {"p_sides": pa.list_(pa.float32())})
 WORD = pa.struct({"word": pa.string()} | _SPAN)
-# The aspect is left out, so that regrouping the targets needs no scoring.
+# The aspect is that of the built-in grouping. `Aspects.of` regroups it without scoring again.
 OPINION = pa.struct(
-    dict.fromkeys(("sentiment", "degree", "target_term", "opinion_term"), pa.string())
+    dict.fromkeys(("aspect", "sentiment", "degree", "target_term", "opinion_term"), pa.string())
     | dict.fromkeys(("target_start", "target_end", "opinion_start", "opinion_end"), pa.int32())
     | {"confidence": pa.float64()}
 )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from yingping.model import Model
-    from yingping.opinions.choosing import Opinion
+    from yingping.opinions.records import Opinion
 
 _CHARACTERS_PER_BATCH = 300_000
 

@@ -37,8 +37,17 @@ class Aspects:
         self.names = [name for name in {**_built_in(), **changes} if name in used]
         self._longest = max(map(len, self._words), default=0)
 
-    def of(self, target: str) -> str:
-        """The aspect of the last listed word in a normalised target: 故事节奏 is pacing."""
+    def of(self, target: str, found: str = OTHER) -> str:
+        """The aspect of the last listed word in a normalised target: 故事节奏 is pacing.
+
+        With no listed word, the aspect that was `found` in the clause stands if it still exists.
+        """
+        if listed := self.listed(target):
+            return listed
+        was_taken_off = _built_in_aspects().listed(target) is not None
+        return found if found in self.names and not was_taken_off else OTHER
+
+    def listed(self, target: str) -> str | None:
         for end in range(len(target), 0, -1):
             for start in range(max(0, end - self._longest), end):
                 word = target[start:end]
@@ -48,7 +57,12 @@ class Aspects:
                 )
                 if stands_alone and word in self._words:
                     return self._words[word]
-        return OTHER
+        return None
+
+
+@cache
+def _built_in_aspects() -> Aspects:
+    return Aspects()
 
 
 @cache

@@ -1,8 +1,7 @@
 """From scored links to opinions: which to keep, and the words that each one spans."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from yingping.opinions.aspects import Aspects, built_in_words
 from yingping.opinions.grammar import DEGREES, JOINERS, Phrases, Role, is_supposed, unfuse
 from yingping.opinions.links import Links
 from yingping.opinions.polarity import SIGNALS
+from yingping.opinions.records import Opinion, as_written
 from yingping.parser.parses import Parses
 
 _PLAIN_ODDS = 4.0
@@ -18,27 +18,6 @@ _JOINED_ODDS = 0.03
 _LONGEST_TARGET = 4
 # Not 真 or 极, which also begin words of their own: 真实, 极致.
 _FUSED_DEGREES = ("很", "太", "挺", "蛮", "略", "不太")
-
-
-@dataclass(frozen=True)
-class Opinion:
-    aspect: str
-    target: str
-    """As written: `text[target_start:target_end]`."""
-    opinion: str
-    """As written, with its negation and degree: `text[opinion_start:opinion_end]`."""
-    sentiment: Literal["positive", "negative"]
-    degree: str
-    """`plain`, `strong` or `slight`."""
-    confidence: float
-    target_start: int
-    target_end: int
-    opinion_start: int
-    opinion_end: int
-    target_term: str
-    """Normalised, for counting."""
-    opinion_term: str
-    """Normalised, without its degree, and after 不 if it is negated."""
 
 
 class _Choice(NamedTuple):
@@ -109,6 +88,7 @@ class Reading:
                     end,
                     term,
                     self._opinion_term(word),
+                    as_written(text, target_start, target_end, start, end),
                 ),
             )
 

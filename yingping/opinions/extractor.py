@@ -13,12 +13,13 @@ from safetensors.numpy import load_file, save
 from yingping import folders
 from yingping.columns import Floats, Integers, consecutive_batches, sigmoid
 from yingping.opinions.aspects import Aspects
-from yingping.opinions.choosing import Opinion, Reading
+from yingping.opinions.choosing import Reading
 from yingping.opinions.grammar import Phrases
 from yingping.opinions.links import Links, find_links
 from yingping.opinions.network import LinkNetwork
 from yingping.opinions.places import BUNDLED_OPINIONS
 from yingping.opinions.polarity import SIGNALS, Polarity
+from yingping.opinions.records import Opinion
 from yingping.opinions.vocabulary import Vocabulary
 from yingping.parser.parses import Parses
 from yingping.reader import Reader

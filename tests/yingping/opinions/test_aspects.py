@@ -3,7 +3,8 @@ import pytest
 from yingping.errors import YingpingError
 from yingping.opinions.aspects import Aspects
 
-NAMES = "story acting directing characters visuals music pacing dialogue ending"
+NAMES = """story acting directing characters visuals music pacing dialogue ending
+    humour action emotion adaptation message"""
 
 
 @pytest.mark.parametrize(
@@ -30,7 +31,16 @@ def test_changes_add_replace_and_remove_aspects():
     changed = Aspects({"动作": ["打鬥", "场面"], "music": ["BGM"], "ending": []})
     targets = ["打斗", "场面", "画面", "bgm", "配乐", "结局"]
     assert list(map(changed.of, targets)) == ["动作", "动作", "visuals", "music", "other", "other"]
-    assert changed.names == [*NAMES.split()[:-1], "动作"]
+    assert changed.names == [*NAMES.replace("ending", "").split(), "动作"]
+
+
+def test_the_aspect_found_in_a_clause_stands_unless_the_lists_say_otherwise():
+    changed = Aspects({"stars": ["周星驰"], "music": ["bgm"], "humour": []})
+    assert changed.of("", "pacing") == "pacing"
+    assert changed.of("张译", "acting") == "acting"
+    assert changed.of("周星驰", "acting") == "stars"
+    assert changed.of("", "humour") == "other"
+    assert changed.of("配乐", "music") == "other"
 
 
 @pytest.mark.parametrize("words", ["配乐", [1], [" "], {"words": ["配乐"]}])
