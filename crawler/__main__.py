@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from crawler.job import Job, Report
+from crawler.job import CrawlJob, Report
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
 
@@ -19,7 +19,7 @@ def main() -> None:
     line = sys.stdin.readline()
     if not line:
         return
-    job = Job.model_validate_json(line)
+    job = CrawlJob.model_validate(json.loads(line))
     threading.Thread(target=_end_with_parent, daemon=True).start()
     answer: dict[str, Any]
     try:
@@ -34,7 +34,7 @@ def main() -> None:
     os._exit(0)
 
 
-def _crawl(job: Job) -> Report:
+def _crawl(job: CrawlJob) -> Report:
     from scrapy.crawler import CrawlerProcess
     from twisted.python.failure import Failure
 

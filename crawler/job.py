@@ -11,6 +11,7 @@ class Ending(StrEnum):
     END = "reached the end"
     CAP = "reached the visitor's cap"
     MISSING = "film missing"
+    NOT_A_FILM = "not a film"
     BLOCKED = "blocked"
     UNRECOGNISED = "page not recognised"
     FORBIDDEN = "forbidden by robots.txt"
@@ -18,6 +19,17 @@ class Ending(StrEnum):
     UNTRUSTED = "certificate not trusted"
     BUDGET = "request budget spent"
     NOT_STARTED = "not started"
+
+
+SKIPPED = {
+    Ending.MISSING: (
+        "Douban shows no page for {}. Either the id is wrong, or the film is shown only to members "
+        "and this crawl had no valid login. Open it in your browser, logged in. If it is there, "
+        "save its pages for `yingping import`, or give your login cookie with --cookie-file."
+    ),
+    Ending.NOT_A_FILM: "Douban lists {} as a book, music, a game or the like, and not as a film.",
+}
+"""Endings that pass over a film and let the crawl go on, each with its explanation."""
 
 
 class Stop(Exception):
@@ -29,7 +41,7 @@ class Stop(Exception):
         self.reason = reason
 
 
-class Job(BaseModel):
+class CrawlJob(BaseModel):
     """It never holds the cookie, which the spider's process reads for itself."""
 
     workspace: str
@@ -65,7 +77,15 @@ class Report(BaseModel):
         """Why this crawl must not count as a success. A spent budget is no failure."""
         if self.stopped not in (None, Ending.BUDGET):
             return self.reason
-        if self.films and all(film.ending is Ending.MISSING for film in self.films):
-            films = ", ".join(film.film for film in self.films)
-            return f"Douban has no page for {films}. Check the id in your browser."
+        if all(film.ending in SKIPPED for film in self.films):
+            return self.skipped
         return None
+
+    @property
+    def skipped(self) -> str | None:
+        """Which films had no page to read, and what to do about them."""
+        said = []
+        for ending, explanation in SKIPPED.items():
+            if films := [film.film for film in self.films if film.ending is ending]:
+                said.append(explanation.format(", ".join(films)))
+        return " ".join(said) or None

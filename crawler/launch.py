@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from crawler.cookie import load_cookies
-from crawler.job import Job, Report
+from crawler.job import CrawlJob, Report
 from storage.workspace import Workspace
 from yingping.douban.addresses import film_id
 from yingping.errors import YingpingError
@@ -19,7 +19,7 @@ def plan_crawl(
     top250: int = 0,
     overrides: Sequence[str] = (),
     restart: bool = False,
-) -> Job:
+) -> CrawlJob:
     """Check all that can be checked without a request. With no films, take the watched ones."""
     settings = workspace.settings(overrides).crawl
     if not 0 <= top250 <= 250:
@@ -31,7 +31,7 @@ def plan_crawl(
             "--top250 N, or list films under [crawl] in yingping.toml."
         )
     load_cookies(settings, workspace.root)
-    return Job(
+    return CrawlJob(
         workspace=str(workspace.root),
         settings=settings,
         films=ids if ids or top250 else list(settings.films),
@@ -41,7 +41,7 @@ def plan_crawl(
     )
 
 
-def start_spider(job: Job) -> subprocess.Popen[bytes]:
+def start_spider(job: CrawlJob) -> subprocess.Popen[bytes]:
     """The process ends as soon as its stdin is closed."""
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "crawler"],
@@ -51,12 +51,13 @@ def start_spider(job: Job) -> subprocess.Popen[bytes]:
         start_new_session=True,
     )
     assert process.stdin
-    process.stdin.write(job.model_dump_json().encode() + b"\n")
+    # Both pipes carry JSON in ASCII, which reads the same in every locale.
+    process.stdin.write(json.dumps(job.model_dump()).encode() + b"\n")
     process.stdin.flush()
     return process
 
 
-def run_spider(job: Job) -> Report:
+def run_spider(job: CrawlJob) -> Report:
     with start_spider(job) as process:
         assert process.stdout
         output = process.stdout.read()

@@ -7,7 +7,7 @@ import time
 from datetime import datetime
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from scrapy import Request, signals
@@ -15,13 +15,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Response
 
+from crawler.advice import blocked
 from crawler.cookie import is_loopback
 from crawler.job import Ending, Stop
+from crawler.state import CrawlState, tell
 from storage.atomic import write_json
-from yingping.douban.refusals import refusal_at
-
-if TYPE_CHECKING:
-    from crawler.spider import ReviewSpider
+from yingping.douban.refusals import Refusal, refusal_at
 
 MAX_RESPONSE_BYTES = 5 << 20
 _LONGEST_WAIT_SECONDS = 300
@@ -31,11 +30,12 @@ _MAX_REDIRECTS = 4
 
 class Manners:
     def __init__(self, crawler: Crawler) -> None:
-        self._spider: ReviewSpider = crawler.spider  # type: ignore[assignment]
-        self._settings = self._spider.job.settings
+        self._state = CrawlState.of(crawler)
+        self._user_agent = crawler.settings["USER_AGENT"]
+        self._settings = self._state.job.settings
         self._delay = self._settings.delay
         # Kept on disk, so that a Retry-After binds the next run too.
-        self._pause_file = Path(self._spider.job.workspace) / "crawl-pause.json"
+        self._pause_file = Path(self._state.job.workspace) / "crawl-pause.json"
         self._not_before = self._stored_pause()
         crawler.signals.connect(self._take_crawl_delay, signals.robots_parsed)
 
@@ -44,10 +44,10 @@ class Manners:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        spider = self._spider
-        if spider.stop:
+        state = self._state
+        if state.stop:
             raise IgnoreRequest
-        if spider.walk.progress.requests >= self._settings.max_requests:
+        if state.checkpoint.requests >= self._settings.max_requests:
             raise self._stop(
                 Ending.BUDGET,
                 f"This run's budget of {self._settings.max_requests} requests (crawl.max_requests) "
@@ -61,9 +61,9 @@ class Manners:
                 "Run the same command after that to go on.",
             )
         await asyncio.sleep(max(0, self._not_before - time.time()))
-        spider.walk.progress.requests += 1
-        if spider.cookies:
-            request.headers["Cookie"] = "; ".join(f"{k}={v}" for k, v in spider.cookies.items())
+        state.checkpoint.requests += 1
+        if state.cookies:
+            request.headers["Cookie"] = "; ".join(f"{k}={v}" for k, v in state.cookies.items())
         if is_loopback(request.url):
             # A proxy would see the cookie in clear, and could not reach this machine anyway.
             request.meta["proxy"] = None
@@ -73,21 +73,19 @@ class Manners:
         # One identity for the whole run: what the site sets, it gets back.
         for header in response.headers.getlist("Set-Cookie"):
             if match := re.match(r"([\w-]+)=([!-:<-~]*)", header.decode("latin-1"), re.ASCII):
-                self._spider.cookies[match[1]] = match[2]
+                self._state.cookies[match[1]] = match[2]
         status = response.status
         if status >= 400 and (wait := _retry_after(response)) is not None:
             self._not_before = max(self._not_before, time.time() + wait)
             write_json(self._pause_file, {self._settings.base_url: self._not_before})
             if status == 429 and not request.meta.get("waited"):
-                self._spider.tell(f"Douban asks for a pause of {wait:.0f} s")
+                tell(f"Douban asks for a pause of {wait:.0f} s")
                 return request.replace(meta=request.meta | {"waited": True}, dont_filter=True)
         if status >= 500 or status == 408:
             return self._retry(request, f"status {status}")
         if status == 429 and request.url.endswith("/robots.txt"):
             raise self._stop(
-                Ending.BLOCKED,
-                "Douban blocked the crawl with status 429, too many requests. Wait some hours and "
-                "try again, or save the pages from your browser for `yingping import`.",
+                Ending.BLOCKED, blocked(Refusal.TOO_MANY_REQUESTS, "/robots.txt").reason
             )
         return self._redirected(request, response) or response
 
@@ -114,7 +112,7 @@ class Manners:
                 "Reviews collected so far are kept. Check your connection, then run the same "
                 "command to go on.",
             )
-        self._spider.tell(f"No usable answer ({fault}); trying again")
+        tell(f"No usable answer ({fault}); trying again")
         backoff = min(max(self._delay, 0.1) * 2**tries, _LONGEST_WAIT_SECONDS / 2)
         self._not_before = max(self._not_before, time.time() + backoff)
         return request.replace(meta=request.meta | {"tries": tries + 1}, dont_filter=True)
@@ -134,7 +132,7 @@ class Manners:
         return request.replace(url=target, meta=request.meta | {"hops": hops + 1}, dont_filter=True)
 
     def _take_crawl_delay(self, robotparser: Any) -> None:
-        asked = float(robotparser.rp.crawl_delay(self._spider.settings["USER_AGENT"]) or 0)
+        asked = float(robotparser.rp.crawl_delay(self._user_agent) or 0)
         if asked > self._delay:
             self._not_before += asked - self._delay
             self._delay = asked
@@ -146,8 +144,8 @@ class Manners:
             return 0
 
     def _stop(self, ending: Ending, reason: str) -> IgnoreRequest:
-        # Left with the spider, since Scrapy swallows what goes wrong in fetching robots.txt.
-        self._spider.stop = Stop(ending, reason)
+        # Kept in the shared state, since Scrapy swallows what goes wrong in fetching robots.txt.
+        self._state.stop = Stop(ending, reason)
         return IgnoreRequest()
 
 

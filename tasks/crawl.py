@@ -7,7 +7,7 @@ from prefect.artifacts import create_table_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
-from crawler.job import Ending, Job, Report
+from crawler.job import CrawlJob, Ending, Report
 from crawler.launch import run_spider
 from yingping.errors import YingpingError
 
@@ -20,15 +20,15 @@ class CrawlFailedError(YingpingError):
         self.report = report
 
 
-def _is_passing(_task: Any, _run: Any, state: State[Any]) -> bool:
+def _is_transient(_task: Any, _run: Any, state: State[Any]) -> bool:
     """Trying again after a block would lengthen it, and a mistake would only be repeated."""
     error = state.data
     report = error.report if isinstance(error, CrawlFailedError) else None
     return report is not None and report.stopped is Ending.UNREACHABLE
 
 
-@task(cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=_is_passing)
-def crawl(job: Job) -> Report:
+@task(cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=_is_transient)
+def crawl(job: CrawlJob) -> Report:
     report = run_spider(job)
     if report.films:
         create_table_artifact(

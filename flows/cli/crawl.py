@@ -77,8 +77,8 @@ def crawl(
                 _show_report(error.report, as_json)
             raise
     _show_report(report, as_json)
-    if report.reason:
-        say(report.reason)
+    for remark in filter(None, (report.skipped, report.reason)):
+        say(remark)
 
 
 def _show_report(report: "Report", as_json: bool) -> None:

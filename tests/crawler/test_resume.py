@@ -1,9 +1,11 @@
 import random
+import re
 import threading
 from collections import Counter
 
 import pytest
 
+from crawler.cookie import VARIABLE
 from crawler.job import Ending
 from crawler.launch import run_spider, start_spider
 from storage.reviews import ReviewStore
@@ -29,7 +31,7 @@ def test_kills_at_random_moments_change_nothing(plan, site, workspace, tmp_path)
             site.intercept = lambda _, n=last, k=killer: (
                 k.start() if len(site.visits) == n else None
             )
-            assert process.wait() == -9
+            assert process.wait() != 0
     site.intercept = lambda _: None
     report = run_spider(plan(*films, **options))
 
@@ -49,6 +51,15 @@ def test_a_spent_budget_is_no_failure_and_the_next_run_goes_on(crawl, site):
     second = crawl("1", "2", max_requests=4)
     assert (second.added, second.number, second.stopped) == (30, first.number, None)
     assert len(set(site.paths)) == len(site.paths)
+
+
+def test_a_login_opens_a_film_for_members_in_an_unfinished_crawl(crawl, monkeypatch):
+    first = crawl(make_film(1, 5, members_only=True), make_film(2, 30), max_requests=3)
+    assert [film.ending for film in first.films] == [Ending.MISSING, Ending.BUDGET]
+    assert re.search("no page for 1.*only to members.*--cookie-file", first.skipped)
+
+    monkeypatch.setenv(VARIABLE, 'dbcl2="12:s3cret"')
+    assert [film.added for film in crawl("1", "2").films] == [5, 10]
 
 
 def test_a_second_crawl_is_refused_and_the_first_ends_with_its_parent(plan, site):

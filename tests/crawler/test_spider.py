@@ -12,6 +12,7 @@ from crawler.cookie import VARIABLE
 from crawler.job import Ending
 from crawler.launch import plan_crawl, run_spider, start_spider
 from storage.reviews import ReviewStore
+from storage.workspace import Workspace
 from tests.douban_site import BLOCKS, Comment, DoubanSite, Film, Reply, document, make_film
 
 
@@ -26,7 +27,12 @@ def stored(workspace):
 def test_each_film_gets_its_own_ending(crawl, site, workspace):
     quoting = "有异常请求从你的 IP 发出，禁止访问，载入中 <form id='sec'> 页面不存在"
     written = [Comment(1, quoting, 1, votes=7), Comment(2, "长" * 340)]
-    films = [Film("7", "山海", written), make_film(2, 200, cap=120), "404", Film("8", "无人")]
+    films = [
+        Film("7", "山海", written, cast=["林远山", "周小满"]),
+        make_film(2, 200, cap=120),
+        "404",
+        Film("8", "无人"),
+    ]
     site.script("robots.txt", Reply("", 403))
     report = crawl(*films)
 
@@ -41,6 +47,7 @@ def test_each_film_gets_its_own_ending(crawl, site, workspace):
     }
     assert (reviews["short-2"]["text"], reviews["short-2"]["stars"]) == ("长" * 340, None)
     assert ReviewStore(workspace).film_titles() == {"7": "山海", "2": "影片2", "8": "无人"}
+    assert ReviewStore(workspace).snapshot().people == {"7": ["林远山", "周小满"]}
     assert all(visit.headers["User-Agent"].startswith("yingping/") for visit in site.visits)
 
 
@@ -56,7 +63,7 @@ def test_a_block_stops_at_once_and_keeps_what_was_collected(crawl, site, workspa
     assert report.added == ReviewStore(workspace).count() == 20
 
 
-def test_passing_faults_are_retried_and_a_lasting_one_stops_the_crawl(crawl, site):
+def test_transient_errors_are_retried_and_a_lasting_one_stops_the_crawl(crawl, site):
     site.script("1/comments?start=20", Reply("", 502), Reply("x" * 99, cut=True))
     site.script("2/comments", *[Reply("", 500)] * 9)
     report = crawl(make_film(1, 30), make_film(2, 5), retries=2)
@@ -163,6 +170,15 @@ def test_the_cookie_reaches_the_site_alone(plan, site, workspace, monkeypatch, c
     assert not any("s3cret" in command or listening for command, listening in seen)
     assert "s3cret" not in report.model_dump_json() + "".join(capfd.readouterr())
     assert not any(b"s3cret" in f.read_bytes() for f in workspace.root.rglob("*") if f.is_file())
+
+
+def test_chinese_paths_and_titles_pass_through_gbk_pipes(crawl, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "gbk:surrogateescape")
+    home = tmp_path / "home"
+    place = Workspace(home / "张三" / "ws")
+    report = crawl(Film("7", "山海🌊", [Comment(1, "好看")]), into=place)
+    assert [folder.name for folder in home.iterdir()] == ["张三"]
+    assert (ReviewStore(place).count(), report.films[0].title) == (1, "山海🌊")
 
 
 def test_an_untrusted_certificate_is_refused(workspace, tmp_path):

@@ -20,7 +20,7 @@ def site(workspace, monkeypatch):
         yield site
 
 
-def test_a_passing_fault_is_retried_from_where_it_struck(prefect_api, site, workspace):
+def test_a_transient_error_is_retried_from_where_it_struck(prefect_api, site, workspace):
     from flows.collect import collect
 
     site.script("start=20", Reply("", 503))

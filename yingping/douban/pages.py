@@ -194,9 +194,8 @@ def _listing(root: Selector) -> str:
 
 
 def _shares(root: Selector) -> dict[str, float]:
-    stated = re.findall(
-        r"(好评|一般|差评)\s*(\d+(?:\.\d+)?)%", visible_text(root.css(".comment-filter"))
-    )
+    labels = visible_text(root.css(".comment-filter"))
+    stated = re.findall(r"(好评|一般|差评)\s*(\d+(?:\.\d+)?)%", labels)
     shares = {_LISTING_NAMES[name]: float(percent) / 100 for name, percent in stated}
     return shares if len(shares) == len(_LISTING_NAMES) else {}
 

@@ -63,9 +63,7 @@ def read_people(root: Selector) -> list[str]:
     for credit in root.xpath(_CREDITS):
         if len(credit.css(".pl")) > 1:
             continue  # the whole block of facts, with genres and countries
-        words = credit.xpath(
-            './/text()[not(parent::*[has-class("pl") or has-class("more-actor")])]'
-        )
+        words = credit.xpath('.//text()[not(parent::*[has-class("pl")])]')
         for name in "/".join(words.getall()).split("/"):
             # A name in Latin letters may follow the Chinese one.
             if chinese := re.search(r"[^\s:：]*[一-鿿]\S*", name):

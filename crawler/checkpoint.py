@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from crawler.job import Ending, Job
+from crawler.job import CrawlJob, Ending
 from storage.reviews.parts import Notes
 from storage.reviews.snapshot import Snapshot
 
@@ -15,7 +15,7 @@ class Cursor(BaseModel):
     seen: int = 0
     """Reviews on the pages before `path`."""
     visited: list[str] = []
-    """Marks of those pages' addresses and contents, by which a loop is known."""
+    """Hashes of those pages' addresses and contents, to detect a loop."""
     opened: list[str] = []
     """Long reviews on the page at `path` that are dealt with."""
     refused: str | None = None
@@ -29,7 +29,7 @@ class Plan(BaseModel):
     listings: list[str]
 
     @classmethod
-    def of(cls, job: Job) -> "Plan":
+    def of(cls, job: CrawlJob) -> "Plan":
         settings = job.settings
         listings = ["all", *("hml" if settings.by_rating else ""), *["long"] * settings.long]
         site = f"{settings.base_url} {settings.sort}"
@@ -44,7 +44,7 @@ class Plan(BaseModel):
         )
 
 
-class Progress(BaseModel):
+class Checkpoint(BaseModel):
     plan: Plan
     finished: bool = False
     top_films: list[str] = []
@@ -53,28 +53,37 @@ class Progress(BaseModel):
     requests: int = 0
     added: dict[str, int] = {}
     updated: dict[str, int] = {}
+    logged_in: bool = False
+
+    def note_login(self, logged_in: bool) -> None:
+        """A login may open what was closed to a visitor, so those listings are asked for again."""
+        if logged_in and not self.logged_in:
+            for cursor in self.cursors.values():
+                if cursor.ending in (Ending.MISSING, Ending.CAP):
+                    cursor.ending = None
+        self.logged_in = logged_in
 
 
-def starting_point(job: Job, stored: Snapshot) -> tuple[int | None, Notes, Progress]:
+def starting_point(job: CrawlJob, stored: Snapshot) -> tuple[int | None, Notes, Checkpoint]:
     """The unfinished crawl that this job goes on with, or else a new one, which has no number."""
     plan = Plan.of(job)
     crawls = {part.name.number: part.notes for part in stored.parts if part.name.kind == "crawl"}
     later: list[Plan] = []
     for number, notes in sorted(crawls.items(), reverse=True):
-        progress = Progress.model_validate(notes.progress)
-        same_run = progress.run == job.run
-        wanted = plan.covers(progress.plan) and (same_run or not job.restart)
-        overtaken = any(other.covers(progress.plan) for other in later)
-        if wanted and not progress.finished and not overtaken:
+        checkpoint = Checkpoint.model_validate(notes.progress)
+        same_run = checkpoint.run == job.run
+        wanted = plan.covers(checkpoint.plan) and (same_run or not job.restart)
+        overtaken = any(other.covers(checkpoint.plan) for other in later)
+        if wanted and not checkpoint.finished and not overtaken:
             if not same_run:
-                progress.run, progress.requests = job.run, 0
-                progress.added, progress.updated = {}, {}
-            progress.plan, notes.about = plan, _about(job)
-            return number, notes, progress
-        later.append(progress.plan)
-    return None, Notes(_about(job)), Progress(plan=plan, run=job.run)
+                checkpoint.run, checkpoint.requests = job.run, 0
+                checkpoint.added, checkpoint.updated = {}, {}
+            checkpoint.plan, notes.about = plan, _about(job)
+            return number, notes, checkpoint
+        later.append(checkpoint.plan)
+    return None, Notes(_about(job)), Checkpoint(plan=plan, run=job.run)
 
 
-def _about(job: Job) -> str:
+def _about(job: CrawlJob) -> str:
     more = [f"and {len(job.films) - 3} more"] if len(job.films) > 3 else []
     return ", ".join([*[f"top {job.top250}"] * bool(job.top250), *job.films[:3], *more])

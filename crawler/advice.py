@@ -1,0 +1,37 @@
+"""What to tell the user when Douban does not give a page."""
+
+from crawler.job import Ending, Stop
+from yingping.douban.refusals import Refusal
+
+# Only these pass with time. Douban sends most visitors to its security check at any pace.
+_RATE_LIMITS = (
+    Refusal.ABNORMAL_TRAFFIC,
+    Refusal.CAPTCHA,
+    Refusal.FORBIDDEN,
+    Refusal.TOO_MANY_REQUESTS,
+)
+
+
+def blocked(refusal: Refusal, path: str) -> Stop:
+    if refusal is Refusal.MISSING:
+        return unrecognised(path, refusal.value)
+    reason = (
+        f"Douban blocked the crawl with {refusal.value}, at {path}. Reviews collected so far are "
+        "kept. Save the pages from your browser and give their folder to `yingping import`. Or use "
+        "your own login: put a fresh cookie in a file, and run the same command with --cookie-file "
+        "to go on. Douban may flag an account that crawls."
+    )
+    if refusal in _RATE_LIMITS:
+        reason += " This kind of block may also lift within a day; then use a longer crawl.delay."
+    if refusal is Refusal.WITHHELD:
+        reason += " If your browser shows none either, leave this film out."
+    return Stop(Ending.BLOCKED, reason)
+
+
+def unrecognised(path: str, detail: str) -> Stop:
+    return Stop(
+        Ending.UNRECOGNISED,
+        f"The page at {path} was not recognised ({detail}): the crawl is blocked, or Douban has "
+        "been redesigned. Reviews collected so far are kept. Open that page in your browser to "
+        "see which, and run the same command later to go on.",
+    )

@@ -1,0 +1,23 @@
+"""A long review's entry in a list, set against its whole text."""
+
+import re
+from dataclasses import replace
+
+from yingping.douban.pages import Review
+
+
+def looks_unchanged(stored: Review, excerpt: Review) -> bool:
+    same_facts = excerpt.stars in (None, stored.stars) and excerpt.time in (None, stored.time)
+    opening, whole = (re.sub(r"\W", "", review.text) for review in (excerpt, stored))
+    return same_facts and opening in whole
+
+
+def completed(excerpt: Review, whole: Review) -> Review:
+    """The list's facts with the page's text, which a later crawl can repeat from the list alone."""
+    return replace(
+        excerpt,
+        text=whole.text,
+        stars=excerpt.stars or whole.stars,
+        time=excerpt.time or whole.time,
+        votes=whole.votes if excerpt.votes is None else excerpt.votes,
+    )
