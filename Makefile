@@ -13,10 +13,13 @@ test: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
-	$(BIN)/mypy
+	$(MAKE) --no-print-directory --jobs 2 types-linux types-win32
 	$(BIN)/pytest -n 2 --dist worksteal
 
+# Each platform has a cache of its own, so the two run side by side.
+types-%:
+	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
+
 .venv/%-installed: pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	$(PYTHON) install.py $*
 	touch $@
