@@ -3,11 +3,11 @@
 import json
 import os
 import sys
-import threading
 from pathlib import Path
 from typing import Any
 
 from crawler.job import CrawlJob, Report
+from storage.processes import on_parent_exit
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
 
@@ -20,7 +20,8 @@ def main() -> None:
     if not line:
         return
     job = CrawlJob.model_validate(json.loads(line))
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # Every page is stored in one step, so there is nothing to tidy.
+    on_parent_exit()
     answer: dict[str, Any]
     try:
         with Workspace(Path(job.workspace)).lock("crawl", wait=_LOCK_WAIT_SECONDS):
@@ -50,14 +51,6 @@ def _crawl(job: CrawlJob) -> Report:
         failure.raiseException()
     assert isinstance(crawler.spider, ReviewSpider)
     return crawler.spider.report()
-
-
-def _end_with_parent() -> None:
-    # The pipe closes however the parent ends, kill -9 included. Every page is stored in one step,
-    # so there is nothing to tidy.
-    while os.read(sys.stdin.fileno(), 1):
-        pass
-    os._exit(1)
 
 
 if __name__ == "__main__":

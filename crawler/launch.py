@@ -1,13 +1,16 @@
 """Runs the spider in a child process, since Twisted's reactor cannot start twice in one."""
 
 import json
+import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from crawler.cookie import load_cookies
 from crawler.job import CrawlJob, Report
+from storage.processes import child
 from storage.workspace import Workspace
 from yingping.douban.addresses import film_id
 from yingping.errors import YingpingError
@@ -41,26 +44,23 @@ def plan_crawl(
     )
 
 
-def start_spider(job: CrawlJob) -> subprocess.Popen[bytes]:
-    """The process ends as soon as its stdin is closed."""
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "crawler"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        # Ctrl-C reaches the parent alone, which then closes the pipe.
-        start_new_session=True,
-    )
-    assert process.stdin
-    # Both pipes carry JSON in ASCII, which reads the same in every locale.
-    process.stdin.write(json.dumps(job.model_dump()).encode() + b"\n")
-    process.stdin.flush()
-    return process
+@contextmanager
+def start_spider(job: CrawlJob) -> Iterator[subprocess.Popen[bytes]]:
+    """Both pipes carry JSON in ASCII, which reads the same in every locale."""
+    # A path names the same folder in both processes only if they encode names alike.
+    environment = os.environ | {"PYTHONUTF8": str(sys.flags.utf8_mode)}
+    with child("crawler", stdout=subprocess.PIPE, env=environment) as process:
+        assert process.stdin
+        process.stdin.write(json.dumps(job.model_dump()).encode() + b"\n")
+        process.stdin.flush()
+        yield process
 
 
 def run_spider(job: CrawlJob) -> Report:
     with start_spider(job) as process:
         assert process.stdout
         output = process.stdout.read()
+        process.wait()
     if process.returncode:
         raise YingpingError(
             f"The spider's process ended unexpectedly, with status {process.returncode}. Reviews "

@@ -71,5 +71,5 @@ def test_a_second_crawl_is_refused_and_the_first_ends_with_its_parent(plan, site
         with pytest.raises(YingpingError, match="busy with another crawl"):
             run_spider(job)
         # All that a child sees of its parent's death.
-        first.stdin.close()
-        assert first.wait(60) == 1
+        first.communicate(timeout=60)
+        assert first.returncode == 1
