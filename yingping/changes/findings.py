@@ -1,0 +1,192 @@
+"""The tests of one day: a turn, a surge, a new complaint, a burst of copies, and lesser moves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from yingping.changes.daily import FEWEST_ON_A_DAY, WEEK, DailyShare, Shift
+from yingping.changes.timeline import BAD, GOOD, UNKNOWN, Day
+from yingping.columns import Flags, Integers
+
+_TURN_LEVEL = 0.008
+# Most days are small, so they would give most of the false alerts.
+_SMALL_DAY, _SMALL_DAY_LEVEL = 50, 0.003
+_LEAST_TURN = 0.1
+_RISE_LEVEL = 0.005
+"""For all of a film's topics, or all of its groups of copies, together."""
+_MOVE_LEVEL = 0.05
+_FEWEST_CASES = 5
+_FEWEST_IN_A_SURGE = 50
+
+
+@dataclass(frozen=True)
+class Topic:
+    """An aspect, a theme or a person, with the rows of the reviews that speak of it."""
+
+    kind: str
+    name: str
+    mentions: Integers
+    praise: Integers
+    blame: Integers
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """The day's good and bad shares against the days before."""
+
+    basis: str
+    good: Shift
+    bad: Shift
+    direction: int
+    """`GOOD` or `BAD` for a turn that way, else 0."""
+    is_new: bool
+    """False if the same turn came on an earlier day."""
+
+
+@dataclass(frozen=True)
+class Surge:
+    count: int
+    usual: float
+
+
+@dataclass(frozen=True)
+class Copies:
+    rows: Integers
+    """The day's reviews in the groups that burst, the largest group first."""
+    groups: int
+
+
+def opinion(day: Day) -> Opinion | None:
+    """By the surest basis that has enough reviews. None if none has."""
+    for basis, sides in day.timeline.sides.items():
+        known = day.comparable & (sides != UNKNOWN)
+        good, bad = (day.share(np.flatnonzero(sides == side), known) for side in (GOOD, BAD))
+        if found := _opinion(basis, good, bad):
+            return found
+    return None
+
+
+def _opinion(basis: str, good: DailyShare, bad: DailyShare) -> Opinion | None:
+    def direction(age: int, days: int | None) -> int:
+        return _direction(good.shift(age, days), bad.shift(age, days))
+
+    if not ((good_shift := good.shift()) and (bad_shift := bad.shift())):
+        return None
+    turn = _direction(good_shift, bad_shift)
+    is_new = bool(turn) and _is_new(lambda age, days: direction(age, days) == turn)
+    return Opinion(basis, good_shift, bad_shift, turn, is_new)
+
+
+def _direction(good: Shift | None, bad: Shift | None) -> int:
+    # Where both shares grow, opinion has split and not turned.
+    if not (good and bad) or abs(good.change - bad.change) < _LEAST_TURN:
+        return 0
+    side = GOOD if good.change > bad.change else BAD
+    level = _SMALL_DAY_LEVEL if good.total < _SMALL_DAY else _TURN_LEVEL
+    moved = (
+        shift.p_value < level and sign * shift.change >= _LEAST_TURN
+        for shift, sign in ((good, side), (bad, -side))
+    )
+    return side if any(moved) else 0
+
+
+def _is_new(stands_out: Callable[[int, int | None], bool]) -> bool:
+    """If a day of the last week stood out too, this one must stand out from the days since."""
+    since = next((age for age in range(1, WEEK + 1) if stands_out(age, None)), None)
+    return since is None or stands_out(0, since)
+
+
+def surge(day: Day) -> Surge | None:
+    """Three times the reviews of a usual day of the last week, and twice those of its busiest."""
+    counts = day.count(day.voices)
+    count, week = int(counts[0]), counts[1 : 1 + WEEK]
+    if count < _FEWEST_IN_A_SURGE or np.count_nonzero(week) < 3:
+        return None
+    # An opening day after a few previews is no surge.
+    if np.sum(week >= 10) < 3 and np.sum(day.timeline.written < day.date) < count:
+        return None
+    usual = float(np.median(week[week > 0]))
+    return Surge(count, usual) if count >= max(3 * usual, 2 * week.max()) else None
+
+
+def complaints(day: Day, topics: Sequence[Topic]) -> list[tuple[Topic, Shift]]:
+    """Topics that are blamed at least twice as often as before, the surest first."""
+    complaining = np.zeros(len(day.age), bool)
+    for topic in topics:
+        complaining[topic.blame] = True
+    found = []
+    for topic in topics:
+        shift = _rise(day.share(topic.blame, day.comparable), _RISE_LEVEL / len(topics))
+        if shift and _outgrew_the_rest(day, topic, complaining, shift):
+            found.append((topic, shift))
+    return sorted(found, key=lambda each: each[1].p_value)
+
+
+def _outgrew_the_rest(day: Day, topic: Topic, complaining: Flags, shift: Shift) -> bool:
+    """When opinion falls, every old complaint grows with it. That is the turn, and no news."""
+    totals = day.count(day.comparable & complaining)
+    before = totals[1 : 1 + shift.days_before].sum()
+    part_before = shift.count_before / max(before, 1)
+    return bool(shift.count / totals[0] >= 1.5 * part_before)
+
+
+def copies(day: Day) -> Copies | None:
+    """Groups of pasted posts that were far rarer before, or else many small groups at once."""
+    dated, group = day.age >= 0, day.timeline.group
+    today = np.flatnonzero((day.age == 0) & (group >= 0))
+    sizes = np.bincount(group[today])
+    large = np.flatnonzero(sizes >= _FEWEST_CASES)
+    level = _RISE_LEVEL / max(len(large), 1)
+    bursting = [n for n in large if _is_burst(day.share(day.timeline.repeats[n], dated), level)]
+    if not bursting:
+        surplus = np.flatnonzero(day.sampled_alike & ~day.voices)
+        shift = _rise(day.share(surplus, day.sampled_alike), _RISE_LEVEL)
+        if not shift or shift.count < 2 * _FEWEST_CASES:
+            return None
+        bursting = list(np.flatnonzero(sizes > 1))
+    rows = today[np.isin(group[today], bursting)]
+    return Copies(rows[np.lexsort((group[rows], -sizes[group[rows]]))], len(bursting))
+
+
+def _is_burst(share: DailyShare, level: float) -> bool:
+    if share.shift():
+        return _rise(share, level, least=0) is not None
+    # With too few reviews to test, as on a first day, it is enough that the post is new.
+    return bool(share.counts[0] >= 2 * _FEWEST_CASES and not share.counts[1:].any())
+
+
+def _rise(share: DailyShare, level: float, least: float = 0.03) -> Shift | None:
+    """The day's shift, if the share has newly doubled, and gained `least`."""
+
+    def stands_out(age: int, days: int | None) -> bool:
+        shift = share.shift(age, days) if share.counts[age] >= _FEWEST_CASES else None
+        return bool(
+            shift and shift.p_higher < level and shift.change >= max(least, shift.share_before)
+        )
+
+    return share.shift() if stands_out(0, None) and _is_new(stands_out) else None
+
+
+def risen(day: Day, topics: Sequence[Topic]) -> list[tuple[Topic, Shift]]:
+    """Topics that are spoken of half as often again as before, or more."""
+    shifts = ((topic, day.share(topic.mentions, day.comparable)) for topic in topics)
+    found = [
+        (topic, shift)
+        for topic, share in shifts
+        if share.counts[0] >= _FEWEST_CASES and (shift := share.shift())
+        if shift.p_higher < _MOVE_LEVEL / len(topics) and shift.share >= 1.5 * shift.share_before
+    ]
+    return sorted(found, key=lambda each: each[1].p_value)
+
+
+def turned(day: Day, topics: Sequence[Topic]) -> list[tuple[Topic, Shift]]:
+    """Topics whose share of blame, among the opinions on them, has moved."""
+    found = []
+    for topic in topics:
+        praise, blame = (day.count(r[day.comparable[r]]) for r in (topic.praise, topic.blame))
+        if praise[0] + blame[0] >= FEWEST_ON_A_DAY:
+            shift = DailyShare(blame, praise + blame).shift()
+            if shift and shift.p_value < _MOVE_LEVEL / len(topics) / 2:
+                found.append((topic, shift))
+    return sorted(found, key=lambda each: each[1].p_value)
