@@ -128,5 +128,7 @@ class HmmTables:
 def feature_frame(pairs: Pairs, features: Features, symbols: pd.Index) -> pd.DataFrame:
     """Indexed by the position of each pair's text."""
     words = item_frame(pairs)[["dependent", "head", "relation"]]
-    polarity = dict(zip((f"polarity_{name}" for name in FEATURES), features.polarity.T, strict=True))
+    polarity = dict(
+        zip((f"polarity_{name}" for name in FEATURES), features.polarity.T, strict=True)
+    )
     return words.assign(symbol=symbols.take(features.symbol), **polarity)
