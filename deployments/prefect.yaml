@@ -13,7 +13,7 @@ definitions:
 
 deployments:
   - name: yingping
-    entrypoint: flows.scheduled.scheduled_collect
+    entrypoint: flows.collect.collect
     work_pool: *pool
     parameters: *parameters
     schedules:
@@ -21,7 +21,7 @@ deployments:
         timezone: Asia/Shanghai
 
   - name: yingping
-    entrypoint: flows.scheduled.scheduled_retrain
+    entrypoint: flows.retrain.retrain
     work_pool: *pool
     parameters: *parameters
     schedules:

@@ -4,11 +4,13 @@ from prefect import flow
 
 from crawler.job import Report
 from crawler.launch import plan_crawl
+from flows.server.deployed import deployable
 from storage.workspace import Workspace
 from tasks.crawl import crawl
 
 
 @flow(name="collect", persist_result=False)
+@deployable
 def collect(
     workspace: str,
     films: list[str | int] | None = None,

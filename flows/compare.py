@@ -1,18 +1,14 @@
 """The comparison flow: every classifier on one split, each a cached task."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
 from prefect import flow
 
-from flows.stages import PREPARATION, contender_stage
-from storage.atomic import replacing
+from flows.stages import comparison
 from storage.workspace import Workspace
-from tasks.engine.job import Stage
 from tasks.engine.pipeline import Pipeline
-from tasks.engine.task import run_stage
-from yingping.folders import file_digest
+from tasks.engine.task import PrefectRun
 
 
 @flow(name="compare", persist_result=False)
@@ -21,20 +17,7 @@ def compare(
 ) -> dict[str, Any]:
     place = Workspace.locate(workspace)
     with place.lock("run"):
-        pipeline = Pipeline(place, place.settings(overrides))
-        judged_on = {"file": test, "content": test and file_digest(Path(test))}
-        held_out = Stage(
-            "compare-test", ("clean", "split"), module="compare_test", variant=judged_on
-        )
-        first = pipeline.settings.train.seed
-        every = (contender_stage(name, first + n) for name in classifiers for n in range(seeds))
-        contenders = {stage.name: stage for stage in every}
-        table = Stage("compare", (held_out.name, *contenders), module="tabulate")
-        stages = [*PREPARATION, held_out, *contenders.values(), table]
-        runs = [run_stage(pipeline, stage) for stage in stages]
-        result = pipeline.artifacts[table.name]
-        for name in result.files:
-            with replacing(place.reports / name) as partial:
-                shutil.copyfile(result.folder / name, partial)
-    files = [str(place.reports / name) for name in result.files]
-    return {**result.summary, "files": files, "stages": [vars(run) for run in runs]}
+        run = PrefectRun(Pipeline.ready(place, overrides))
+        table = comparison(run, classifiers, seeds, Path(test) if test else None)
+        files = [str(table.copy_out(name, place.reports / name)) for name in table.files]
+    return {**table.summary, "files": files, "stages": list(map(vars, run.stages))}

@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flows.results import training_report_path
-from flows.scoring import model_name, ready_to_score, up_to_date_scores
 from storage.atomic import replacing
 from storage.models import model_id
 from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline
+from tasks.outputs.run_result import training_report_path
+from tasks.outputs.scores import ScoredStore, scored_reviews
 from yingping import folders
 from yingping.corpus.labels import labels_from
 from yingping.errors import YingpingError
@@ -38,7 +38,7 @@ def write_report(
     model: str | None = None,
 ) -> dict[str, Any]:
     """`film` is an id, a title, a part of one title, or a Douban address."""
-    pipeline = ready_to_score(Workspace.locate(workspace), overrides, model)
+    pipeline = scored_reviews(Workspace.locate(workspace), overrides, model).pipeline
     aspects = Aspects(pipeline.sources.aspects)
     table = pa.concat_tables(pipeline.sources.reviews.tables())
     key = None if film is None else _find_film(pipeline, table, film)
@@ -93,7 +93,7 @@ def _destination(workspace: Workspace, output: Path | None, film: str | None) ->
 
 
 def _collect(pipeline: Pipeline, table: pa.Table, aspects: Aspects) -> Collection:
-    scores = up_to_date_scores(pipeline).of_texts(table["text"])
+    scores = ScoredStore(pipeline).scores.of_texts(table["text"])
     stars = table["stars"].to_numpy()
     reviews = ScoredReviews(
         stars=stars,
@@ -122,7 +122,7 @@ def _collect(pipeline: Pipeline, table: pa.Table, aspects: Aspects) -> Collectio
         reviews,
         mentions,
         aspects.names,
-        model_name(pipeline),
+        ScoredStore(pipeline).model,
         rates,
         snapshot.titles,
         snapshot.shares,

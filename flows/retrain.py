@@ -1,18 +1,20 @@
-"""The training flow."""
+"""The training flow. flows/stages.py has its graph, which `status` reads without Prefect."""
 
 from prefect import flow
 
-from flows.results import RunResult
-from flows.stages import choose, training_stages
+from flows.server.deployed import deployable
+from flows.stages import training
 from storage.models import ModelRegistry
 from storage.workspace import Workspace
-from tasks.engine.pipeline import Pipeline
-from tasks.engine.task import as_task, run_stage
+from tasks.engine.pipeline import Pipeline, choose
+from tasks.engine.task import PrefectRun
+from tasks.outputs.run_result import RunResult
 from tasks.promote import promote
 from tasks.publish import publish_run
 
 
 @flow(name="retrain", persist_result=False)
+@deployable
 def retrain(
     workspace: str,
     overrides: list[str] | None = None,
@@ -31,18 +33,12 @@ def retrain(
     """
     place = Workspace.locate(workspace)
     with place.lock("run"):
-        pipeline = Pipeline(place, place.settings(overrides or ()))
-        stages = training_stages(pipeline.settings)
-        chosen = choose(stages, only, start, force)
-        runs = []
-        for stage in stages:
-            if stage.name in chosen:
-                runs.append(run_stage(pipeline, stage, force=chosen[stage.name]))
-            else:
-                pipeline.look_up(stage)
-        if "train" in pipeline.artifacts:
-            folders = [pipeline.artifacts[name].folder for name in ("train", "clean", "split")]
-            as_task("promote", lambda: promote(ModelRegistry(place), *folders))()
-        result = RunResult.of(pipeline, runs)
+        pipeline = Pipeline.ready(place, overrides or ())
+        run = PrefectRun(pipeline, choose(pipeline.stage_names(training), only, start, force))
+        training(run)
+        made = pipeline.artifacts
+        if "train" in made:
+            promote(ModelRegistry(place), made["train"], made["clean"], made["split"])
+        result = RunResult.of(pipeline, run.stages)
     publish_run(result.summaries, result.decision)
     return result

@@ -4,10 +4,10 @@ from typing import Any
 
 from prefect import flow
 
-from flows.scoring import ready_to_score, score_result
-from flows.stages import SCORE
 from storage.workspace import Workspace
-from tasks.engine.task import run_stage
+from tasks import score as scoring
+from tasks.engine.task import PrefectRun
+from tasks.outputs.scores import scored_reviews
 
 
 @flow(name="score", persist_result=False)
@@ -25,6 +25,8 @@ def score(
         model: A model's id or absolute path, or `bundled`. Default: the current model.
         force: Score every review again.
     """
-    pipeline = ready_to_score(Workspace.locate(workspace), overrides or (), model)
-    with pipeline.workspace.lock("score"):
-        return score_result(pipeline, run_stage(pipeline, SCORE, force).state)
+    store = scored_reviews(Workspace.locate(workspace), overrides or (), model)
+    with store.workspace.lock("score"):
+        run = PrefectRun(store.pipeline, {"score": force})
+        scores = scoring.score(run)
+    return store.result(scores, run.stages[0].state)

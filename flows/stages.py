@@ -1,63 +1,71 @@
-"""The training flow's stages, in order, with what each one reads."""
+"""How data flows between the stages. Running, `status` and `--dry-run` all follow these graphs."""
 
-from storage.settings import Settings
-from tasks.engine.job import Stage
-from yingping.errors import YingpingError
+from collections.abc import Sequence
+from pathlib import Path
 
-_TRAIN_INPUTS = ("clean", "split", "parse", "pairs", "vectors", "hmm", "features")
-# A dropped review changes the count of them, and nothing that cleaning passes on.
-_REPORT_SOURCES = ("reviews", "comparisons", "report_templates")
+from storage.artifacts import Artifact
+from tasks.adapt import adapt
+from tasks.clean import clean
+from tasks.comparison.contender import contender
+from tasks.comparison.held_out import held_out
+from tasks.comparison.tabulate import tabulate
+from tasks.engine.stage import Run
+from tasks.evaluate import evaluate
+from tasks.features import featurise
+from tasks.hmm import fit_hmm
+from tasks.pairs import extract_pairs
+from tasks.parse import parse
+from tasks.report import report
+from tasks.split import split
+from tasks.train import train
+from tasks.vectors import fit_vectors
+from yingping.classifiers.catalogue import CLASSIFIERS, Design
 
-CLEAN = Stage("clean", sources=("reviews", "doubtful"))
-PREPARATION = (
-    CLEAN,
-    Stage("split", ("clean",), sources=("doubtful",), settings=("split",)),
-    Stage("parse", ("clean",), sources=("parser", "dictionary")),
-    Stage("pairs", ("parse",), sources=("stop_words",)),
-    Stage("vectors", ("parse", "split"), sources=("encoder",), settings=("vectors",)),
-    Stage("hmm", ("pairs", "split"), settings=("hmm",)),
-    Stage("features", ("pairs", "split", "hmm"), settings=("features",)),
-)
-TRAIN = Stage("train", _TRAIN_INPUTS, sources=("characters",), settings=("train",))
-# A model that is adapted brings its own parser, vectors and HMM.
-ADAPTATION = (
-    CLEAN,
-    Stage("split", ("clean",), sources=("base_model", "doubtful"), settings=("split",)),
-    Stage("train", ("clean", "split"), ("base_model",), settings=("train",), module="adapt"),
-)
-JUDGEMENT = (
-    Stage("evaluate", ("clean", "split", "train")),
-    Stage("report", ("clean", "split", "train", "evaluate"), _REPORT_SOURCES, ("report",)),
-)
-SCORE = Stage("score", sources=("reviews", "scoring_model", "opinion_tables"))
+# Parses, word vectors, the HMM and MHMM features.
+Prepared = tuple[Artifact, Artifact | None, Artifact | None, Artifact | None]
 
 
-def training_stages(settings: Settings) -> list[Stage]:
-    return [*(ADAPTATION if settings.train.start_from else (*PREPARATION, TRAIN)), *JUDGEMENT]
+def training(run: Run) -> None:
+    reviews = clean(run)
+    sides = split(run, reviews)
+    if run.settings.train.start_from:
+        # A model that is adapted brings its own parser, vectors and HMM.
+        model = adapt(run, reviews, sides)
+    else:
+        design = CLASSIFIERS[run.settings.train.model]
+        parses, vectors, hmm, features = _prepare(run, reviews, sides, [design])
+        model = train(run, reviews, sides, parses, vectors, hmm, features)
+    scores = evaluate(run, reviews, sides, model)
+    report(run, reviews, sides, model, scores)
 
 
-def choose(
-    stages: list[Stage], only: str | None, start: str | None, force: bool
-) -> dict[str, bool]:
-    """The stages to go through, each with whether to rerun it even if it is cached."""
-    names = [stage.name for stage in stages]
-    if only and start:
-        raise YingpingError("--only and --from cannot go together. Give one of them.")
-    if (named := only or start) and named not in names:
-        raise YingpingError(f"There is no stage {named}. The stages are {', '.join(names)}.")
-    if only:
-        return {only: True}
-    first_forced = names.index(start) if start else 0 if force else len(names)
-    return {name: place >= first_forced for place, name in enumerate(names)}
+def comparison(run: Run, names: Sequence[str], seeds: int, test: Path | None) -> Artifact:
+    reviews = clean(run)
+    sides = split(run, reviews)
+    prepared = _prepare(run, reviews, sides, [CLASSIFIERS[name] for name in names])
+    judged_on = held_out(test)(run, reviews, sides)
+    first = run.settings.train.seed
+    predictions = [
+        contender(name, seed)(run, judged_on, reviews, sides, *_needed(name, *prepared))
+        for name in dict.fromkeys(names)
+        for seed in range(first, first + (seeds if CLASSIFIERS[name].is_network else 1))
+    ]
+    return tabulate(run, judged_on, *predictions)
 
 
-def contender_stage(classifier: str, seed: int) -> Stage:
-    is_network = classifier not in ("svm", "ngrams")
-    return Stage(
-        f"compare-{classifier}" + (f"-{seed}" if is_network else ""),
-        ("compare-test", *(_TRAIN_INPUTS if classifier != "ngrams" else ("clean", "split"))),
-        sources=TRAIN.sources if is_network else (),
-        settings=TRAIN.settings if is_network else (),
-        module="contender",
-        variant={"classifier": classifier, "seed": seed if is_network else None},
-    )
+def _prepare(run: Run, reviews: Artifact, sides: Artifact, designs: list[Design]) -> Prepared:
+    """Only what one of the `designs` reads."""
+    parses = parse(run, reviews)
+    pairs = extract_pairs(run, parses) if any(each.reads_pairs for each in designs) else None
+    vectors = fit_vectors(run, parses, sides) if any(each.words for each in designs) else None
+    hmm = pairs and fit_hmm(run, pairs, sides)
+    features = pairs and hmm and featurise(run, pairs, sides, hmm)
+    return parses, vectors, hmm, features
+
+
+def _needed(name: str, parses: Artifact, *rest: Artifact | None) -> Prepared:
+    """So that a classifier stays cached whichever others it is compared with."""
+    design, (vectors, hmm, features) = CLASSIFIERS[name], rest
+    if not design.reads_pairs:
+        hmm = features = None
+    return parses, vectors if design.words else None, hmm, features

@@ -3,13 +3,14 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from storage.atomic import PARTIAL_PREFIX, remove, replacing, write_json
+from storage.atomic import remove, replacing, write_json
 from storage.workspace import Workspace
 from yingping.folders import changed_file, file_digests
 
@@ -37,6 +38,22 @@ class Artifact:
     summary: Mapping[str, Any]
     seconds: float
 
+    @classmethod
+    def missing(cls, stage: str) -> "Artifact":
+        """Stands for an output that is not built, so that the stages after it can be planned."""
+        return cls(Path(stage, "missing"), {}, {}, {}, 0)
+
+    @property
+    def stage(self) -> str:
+        return self.folder.parent.name
+
+    @property
+    def is_built(self) -> bool:
+        return bool(self.recipe)
+
+    def __truediv__(self, name: str) -> Path:
+        return self.folder / name
+
     @property
     def digest(self) -> str:
         """Of the payload alone, so a rebuild that changes nothing disturbs nothing after it."""
@@ -44,6 +61,13 @@ class Artifact:
 
     def damaged_file(self) -> str | None:
         return changed_file(self.folder, self.files)
+
+    def copy_out(self, name: str, target: Path) -> Path:
+        """Out of the store, where it could be pruned. A copy that is there already is left."""
+        if changed_file(target.parent, {target.name: self.files[name]}):
+            with replacing(target) as partial:
+                shutil.copyfile(self / name, partial)
+        return target
 
     def mark_used(self) -> None:
         os.utime(self.folder / MANIFEST)
@@ -77,8 +101,6 @@ class ArtifactStore:
         self, stage: str, recipe: Recipe, write: Callable[[Path], Mapping[str, Any]]
     ) -> Artifact:
         """`write` fills a folder and returns a summary. Nothing is visible until it has."""
-        for abandoned in (self.root / stage).glob(f"{PARTIAL_PREFIX}*"):
-            remove(abandoned)
         folder, started = self.folder(stage, recipe), monotonic()
         with replacing(folder) as partial:
             partial.mkdir()

@@ -13,8 +13,8 @@ from storage.atomic import remove, replacing, write_json
 from storage.workspace import Workspace
 from yingping import folders
 from yingping.errors import YingpingError
+from yingping.folders import BUNDLED
 
-BUNDLED = "bundled"
 FORMAT = 1
 
 
@@ -41,6 +41,10 @@ def model_id(folder: Path) -> str:
     return folders.file_digest(folder / "model.json")[:12]
 
 
+def model_name(folder: Path) -> str:
+    return BUNDLED if folder == folders.BUNDLED_MODEL else model_id(folder)
+
+
 class ModelRegistry:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -54,6 +58,33 @@ class ModelRegistry:
         if chosen == BUNDLED or chosen in self.stored_ids():
             return self.folder(chosen)
         return folders.expand_home(chosen).resolve()
+
+    def choose(self, chosen: str | None = None) -> Path:
+        """The folder of a model that is whole. With nothing `chosen`, it is the current one."""
+        folder = self.locate(chosen) if chosen else self.folder(self.index().current)
+        try:
+            folders.read_description(folder, "model")
+        except YingpingError as error:
+            advice = " `yingping models rollback` returns to the model that was in use before."
+            raise YingpingError(f"{error}{'' if chosen else advice}") from None
+        return folder
+
+    def passed_over(self) -> str | None:
+        """The newest trained model, if it is still stored and is not in use."""
+        index = self.index()
+        newest = next(reversed(index.models), index.current)
+        return newest if newest != index.current and self.folder(newest).exists() else None
+
+    def listing(self) -> list[dict[str, Any]]:
+        """A record for the bundled model and for each stored one, oldest first."""
+        index, stored = self.index(), self.stored_ids()
+        names = [BUNDLED, *sorted(stored - set(index.models))]
+        return [
+            {"id": name, "current": name == index.current, "folder": self.folder(name)}
+            | asdict(index.models.get(name, Entry("", "")))
+            | {"validation": self.validation(name)}
+            for name in [*names, *(name for name in index.models if name in stored)]
+        ]
 
     def stored(self) -> list[Path]:
         return sorted(path.parent for path in self._workspace.models.glob("[!.]*/model.json"))

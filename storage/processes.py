@@ -27,7 +27,8 @@ def child(
 
     On leaving, its standard input is closed, and then it and all that it started are gone.
     """
-    command = [sys.executable, "-P", "-m", module, *arguments]
+    # The child must turn paths into bytes as this process does.
+    command = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-m", module, *arguments]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, **_OWN_GROUP, **options)
     try:
         yield process

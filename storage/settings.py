@@ -11,9 +11,8 @@ from pydantic.fields import FieldInfo
 
 from storage.crawl_settings import CrawlSettings
 from storage.files.text_file import TextFile
-from storage.models import BUNDLED
 from yingping.errors import YingpingError
-from yingping.folders import expand_home
+from yingping.folders import BUNDLED, expand_home, ltp_model
 from yingping.settings import (
     FeatureSettings,
     HmmSettings,
@@ -139,13 +138,13 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
     """A relative path starts where it was written: in the workspace, or in the current folder."""
     for section, name in (key.split(".") for key in _PATHS):
         value = values[section].get(name) if isinstance(values.get(section), dict) else None
-        if not isinstance(value, str) or value in ("", BUNDLED, "ltp"):
+        if not isinstance(value, str) or value in ("", BUNDLED):
             continue
-        prefix = "ltp:" if value.startswith("ltp:") else ""
-        path = folder / expand_home(value.removeprefix(prefix))
+        ltp = ltp_model(value)
+        path = folder / expand_home(ltp or value)
         # A pretrained model's name on a hub looks like a relative path.
-        if path.is_dir() or not (prefix or name == "encoder"):
-            values[section][name] = f"{prefix}{path}"
+        if path.is_dir() or not (ltp or name == "encoder"):
+            values[section][name] = f"ltp:{path}" if ltp else str(path)
 
 
 def _explain(error: ValidationError, file: Path) -> str:

@@ -1,43 +1,21 @@
-"""The `train` stage when it starts from a trained model, whose words, pairs and HMM it keeps."""
+"""Train on from a trained model, whose words, pairs and HMM are kept."""
 
-from dataclasses import asdict
-
-from storage.shards import read_table
-from tasks.engine.job import Job, Summary
-from tasks.train import fit
-from yingping.classifiers.inputs import Inputs
-from yingping.errors import YingpingError
-from yingping.model import Model
-from yingping.settings import TrainSettings
-from yingping.text.clauses import Clauses
-
-_TEXTS_PER_BATCH = 4000
+from storage.artifacts import Artifact
+from tasks.engine.stage import Job, Summary, stage
+from tasks.outputs.sides import read_sides, texts_of
 
 
-def build(job: Job) -> Summary:
-    model = Model.load(job.sources.base_model)
-    settings = _with_shape_of(model, job.settings.train)
-    texts = read_table(job.input("clean") / "reviews.parquet", ["text"])["text"]
-    parts = []
-    for start in range(0, len(texts), _TEXTS_PER_BATCH):
-        job.progress("reading reviews", start, len(texts))
-        batch = texts[start : start + _TEXTS_PER_BATCH].to_pylist()
-        parts.append(model.inputs(model.read(batch)[1], Clauses.of(batch)))
+@stage("train", sources=("base_model",), settings=("train",))
+def adapt(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
 
-    fit(job, model, Inputs.join(parts), settings)
+    from yingping.classifiers.adapt import adapt_to_split
+    from yingping.model import Model
+
+    assert job.sources.base_model
+    model, checkpoint = Model.load(job.sources.base_model), job.scratch / "checkpoint.safetensors"
+    texts, sides = texts_of(cleaned, None), read_sides(split)
+
+    adapt_to_split(model, texts, sides, job.settings.train, checkpoint, job.progress)
 
     model.save(job.output / "model")
     return {"validation": model.record["validation"]}
-
-
-def _with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:
-    """A trained network's shape is fixed, so a setting that asks for another is a mistake."""
-    shape, defaults = asdict(model.network.architecture), TrainSettings(preset=settings.preset)
-    del shape["sides"]
-    for name, value in shape.items():
-        if getattr(settings, name) not in (value, getattr(defaults, name)):
-            raise YingpingError(
-                f"The model in train.start_from has train.{name} = {value}, which adapting cannot "
-                f"change. Leave train.{name} unset, or train without train.start_from."
-            )
-    return settings.model_copy(update=shape)

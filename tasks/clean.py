@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from storage.shards import list_of, read_table, write_table
-from tasks.engine.job import Job, Summary
+from tasks.engine.stage import Job, Summary, stage
 from yingping.corpus.cleaning import choose_rows
 from yingping.corpus.labels import NO_LABEL, labels_from
 from yingping.keys import text_keys
@@ -16,7 +16,6 @@ from yingping.text.normalise import normalise
 TEXTS = pa.schema(
     {
         "text": pa.string(),
-        "text_key": pa.uint64(),
         "normalised": pa.string(),
         "key": pa.uint64(),
         # Null where each character of `normalised` stands where it stood in `text`.
@@ -27,9 +26,9 @@ TEXTS = pa.schema(
 )
 
 
-def build(job: Job) -> Summary:
+@stage("clean", sources=("reviews", "doubtful"))
+def clean(job: Job) -> Summary:
     columns = ["id", "film", "text", "stars", "label", "source"]
-    job.sources.require_reviews()
     reviews = pa.concat_tables(table.select(columns) for table in job.sources.reviews.tables())
     texts = _normalised(job, reviews["text"])
     labels = labels_from(*(reviews[name].to_numpy() for name in ("stars", "label")))
@@ -72,7 +71,6 @@ def _normalise(texts: list[str]) -> pa.Table:
 
     columns = [
         texts,
-        text_keys(texts),
         [each.text for each in results],
         text_keys(each.text for each in results),
         [unless_unmoved(each.starts) for each in results],

@@ -1,51 +1,42 @@
 """Score the saved model on the test side, from raw text, beside two baselines."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
-
 import numpy as np
 
+from storage.artifacts import Artifact
 from storage.atomic import write_json
 from storage.shards import read_table, write_table
-from tasks.engine.job import Job, Summary
-from tasks.sides import Sides, texts_of
-from yingping.classifiers.logistic import calibrate, calibrated
-from yingping.classifiers.ngrams import fit_ngrams
-from yingping.columns import Floats
+from tasks.engine.stage import Job, Summary, stage
+from tasks.outputs.sides import read_sides, texts_of
 from yingping.corpus.labels import NO_LABEL
-from yingping.evaluation import metrics
-from yingping.model import Model
-from yingping.text.normalise import normalise
 
 
-def build(job: Job) -> Summary:
-    clean, sides = job.input("clean"), Sides.read(job.input("split"))
-    model = Model.load(job.input("train") / "model")
-    test = read_table(clean / "reviews.parquet", ["id", "film", "text", "stars", "label"])
+@stage("evaluate")
+def evaluate(job: Job, cleaned: Artifact, split: Artifact, trained: Artifact) -> Summary:
+    from yingping.classifiers.baselines import ngram_baseline
+    from yingping.evaluation import metrics
+    from yingping.evaluation.lead import lead_over
+    from yingping.model import Model
+
+    sides, model = read_sides(split), Model.load(trained / "model")
+    test = read_table(cleaned / "reviews.parquet", ["id", "film", "text", "stars", "label"])
     test = test.filter(sides.test)
     texts, labels = test["text"].to_pylist(), sides.labels[sides.test]
 
     chances = model.p_positive(texts)
     share = sides.labels[sides.train & (sides.labels != NO_LABEL)].mean()
+    baselines = {
+        "ngrams": ngram_baseline(texts_of(cleaned, None, "normalised"), sides)(texts),
+        "majority": np.full(len(labels), share),
+    }
     scores = {
-        "model": metrics.score(labels, chances),
-        "ngrams": metrics.score(labels, ngram_baseline(clean, sides)(texts)),
-        "majority": metrics.score(labels, np.full(len(labels), share)),
+        name: metrics.score(labels, each) for name, each in ({"model": chances} | baselines).items()
+    }
+    leads = {
+        name: lead_over(labels, chances, each, sides.films[sides.test], np.ones(len(labels)))
+        for name, each in baselines.items()
     }
 
     write_table(job.output / "predictions.parquet", test.append_column("p_positive", [chances]))
     write_json(job.output / "scores.json", scores)
+    write_json(job.output / "lead.json", leads)
     return scores
-
-
-def ngram_baseline(clean: Path, sides: Sides) -> Callable[[Sequence[str]], Floats]:
-    """Character n-grams alone, calibrated as the model is: raw texts to `p_positive`."""
-    train = sides.train
-    ngrams = fit_ngrams(
-        texts_of(clean, train, "normalised"), sides.labels[train], sides.weights[train]
-    )
-    votes = ngrams.log_odds(texts_of(clean, sides.validation, "normalised"))[:, None]
-    calibration, _ = calibrate(votes, sides.labels[sides.validation])
-    return lambda texts: calibrated(
-        ngrams.log_odds([normalise(text).text for text in texts])[:, None], calibration
-    )

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from storage.artifacts import Artifact
 from storage.shards import (
     MANY_SHARDS,
     read_shard,
@@ -16,10 +17,9 @@ from storage.shards import (
     to_table,
     write_table,
 )
-from tasks.engine.job import Job, Summary
-from tasks.sides import Sides
+from tasks.engine.stage import Job, Summary, stage
+from tasks.outputs.sides import read_sides
 from yingping.columns import Integers
-from yingping.corpus.split import assign_folds
 from yingping.hmm.features import featurise_out_of_fold
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
@@ -30,15 +30,18 @@ from yingping.pairs import Pairs
 NO_FOLD = -1
 
 
-def build(job: Job) -> Summary:
-    settings, sides = job.settings.features, Sides.read(job.input("split"))
-    hmm, train = Hmm.load(job.input("hmm")), sides.train
+@stage("features", settings=("features",))
+def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> Summary:
+    from yingping.corpus.split import assign_folds
+
+    settings, sides = job.settings.features, read_sides(split)
+    hmm, train = Hmm.load(fitted.folder), sides.train
     folds = np.full(len(train), NO_FOLD, np.int8)
     folds[train] = assign_folds(
         sides.films[train].tolist(), sides.keys[train], sides.labels[train], settings.folds
     )
     observations = Observations.join(
-        Observations.of(pairs, hmm.relations) for _, pairs in read_shards(Pairs, job.input("pairs"))
+        Observations.of(shard, hmm.relations) for _, shard in read_shards(Pairs, pairs.folder)
     )
 
     job.scratch.mkdir(exist_ok=True)
@@ -53,8 +56,8 @@ def build(job: Job) -> Summary:
         ).save(path)  # fmt: skip
 
     calls = [
-        (path, folds[shard_rows(index)], job.input("hmm"), tuple(fits.items()), job.output)
-        for index, path in enumerate(shard_paths(job.input("pairs")))
+        (path, folds[shard_rows(index)], fitted.folder, tuple(fits.items()), job.output)
+        for index, path in enumerate(shard_paths(pairs.folder))
     ]
     job.map(feature_shard, calls, is_light=len(calls) < MANY_SHARDS)
     _write_formula_2(hmm, job.output / "gamma.parquet")

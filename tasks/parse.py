@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from storage.artifacts import Artifact
 from storage.shards import (
     ROWS_PER_SHARD,
     read_table,
@@ -18,19 +19,22 @@ from storage.shards import (
     to_table,
     write_table,
 )
-from tasks.engine.job import Job, Summary
-from yingping.parser.parses import parse_words
+from tasks.engine.stage import Job, Summary, stage
+from yingping.keys import text_keys
 from yingping.reader import Reader
 from yingping.text.normalise import Normalised
 
+_INPUT = ["normalised", "starts", "ends"]
 
-def build(job: Job) -> Summary:
+
+@stage("parse", sources=("parser", "dictionary"))
+def parse(job: Job, cleaned: Artifact) -> Summary:
     # Workers load the reader from here, and `train` passes it on to the model.
     Reader(job.sources.parser, job.sources.dictionary, stop_words=()).save(job.output)
-    reviews = job.input("clean") / "reviews.parquet"
-    keys = _keys(reviews)
+    reviews = cleaned / "reviews.parquet"
+    keys = _input_keys(read_table(reviews, _INPUT))
     earlier = job.earlier()
-    parsed = {path: _keys(path) for path in shard_paths(earlier.folder)} if earlier else {}
+    parsed = {path: _stored_keys(path) for path in shard_paths(earlier.folder)} if earlier else {}
     same = {shard.tobytes(): path for path, shard in parsed.items()}
 
     calls = []
@@ -39,32 +43,39 @@ def build(job: Job) -> Summary:
         if path := same.get(wanted.tobytes()):
             shutil.copyfile(path, shard_path(job.output, index))
         else:
-            lenders = [path for path, shard in parsed.items() if np.isin(shard, wanted).any()]
-            calls.append((reviews, index, lenders, job.output))
+            reusable = [path for path, shard in parsed.items() if np.isin(shard, wanted).any()]
+            calls.append((reviews, index, reusable, job.output))
     new = int(np.isin(keys, np.concatenate([keys[:0], *parsed.values()]), invert=True).sum())
     job.map(parse_shard, calls, is_light=new <= ROWS_PER_SHARD)
     return {"parsed": new, "reused": len(keys) - new}
 
 
-def parse_shard(reviews: Path, index: int, lenders: list[Path], output: Path) -> None:
+def parse_shard(reviews: Path, index: int, reusable: list[Path], output: Path) -> None:
     with pq.ParquetFile(reviews) as file:
-        texts = file.read_row_group(index, ["text_key", "normalised", "starts", "ends"])
-    tables = list(map(read_table, lenders))
+        texts = file.read_row_group(index, _INPUT)
+    texts = texts.append_column("input_key", [_input_keys(texts)])
+    tables = list(map(read_table, reusable))
     new = texts
-    for lender in tables:
-        new = new.filter(pc.invert(pc.is_in(new["text_key"], lender["text_key"].combine_chunks())))
+    for known in tables:
+        new = new.filter(pc.invert(pc.is_in(new["input_key"], known["input_key"].combine_chunks())))
     if len(new):
         reader = _reader(output)
-        columns = (new[name].to_pylist() for name in ("normalised", "starts", "ends"))
         normalised = [
             Normalised(text, starts or range(len(text)), ends or range(1, len(text) + 1))
-            for text, starts, ends in zip(*columns, strict=True)
+            for text, starts, ends in zip(*(new[name].to_pylist() for name in _INPUT), strict=True)
         ]
-        parses = parse_words(reader.parser, reader.segmenter.cut(normalised))
-        tables.append(to_table(parses, {"text_key": new["text_key"]}))
+        parses = reader.parse_words(reader.segmenter.cut(normalised))
+        tables.append(to_table(parses, {"input_key": new["input_key"]}))
     table = pa.concat_tables(each.cast(tables[0].schema) for each in tables)
-    rows = pc.index_in(texts["text_key"], table["text_key"].combine_chunks())
+    rows = pc.index_in(texts["input_key"], table["input_key"].combine_chunks())
     write_table(shard_path(output, index), table.take(rows))
+
+
+def _input_keys(texts: pa.Table) -> np.ndarray:
+    """A row is reused only if the parser would be given the same text, with the same offsets."""
+    offsets = (pc.binary_join(texts[name].cast(pa.list_(pa.string())), " ") for name in _INPUT[1:])
+    joined = pc.binary_join_element_wise(texts[_INPUT[0]], *offsets, "\0", null_handling="replace")
+    return text_keys(joined.to_pylist())
 
 
 @lru_cache(maxsize=1)
@@ -72,5 +83,5 @@ def _reader(folder: Path) -> Reader:
     return Reader.load(folder)
 
 
-def _keys(path: Path) -> np.ndarray:
-    return np.asarray(read_table(path, ["text_key"])["text_key"])
+def _stored_keys(shard: Path) -> np.ndarray:
+    return np.asarray(read_table(shard, ["input_key"])["input_key"])

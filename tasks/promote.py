@@ -1,51 +1,33 @@
-"""Register a trained model, and put it in use if it is no worse than the one in use."""
-
-from pathlib import Path
+"""Register a trained model, and put it in use if there is evidence that it is the better."""
 
 import numpy as np
+from prefect import get_run_logger, task
+from prefect.cache_policies import NO_CACHE
 
-from storage.models import BUNDLED, ModelRegistry
-from tasks.sides import Sides, texts_of
+from storage.artifacts import Artifact
+from storage.models import ModelRegistry
+from tasks.outputs.sides import read_sides, texts_of
 from yingping import load
-from yingping.evaluation import metrics
-
-MIN_FAIR_PER_CLASS = 5
-_MOST_COMPARED = 5000
+from yingping.evaluation.promotion import decide, fair_reviews
+from yingping.folders import BUNDLED
 
 
-def promote(registry: ModelRegistry, train: Path, clean: Path, split: Path) -> str:
+@task(task_run_name="promote", cache_policy=NO_CACHE, persist_result=False)
+def promote(registry: ModelRegistry, trained: Artifact, cleaned: Artifact, split: Artifact) -> str:
     """The model's id. Each model is judged once, so a later run never undoes a user's choice."""
-    name = registry.add(train / "model")
+    name = registry.add(trained / "model")
     index = registry.index()
     if name not in index.models:
-        is_promoted, reason = _decide(registry, name, index.current, clean, Sides.read(split))
-        verdict = "Put in use" if is_promoted else "Not put in use"
-        registry.record_decision(name, f"{verdict}: {reason}", is_promoted)
+        current = index.current if registry.is_whole(index.current) else BUNDLED
+        models, sides = [load(registry.folder(each)) for each in (name, current)], read_sides(split)
+        fair = fair_reviews(sides, [model.trained_keys for model in models])
+        texts = texts_of(cleaned, fair)
+        new, old = (model.p_positive(texts) if texts else np.zeros(0) for model in models)
+        rival = "the bundled model" if current == BUNDLED else f"model {current}"
+        wins, reason = decide(sides.labels[fair], sides.films[fair], new, old, rival)
+        decision = f"Put in use: {reason}"
+        if not wins:
+            decision = f"Not put in use: {reason} To use it anyway: yingping models use {name}"
+        registry.record_decision(name, decision, wins)
+    get_run_logger().info(f"Model {name}. {registry.index().models[name].decision}")
     return name
-
-
-def _decide(
-    registry: ModelRegistry, name: str, current: str, clean: Path, sides: Sides
-) -> tuple[bool, str]:
-    if current != BUNDLED and not registry.is_whole(current):
-        current = BUNDLED
-    rival = "the bundled model" if current == BUNDLED else f"model {current}"
-    models = [load(registry.folder(each)) for each in (name, current)]
-    fair = sides.validation.copy()
-    for model in models:
-        fair &= ~np.isin(sides.keys, model.trained_keys)
-    rows = np.flatnonzero(fair)
-    fair[rows[np.argsort(sides.keys[rows])][_MOST_COMPARED:]] = False
-    labels = sides.labels[fair]
-    negative, positive = np.bincount(labels, minlength=2)
-    if min(negative, positive) < MIN_FAIR_PER_CLASS:
-        return False, (
-            f"only {negative} negative and {positive} positive validation reviews are new to both "
-            f"it and {rival}, and a comparison needs {MIN_FAIR_PER_CLASS} of each."
-        )
-    texts = texts_of(clean, fair)
-    new, old = (metrics.score(labels, m.p_positive(texts))["balanced_accuracy"] for m in models)
-    return new >= old, (
-        f"its balanced accuracy is {new:.3f}, against {old:.3f} for {rival}, "
-        f"on {len(labels):,} validation reviews that neither trained on."
-    )

@@ -1,20 +1,28 @@
 """One HTML page on the training run, and its figures for the report on reviews to include."""
 
+import json
+
+from storage.artifacts import Artifact
 from storage.atomic import write_json
 from storage.models import model_id
 from storage.shards import read_table
-from tasks.engine.job import Job, Summary
+from tasks.engine.stage import Job, Summary, stage
 from yingping import folders
 from yingping.hmm.mhmm import Hmm
-from yingping.report import training
-from yingping.report.page import training_report
 
 
-def build(job: Job) -> Summary:
-    model = job.input("train") / "model"
+# A dropped review changes the count of them, and nothing that cleaning passes on.
+@stage("report", sources=("reviews", "comparisons", "report_templates"), settings=("report",))
+def report(
+    job: Job, cleaned: Artifact, split: Artifact, trained: Artifact, evaluated: Artifact
+) -> Summary:
+    from yingping.report import training
+    from yingping.report.page import training_report
+
+    model = trained / "model"
     description = folders.read_description(model, "model")
-    record, scores = description["record"], job.inputs["evaluate"].summary
-    test = read_table(job.input("evaluate") / "predictions.parquet")
+    record, scores = description["record"], evaluated.summary
+    test = read_table(evaluated / "predictions.parquet")
     has_hmm = "hmm.safetensors" in description["files"]
 
     figures = {
@@ -22,11 +30,12 @@ def build(job: Job) -> Summary:
         "is_adapted": bool(record["settings"]["start_from"]),
         "reviews": record["reviews"],
         "history": record["history"],
-        "clean": job.inputs["clean"].summary,
-        "split": job.inputs["split"].summary,
+        "clean": cleaned.summary,
+        "split": split.summary,
         "scores": scores["model"],
+        "lead": json.loads((evaluated / "lead.json").read_bytes()),
         "comparison": training.comparison_figures(
-            scores, job.sources.comparisons.get(job.inputs["split"].digest)
+            scores, job.sources.comparisons.get(split.digest)
         ),
         "transitions": training.transition_figures(Hmm.load(model)) if has_hmm else None,
     } | training.prediction_figures(

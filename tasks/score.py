@@ -1,11 +1,10 @@
-"""A verdict and opinions for each stored text, in shards. One that was scored is not again."""
+"""A verdict and opinions for each stored text, in shards. Texts with a score are skipped."""
 
 import shutil
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,11 +15,11 @@ from storage.shards import (
     ROWS_PER_SHARD,
     read_table,
     shard_path,
-    shard_paths,
     shard_rows,
     write_table,
 )
-from tasks.engine.job import Job, Summary
+from tasks.engine.stage import Job, Summary, stage
+from tasks.outputs.score_table import ScoreTable
 from yingping.analysis import SCHEMA, analyse
 from yingping.keys import find, text_keys
 
@@ -28,13 +27,13 @@ if TYPE_CHECKING:
     from yingping.model import Model
 
 
-def build(job: Job) -> Summary:
-    job.sources.require_reviews()
+@stage("score", sources=("reviews", "scoring_model", "opinion_tables"))
+def score(job: Job) -> Summary:
     chunks = [table["text"] for table in job.sources.reviews.tables()]
     texts = pa.chunked_array([part for each in chunks for part in each.chunks]).unique()
     keys = text_keys(texts.to_pylist())
     earlier = job.earlier()
-    known = Scores(earlier.folder if earlier else None)
+    known = ScoreTable(earlier.folder if earlier else None)
     is_new = find(known.keys, keys) < 0
 
     shards = range(-(-len(keys) // ROWS_PER_SHARD))
@@ -83,21 +82,3 @@ def _model(folder: Path, identity: str) -> "Model":
     from yingping.model import Model
 
     return Model.load(folder)
-
-
-class Scores:
-    """The stage's artifact, looked up by text."""
-
-    def __init__(self, folder: Path | None) -> None:
-        shards = [read_table(path).cast(SCHEMA) for path in shard_paths(folder)] if folder else []
-        table = pa.concat_tables([SCHEMA.empty_table(), *shards]).combine_chunks()
-        self._table = table.take(pc.sort_indices(table["text_key"]))
-        self.keys = np.asarray(self._table["text_key"], np.uint64)
-
-    def of_keys(self, keys: np.ndarray) -> pa.Table:
-        """Nulls for a text that came after the scoring."""
-        rows = find(self.keys, keys)
-        return self._table.take(pa.array(rows, mask=rows < 0))
-
-    def of_texts(self, texts: pa.ChunkedArray) -> pa.Table:
-        return self.of_keys(text_keys(texts.to_pylist()))

@@ -5,25 +5,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from safetensors.numpy import load_file
 
+from storage.artifacts import Artifact
 from storage.shards import read_table, write_table
-from tasks.engine.job import Job, Summary
+from tasks.engine.stage import Job, Summary, stage
 from yingping.columns import Flags
-from yingping.corpus.films import film_groups
 from yingping.corpus.labels import NO_LABEL
-from yingping.corpus.split import MIN_PER_CLASS, SIDES, TRAIN, film_weights, split_reviews
 from yingping.errors import YingpingError
 from yingping.folders import TRAINED_KEYS
 
 
-def build(job: Job) -> Summary:
+@stage("split", sources=("doubtful", "base_model", "trained_models"), settings=("split",))
+def split(job: Job, cleaned: Artifact) -> Summary:
+    from yingping.corpus.films import film_groups
+    from yingping.corpus.split import MIN_PER_CLASS, SIDES, TRAIN, film_weights, split_reviews
+
     columns = ["film", "key", "label", "stars", "source"]
-    reviews = read_table(job.input("clean") / "reviews.parquet", columns)
-    texts = read_table(job.input("clean") / "reviews.parquet", ["normalised"])[0].to_pylist()
+    reviews = read_table(cleaned / "reviews.parquet", columns)
+    texts = read_table(cleaned / "reviews.parquet", ["normalised"])[0].to_pylist()
     films = film_groups(reviews["film"].to_pylist(), reviews["source"].to_pylist(), texts)
     reviews = reviews.set_column(0, "film", pa.array(films, pa.string()))
     keys, labels = reviews["key"].to_numpy(), reviews["label"].to_numpy()
     trained_on = np.zeros(len(keys), bool)
-    for model in job.sources.trained_models():
+    for model in job.sources.trained_models:
         trained_on |= np.isin(keys, load_file(model / TRAINED_KEYS)["keys"])
 
     is_doubtful = _from_sources(reviews["source"], job.sources.doubtful)
@@ -35,18 +38,18 @@ def build(job: Job) -> Summary:
             "few to validate and test on. Name fewer sources, or add reviews from others."
         )
 
-    split = split_reviews(films, keys, trusted, trained_on, job.settings.split)
-    labels = np.where(split.side == TRAIN, labels, trusted)
+    made = split_reviews(films, keys, trusted, trained_on, job.settings.split)
+    labels = np.where(made.side == TRAIN, labels, trusted)
 
     reviews = reviews.drop_columns("source").append_column("is_doubtful", [is_doubtful])
-    reviews = reviews.append_column("side", pa.array(split.side, pa.string()))
+    reviews = reviews.append_column("side", pa.array(made.side, pa.string()))
     reviews = reviews.append_column("weight", [film_weights(films)])
     write_table(job.output / "sides.parquet", reviews)
-    return {"by": split.by} | {
+    return {"by": made.by} | {
         side: {
-            "reviews": int(np.sum(split.side == side)),
-            "labelled": int(np.sum(labels[split.side == side] != NO_LABEL)),
-            "films": len({films[row] for row in np.flatnonzero(split.side == side)} - {None}),
+            "reviews": int(np.sum(made.side == side)),
+            "labelled": int(np.sum(labels[made.side == side] != NO_LABEL)),
+            "films": len({films[row] for row in np.flatnonzero(made.side == side)} - {None}),
         }
         for side in SIDES
     }

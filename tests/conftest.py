@@ -33,7 +33,8 @@ def real_data():
 @pytest.fixture(scope="session")
 def prefect_api(tmp_path_factory):
     """One real Prefect server for all flows of a test process, and for its child processes."""
-    from flows.session import private_server, reporting_to
+    from flows.server.client import reporting_to
+    from flows.server.private import private_server
 
     home = Workspace(tmp_path_factory.mktemp("prefect"))
     with pytest.MonkeyPatch.context() as patch:

@@ -32,5 +32,19 @@ def store(workspace, reviews):
     return ReviewStore(workspace).append(pa.Table.from_pylist(reviews))
 
 
+def features(pipeline):
+    """Builds the stages up to `features`, without Prefect."""
+    from tasks.clean import clean
+    from tasks.features import featurise
+    from tasks.hmm import fit_hmm
+    from tasks.pairs import extract_pairs
+    from tasks.parse import parse
+    from tasks.split import split
+
+    reviews = clean(pipeline)
+    sides, pairs = split(pipeline, reviews), extract_pairs(pipeline, parse(pipeline, reviews))
+    return featurise(pipeline, pairs, sides, fit_hmm(pipeline, pairs, sides))
+
+
 def ran(result):
     return [stage.name for stage in result.stages if stage.state == "ran"]

@@ -11,6 +11,8 @@ from typing import Any
 
 from yingping.errors import YingpingError
 
+# The name by which settings and commands ask for the bundled model or parser.
+BUNDLED = "bundled"
 BUNDLED_PARSER = Path(__file__).parent / "bundled" / "parser"
 BUNDLED_MODEL = Path(__file__).parent / "bundled" / "model"
 STOP_WORDS = Path(__file__).parent / "text" / "stop_words.txt"

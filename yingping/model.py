@@ -24,7 +24,8 @@ from yingping.hmm.features import featurise
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
 from yingping.keys import find, text_keys
-from yingping.parser.parses import Parses, parse_words
+from yingping.parser.parses import Parses
+from yingping.progress import Progress, no_progress
 from yingping.reader import Reader
 from yingping.text.clauses import Clauses
 from yingping.text.normalise import normalise
@@ -86,14 +87,25 @@ class Model:
         keys = text_keys(normalise(text).text for text in as_texts(texts))
         return find(self.trained_keys, keys) >= 0
 
-    @limited_threads()
     def read(self, texts: Sequence[str]) -> tuple[list[str], Words]:
         """Normalised texts and their words, parsed if this model reads pairs."""
         normalised = list(map(normalise, texts))
         words = self.reader.segmenter.cut(normalised)
         if self.network.design.reads_pairs:
-            words = parse_words(self.reader.parser, words)
+            words = self.reader.parse_words(words)
         return [each.text for each in normalised], words
+
+    def read_inputs(
+        self, texts: Sequence[str], progress: Progress = no_progress
+    ) -> tuple[list[str], Inputs]:
+        """Normalised texts, and what the network reads of them."""
+        normalised, parts = [], []
+        for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
+            progress("Reading texts", rows.start, len(texts))
+            batch, words = self.read(texts[rows])
+            normalised += batch
+            parts.append(self.inputs(words, Clauses.of(texts[rows])))
+        return normalised, Inputs.join(parts)
 
     def inputs(self, words: Words, clauses: Clauses) -> Inputs:
         features = None

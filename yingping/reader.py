@@ -55,7 +55,11 @@ class Reader:
         return self.segmenter.cut(list(map(normalise, as_texts(texts))))
 
     def parse(self, texts: Sequence[str]) -> Parses:
-        words, parser = self.cut(texts), self.parser
+        return self.parse_words(self.cut(texts))
+
+    def parse_words(self, words: Words) -> Parses:
+        # Loaded first, since only what is loaded can be limited.
+        parser = self.parser
         with limited_threads():
             return parse_words(parser, words)
 

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from flows.cli import operating, opinions, parser, predict, report, training
-from flows.cli.console import say
+from flows.cli.console import escape_what_cannot_be_printed, say
 from flows.cli.crawl import crawl
 from flows.cli.demo import demo
 from flows.cli.reviews import export_reviews, import_reviews, remove_reviews
@@ -84,6 +84,7 @@ def _options(
 
 def main() -> None:
     collect_garbage_seldom()
+    escape_what_cannot_be_printed()
     try:
         app(prog_name="yingping")
     except YingpingError as error:

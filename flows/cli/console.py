@@ -1,5 +1,7 @@
 """Options that commands share, and the two streams: results to stdout, the rest to stderr."""
 
+import codecs
+import io
 import json
 import re
 import sys
@@ -28,6 +30,18 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value."
 
 # A review could otherwise move the cursor or recolour the terminal.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def escape_what_cannot_be_printed() -> None:
+    """A GBK terminal has no emoji. They become escapes that are also right inside JSON."""
+
+    def escape(error: Any) -> tuple[str, int]:
+        return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+    codecs.register_error("json_escape", escape)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="json_escape")
 
 
 def checked_workspace(folder: Path | None, overrides: list[str] | None) -> Workspace:

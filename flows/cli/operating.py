@@ -1,6 +1,5 @@
 """`serve`, `models`, `prune` and `score`."""
 
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -17,7 +16,7 @@ from flows.cli.console import (
     show_table,
 )
 from flows.cli.texts import ModelOption
-from storage.models import BUNDLED, ModelRegistry
+from storage.models import ModelRegistry
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
 
@@ -58,23 +57,11 @@ def models(
     elif name:
         with place.lock("run"):
             registry.delete(name)
-    index = registry.index()
-    stored = registry.stored_ids()
-    names = [
-        BUNDLED,
-        *sorted(stored - set(index.models)),
-        *(n for n in index.models if n in stored),
-    ]
-    records = [
-        {"id": each, "current": each == index.current, "folder": registry.folder(each)}
-        | (asdict(index.models[each]) if each in index.models else {"trained": "", "decision": ""})
-        | {"validation": registry.validation(each)}
-        for each in names
-    ]
+    records = registry.listing()
     if as_json:
-        show_json({"current": index.current, "models": records})
+        show_json({"current": registry.index().current, "models": records})
         return
-    header = ["in use", "id", "validation accuracy", "trained", "decision"]
+    header = ["in use", "id", "validation accuracy", "trained", "decision when trained"]
     show_table([header, *map(_model_row, records)])
     if len(records) > 1:
         say("Each model has its own validation reviews. A decision compares two on the same ones.")
@@ -100,11 +87,12 @@ def prune(
     as_json: JsonOption = False,
 ) -> None:
     """Delete artifacts that nothing needs. Reviews and models are never touched."""
-    from flows import pruning
+    from flows.stages import training
+    from tasks.engine import pruning
     from tasks.engine.pipeline import Pipeline
 
     place = Workspace.locate(workspace)
-    freed = pruning.prune(Pipeline(place, place.settings(overrides or ())), dry_run)
+    freed = pruning.prune(Pipeline(place, place.settings(overrides or ())), training, dry_run)
     size = sum(each.size for each in freed)
     if as_json:
         show_json({"dry_run": dry_run, "bytes": size, "removed": [each.path for each in freed]})

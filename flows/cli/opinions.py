@@ -13,8 +13,9 @@ from flows.cli.console import (
 )
 from flows.cli.reviews import EncodingOption, SheetOption, TextColumnOption
 from flows.cli.texts import InputOption, ModelOption, TextsArgument, choose_model, text_batches
-from storage.models import BUNDLED, ModelRegistry
+from storage.models import ModelRegistry
 from storage.workspace import Workspace
+from yingping.folders import BUNDLED
 
 
 def opinions(

@@ -20,19 +20,20 @@ from flows.cli.console import (
     show_json_list,
     show_table,
 )
-from flows.cli.reviews import EncodingOption, SheetOption, TextColumnOption
+from flows.cli.reviews import EncodingOption, OverwriteOption, SheetOption, TextColumnOption
 from flows.cli.texts import (
     InputOption,
     TextsArgument,
     choose_model,
     file_batches,
-    refuse_to_replace,
     text_batches,
 )
 from storage.atomic import replacing
+from storage.files.outputs import check_output
 from storage.workspace import Workspace
 from tasks.engine.meter import Meter
 from yingping.errors import YingpingError
+from yingping.threads import idle_cores, limited_threads
 
 if TYPE_CHECKING:
     from yingping.parser.parses import Parses
@@ -95,6 +96,7 @@ def parse(
         Format | None,
         typer.Option("--format", help="Default: conll for a .conll file, else jsonl."),
     ] = None,
+    overwrite: OverwriteOption = False,
     text_column: TextColumnOption = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
@@ -105,6 +107,10 @@ def parse(
     """Write whole parses, as JSON Lines or CoNLL."""
     from yingping.parser.treebank import format_conll
 
+    if output:
+        output = check_output(
+            output, Workspace.locate(workspace), reading=[file], overwrite=overwrite
+        )
     reader = _reader(workspace, overrides, model)
     is_conll = form == Format.CONLL if form else bool(output and output.suffix == ".conll")
 
@@ -122,7 +128,6 @@ def parse(
         for chunk in filter(None, chunks):
             show(chunk.removesuffix("\n"))
         return
-    refuse_to_replace(file, output)
     with (
         replacing(output) as partial,
         partial.open("w", encoding="utf-8", errors="replace") as sink,
@@ -133,13 +138,11 @@ def parse(
 
 def _reader(workspace: Path | None, overrides: list[str] | None, model: str | None) -> "Reader":
     from tasks.engine.sources import Sources
-    from yingping.reader import Reader
 
     if model:
         return choose_model(workspace, model, overrides).reader
     place = Workspace.locate(workspace)
-    sources = Sources(place, place.settings(overrides or ()))
-    return Reader(sources.parser, sources.dictionary, sources.stop_words)
+    return Sources(place, place.settings(overrides or ())).reader()
 
 
 def _parsed(reader: "Reader", batches: Iterable[list[str]]) -> Iterator[tuple[str, "Parses"]]:
@@ -180,7 +183,7 @@ def train(
     from yingping.parser.recipe import ParserTraining, train_parser
 
     place = checked_workspace(workspace, overrides)
-    output = output or place.root / "parser"
+    output = check_output(output or place.root / "parser", place)
     _refuse_other_files(output)
     sentences = _read_treebank(treebank)
     held_out = [sentence for path in exclude or () for sentence in _read_treebank(path)]
@@ -189,7 +192,7 @@ def train(
     ]
     recipe = ParserTraining(encoder if sources else None, teacher_epochs, words, epochs)
     checkpoints = place.root / "parser-checkpoints"
-    with place.lock("parser-training"), Meter("parser") as meter:
+    with place.lock("parser-training"), Meter("parser") as meter, limited_threads(idle_cores()):
         student, record = train_parser(sentences, sources, held_out, recipe, checkpoints, meter)
         with replacing(output) as partial:
             student.save(partial, record)
@@ -219,7 +222,8 @@ def shrink(
     from yingping.parser import shrink
     from yingping.parser.student import Student
 
-    output = output or checked_workspace(workspace, overrides).root / "light-parser"
+    place = checked_workspace(workspace, overrides)
+    output = check_output(output or place.root / "light-parser", place)
     _refuse_other_files(output)
     reader = _reader(workspace, overrides, None)
     if output.resolve() == Path(reader.parser_source).resolve():
@@ -233,7 +237,7 @@ def shrink(
         for batch in text_batches(None, path, text_column, sheet, encoding)
         for text in batch
     ]
-    with Meter("parser") as meter:
+    with Meter("parser") as meter, limited_threads(idle_cores()):
         light, record = shrink.shrink(full, texts, words, epochs, meter)
     with replacing(output) as partial:
         light.save(partial, record)
@@ -267,7 +271,9 @@ def evaluate(
 
     gold = _read_treebank(treebank)
     chosen = [*(overrides or ()), *([f"text.parser={parser}"] if parser else ())]
-    scores = parses.evaluate(_reader(workspace, chosen, None).parser, gold)
+    loaded = _reader(workspace, chosen, None).parser
+    with limited_threads():
+        scores = parses.evaluate(loaded, gold)
     if as_json:
         show_json(asdict(scores))
     else:

@@ -1,7 +1,6 @@
 """`predict` and `evaluate`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +17,7 @@ from flows.cli.console import (
 )
 from flows.cli.reviews import (
     EncodingOption,
+    OverwriteOption,
     RatingColumnOption,
     ScaleOption,
     SheetOption,
@@ -28,18 +28,16 @@ from flows.cli.texts import (
     ModelOption,
     TextsArgument,
     choose_model,
-    file_batches,
-    refuse_to_replace,
-    require_one_source,
+    row_batches,
 )
 from flows.cli.training import show_scores
+from storage.workspace import Workspace
 from tasks.engine.meter import Meter
-from yingping.errors import YingpingError
+from yingping.records import verdict_records
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from yingping.model import Model
 
 Record = dict[str, Any]
 
@@ -53,6 +51,10 @@ def predict(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the words and pairs that moved each verdict.")
     ] = False,
+    clauses: Annotated[
+        bool, typer.Option("--clauses", help="Show the side that each clause takes.")
+    ] = False,
+    overwrite: OverwriteOption = False,
     text_column: TextColumnOption = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
@@ -61,20 +63,18 @@ def predict(
     overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Say whether texts are positive, negative or uncertain."""
-    require_one_source(texts, file)
+    """Say whether texts are positive, negative or uncertain, and how many stars they suggest."""
     if output:
+        from storage.files.outputs import check_output
         from storage.files.writers import check_writable
 
         check_writable(output)
-        refuse_to_replace(file, output)
-    batches: Iterable[tuple[list[str], pa.Table | None]] = [(texts or [], None)]
-    if file:
-        batches = (
-            (batch.text, batch.rows) for batch in file_batches(file, text_column, sheet, encoding)
+        output = check_output(
+            output, Workspace.locate(workspace), reading=[file], overwrite=overwrite
         )
+    batches = row_batches(texts, file, text_column, sheet, encoding)
     judge = choose_model(workspace, model, overrides)
-    judged = ((_records(judge, each, explain), rows) for each, rows in batches)
+    judged = ((verdict_records(judge, each, explain), rows) for each, rows in batches)
     if output:
         count = _write(output, judged, explain)
         if as_json:
@@ -86,20 +86,17 @@ def predict(
         if explain:
             say("Each figure is what a word or pair adds to the log odds of praise, in this text.")
         for records, _ in judged:
-            show_verdicts(records)
+            show_verdicts(records, clauses)
 
 
-def _records(model: "Model", texts: list[str], explain: bool) -> list[Record]:
-    records = [asdict(verdict) for verdict in model.predict(texts)]
-    for record in records if explain else ():
-        record["explanation"] = asdict(model.explain(record["text"]))
-    return records
-
-
-def show_verdicts(records: Iterable[Record]) -> None:
+def show_verdicts(records: Iterable[Record], clauses: bool = False) -> None:
     for record in records:
         text = " ".join(record["text"].split())
-        show(f"{record['sentiment']:<9}  {record['p_positive']:.2f}  {text}")
+        show(
+            f"{record['sentiment']:<9}  {record['p_positive']:.2f}  {record['stars']:.1f} stars  {text}"
+        )
+        for clause in record["clauses"] if clauses else ():
+            show(f"{clause['side']:>15}  {' '.join(clause['text'].split())}")
         for name, line in _reasons(record).items():
             if line:
                 show(f"{name:>15}  {line}")
@@ -123,14 +120,14 @@ def _write(
 
     from storage.files.writers import write_tables
 
-    types = {"p_positive": pa.float64(), "sentiment": pa.string()}
+    types = {"p_positive": pa.float64(), "sentiment": pa.string(), "stars_by_words": pa.float64()}
     types |= dict.fromkeys(("words", "pairs") if explain else (), pa.string())
     count = 0
 
     def tables(meter: Meter) -> Iterator[pa.Table]:
         nonlocal count
         for records, rows in judged:
-            records = [record | _reasons(record) for record in records]
+            records = [r | _reasons(r) | {"stars_by_words": r["stars"]} for r in records]
             table = pa.table({"text": [r["text"] for r in records]}) if rows is None else rows
             for name, kind in types.items():
                 free_name = name
@@ -159,10 +156,8 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score a model on rated reviews."""
-    import numpy as np
-
     from storage.files.rated_file import read_rated
-    from yingping.evaluation import metrics
+    from yingping.evaluation import rated
 
     opened, batches = read_rated(
         file,
@@ -174,28 +169,16 @@ def evaluate(
     )
     say(opened.describe())
     judge = choose_model(workspace, model, overrides)
-    parts = []
     with Meter("evaluate") as meter:
-        for batch in batches:
-            texts = batch["text"].to_pylist()
-            parts.append(
-                (batch["label"].to_numpy(), judge.p_positive(texts), judge.trained_on(texts))
-            )
-            meter("reviews", sum(len(part[0]) for part in parts), 0)
-    labels, chances, is_seen = map(np.concatenate, zip(*parts, strict=True))
-    if not len(labels):
-        raise YingpingError(
-            f"No review in {file} has a label: three stars and unrated have none. "
-            "Give reviews rated 1, 2, 4 or 5."
-        )
-    scores = metrics.score(labels, chances)
-    unseen = metrics.score(labels[~is_seen], chances[~is_seen]) if not is_seen.all() else None
-    if is_seen.any():
-        say(f"The model trained on {is_seen.sum():,} of these texts, which flatters its scores.")
+        scores = rated.evaluate(judge, batches, meter)
+    if seen := scores["trained_on"]:
+        say(f"The model trained on {seen:,} of these texts, which flatters its scores.")
     if as_json:
-        show_json(scores | {"trained_on": int(is_seen.sum()), "unseen": unseen})
+        show_json(scores)
         return
-    rows = {f"{len(labels):,} reviews": scores}
-    if unseen and is_seen.any():
+    rows = {f"{scores['n']:,} reviews": scores}
+    if seen and (unseen := scores["unseen"]):
         rows[f"{unseen['n']:,} unseen"] = unseen
     show_scores(rows)
+    if scores["stars_error"] is not None:
+        show(f"The expected stars are off by {scores['stars_error']:.2f} on average.")

@@ -132,9 +132,9 @@ def export_reviews(
         )
     tables = export_tables(store)
     if scores:
-        from flows.scoring import ready_to_score, with_scores
+        from tasks.outputs.scores import with_scores
 
-        tables = with_scores(ready_to_score(place, overrides or (), None), tables)
+        tables = with_scores(place, overrides or (), tables)
     rows = write_tables(target, tables)
     if as_json:
         show_json({"file": str(file), "reviews": rows})

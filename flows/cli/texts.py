@@ -1,23 +1,41 @@
 """Where a command's texts come from, and which model reads them."""
 
+import atexit
 import os
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from flows.cli.console import checked_workspace, say
-from storage.models import BUNDLED, ModelRegistry
+from storage.models import ModelRegistry
 from yingping import load
 from yingping.errors import YingpingError
+from yingping.folders import BUNDLED_MODEL
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from storage.files.reader import ReviewBatch
     from yingping.model import Model
 
-TextsArgument = Annotated[list[str] | None, typer.Argument(metavar="TEXT...", show_default=False)]
-InputOption = Annotated[Path | None, typer.Option("--input", help="A file of reviews.")]
+_STANDARD_INPUT = "-"
+_LINES_PER_BATCH = 5000
+
+TextsArgument = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="TEXT...", help="Default: each line of standard input.", show_default=False
+    ),
+]
+InputOption = Annotated[
+    Path | None, typer.Option("--input", help="A file of reviews, or - for standard input.")
+]
 ModelOption = Annotated[
     str | None,
     typer.Option(
@@ -36,21 +54,9 @@ def choose_model(
     if overrides:
         say("A model keeps the settings that it was trained with, so --set changes nothing here.")
     registry = ModelRegistry(place)
-    if chosen:
-        model = load(registry.locate(chosen))
-        say("Using the bundled model." if chosen == BUNDLED else f"Using the model {chosen}.")
-        return model
-    index = registry.index()
-    folder = registry.folder(index.current)
-    try:
-        model = load(folder)
-    except YingpingError as error:
-        raise YingpingError(
-            f"{error} `yingping models rollback` returns to the model that was in use before."
-        ) from None
-    say("Using the bundled model." if index.current == BUNDLED else f"Using the model in {folder}.")
-    newest = next(reversed(index.models), index.current)
-    if newest != index.current and registry.folder(newest).exists():
+    model = load(folder := registry.choose(chosen))
+    say("Using the bundled model." if folder == BUNDLED_MODEL else f"Using the model in {folder}.")
+    if not chosen and (newest := registry.passed_over()):
         say(
             f"The newest trained model, {newest}, is not in use; `yingping models` says why. "
             f"To use it: yingping models use {newest}"
@@ -58,13 +64,29 @@ def choose_model(
     return model
 
 
-def require_one_source(texts: list[str] | None, file: Path | None) -> None:
+def row_batches(
+    texts: list[str] | None, file: Path | None, *file_options: str | None
+) -> Iterator[tuple[list[str], "pa.Table | None"]]:
+    """Texts, with their rows if they come from a file. Mistakes are reported at once."""
     if texts and file:
         raise YingpingError("Give texts or --input FILE, not both.")
+    if file:
+        return ((batch.text, batch.rows) for batch in file_batches(file, *file_options))
     if texts and len(texts) == 1 and Path(texts[0]).suffix and os.path.isfile(texts[0]):  # noqa: PTH113
         raise YingpingError(f"{texts[0]} is a file. To read its reviews, put --input before it.")
-    if not (texts or file):
-        raise YingpingError("Give some texts, or a file of them with --input FILE.")
+    if texts and texts != [_STANDARD_INPUT]:
+        return iter([(texts, None)])
+    from storage.files.text_file import TextFile
+
+    encoding = file_options[-1] if file_options else None
+    lines = (line.rstrip("\r\n") for line in TextFile.open(_piped(), encoding).lines())
+    return ((batch, None) for batch in iter(lambda: list(islice(lines, _LINES_PER_BATCH)), []))
+
+
+def text_batches(
+    texts: list[str] | None, file: Path | None, *file_options: str | None
+) -> Iterator[list[str]]:
+    return (batch for batch, _ in row_batches(texts, file, *file_options))
 
 
 def file_batches(
@@ -76,20 +98,21 @@ def file_batches(
     """Opened at once, so that a bad file is refused before a model is loaded."""
     from storage.files.reader import open_reviews
 
+    file = _piped() if str(file) == _STANDARD_INPUT else file
     opened = open_reviews(file, text_column, ratings=False, sheet=sheet, encoding=encoding)
     say(opened.describe().replace(", no rating", ""))
     return iter(opened)
 
 
-def refuse_to_replace(file: Path | None, output: Path) -> None:
-    if file and file.exists() and output.exists() and output.samefile(file):
-        raise YingpingError(f"--output would replace the input {file}. Choose another name.")
-
-
-def text_batches(
-    texts: list[str] | None, file: Path | None, *file_options: str | None
-) -> Iterator[list[str]]:
-    require_one_source(texts, file)
-    if file:
-        return (batch.text for batch in file_batches(file, *file_options))
-    return iter([texts or []])
+def _piped() -> Path:
+    """Standard input as a file, so that it is decoded and read as any other is."""
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    with (folder / "stdin").open("wb") as copy:
+        if sys.stdin and sys.stdin.readable() and not sys.stdin.isatty():
+            shutil.copyfileobj(sys.stdin.buffer, copy)
+        if not copy.tell():
+            raise YingpingError(
+                "Give some texts, a file of them with --input FILE, or lines on standard input."
+            )
+    return folder / "stdin"

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from flows.cli.console import JsonOption, SetOption, WorkspaceOption, show, show_json, show_table
+from yingping.classifiers.catalogue import CLASSIFIERS
 
 if TYPE_CHECKING:
-    from flows.results import RunResult
-    from tasks.engine.pipeline import Outlook
+    from tasks.engine.pipeline import StagePlan
+    from tasks.outputs.run_result import RunResult
 
 _FEW_TEST_REVIEWS = 100
 _METRICS = ("accuracy", "precision", "recall", "f1", "macro_f1", "auc", "ece")
-_CLASSIFIERS = {"ngrams": "character n-grams", "majority": "majority class"}
+_BASELINES = {"ngrams": "character n-grams", "majority": "majority class"}
 
 
 def run(
@@ -35,11 +36,11 @@ def run(
     from flows import api
 
     if dry_run:
-        outlook = api.plan(workspace, overrides or (), only, start, force)
+        plans = api.plan(workspace, overrides or (), only, start, force)
         if as_json:
-            show_json({"stages": _as_records(outlook)})
+            show_json({"stages": _as_records(plans)})
         else:
-            _show_outlook(outlook)
+            _show_plans(plans)
         return
     result = api.run(workspace, overrides or (), only, start, force)
     if as_json:
@@ -54,12 +55,12 @@ def show_run(result: "RunResult") -> None:
     if scores := result.summaries.get("evaluate"):
         unseen = "films" if result.summaries["split"]["by"] == "film" else "texts"
         show(f"On {scores['model']['n']:,} test reviews, of {unseen} that the model has not seen:")
-        show_scores({_CLASSIFIERS.get(name, name): values for name, values in scores.items()})
+        show_scores({_BASELINES.get(name, name): values for name, values in scores.items()})
         if scores["model"]["n"] < _FEW_TEST_REVIEWS:
             show("So few reviews give only a rough score. A good model trains on thousands.")
     if result.model:
         show(f"Model: {result.model}\n{result.decision}")
-        if not result.is_current:
+        if not result.is_current and "models use" not in str(result.decision):
             show(f"It is not the current model. To use it: yingping models use {result.model.name}")
     if result.report:
         show(f"Report: {result.report}")
@@ -77,7 +78,7 @@ def status(
     workspace: WorkspaceOption = None, overrides: SetOption = None, as_json: JsonOption = False
 ) -> None:
     """Show the reviews, which stages would run and why, and the current model."""
-    from flows.stages import training_stages
+    from flows.stages import training
     from storage.models import ModelRegistry
     from storage.workspace import Workspace
     from tasks.engine.pipeline import Pipeline
@@ -85,34 +86,34 @@ def status(
     place = Workspace.locate(workspace)
     pipeline = Pipeline(place, place.settings(overrides or ()))
     reviews = len(pipeline.sources.reviews.ids)
-    outlook = pipeline.outlook(training_stages(pipeline.settings))
+    plans = pipeline.plan(training)
     registry = ModelRegistry(place)
     current = registry.index().current
     is_whole = registry.is_whole(current)
     if as_json:
         model = {"id": current, "folder": registry.folder(current), "is_whole": is_whole}
         facts = {"workspace": place.root, "reviews": reviews, "model": model}
-        show_json(facts | {"stages": _as_records(outlook)})
+        show_json(facts | {"stages": _as_records(plans)})
         return
     show(f"Workspace: {place.root}\nReviews: {reviews:,}")
     damage = "" if is_whole else ", which is damaged. Switch with `yingping models rollback`."
     show(f"Current model: {current}{damage}")
     if reviews:
         show("The stages of `yingping run`:")
-        _show_outlook(outlook)
+        _show_plans(plans)
     else:
         show("Add reviews with `yingping import FILE` or `yingping crawl FILM`.")
 
 
-def _as_records(outlook: list["Outlook"]) -> list[dict[str, Any]]:
-    return [{"state": "stale" if each.reasons else "cached"} | asdict(each) for each in outlook]
+def _as_records(plans: list["StagePlan"]) -> list[dict[str, Any]]:
+    return [{"state": "stale" if each.reasons else "cached"} | asdict(each) for each in plans]
 
 
-def _show_outlook(outlook: list["Outlook"]) -> None:
+def _show_plans(plans: list["StagePlan"]) -> None:
     show_table(
         [
             [each.name, f"would run: {'; '.join(each.reasons)}" if each.reasons else "cached"]
-            for each in outlook
+            for each in plans
         ]
     )
 
@@ -121,8 +122,7 @@ def compare(
     classifiers: Annotated[
         list[str] | None,
         typer.Argument(
-            help="Any of svm, word2vec, triples, mhmm, random, polarity, default, no-mhmm and "
-            "ngrams. Default: all.",
+            help=f"Any of {', '.join(CLASSIFIERS)}. Default: all.",
             show_default=False,
         ),
     ] = None,

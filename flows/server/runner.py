@@ -5,11 +5,11 @@ import os
 import re
 import signal
 import sys
-import threading
 import time
 import zlib
 from typing import Any
 
+from storage.processes import descendants, on_parent_exit, stop
 from storage.workspace import Workspace
 
 _GRACE_SECONDS = 10
@@ -19,21 +19,22 @@ _RUNS_AT_ONCE = 3
 
 
 def main() -> None:
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    on_parent_exit(_stop)
 
     from prefect import serve
     from prefect.deployments.runner import RunnerDeployment
     from prefect.schedules import Cron
     from prefect.types.entrypoint import EntrypointType
 
-    from flows.scheduled import scheduled_collect, scheduled_retrain
+    from flows.collect import collect
+    from flows.retrain import retrain
 
     workspace, overrides = Workspace.locate(sys.argv[1]), json.loads(sys.argv[2])
     settings = workspace.settings(overrides)
     schedule = settings.schedule
     crons: list[tuple[Any, str]] = [
-        (scheduled_collect, schedule.collect if settings.crawl.films else ""),
-        (scheduled_retrain, schedule.retrain),
+        (collect, schedule.collect if settings.crawl.films else ""),
+        (retrain, schedule.retrain),
     ]
     deployments = [
         RunnerDeployment.from_flow(
@@ -56,12 +57,13 @@ def _deployment_name(workspace: Workspace) -> str:
     return f"{readable}-{zlib.crc32(os.fsencode(workspace.root)):08x}"
 
 
-def _stop_with_parent() -> None:
-    # The pipe closes however the parent ends. Runs in progress are in our process group.
-    os.read(0, 1)
-    os.killpg(0, signal.SIGTERM)
+def _stop() -> None:
+    """Runs in progress get a moment to record their end, and Prefect to pause the schedules."""
+    signal.raise_signal(signal.SIGINT)
+    stop(descendants(os.getpid()), _GRACE_SECONDS)
     time.sleep(_GRACE_SECONDS)
-    os.killpg(0, signal.SIGKILL)
+    stop(descendants(os.getpid()), grace=0)
+    os._exit(1)
 
 
 if __name__ == "__main__":

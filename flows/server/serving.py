@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from flows.server.children import child
-from flows.session import has_users_server, new_password, private_server
+from flows.server.client import client_environment, has_users_server, prepare_client
+from flows.server.private import new_password, private_server
+from storage.processes import child
 from storage.settings import Settings
 from storage.workspace import Workspace
 from yingping.errors import YingpingError
@@ -18,6 +19,7 @@ from yingping.errors import YingpingError
 def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], None]) -> None:
     """Returns on Ctrl-C or SIGTERM, with every child gone."""
     settings = workspace.settings(overrides)
+    prepare_client(workspace)
     _check_schedules(settings)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     environment = {"PYTHONSAFEPATH": "1"}
@@ -26,7 +28,8 @@ def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], N
         workspace.prefect.mkdir(mode=0o700, exist_ok=True)
         children = []
         if has_users_server():
-            say("Using the Prefect server in PREFECT_API_URL.")
+            environment |= client_environment()
+            say(f"Using the Prefect server at {environment['PREFECT_API_URL']}.")
         else:
             password_file = workspace.prefect / "password"
             password_file.touch(mode=0o600)

@@ -13,9 +13,9 @@ _OURS = ("tasks", "storage", "yingping")
 # These carry values to a stage. The values are in its key, so their code need not be.
 _CARRIERS = (
     "tasks.engine", "storage.settings", "storage.workspace", "storage.models", "storage.reviews",
-    "yingping.errors", "yingping.progress", "yingping.settings",
+    "storage.artifacts", "storage.atomic",
+    "yingping.errors", "yingping.progress", "yingping.settings", "yingping.threads",
 )  # fmt: skip
-_DISTRIBUTIONS = {"sklearn": "scikit-learn"}
 # Installing these changes nothing until a setting chooses them. Then a source has their versions.
 _OPTIONAL = {"ltp", "huggingface_hub", "transformers"}
 
@@ -31,8 +31,7 @@ def code_and_libraries(module: str) -> tuple[dict[str, str], dict[str, str]]:
         package = name.partition(".")[0]
         if package not in _OURS:
             if package not in sys.stdlib_module_names | _OPTIONAL:
-                distribution = _DISTRIBUTIONS.get(package, package)
-                libraries[distribution] = version(distribution)
+                libraries[package] = version(package)
         elif name not in code and not name.startswith(_CARRIERS) and (path := _source(name)):
             code[name], imports = _read(path, path.stat().st_mtime_ns)
             waiting += imports
@@ -40,11 +39,13 @@ def code_and_libraries(module: str) -> tuple[dict[str, str], dict[str, str]]:
 
 
 @cache
-def version(distribution: str) -> str:
+def version(package: str) -> str:
+    """By the name that it is imported under, which is mostly its distribution's too."""
     try:
-        return metadata.version(distribution)
+        return metadata.version(package)
     except metadata.PackageNotFoundError:
-        return "absent"
+        owners = metadata.packages_distributions().get(package, [])
+        return " ".join(map(metadata.version, owners)) or "absent"
 
 
 def _source(module: str) -> Path | None:

@@ -1,37 +1,47 @@
-"""Progress on stderr: one line that updates on a terminal, and occasional lines in a log."""
+"""Progress on stderr: a bar on a terminal, and occasional lines in a log file."""
 
 import sys
+from collections.abc import Callable
 from time import monotonic
 
-_TERMINAL_GAP_SECONDS = 0.2
-_LOG_GAP_SECONDS = 15.0
+_LINE_GAP_SECONDS = 15.0
 
 
 class Meter:
-    def __init__(self, label: str) -> None:
-        self._label = label
-        self._is_terminal = sys.stderr.isatty()
-        self._shown = monotonic()
+    def __init__(self, label: str, log: Callable[[str], None] | None = None) -> None:
+        """`log` is told each activity as it begins."""
+        self._label, self._log = label, log
+        self._activity = ""
+        self._printed = monotonic()
+        self._bar = None
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(
+                console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
+            self._task = self._bar.add_task(label, total=None)
 
     def __enter__(self) -> "Meter":
-        if self._is_terminal:
-            self._draw(f"{self._label}…")
+        if self._bar:
+            self._bar.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._is_terminal:
-            self._draw("")
+        if self._bar:
+            self._bar.stop()
 
     def __call__(self, activity: str, done: int, total: int) -> None:
-        gap = _TERMINAL_GAP_SECONDS if self._is_terminal else _LOG_GAP_SECONDS
-        if monotonic() - self._shown < gap:
-            return
-        self._shown = monotonic()
         line = f"{self._label}: {activity}, {done:,}" + (f" of {total:,}" if total else "")
-        if self._is_terminal:
-            self._draw(line)
-        else:
+        if activity != self._activity:
+            self._activity = activity
+            if self._log:
+                self._log(activity)
+            if self._bar:
+                self._bar.reset(self._task)
+        if self._bar:
+            self._bar.update(self._task, description=line, completed=done, total=total or None)
+        elif monotonic() - self._printed >= _LINE_GAP_SECONDS:
+            self._printed = monotonic()
             print(line, file=sys.stderr, flush=True)
-
-    def _draw(self, line: str) -> None:
-        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)

@@ -1,36 +1,40 @@
 """Decides whether each stage is cached and why not, and builds it. Prefect is not needed here."""
 
-import importlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, cast
 
 from storage.artifacts import Artifact, ArtifactStore, Recipe
 from storage.settings import Settings
 from storage.workspace import Workspace
 from tasks.engine.code import code_and_libraries
-from tasks.engine.job import Job, Stage, Summary
 from tasks.engine.meter import Meter
 from tasks.engine.sources import Sources
+from tasks.engine.stage import Inputs, Job, Run, Stage, Summary
 from yingping.errors import YingpingError
+from yingping.threads import limited_threads
 
-_UNKNOWN = "not built yet"
+Graph = Callable[[Run], object]
+RERUN_ASKED = "a rerun was asked for"
+_NOT_BUILT = "not built yet"
 _SOURCE_NAMES = {
     "reviews": "the stored reviews",
     "characters": "the bundled parser's character vectors",
+    "doubtful": "the setting train.doubtful",
 }
 
 
 @dataclass(frozen=True)
-class Outlook:
+class StagePlan:
     name: str
     reasons: list[str]
     """Why the stage would run. Empty if it is cached."""
 
 
 class Pipeline:
+    """As a `Run`, it builds each stage that is not cached."""
+
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self.workspace = workspace
         self.settings = settings
@@ -39,13 +43,47 @@ class Pipeline:
         self.artifacts: dict[str, Artifact] = {}
         """The up-to-date artifact of each stage that has been looked up or built."""
 
-    def recipe(self, stage: Stage) -> Recipe:
-        code, libraries = code_and_libraries(_module(stage))
+    @classmethod
+    def ready(cls, workspace: Workspace, overrides: Sequence[str]) -> "Pipeline":
+        """For a workspace that has reviews."""
+        pipeline = cls(workspace, workspace.settings(overrides))
+        pipeline.sources.require_reviews()
+        return pipeline
+
+    def execute(self, stage: Stage[...], inputs: Inputs) -> Artifact:
+        return self.reuse(stage, inputs) or self.build(stage, inputs)
+
+    def plan(
+        self, graph: Graph, only: str | None = None, start: str | None = None, force: bool = False
+    ) -> list[StagePlan]:
+        """Looks up each stage, and builds none."""
+        chosen, plans = choose(self.stage_names(graph), only, start, force), []
+
+        def look_up(stage: Stage[...], inputs: Inputs) -> Artifact | None:
+            if stage.name == only:
+                _require_built(stage, inputs)
+            artifact = self.look_up(stage, inputs)
+            if stage.name in chosen:
+                asked = [RERUN_ASKED] * chosen[stage.name]
+                plans.append(
+                    StagePlan(stage.name, asked if artifact else self.why_stale(stage, inputs))
+                )
+            return artifact
+
+        graph(_Walk(self.settings, look_up))
+        return plans
+
+    def stage_names(self, graph: Graph) -> list[str]:
+        names: list[str] = []
+        graph(_Walk(self.settings, lambda stage, _: names.append(stage.name)))
+        return names
+
+    def recipe(self, stage: Stage[...], inputs: Inputs) -> Recipe:
+        code, libraries = code_and_libraries(stage.build.__module__)
         values = self.settings.model_dump(mode="json", include=set(stage.settings))
         return {
             "input": {
-                name: self.artifacts[name].digest if name in self.artifacts else _UNKNOWN
-                for name in stage.inputs
+                each.stage: each.digest if each.is_built else _NOT_BUILT for each in inputs if each
             },
             "source": {name: self.sources.digest(name) for name in stage.sources},
             "setting": {
@@ -53,55 +91,60 @@ class Pipeline:
                 for section, settings in values.items()
                 for name, value in settings.items()
             }
-            | dict(stage.variant),
+            | dict(stage.options),
             "code": code,
             "library": libraries,
         }
 
-    def look_up(self, stage: Stage) -> Artifact | None:
-        if artifact := self.store.find(stage.name, self.recipe(stage)):
+    def look_up(self, stage: Stage[...], inputs: Inputs) -> Artifact | None:
+        if artifact := self.store.find(stage.name, self.recipe(stage, inputs)):
             self.artifacts[stage.name] = artifact
         return artifact
 
-    def outlook(self, stages: Iterable[Stage]) -> list[Outlook]:
-        return [
-            Outlook(stage.name, [] if self.look_up(stage) else self._why_stale(stage))
-            for stage in stages
-        ]
+    def reuse(self, stage: Stage[...], inputs: Inputs) -> Artifact | None:
+        if artifact := self.look_up(stage, inputs):
+            artifact.mark_used()
+        return artifact
 
-    def require_inputs(self, stage: Stage) -> None:
-        if missing := [name for name in stage.inputs if name not in self.artifacts]:
-            raise YingpingError(
-                f"{stage.name} reads {missing[0]}, which is missing or out of date. "
-                "Run `yingping run` to bring it up to date; `yingping status` says why."
-            )
-
-    def build(self, stage: Stage, afresh: bool = False) -> Artifact:
-        """`afresh` forgoes the rows that an earlier artifact could lend."""
-        self.require_inputs(stage)
-        recipe = self.recipe(stage)
-        sections = {name: getattr(self.settings, name) for name in stage.settings}
+    def build(
+        self,
+        stage: Stage[...],
+        inputs: Inputs,
+        afresh: bool = False,
+        log: Callable[[str], None] | None = None,
+    ) -> Artifact:
+        """`afresh` reuses no rows of an earlier artifact. `log` is told each new activity."""
+        _require_built(stage, inputs)
+        recipe = self.recipe(stage, inputs)
 
         def write(output: Path) -> Summary:
-            with Meter(stage.name) as meter:
+            with Meter(stage.name, log) as meter, limited_threads():
                 job = Job(
-                    stage,
-                    {name: self.artifacts[name] for name in stage.inputs},
-                    self.sources,
-                    cast(Settings, SimpleNamespace(**sections)),
+                    cast(Sources, _Declared(self.sources, stage.sources)),
+                    cast(Settings, _Declared(self.settings, stage.settings)),
+                    stage.options,
                     output,
                     self.store.scratch(stage.name, recipe),
                     lambda: None if afresh else self._earlier(stage, recipe),
                     meter,
                     self.settings.run,
                 )
-                summary: Summary = importlib.import_module(_module(stage)).build(job)
-                return summary
+                return stage.build(job, *inputs)
 
         self.artifacts[stage.name] = self.store.build(stage.name, recipe, write)
         return self.artifacts[stage.name]
 
-    def _earlier(self, stage: Stage, recipe: Recipe) -> Artifact | None:
+    def why_stale(self, stage: Stage[...], inputs: Inputs) -> list[str]:
+        recipe = self.recipe(stage, inputs)
+        if self.store.folder(stage.name, recipe).exists():
+            return ["its output is damaged"]
+        last = next(self.store.recent(stage.name), None)
+        changes = _changes(last.recipe, recipe) if last else []
+        # A setting may swap the stage's code and inputs, and is then the reason to read first.
+        changes.sort(key=lambda change: change[0] != "setting")
+        return [_describe(*change) for change in changes] or ["it has no stored output"]
+
+    def _earlier(self, stage: Stage[...], recipe: Recipe) -> Artifact | None:
         for artifact in self.store.recent(stage.name):
             changes = {(kind, name) for kind, name, _, _ in _changes(artifact.recipe, recipe)}
             is_same_method = all(kind == "input" or name == "reviews" for kind, name in changes)
@@ -109,21 +152,46 @@ class Pipeline:
                 return artifact
         return None
 
-    def _why_stale(self, stage: Stage) -> list[str]:
-        recipe = self.recipe(stage)
-        if self.store.folder(stage.name, recipe).exists():
-            return ["its output is damaged"]
-        last = next(self.store.recent(stage.name), None)
-        if last is None:
-            return ["it has no stored output"]
-        changes = _changes(last.recipe, recipe)
-        # A setting may swap the stage's code and inputs, and is then the reason to read first.
-        changes.sort(key=lambda change: change[0] != "setting")
-        return [_describe(*change) for change in changes] or ["it has no stored output"]
+
+@dataclass
+class _Walk:
+    """A `Run` that only visits each stage."""
+
+    settings: Settings
+    visit: Callable[[Stage[...], Inputs], Artifact | None]
+
+    def execute(self, stage: Stage[...], inputs: Inputs) -> Artifact:
+        return self.visit(stage, inputs) or Artifact.missing(stage.name)
 
 
-def _module(stage: Stage) -> str:
-    return f"tasks.{stage.module or stage.name}"
+class _Declared:
+    def __init__(self, whole: object, names: Iterable[str]) -> None:
+        self._whole, self._names = whole, set(names)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._names:
+            raise AttributeError(f"The stage reads {name}, which its @stage does not declare.")
+        return getattr(self._whole, name)
+
+
+def choose(names: list[str], only: str | None, start: str | None, force: bool) -> dict[str, bool]:
+    """The stages to go through, each with whether to rerun it even if it is cached."""
+    if only and start:
+        raise YingpingError("--only and --from cannot go together. Give one of them.")
+    if (named := only or start) and named not in names:
+        raise YingpingError(f"There is no stage {named}. The stages are {', '.join(names)}.")
+    if only:
+        return {only: True}
+    first_forced = names.index(start) if start else 0 if force else len(names)
+    return {name: place >= first_forced for place, name in enumerate(names)}
+
+
+def _require_built(stage: Stage[...], inputs: Inputs) -> None:
+    if missing := [each.stage for each in inputs if each and not each.is_built]:
+        raise YingpingError(
+            f"{stage.name} reads {missing[0]}, which is missing or out of date. "
+            "Run `yingping run` to bring it up to date; `yingping status` says why."
+        )
 
 
 def _changes(old: Recipe, new: Recipe) -> list[tuple[str, str, Any, Any]]:
@@ -138,7 +206,7 @@ def _changes(old: Recipe, new: Recipe) -> list[tuple[str, str, Any, Any]]:
 def _describe(kind: str, name: str, old: Any, new: Any) -> str:
     match kind:
         case "input":
-            return f"its input {name} " + ("may change" if new == _UNKNOWN else "changed")
+            return f"its input {name} " + ("may change" if new == _NOT_BUILT else "changed")
         case "source":
             return f"{_SOURCE_NAMES.get(name, 'the ' + name.replace('_', ' '))} changed"
         case "code":

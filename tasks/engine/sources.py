@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from storage.artifacts import Artifact, ArtifactStore, digest_of
-from storage.models import BUNDLED, ModelRegistry, model_id
+from storage.models import ModelRegistry, model_id
 from storage.settings import Settings
 from storage.workspace import Workspace
 from tasks.engine.code import version
 from yingping import folders
 from yingping.errors import YingpingError
+from yingping.folders import BUNDLED
 from yingping.opinions.places import BUNDLED_ASPECTS, BUNDLED_OPINIONS
 from yingping.report import TEMPLATES
 from yingping.text.word_lists import read_word_list
 
 if TYPE_CHECKING:
     from storage.reviews.snapshot import Snapshot
-
-DEFAULT_LTP = "ltp:LTP/small"
+    from yingping.reader import Reader
 
 
 class Sources:
@@ -39,11 +39,15 @@ class Sources:
                 encoder = self._settings.vectors.encoder
                 return _pretrained_digest(encoder, "transformers") if encoder else ""
             case "base_model" | "scoring_model":
-                return model_id(getattr(self, name))
+                folder = getattr(self, name)
+                return model_id(folder) if folder else ""
             case "opinion_tables":
-                tables = folders.read_description(BUNDLED_OPINIONS, "extractor")["files"]
-                parser = _parser_digest(folders.BUNDLED_PARSER)
-                return digest_of([tables, parser, folders.file_digest(BUNDLED_ASPECTS)])
+                folders_read = (BUNDLED_OPINIONS, folders.BUNDLED_PARSER)
+                tables = list(map(folders.file_digests, folders_read))
+                return digest_of([tables, folders.file_digest(BUNDLED_ASPECTS)])
+            case "trained_models":
+                # A split that was sound when it was made stays sound for its model.
+                return ""
             case "report_templates":
                 return digest_of(folders.file_digests(TEMPLATES))
             case _:
@@ -63,11 +67,17 @@ class Sources:
                 "`yingping import FILE` or `yingping crawl FILM`, or try `yingping demo`."
             )
 
+    def reader(self) -> "Reader":
+        """With the parser and word lists that the settings name."""
+        from yingping.reader import Reader
+
+        return Reader(self.parser, self.dictionary, self.stop_words)
+
     @property
     def parser(self) -> Path | str:
         chosen = self._settings.text.parser or BUNDLED
-        if chosen == "ltp" or chosen.startswith("ltp:"):
-            return DEFAULT_LTP if chosen == "ltp" else chosen
+        if name := folders.ltp_model(chosen):
+            return f"ltp:{name}"
         return folders.BUNDLED_PARSER if chosen == BUNDLED else Path(chosen)
 
     @property
@@ -91,8 +101,9 @@ class Sources:
         return sorted(self._settings.train.doubtful)
 
     @cached_property
-    def base_model(self) -> Path:
-        chosen = self._settings.train.start_from or BUNDLED
+    def base_model(self) -> Path | None:
+        if not (chosen := self._settings.train.start_from):
+            return None
         folder = folders.BUNDLED_MODEL if chosen == BUNDLED else Path(chosen)
         folders.read_description(folder, "model")
         return folder
@@ -100,8 +111,7 @@ class Sources:
     @cached_property
     def scoring_model(self) -> Path:
         """The current model, unless another is assigned here."""
-        registry = ModelRegistry(self._workspace)
-        return registry.folder(registry.index().current)
+        return ModelRegistry(self._workspace).choose()
 
     @cached_property
     def aspects(self) -> dict[str, Any]:
@@ -127,17 +137,17 @@ class Sources:
             for split in _splits_behind(store, table, wanted)
         }
 
+    @property
     def trained_models(self) -> list[Path]:
-        """No part of a key: a split that was sound when it was made stays sound for its model."""
         registry = ModelRegistry(self._workspace)
         own = [folder for folder in registry.stored() if registry.is_whole(folder.name)]
-        return [*own, self.base_model] if self._settings.train.start_from else own
+        return [*own, self.base_model] if self.base_model else own
 
 
 def _parser_digest(parser: Path | str) -> str:
     if isinstance(parser, Path):
         return digest_of(folders.read_description(parser, "parser"))
-    return _pretrained_digest(parser.removeprefix("ltp:"), "ltp", "ltp-core", "transformers")
+    return _pretrained_digest(folders.ltp_model(parser) or "", "ltp", "ltp-core", "transformers")
 
 
 def _pretrained_digest(model: str, *libraries: str) -> str:

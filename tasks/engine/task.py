@@ -1,56 +1,81 @@
-"""A stage as a Prefect task. The store decides hit or miss; Prefect retries and displays."""
+"""Stages as Prefect tasks. The store decides hit or miss; Prefect retries and displays."""
 
 import errno
+import inspect
+import json
 import sys
-from collections.abc import Callable
+from collections.abc import Mapping
 from time import monotonic
 from typing import Any
 
-from prefect import task
+from prefect import Task, get_run_logger
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 from prefect.states import Completed
 
-from tasks.engine.job import Stage, StageRun
-from tasks.engine.pipeline import Pipeline
+from storage.artifacts import Artifact
+from tasks.engine.pipeline import RERUN_ASKED, Pipeline
+from tasks.engine.stage import Inputs, Stage
 from tasks.engine.workers import WorkerLostError
+from tasks.outputs.run_result import StageRun
 
 _RETRY_DELAYS_SECONDS = [2.0, 20.0]
-_PASSING = {errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY, errno.ENOMEM, errno.ETIMEDOUT}
+_TRANSIENT = {errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY, errno.ENOMEM, errno.ETIMEDOUT}
 
 
-def run_stage(pipeline: Pipeline, stage: Stage, force: bool = False) -> StageRun:
-    started = monotonic()
+class PrefectRun:
+    """Each stage that is called becomes a task, whose inputs are the artifacts passed to it."""
 
-    def look_up_or_build() -> State[Any]:
-        if not force and (artifact := pipeline.look_up(stage)):
-            artifact.mark_used()
-            return Completed(name="Cached")
-        pipeline.build(stage, afresh=force)
-        return Completed()
+    def __init__(self, pipeline: Pipeline, chosen: Mapping[str, bool] | None = None) -> None:
+        """`chosen` is what `choose` gives. By default every stage runs unless it is cached."""
+        self.pipeline = pipeline
+        self.settings = pipeline.settings
+        self.stages: list[StageRun] = []
+        self._chosen = chosen
 
-    state = as_task(stage.name, look_up_or_build)(return_state=True)
-    if not state.is_completed():
-        state.result()
-    run = StageRun(
-        stage.name, "cached" if state.name == "Cached" else "ran", round(monotonic() - started, 2)
-    )
-    print(run, file=sys.stderr, flush=True)
-    return run
+    def execute(self, stage: Stage[...], inputs: Inputs) -> Artifact:
+        if self._chosen is not None and stage.name not in self._chosen:
+            return self.pipeline.look_up(stage, inputs) or Artifact.missing(stage.name)
+        started = monotonic()
+        state = self._task(stage)(*inputs, return_state=True)
+        artifact: Artifact = state.result()
+        seconds = round(monotonic() - started, 2)
+        self.stages.append(
+            StageRun(stage.name, "cached" if state.name == "Cached" else "ran", seconds)
+        )
+        print(self.stages[-1], file=sys.stderr, flush=True)
+        return artifact
+
+    def _task(self, stage: Stage[...]) -> Any:
+        pipeline, is_forced = self.pipeline, bool(self._chosen and self._chosen[stage.name])
+
+        def reuse_or_build(*inputs: Artifact | None) -> State[Artifact]:
+            log = get_run_logger().info
+            if not is_forced and (artifact := pipeline.reuse(stage, inputs)):
+                return Completed(name="Cached", data=artifact)
+            reasons = [RERUN_ASKED] if is_forced else pipeline.why_stale(stage, inputs)
+            log(f"Runs because {'; '.join(reasons)}.")
+            artifact = pipeline.build(stage, inputs, is_forced, log)
+            log(f"Made {json.dumps(artifact.summary, ensure_ascii=False)}")
+            return Completed(data=artifact)
+
+        # Prefect names a task's key and its inputs after its function's name and parameters.
+        _job, *parameters = inspect.signature(stage.build).parameters.values()
+        reuse_or_build.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        reuse_or_build.__qualname__ = stage.name
+        return Task(
+            reuse_or_build,
+            name=stage.name,
+            description=inspect.getdoc(sys.modules[stage.build.__module__]),
+            task_run_name=stage.name,
+            cache_policy=NO_CACHE,
+            persist_result=False,
+            retries=len(_RETRY_DELAYS_SECONDS),
+            retry_delay_seconds=_RETRY_DELAYS_SECONDS,
+            retry_condition_fn=_is_transient,
+        )
 
 
-def as_task(name: str, function: Callable[[], Any]) -> Any:
-    return task(
-        name=name,
-        task_run_name=name,
-        cache_policy=NO_CACHE,
-        persist_result=False,
-        retries=len(_RETRY_DELAYS_SECONDS),
-        retry_delay_seconds=_RETRY_DELAYS_SECONDS,
-        retry_condition_fn=_is_passing_fault,
-    )(function)
-
-
-def _is_passing_fault(task: Any, task_run: Any, state: State[Any]) -> bool:
+def _is_transient(task: Any, task_run: Any, state: State[Any]) -> bool:
     error = state.result(raise_on_failure=False)
-    return isinstance(error, WorkerLostError) or getattr(error, "errno", None) in _PASSING
+    return isinstance(error, WorkerLostError) or getattr(error, "errno", None) in _TRANSIENT

@@ -1,13 +1,12 @@
 """Where shards run: in this process, in local ones, or on a Dask cluster."""
 
-import os
 import signal
-import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from multiprocessing import Pipe
 from typing import Any
 
+from storage.processes import on_parent_exit
 from storage.settings import RunSettings
 from tasks.engine.startup import collect_garbage_seldom
 from yingping.errors import YingpingError
@@ -25,7 +24,7 @@ _DASK_WAIT_SECONDS = 20
 
 
 class WorkerLostError(YingpingError):
-    """A passing fault, worth a retry."""
+    """A transient error, worth a retry."""
 
 
 def map_shards(
@@ -51,10 +50,12 @@ def _on_processes(
     # Unlike multiprocessing, loky does not run the user's own script again in each worker.
     import loky
 
+    # Only this process holds the writing end, so it closes when this process dies.
+    lifeline, held = Pipe(duplex=False)
     pool = loky.ProcessPoolExecutor(
         workers,
         initializer=_start_worker,
-        initargs=(os.getpid(),),
+        initargs=(lifeline,),
         env=_WORKER_ENVIRONMENT,
     )
     try:
@@ -66,18 +67,15 @@ def _on_processes(
         ) from None
     finally:
         pool.shutdown(kill_workers=True)
+        held.close()
+        lifeline.close()
 
 
-def _start_worker(parent: int) -> None:
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
+def _start_worker(lifeline: Any) -> None:
     collect_garbage_seldom()
     # Ctrl-C is the parent's to handle, without a traceback from each worker.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    on_parent_exit(read=lifeline.recv_bytes)
 
 
 def _on_dask(

@@ -6,13 +6,13 @@ import os
 import signal
 import sys
 
-from flows.stages import training_stages
+from flows.stages import training
 from storage import artifacts
 from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline
 
 workspace = Workspace.locate(sys.argv[1])
-stages = training_stages(workspace.settings())
+stages = Pipeline(workspace, workspace.settings()).stage_names(training)
 
 
 def run_until_killed_in(victim):
@@ -25,20 +25,19 @@ def run_until_killed_in(victim):
 
     artifacts.write_json = die_before_committing
     with workspace.lock("run"):
-        pipeline = Pipeline(workspace, workspace.settings())
-        for stage in stages:
-            pipeline.look_up(stage) or pipeline.build(stage)
+        training(Pipeline(workspace, workspace.settings()))
 
 
 # Imported once, so that each forked run starts at once.
-for module in ["torch._dynamo", "scipy.optimize", *(f"tasks.{stage.name}" for stage in stages)]:
+for module in """torch._dynamo scipy.optimize sklearn.metrics tasks.outputs.training_set
+        yingping.vectors yingping.hmm.baum_welch yingping.report.page""".split():  # noqa: SIM905
     importlib.import_module(module)
 importlib.import_module("yingping.reader").Reader().cut(["好"])
 
 codes = {}
 for stage in stages:
     if not (child := os.fork()):
-        run_until_killed_in(stage.name)
+        run_until_killed_in(stage)
         os._exit(0)
-    codes[stage.name] = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    codes[stage] = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 print(json.dumps(codes))

@@ -89,12 +89,12 @@ def test_a_corrupt_review_part_is_named_and_left_as_it_is(trained, cli):
 def test_reviews_that_arrive_during_a_run_wait_for_the_next(trained, monkeypatch):
     from tasks import clean
 
-    def build_while_reviews_arrive(job):
+    def choose_while_reviews_arrive(*arguments):
         corpus.store(trained, [{"text": "刚到的评论", "stars": 5}])
-        return build(job)
+        return choose_rows(*arguments)
 
-    build = clean.build
-    monkeypatch.setattr(clean, "build", build_while_reviews_arrive)
+    choose_rows = clean.choose_rows
+    monkeypatch.setattr(clean, "choose_rows", choose_while_reviews_arrive)
     assert api.run(trained.root, only="clean").summaries["clean"]["read"] == 240
     assert api.plan(trained.root)[0].reasons == ["the stored reviews changed"]
     assert api.run(trained.root, only="clean").summaries["clean"]["read"] == 241
@@ -104,14 +104,14 @@ def test_reviews_that_arrive_during_a_run_wait_for_the_next(trained, monkeypatch
     ("fault", "attempts"),
     [(OSError(errno.EIO, "I/O"), 3), (WorkerLostError(), 3), (OSError(errno.ENOSPC, "full"), 1)],
 )
-def test_only_passing_faults_are_retried(trained, monkeypatch, fault, attempts):
+def test_only_transient_errors_are_retried(trained, monkeypatch, fault, attempts):
     tries = []
 
-    def fail(job):
-        tries.append(job)
+    def fail(*arguments):
+        tries.append(arguments)
         raise fault
 
-    monkeypatch.setattr("tasks.clean.build", fail)
+    monkeypatch.setattr("tasks.clean.choose_rows", fail)
     monkeypatch.setattr("tasks.engine.task._RETRY_DELAYS_SECONDS", [0, 0])
     with pytest.raises(type(fault)):
         api.run(trained.root, only="clean")

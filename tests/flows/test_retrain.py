@@ -8,14 +8,16 @@ from parsel import Selector
 
 import yingping
 from flows import api
-from flows.stages import training_stages
+from flows.stages import training
 from storage.models import ModelRegistry
 from storage.reviews import ReviewStore
 from storage.shards import read_shard, read_table
 from storage.workspace import BusyError
+from tasks.clean import clean
 from tasks.engine.pipeline import Pipeline
-from tasks.sides import Sides, texts_of
-from tasks.train import stored_inputs
+from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.training_set import stored_inputs
+from tasks.parse import parse
 from tests import corpus
 from tests.corpus import ran
 from tests.douban_site import Comment, DoubanSite, Film
@@ -37,10 +39,10 @@ STAGES = [
 ]
 
 
-def folders(workspace, *overrides):
+def artifacts(workspace, *overrides):
     pipeline = Pipeline(workspace, workspace.settings(overrides))
-    pipeline.outlook(training_stages(pipeline.settings))
-    return {name: artifact.folder for name, artifact in pipeline.artifacts.items()}
+    pipeline.plan(training)
+    return pipeline.artifacts
 
 
 def test_from_a_crawl_to_a_prediction(workspace, prefect_api, cli):
@@ -74,9 +76,9 @@ def test_a_training_setting_reruns_from_train_and_prefect_shows_the_rest_as_cach
     trained, prefect
 ):
     assert ran(api.run(trained.root, ["train.epochs=1"])) == STAGES[7:]
-    states, artifacts = prefect.last_run(trained, tasks=len(STAGES) + 1)
+    states, keys = prefect.last_run(trained, tasks=len(STAGES) + 1)
     assert [states[name] for name in STAGES] == ["Cached"] * 7 + ["Completed"] * 3
-    assert artifacts >= {"cleaning", "metrics", "promotion"}
+    assert keys >= {"cleaning", "metrics", "promotion"}
 
 
 def test_only_and_from(trained):
@@ -96,10 +98,10 @@ def test_the_same_data_settings_and_seed_give_the_same_model(trained, trained_on
 
 
 def test_damaged_and_deleted_outputs_are_rebuilt_and_nothing_after_them(trained, trained_once):
-    before = folders(trained)
+    before = artifacts(trained)
     shard = before["parse"] / "part-00000.parquet"
     shard.write_bytes(shard.read_bytes()[:200])
-    shutil.rmtree(before["hmm"])
+    shutil.rmtree(before["hmm"].folder)
     (trained.models / trained_once[1].model.name / "network.safetensors").unlink()
 
     result = api.run(trained.root)
@@ -109,36 +111,31 @@ def test_damaged_and_deleted_outputs_are_rebuilt_and_nothing_after_them(trained,
 
 
 def test_new_reviews_cost_only_their_own_parsing(trained):
-    before = read_table(folders(trained)["parse"] / "part-00000.parquet")
+    before = read_table(artifacts(trained)["parse"] / "part-00000.parquet")
     corpus.store(trained, [{"text": "新来的评论很精彩", "stars": 5}, {"text": "！！", "stars": 1}])
-    clean = api.run(trained.root, only="clean").summaries["clean"]
     pipeline = Pipeline(trained, trained.settings())
-    first, _, parse, *_ = training_stages(pipeline.settings)
-    pipeline.look_up(first)
+    cleaned = clean(pipeline)
 
-    reusing = pipeline.build(parse)
+    reusing = parse(pipeline, cleaned)
 
-    assert clean["dropped"] == {"no_words": 1, "duplicate": 0}
+    assert cleaned.summary["dropped"] == {"no_words": 1, "duplicate": 0}
     assert reusing.summary == {"parsed": 1, "reused": len(before)}
-    assert pipeline.build(parse, afresh=True).digest == reusing.digest
+    assert pipeline.build(parse, [cleaned], afresh=True).digest == reusing.digest
 
 
 def test_no_training_reviews_features_saw_its_own_label(trained):
     def features():
         pipeline = Pipeline(trained, trained.settings())
-        for stage in training_stages(pipeline.settings)[:7]:
-            pipeline.look_up(stage) or pipeline.build(stage)
-        folder = pipeline.artifacts["features"].folder
-        return read_shard(Features, folder / "part-00000.parquet")
+        return read_shard(Features, corpus.features(pipeline) / "part-00000.parquet")
 
-    sides, before = Sides.read(folders(trained)["split"]), features()
+    sides, before = read_sides(artifacts(trained)["split"]), features()
     row = np.flatnonzero(sides.train & (sides.labels == 1))[0]
     review = ReviewStore(trained).read().slice(row, 1).to_pylist()[0]
     corpus.store(trained, [review | {"stars": 1}])
 
     after = features()
 
-    assert Sides.read(folders(trained)["split"]).labels[row] == 0
+    assert read_sides(artifacts(trained)["split"]).labels[row] == 0
     np.testing.assert_array_equal(after.text(row).polarity, before.text(row).polarity)
     assert not np.array_equal(after.polarity, before.polarity)
 
@@ -156,9 +153,9 @@ def test_training_and_prediction_turn_a_text_into_the_same_inputs(trained, tmp_p
     ]
     corpus.store(trained, awkward)
     moved = shutil.copytree(api.run(trained.root, lists).model, tmp_path / "elsewhere")
-    stored = folders(trained, *lists)
+    stored = artifacts(trained, *lists)
     (tmp_path / "names.txt").unlink()
-    model, sides = yingping.load(moved), Sides.read(stored["split"])
+    model, sides = yingping.load(moved), read_sides(stored["split"])
 
     in_training = stored_inputs(model, stored["clean"], stored["parse"], stored["features"])
     texts = texts_of(stored["clean"], np.ones(len(in_training), bool))
@@ -173,12 +170,15 @@ def test_training_and_prediction_turn_a_text_into_the_same_inputs(trained, tmp_p
 
 def test_a_better_model_is_promoted_and_a_worse_one_is_not(workspace, prefect_api, cli):
     # Here the words mean the opposite of what the bundled model has learned.
-    corpus.store(workspace, corpus.invented_reviews(praise=corpus.BLAME, blame=corpus.PRAISE))
+    opposite = corpus.invented_reviews(720, films=36, praise=corpus.BLAME, blame=corpus.PRAISE)
+    corpus.store(workspace, opposite)
     better = api.run(workspace.root, corpus.SMALL)
     worse = api.run(workspace.root, [*corpus.SMALL, "train.model=mhmm", "train.epochs=1"])
 
     assert better.is_current and "for the bundled model" in better.decision
     assert not worse.is_current and worse.decision.startswith("Not put in use")
+    assert f"yingping models use {worse.model.name}" in worse.decision
+    assert "vectors" not in [stage.name for stage in worse.stages]
     _, _, said = cli("predict", "好")
     assert f"Using the model in {better.model}" in said
     assert f"{worse.model.name}, is not in use" in said
@@ -237,7 +237,7 @@ def test_a_busy_workspace_is_refused(trained):
 
 def test_prune_keeps_what_is_needed(trained, cli):
     api.run(trained.root, ["train.epochs=1"])
-    unused = folders(trained, "train.epochs=1")["train"]
+    unused = artifacts(trained, "train.epochs=1")["train"].folder
     api.run(trained.root)
     kept = sorted([*trained.reviews.rglob("*"), *trained.models.rglob("*")])
 

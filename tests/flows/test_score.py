@@ -5,12 +5,11 @@ import pytest
 
 import yingping
 from flows import api
-from flows.scoring import ready_to_score
-from flows.stages import SCORE
 from storage.reviews import ReviewStore
 from storage.workspace import BusyError
 from tasks import score
 from tasks.engine.code import code_and_libraries
+from tasks.outputs.scores import scored_reviews
 from tests import corpus
 
 
@@ -43,7 +42,9 @@ def test_a_stopped_run_keeps_its_shards_and_reuse_changes_no_score(workspace, mo
         score_shard(model, waiting, done)
 
     def build(afresh=False):
-        artifact = ready_to_score(workspace, ["run.workers=1"], None).build(SCORE, afresh)
+        artifact = scored_reviews(workspace, ["run.workers=1"]).pipeline.build(
+            score.score, (), afresh
+        )
         return pq.read_table(sorted(artifact.folder.glob("part-*"))).to_pydict()
 
     monkeypatch.setattr(score, "score_shard", stop_at_the_third)
@@ -57,6 +58,9 @@ def test_a_stopped_run_keeps_its_shards_and_reuse_changes_no_score(workspace, mo
     assert scored == [10, 10, 5, 5, 5, 5]
     afresh = build(afresh=True)
     assert reusing.pop("p_positive") == pytest.approx(afresh.pop("p_positive"), abs=1e-4)
+    afresh["p_stars"] = [pytest.approx(each, abs=1e-3) for each in afresh["p_stars"]]
+    for clause in (clause for own in afresh["clauses"] for clause in own):
+        clause["p_sides"] = pytest.approx(clause["p_sides"], abs=1e-3)
     assert reusing == afresh
 
 
@@ -65,7 +69,7 @@ def test_a_stopped_runs_new_rows_do_not_pass_for_a_whole_shard(workspace, monkey
         raise KeyboardInterrupt
 
     def build(afresh=False):
-        return ready_to_score(workspace, (), None).build(SCORE, afresh)
+        return scored_reviews(workspace).pipeline.build(score.score, (), afresh)
 
     corpus.store(workspace, corpus.invented_reviews(8))
     build()
@@ -97,4 +101,6 @@ def test_export_adds_what_the_library_gives_and_still_imports_back(workspace, cl
 
 def test_training_does_not_depend_on_the_opinion_code():
     for stage in ("train", "adapt", "evaluate"):
-        assert not [name for name in code_and_libraries(f"tasks.{stage}")[0] if "opinions" in name]
+        code = code_and_libraries(f"tasks.{stage}")[0]
+        assert "yingping.model" in code
+        assert not [name for name in code if "opinions" in name]

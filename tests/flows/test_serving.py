@@ -69,7 +69,7 @@ def test_serve_collects_and_retrains_on_schedule(workspace, tmp_path):
             serve.send_signal(signal.SIGTERM)
             serve.wait()
             commands = [" ".join(each.cmdline()) for each in marked_processes(tmp_path)]
-            server_was_left = any("prefect_server" in command for command in commands)
+            server_was_left = any("flows.server.process" in command for command in commands)
 
     assert serve.returncode == 0
     eventually(lambda: not marked_processes(tmp_path), 15)
@@ -104,8 +104,11 @@ def test_prefect_yaml_is_deployed_and_run_by_a_worker(trained, prefect, tmp_path
     template = ProcessWorker.get_default_base_job_template()
     prefect.post("/work_pools/", name="yingping", type="process", base_job_template=template)
     command("--no-prompt", "deploy", "--all")
-    hmm = next(trained.artifacts.glob("hmm/*/hmm.safetensors"))
-    built = hmm.stat().st_mtime_ns
+    # A whole run would build this again.
+    shutil.rmtree(trained.artifacts / "hmm")
+    cleaned = {
+        path: path.stat().st_mtime_ns for path in trained.artifacts.glob("clean/*/*.parquet")
+    }
 
     with DoubanSite(
         [Film("100", "山海", [Comment(1, "好看", 5)]), Film("200", "禁", cap=0)]
@@ -119,14 +122,15 @@ def test_prefect_yaml_is_deployed_and_run_by_a_worker(trained, prefect, tmp_path
     assert "403" in prefect.ended(blocked)["message"]
     assert ReviewStore(trained).count() == 241
     assert prefect.ended(rerun)["type"] == "COMPLETED"
-    assert hmm.stat().st_mtime_ns == built
+    assert not (trained.artifacts / "hmm").exists()
+    assert cleaned != {p: p.stat().st_mtime_ns for p in trained.artifacts.glob("clean/*/*.parquet")}
 
 
 def test_missed_runs_stand_down_for_the_latest_and_runs_do_not_overlap(trained, prefect):
     from prefect import get_client
     from prefect.flow_engine import run_flow
 
-    from flows.scheduled import scheduled_retrain
+    from flows.retrain import retrain
 
     flow = prefect.post("/flows/", name="retrain")
     parameters = {"workspace": str(trained.root)}
@@ -145,7 +149,7 @@ def test_missed_runs_stand_down_for_the_latest_and_runs_do_not_overlap(trained, 
     def run(record):
         with get_client(sync_client=True) as client:
             stored = client.read_flow_run(record["id"])
-        return run_flow(scheduled_retrain, stored, parameters, return_type="state").name
+        return run_flow(retrain, stored, parameters, return_type="state").name
 
     assert [run(record) for record in prefect.runs(trained)[:3]] == [
         "Skipped",
@@ -153,4 +157,4 @@ def test_missed_runs_stand_down_for_the_latest_and_runs_do_not_overlap(trained, 
         "Completed",
     ]
     with trained.lock("run"):
-        assert scheduled_retrain(**parameters, return_state=True).name == "Skipped"
+        assert run(prefect.post(f"/deployments/{deployment['id']}/create_flow_run")) == "Skipped"

@@ -1,11 +1,11 @@
 """Sharded stages give the same bytes in this process, in local ones, and on a Dask cluster."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
 
-from flows.stages import training_stages
 from tasks.engine.pipeline import Pipeline
 from tests import corpus
 from tests.processes import BIN, eventually
@@ -34,9 +34,8 @@ def test_every_executor_gives_identical_shards(workspace, scheduler):
     results = []
     for executor in ("run.workers=1", "run.workers=2", f"run.dask={scheduler}"):
         pipeline = Pipeline(workspace, workspace.settings([executor, "features.folds=2"]))
-        for stage in training_stages(pipeline.settings)[:7]:
-            if stage.name != "vectors":
-                pipeline.build(stage, afresh=True)
+        shutil.rmtree(workspace.artifacts, ignore_errors=True)
+        corpus.features(pipeline)
         results.append({name: artifact.files for name, artifact in pipeline.artifacts.items()})
     assert "part-00001.parquet" in results[0]["features"]
     assert results[0] == results[1] == results[2]

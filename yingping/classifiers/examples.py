@@ -1,6 +1,7 @@
 """What a classifier learns from."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from yingping.classifiers.inputs import Inputs
 from yingping.columns import Flags, Floats, Integers
 from yingping.corpus.labels import NO_LABEL, balanced_weights
+from yingping.corpus.sides import Sides
 
 # Reviews of each class that every film is credited with, so that a small one leans little.
 _EVEN_REVIEWS = 10
@@ -42,6 +44,30 @@ class Examples:
             Inputs.join([self.inputs, other.inputs]),
             self.texts + other.texts,
             *(np.concatenate([getattr(self, name), getattr(other, name)]) for name in columns),
+        )
+
+
+@dataclass
+class Corpus:
+    """A row for each cleaned review."""
+
+    inputs: Inputs
+    texts: list[str]
+    """Normalised."""
+    sides: Sides
+
+    def examples(self, rows: Flags, film_lean: float) -> Examples:
+        sides = self.sides
+        labels, weights = sides.labels[rows], sides.weights[rows]
+        return Examples(
+            self.inputs.take(rows),
+            list(compress(self.texts, rows)),
+            labels,
+            sides.stars[rows],
+            # With its lean granted, an oversized film misleads less, and may count for more.
+            weights**0.5 if film_lean else weights,
+            film_leans(sides.films[rows], labels, weights, film_lean),
+            sides.is_doubtful[rows],
         )
 
 

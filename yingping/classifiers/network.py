@@ -26,6 +26,8 @@ from yingping.verdicts import SIDES
 
 CELLS = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
 STARS = 5
+# The fields of `Architecture` that are settings under [train].
+SETTINGS = ("model", "cell", "bidirectional", "depth", "width", "reading", "dropout")
 _TAG_WIDTH = 12
 _WORD_DROPOUT = 0.1
 _STEPS_PER_BATCH = 4000

@@ -1,22 +1,24 @@
 """From examples to a finished model: the network, the n-grams, then calibration."""
 
-from dataclasses import fields
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from yingping.classifiers.catalogue import CLASSIFIERS
 from yingping.classifiers.drills import make_drills
-from yingping.classifiers.examples import Examples
+from yingping.classifiers.examples import Corpus, Examples
 from yingping.classifiers.fit import fit_network
 from yingping.classifiers.inputs import Lexicon
 from yingping.classifiers.logistic import calibrate, calibrated
-from yingping.classifiers.network import Architecture, Network
+from yingping.classifiers.network import SETTINGS, Architecture, Network
 from yingping.classifiers.ngrams import fit_ngrams
 from yingping.classifiers.packing import pack, unpack
 from yingping.columns import Floats
+from yingping.corpus.labels import NO_LABEL
 from yingping.evaluation import metrics
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
@@ -25,32 +27,40 @@ from yingping.parser.student import Student
 from yingping.progress import Progress
 from yingping.reader import Reader
 from yingping.settings import TrainSettings
-from yingping.text.clauses import Clauses
+from yingping.training import loading
 
 _VECTOR_SCALE = 0.5
+_MOST_UNREAD_WORDS = 30_000
 _DRILL_WEIGHT = 0.7
 # A few dozen validation reviews must not undo a calibration that thousands made.
 _ADAPTING_PULL = 10.0
 
 
+def common_words(texts: Iterable[list[str]]) -> tuple[list[str], Floats]:
+    """A vocabulary for a network that reads no word vectors, and vectors to leave unread."""
+    counts = Counter(chain.from_iterable(texts)).most_common(_MOST_UNREAD_WORDS)
+    words = [word for word, count in counts if count > 1]
+    return words, np.zeros((len(words), 1), np.float32)
+
+
+@loading()
 def untrained_model(
     settings: TrainSettings,
     reader: Reader,
     words: list[str],
     vectors: Floats,
-    speller: Student,
-    hmm: Hmm,
-    polarity: PolarityHmm,
+    speller: Path,
+    hmm: Hmm | None,
+    polarity: PolarityHmm | None,
 ) -> Model:
-    """`speller` lends its character vectors, which know more characters than any corpus."""
+    """`speller` is a parser, whose character vectors know more characters than any corpus."""
+    parser = Student.load(speller)
     torch.manual_seed(settings.seed)
     design = CLASSIFIERS[settings.model]
     table = torch.randn(vectors.shape) if design.words == "random" else torch.from_numpy(vectors)
     table = torch.nn.functional.pad(table, (0, 0, 1, 0))
-    characters = speller.character_vectors.weight.detach()
-    architecture = Architecture(
-        **{f.name: getattr(settings, f.name) for f in fields(Architecture)[:-1]}
-    )
+    characters = parser.character_vectors.weight.detach()
+    architecture = Architecture(**{name: getattr(settings, name) for name in SETTINGS})
     network = Network(
         architecture,
         (table if design.words else table[:1]) * _VECTOR_SCALE,
@@ -59,7 +69,7 @@ def untrained_model(
     )
     return Model(
         reader,
-        Lexicon(words, "".join(speller.characters) if design.characters else ""),
+        Lexicon(words, "".join(parser.characters) if design.characters else ""),
         network,
         hmm if design.reads_pairs else None,
         polarity if design.reads_pairs else None,
@@ -73,22 +83,26 @@ def with_drills(model: Model, train: Examples, settings: TrainSettings) -> Examp
     texts, labels = make_drills(train, model.lexicon.words, settings.drills, settings.seed)
     if not texts:
         return train
-    normalised, words = model.read(texts)
-    inputs = model.inputs(words, Clauses.of(texts))
+    normalised, inputs = model.read_inputs(texts)
     return train.joined(Examples.labelled(inputs, normalised, labels), _DRILL_WEIGHT)
 
 
+@loading()
 def train_model(
-    model: Model,
-    train: Examples,
-    reviews: int,
-    validation: Examples,
-    trained_keys: NDArray[np.uint64],
-    settings: TrainSettings,
-    checkpoint: Path,
-    progress: Progress,
+    model: Model, corpus: Corpus, settings: TrainSettings, checkpoint: Path, progress: Progress
 ) -> None:
-    """Train a new model, or adapt one that is trained already. `reviews` counts no drills."""
+    """Train a new model, or adapt one that is trained already. It uses up `corpus`."""
+    sides = corpus.sides
+    rated = sides.train & (sides.labels != NO_LABEL)
+    if settings.optimiser != "sgd":
+        rated |= sides.train & (sides.stars == 3)
+    train, validation = (
+        corpus.examples(rows, settings.film_lean) for rows in (rated, sides.validation)
+    )
+    # The inputs are most of a large run's memory, so only one copy is kept.
+    del corpus.inputs
+    progress("Making drills", 0, 1)
+    train = with_drills(model, train, settings)
     is_adapting = len(model.calibration) > 0
     history = fit_network(
         model.network, train, validation, settings, checkpoint, progress, is_adapting
@@ -107,11 +121,11 @@ def train_model(
         )
     else:
         model.calibration, _ = calibrate(votes, validation.labels)
-    model.trained_keys = np.union1d(model.trained_keys, trained_keys)
+    model.trained_keys = np.union1d(model.trained_keys, sides.keys[sides.train])
     model.record = {
         # A folder's path says nothing on another machine.
         "settings": settings.model_dump() | {"start_from": is_adapting},
-        "reviews": reviews,
+        "reviews": int(rated.sum()),
         "history": history,
         "validation": metrics.score(validation.labels, calibrated(votes, model.calibration)),
     }

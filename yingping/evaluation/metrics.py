@@ -11,32 +11,39 @@ CALIBRATION_BINS = 10
 
 def score(labels: Integers, p_positive: Floats) -> dict[str, Any]:
     """Every labelled review counts, at a threshold of 0.5. AUC is None with one class only."""
-    (tn, fp), (fn, tp) = confusion(labels, p_positive)
-    f1 = _ratio(2 * tp, 2 * tp + fp + fn)
-    recall, specificity = _ratio(tp, tp + fn), _ratio(tn, tn + fp)
+    # Imported here because it takes a second, which a report on stored figures need not wait.
+    from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+
+    called = (p_positive >= 0.5).astype(int)
+    precision, recall, f1, support = precision_recall_fscore_support(
+        labels, called, labels=[0, 1], zero_division=0
+    )
     gaps = (
         each["n"] * abs(each["predicted"] - each["observed"])
         for each in calibration_bins(labels, p_positive)
     )
     return {
         "n": len(labels),
-        "accuracy": _ratio(tp + tn, len(labels)),
-        "precision": _ratio(tp, tp + fp),
-        "recall": recall,
-        "f1": f1,
-        "macro_f1": (f1 + _ratio(2 * tn, 2 * tn + fp + fn)) / 2,
-        "auc": _auc(labels, p_positive),
-        "ece": _ratio(sum(gaps), len(labels)),
-        "specificity": specificity,
-        "balanced_accuracy": (recall + specificity) / 2,
+        "accuracy": float(np.mean(called == labels)),
+        "precision": float(precision[1]),
+        "recall": float(recall[1]),
+        "f1": float(f1[1]),
+        "macro_f1": float(f1.mean()),
+        "auc": float(roc_auc_score(labels, p_positive)) if support.all() else None,
+        "ece": sum(gaps) / len(labels),
+        "specificity": float(recall[0]),
+        "balanced_accuracy": float(recall.mean()),
     }
 
 
 def confusion(labels: Integers, p_positive: Floats) -> list[list[int]]:
     """Rows are the true class and columns the predicted one, negative first."""
-    cells = np.bincount(2 * labels.astype(int) + (p_positive >= 0.5), minlength=4)
-    result: list[list[int]] = cells.reshape(2, 2).tolist()
-    return result
+    from sklearn.metrics import confusion_matrix
+
+    cells: list[list[int]] = confusion_matrix(
+        labels, (p_positive >= 0.5) * 1, labels=[0, 1]
+    ).tolist()
+    return cells
 
 
 def calibration_bins(labels: Integers, p_positive: Floats) -> list[dict[str, float]]:
@@ -69,16 +76,3 @@ def intervals(
         name: (float(np.quantile(values, 0.025)), float(np.quantile(values, 0.975)))
         for name, values in samples.items()
     }
-
-
-def _auc(labels: Integers, p_positive: Floats) -> float | None:
-    negatives, positives = np.sort(p_positive[labels == 0]), p_positive[labels == 1]
-    if not len(negatives) or not len(positives):
-        return None
-    # Ties count as half.
-    beaten = np.searchsorted(negatives, positives) + np.searchsorted(negatives, positives, "right")
-    return float(beaten.sum() / (2 * len(negatives) * len(positives)))
-
-
-def _ratio(part: float, whole: float) -> float:
-    return float(part / whole) if whole else 0.0

@@ -12,6 +12,7 @@ from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations, choose_symbols, symbols_of
 from yingping.progress import Progress, no_progress
 from yingping.settings import HmmSettings
+from yingping.threads import limited_threads
 
 _TRANSITION_PSEUDO_COUNT = 0.1
 # Enough rows for fast matrix products, and few enough for their arrays to stay in cache.
@@ -116,6 +117,7 @@ def from_labels(
     return model
 
 
+@limited_threads()
 def fit_hmm(
     observations: Observations,
     relations: list[str],

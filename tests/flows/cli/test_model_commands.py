@@ -31,10 +31,10 @@ def test_predict_needs_no_workspace_and_makes_none(cli, workspace):
 def test_predict_keeps_every_row_and_column_in_order(cli, file, tmp_path):
     assert cli("predict", "--input", file, "--output", tmp_path / "out.csv")[0] == 0
     header, *rows = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
-    assert header == [*ROWS[0], "p_positive", "yingping_sentiment"]
+    assert header == [*ROWS[0], "p_positive", "yingping_sentiment", "stars_by_words"]
     assert [row[0] for row in rows] == ["1", "2", "3", "4"]
-    assert [row[-1] for row in rows[:3]] == ["positive", "uncertain", "negative"]
-    assert not rows[2][1].startswith("=")
+    assert [row[-2] for row in rows[:3]] == ["positive", "uncertain", "negative"]
+    assert rows[2][1].endswith("=烂片，浪费时间") and not rows[2][1].startswith("=")
 
 
 def test_evaluate_counts_only_labelled_reviews(cli, file):
@@ -47,7 +47,7 @@ def test_version(cli):
 
 
 def test_a_review_cannot_drive_the_terminal(cli):
-    assert "\x1b" not in cli("predict", "好\x1b[2J看")[1]
+    assert cli("predict", "好\x1b[2J看")[1].endswith("  好�[2J看\n")
 
 
 def test_pairs_and_parses(cli, tmp_path):

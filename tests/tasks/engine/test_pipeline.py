@@ -33,7 +33,7 @@ def append(path, line):
     ("helper", "stage"),
     [
         ("hmm.baum_welch", "hmm"),
-        ("cleaning", "clean"),
+        ("corpus.cleaning", "clean"),
         ("vectors", "vectors"),
         ("classifiers.fit", "train"),
     ],

@@ -5,20 +5,21 @@ from collections import defaultdict
 from storage.artifacts import Artifact
 from storage.atomic import write_json
 from storage.shards import read_table, write_table
-from tasks.engine.job import Job, Summary
-from yingping.evaluation.comparison import as_rows, resampling_groups, summarise
+from tasks.engine.stage import Job, Summary, stage
 
 
-def build(job: Job) -> Summary:
-    reviews = read_table(job.input("compare-test") / "reviews.parquet")
+@stage("compare")
+def tabulate(job: Job, judged_on: Artifact, *predictions: Artifact) -> Summary:
+    from yingping.evaluation.comparison import as_rows, resampling_groups, summarise
+
+    reviews = read_table(judged_on / "reviews.parquet")
     labels = reviews["label"].to_numpy()
     groups, unit = resampling_groups(reviews["film"].to_pylist())
     runs: dict[str, dict[str, Artifact]] = defaultdict(dict)
-    for name, artifact in job.inputs.items():
-        if classifier := artifact.recipe["setting"].get("classifier"):
-            runs[classifier][name.removeprefix("compare-")] = artifact
-            chances = read_table(artifact.folder / "predictions.parquet")[0]
-            reviews = reviews.append_column(name.removeprefix("compare-"), chances)
+    for artifact in predictions:
+        name = artifact.stage.removeprefix("compare-")
+        runs[artifact.recipe["setting"]["classifier"]][name] = artifact
+        reviews = reviews.append_column(name, read_table(artifact / "predictions.parquet")[0])
 
     results = {
         classifier: summarise(

@@ -5,19 +5,29 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from storage.files.rated_file import read_rated
+from storage.artifacts import Artifact
 from storage.shards import read_table, write_table
-from tasks.engine.job import Job, Summary
-from tasks.sides import Sides
+from tasks.engine.stage import Job, Stage, Summary
+from tasks.outputs.sides import read_sides
+from yingping.corpus.labels import NO_LABEL
 from yingping.errors import YingpingError
+from yingping.folders import file_digest
 from yingping.keys import text_keys
 from yingping.text.normalise import normalise
 
 
-def build(job: Job) -> Summary:
-    sides = Sides.read(job.input("split"))
-    if file := job.stage.variant["file"]:
+def held_out(file: Path | None) -> Stage[Artifact, Artifact]:
+    options = {"file": file and str(file), "content": file and file_digest(file)}
+    return Stage("compare-test", _choose_reviews, options=options)
+
+
+def _choose_reviews(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
+    sides = read_sides(split)
+    if file := job.options["file"]:
+        from storage.files.rated_file import read_rated
+
         reviews = pa.concat_tables(read_rated(Path(file), details=True)[1])
+        reviews = reviews.filter(reviews["label"].to_numpy() != NO_LABEL)
         keys = text_keys(normalise(text).text for text in reviews["text"].to_pylist())
         reviews = reviews.filter(~np.isin(keys, sides.keys[sides.train | sides.validation]))
         if len(reviews["label"].unique()) < 2:
@@ -26,7 +36,7 @@ def build(job: Job) -> Summary:
                 "Give another file, or leave out --test."
             )
     else:
-        reviews = read_table(job.input("clean") / "reviews.parquet", ["film", "text", "label"])
+        reviews = read_table(cleaned / "reviews.parquet", ["film", "text", "label"])
         reviews = reviews.filter(sides.test)
     write_table(job.output / "reviews.parquet", reviews)
     return {"reviews": len(reviews)}

@@ -4,10 +4,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from flows.stages import training_stages
 from storage.artifacts import SCRATCH_PREFIX
 from storage.atomic import PARTIAL_PREFIX, remove
-from tasks.engine.pipeline import Pipeline
+from tasks.engine.pipeline import Graph, Pipeline
 
 # Every flow that reads or writes artifacts holds one of these.
 _JOB_LOCKS = ("run", "score")
@@ -19,7 +18,7 @@ class Freed:
     size: int
 
 
-def prune(pipeline: Pipeline, dry_run: bool) -> list[Freed]:
+def prune(pipeline: Pipeline, graph: Graph, dry_run: bool) -> list[Freed]:
     """Keep what the present settings use, and each stage's last output and last checkpoint."""
     store, workspace = pipeline.store, pipeline.workspace
     if not store.root.exists():
@@ -27,7 +26,7 @@ def prune(pipeline: Pipeline, dry_run: bool) -> list[Freed]:
     with ExitStack() as stack:
         for lock in _JOB_LOCKS:
             stack.enter_context(workspace.lock(lock))
-        pipeline.outlook(training_stages(pipeline.settings))
+        pipeline.plan(graph)
         needed = {artifact.folder for artifact in pipeline.artifacts.values()}
         for folder in store.root.iterdir():
             if last := next(store.recent(folder.name), None):

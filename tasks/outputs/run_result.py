@@ -1,16 +1,23 @@
 """What a training run returns."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from storage.atomic import replacing
 from storage.models import ModelRegistry, model_id
 from storage.workspace import Workspace
-from tasks.engine.job import StageRun
-from tasks.engine.pipeline import Pipeline
-from yingping.folders import changed_file
+from tasks.engine.pipeline import Pipeline, StagePlan
+
+
+@dataclass(frozen=True)
+class StageRun:
+    name: str
+    state: Literal["ran", "cached"]
+    seconds: float
+
+    def __str__(self) -> str:
+        outcome = f"ran in {self.seconds:.1f} s" if self.state == "ran" else "cached"
+        return f"{self.name}: {outcome}"
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,16 @@ class RunResult:
     """Why the model was, or was not, put in use when it was trained."""
     report: Path | None = None
     """The page on this run, in the workspace's reports folder."""
+
+    @classmethod
+    def if_up_to_date(cls, pipeline: Pipeline, plans: list[StagePlan]) -> "RunResult | None":
+        """What a run would return, if it has nothing to build and no model to register."""
+        if any(plan.reasons for plan in plans):
+            return None
+        for artifact in pipeline.artifacts.values():
+            artifact.mark_used()
+        result = cls.of(pipeline, [StageRun(plan.name, "cached", 0.0) for plan in plans])
+        return result if result.model else None
 
     @classmethod
     def of(cls, pipeline: Pipeline, stages: list[StageRun]) -> "RunResult":
@@ -46,13 +63,10 @@ def training_report_path(workspace: Workspace, model: str) -> Path:
 
 
 def _copy_report(pipeline: Pipeline, model: str) -> Path | None:
-    """Out of the artifact store, where it could be pruned. The figures go beside the page."""
+    """The figures go beside the page."""
     if not (artifact := pipeline.artifacts.get("report")):
         return None
     page = training_report_path(pipeline.workspace, model)
-    for name, digest in artifact.files.items():
-        copy = page.with_suffix(Path(name).suffix)
-        if changed_file(copy.parent, {copy.name: digest}):
-            with replacing(copy) as partial:
-                shutil.copyfile(artifact.folder / name, partial)
+    for name in artifact.files:
+        artifact.copy_out(name, page.with_suffix(Path(name).suffix))
     return page

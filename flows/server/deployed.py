@@ -1,0 +1,56 @@
+"""How a flow behaves when a deployment starts it."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from prefect import get_client
+from prefect.client.schemas.filters import FlowRunFilter
+from prefect.client.schemas.objects import FlowRun
+from prefect.context import FlowRunContext
+from prefect.states import Cancelled, Failed
+
+from storage.workspace import BusyError
+from yingping.errors import YingpingError
+
+P = ParamSpec("P")
+R = TypeVar("R")
+# Starting takes a moment, so a run that is less late than this was not missed.
+_MISSED_AFTER = timedelta(minutes=2)
+
+
+def deployable(function: Callable[P, R]) -> Callable[P, R]:
+    """Goes under `@flow`. A deployment's run is skipped if another run has its work in hand.
+
+    A mistake of the user's fails it with the message alone. Called from Python, the flow raises.
+    """
+
+    @wraps(function)
+    def run(*arguments: P.args, **options: P.kwargs) -> Any:
+        context = FlowRunContext.get()
+        if not (context and context.flow_run and context.flow_run.deployment_id):
+            return function(*arguments, **options)
+        if _is_superseded(context.flow_run):
+            return Cancelled(name="Skipped", message="It was missed, and a later run is due.")
+        try:
+            return function(*arguments, **options)
+        except BusyError as error:
+            return Cancelled(name="Skipped", message=str(error))
+        except YingpingError as error:
+            return Failed(message=str(error))
+
+    return run
+
+
+def _is_superseded(run: FlowRun) -> bool:
+    now = datetime.now(UTC)
+    if not (run.auto_scheduled and run.expected_start_time):
+        return False
+    if now - run.expected_start_time < _MISSED_AFTER:
+        return False
+    window = {"after_": run.expected_start_time + timedelta(seconds=1), "before_": now}
+    due = {"deployment_id": {"any_": [run.deployment_id]}, "expected_start_time": window}
+    with get_client(sync_client=True) as client:
+        later = client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(due))
+    return any(other.auto_scheduled for other in later)

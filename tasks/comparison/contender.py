@@ -1,0 +1,92 @@
+"""One classifier of the comparison, trained with one seed and run on the held-out reviews."""
+
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from storage.artifacts import Artifact
+from storage.shards import read_shards, read_table, write_table
+from tasks.engine.stage import Job, Stage, Summary
+from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.words import stored_vectors
+from yingping.classifiers.catalogue import CLASSIFIERS
+from yingping.corpus.labels import NO_LABEL
+from yingping.corpus.sides import Sides
+from yingping.text.words import Words
+
+if TYPE_CHECKING:
+    from yingping.classifiers.baselines import Predictor
+
+_TRAINING_SAMPLE = 2000
+
+
+def contender(classifier: str, seed: int) -> Stage[...]:
+    if not CLASSIFIERS[classifier].is_network:
+        return Stage(f"compare-{classifier}", _contend, options={"classifier": classifier})
+    options = {"classifier": classifier, "seed": seed}
+    sources = ("characters", "stop_words")
+    return Stage(f"compare-{classifier}-{seed}", _contend, sources, ("train",), options)
+
+
+def _contend(
+    job: Job,
+    judged_on: Artifact,
+    cleaned: Artifact,
+    split: Artifact,
+    parses: Artifact,
+    vectors: Artifact | None,
+    hmm: Artifact | None,
+    features: Artifact | None,
+) -> Summary:
+    sides = read_sides(split)
+    started = perf_counter()
+    predict = _train(job, cleaned, sides, parses, vectors, hmm, features)
+    seconds = perf_counter() - started
+
+    texts = read_table(judged_on / "reviews.parquet")["text"].to_pylist()
+    # Loads dictionaries and weights, which is no part of the rate.
+    predict(texts[:1])
+    started = perf_counter()
+    chances = predict(texts)
+    rate = len(texts) / (perf_counter() - started)
+
+    write_table(job.output / "predictions.parquet", pa.table({"p_positive": chances}))
+    rated = np.flatnonzero(sides.train & (sides.labels != NO_LABEL))
+    sample = np.zeros(len(sides.train), bool)
+    sample[rated[np.argsort(sides.keys[rated])[:_TRAINING_SAMPLE]]] = True
+    is_right = (predict(texts_of(cleaned, sample)) >= 0.5) == sides.labels[sample]
+    return {
+        "training_accuracy": float(is_right.mean()),
+        "training_seconds": seconds,
+        "reviews_per_second": rate,
+    }
+
+
+def _train(
+    job: Job,
+    cleaned: Artifact,
+    sides: Sides,
+    parses: Artifact,
+    vectors: Artifact | None,
+    hmm: Artifact | None,
+    features: Artifact | None,
+) -> "Predictor":
+    from tasks.outputs.training_set import new_model, stored_corpus, stored_inputs, stored_reader
+    from yingping.classifiers.baselines import ngram_baseline, svm_baseline
+    from yingping.classifiers.train import train_model
+
+    name = job.options["classifier"]
+    if CLASSIFIERS[name].is_network:
+        settings = job.settings.train.model_copy(
+            update={"model": name, "seed": job.options["seed"]}
+        )
+        model = new_model(job, settings, sides, parses, vectors, hmm, features)
+        corpus = stored_corpus(cleaned, sides, stored_inputs(model, cleaned, parses, features))
+        train_model(model, corpus, settings, job.scratch / "checkpoint.safetensors", job.progress)
+        return model.p_positive
+    if not vectors:
+        return ngram_baseline(texts_of(cleaned, None, "normalised"), sides)
+    shards = (words for _, words in read_shards(Words, parses.folder))
+    return svm_baseline(shards, sides, stored_reader(parses), *stored_vectors(vectors))

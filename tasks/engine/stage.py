@@ -1,0 +1,76 @@
+"""A stage: a function from upstream artifacts to an artifact of its own, with all else it reads."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol
+
+from storage.artifacts import Artifact
+from storage.settings import RunSettings, Settings
+from tasks.engine.sources import Sources
+from tasks.engine.workers import map_shards
+from yingping.progress import Progress
+
+Summary = dict[str, Any]
+Inputs = Sequence[Artifact | None]
+P = ParamSpec("P")
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a stage is handed when it has to build."""
+
+    sources: Sources
+    settings: Settings
+    """Like `sources`, only what the stage declares, so that nothing is read and not keyed."""
+    options: Mapping[str, Any]
+    output: Path
+    scratch: Path
+    """For checkpoints: it outlives a kill."""
+    earlier: Callable[[], Artifact | None]
+    """The last artifact made in the same way from other reviews, whose rows may be reused."""
+    progress: Progress
+    workers: RunSettings
+
+    def map(
+        self, function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], is_light: bool = False
+    ) -> list[Any]:
+        """`function` on each shard's arguments. Light work is not worth starting processes for."""
+        results = []
+        for result in map_shards(function, calls, self.workers, is_light):
+            results.append(result)
+            self.progress("shards", len(results), len(calls))
+        return results
+
+
+class Run(Protocol):
+    """Decides what calling a stage does: plan it, build it, or run it as a Prefect task."""
+
+    settings: Settings
+
+    def execute(self, stage: "Stage[...]", inputs: Inputs) -> Artifact: ...
+
+
+@dataclass(frozen=True)
+class Stage(Generic[P]):
+    name: str
+    build: Callable[Concatenate[Job, P], Summary]
+    sources: tuple[str, ...] = ()
+    """Attributes of `Sources`."""
+    settings: tuple[str, ...] = ()
+    """Sections of the settings."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Tells apart stages that share a function."""
+
+    def __call__(self, run: Run, /, *inputs: P.args, **_: P.kwargs) -> Artifact:
+        return run.execute(self, inputs)  # type: ignore[arg-type]
+
+
+def stage(
+    name: str, sources: tuple[str, ...] = (), settings: tuple[str, ...] = ()
+) -> Callable[[Callable[Concatenate[Job, P], Summary]], Stage[P]]:
+    """The function fills `job.output` and returns a summary.
+
+    It imports torch and other slow libraries in its body, since `status` imports every stage.
+    """
+    return lambda build: Stage(name, build, sources, settings)

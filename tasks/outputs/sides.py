@@ -1,0 +1,28 @@
+"""The cleaned reviews and their split, as later stages read them."""
+
+import pyarrow.compute as pc
+
+from storage.artifacts import Artifact
+from storage.shards import read_table
+from yingping.columns import Flags
+from yingping.corpus.labels import NO_LABEL
+from yingping.corpus.sides import Sides
+
+
+def read_sides(split: Artifact) -> Sides:
+    table = read_table(split / "sides.parquet")
+    names = ("film", "key", "label", "stars", "weight", "is_doubtful")
+    films, keys, labels, stars, weights, is_doubtful = (table[n].to_numpy() for n in names)
+    train, validation, test = (
+        pc.equal(table["side"], side).to_numpy() for side in ("train", "validation", "test")
+    )
+    can_judge = (labels != NO_LABEL) & ~is_doubtful
+    held_out = validation & can_judge, test & can_judge, validation & (stars == 3) & ~is_doubtful
+    return Sides(films, keys, labels, stars, weights, is_doubtful, train, *held_out)
+
+
+def texts_of(cleaned: Artifact, rows: Flags | None, column: str = "text") -> list[str]:
+    """`rows` of None means all."""
+    texts = read_table(cleaned / "reviews.parquet", [column])[column]
+    chosen: list[str] = (texts if rows is None else texts.filter(rows)).to_pylist()
+    return chosen

@@ -1,0 +1,65 @@
+"""The earlier stages' artifacts, as the model and the reviews that training starts from."""
+
+from collections.abc import Sequence
+
+from storage.artifacts import Artifact
+from storage.shards import read_shard, read_table, shard_paths, shard_rows
+from tasks.engine.stage import Job
+from tasks.outputs.sides import texts_of
+from tasks.outputs.words import TrainingWords, stored_vectors
+from yingping.classifiers.examples import Corpus
+from yingping.classifiers.inputs import Inputs, build_inputs
+from yingping.classifiers.train import common_words, untrained_model
+from yingping.corpus.sides import Sides
+from yingping.hmm.features import Features
+from yingping.hmm.mhmm import Hmm
+from yingping.hmm.polarity import PolarityHmm
+from yingping.model import Model
+from yingping.reader import Reader
+from yingping.settings import TrainSettings
+from yingping.text.clauses import Clauses
+from yingping.text.words import Words
+
+
+def new_model(
+    job: Job,
+    settings: TrainSettings,
+    sides: Sides,
+    parses: Artifact,
+    vectors: Artifact | None,
+    hmm: Artifact | None,
+    features: Artifact | None,
+) -> Model:
+    return untrained_model(
+        settings,
+        stored_reader(parses, job.sources.stop_words),
+        *(stored_vectors(vectors) if vectors else common_words(TrainingWords(parses, sides.train))),
+        speller=job.sources.characters,
+        hmm=hmm and Hmm.load(hmm.folder),
+        polarity=features and PolarityHmm.load(features / "polarity.safetensors"),
+    )
+
+
+def stored_corpus(cleaned: Artifact, sides: Sides, inputs: Inputs) -> Corpus:
+    return Corpus(inputs, texts_of(cleaned, None, "normalised"), sides)
+
+
+def stored_inputs(
+    model: Model, cleaned: Artifact, parses: Artifact, features: Artifact | None
+) -> Inputs:
+    texts = read_table(cleaned / "reviews.parquet", ["text"])["text"]
+    return Inputs.join(
+        build_inputs(
+            read_shard(Words, path),
+            Clauses.of(texts[shard_rows(index)].to_pylist()),
+            features and read_shard(Features, features / path.name),
+            model.lexicon,
+            model.network.design,
+        )
+        for index, path in enumerate(shard_paths(parses.folder))
+    )
+
+
+def stored_reader(parses: Artifact, stop_words: Sequence[str] = ()) -> Reader:
+    reader = Reader.load(parses.folder)
+    return Reader(reader.parser_source, reader.segmenter.dictionary, stop_words)

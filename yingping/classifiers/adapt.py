@@ -1,0 +1,72 @@
+"""Adapt a trained model's network and n-grams to new labels."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from yingping.classifiers.examples import Corpus
+from yingping.classifiers.network import SETTINGS
+from yingping.classifiers.train import train_model
+from yingping.columns import Integers
+from yingping.corpus.sides import Sides
+from yingping.errors import YingpingError
+from yingping.keys import text_keys
+from yingping.model import Model
+from yingping.progress import Progress, no_progress
+from yingping.settings import TrainSettings
+from yingping.text.normalise import normalise
+from yingping.texts import as_texts
+
+_VALIDATE_ONE_IN = 6
+
+
+def adapt(
+    model: Model, texts: Iterable[str], labels: Integers, settings: TrainSettings | None = None
+) -> Model:
+    """A copy of `model`, adapted to labels of 0 and 1. A sixth of them stop and calibrate it."""
+    texts, labels = as_texts(texts), np.asarray(labels, np.int8)
+    if min(np.sum(labels == 0), np.sum(labels == 1)) < 2:
+        raise YingpingError("Adapting needs at least two positive and two negative texts.")
+    keys = text_keys(normalise(text).text for text in texts)
+    held = np.zeros(len(texts), bool)
+    for label in (0, 1):
+        rows = np.flatnonzero(labels == label)
+        held[rows[np.argsort(keys[rows], kind="stable")][::_VALIDATE_ONE_IN]] = True
+    ones, never = np.ones(len(texts)), np.zeros(len(texts), bool)
+    films = np.full(len(texts), None)
+    sides = Sides(films, keys, labels, ones * np.nan, ones, never, ~held, held, never, never)
+    adapted = replace(model, network=copy.deepcopy(model.network))
+    with TemporaryDirectory() as folder:
+        checkpoint = Path(folder, "checkpoint.safetensors")
+        adapt_to_split(adapted, texts, sides, settings or TrainSettings(), checkpoint, no_progress)
+    return adapted
+
+
+def adapt_to_split(
+    model: Model,
+    texts: Sequence[str],
+    sides: Sides,
+    settings: TrainSettings,
+    checkpoint: Path,
+    progress: Progress,
+) -> None:
+    settings = _with_shape_of(model, settings)
+    normalised, inputs = model.read_inputs(texts, progress)
+    train_model(model, Corpus(inputs, normalised, sides), settings, checkpoint, progress)
+
+
+def _with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:
+    """A trained network's shape is fixed, so a setting that asks for another is a mistake."""
+    shape = {name: getattr(model.network.architecture, name) for name in SETTINGS}
+    defaults = TrainSettings(preset=settings.preset)
+    for name, value in shape.items():
+        if getattr(settings, name) not in (value, getattr(defaults, name)):
+            raise YingpingError(
+                f"The model in train.start_from has train.{name} = {value}, which adapting cannot "
+                f"change. Leave train.{name} unset, or train without train.start_from."
+            )
+    return settings.model_copy(update=shape)

@@ -1,0 +1,59 @@
+"""The classifiers that are no network, each calibrated as a network is."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from yingping.classifiers.inputs import Lexicon
+from yingping.classifiers.logistic import calibrate, calibrated
+from yingping.classifiers.ngrams import fit_ngrams
+from yingping.columns import Floats
+from yingping.corpus.labels import NO_LABEL, balanced_weights
+from yingping.corpus.sides import Sides
+from yingping.reader import Reader
+from yingping.text.normalise import normalise
+from yingping.text.words import Words
+
+# From raw texts to `p_positive`.
+Predictor = Callable[[Sequence[str]], Floats]
+
+
+def ngram_baseline(normalised: Sequence[str], sides: Sides) -> Predictor:
+    train, validation = (
+        [normalised[row] for row in np.flatnonzero(rows)]
+        for rows in (sides.train, sides.validation)
+    )
+    ngrams = fit_ngrams(train, sides.labels[sides.train], sides.weights[sides.train])
+    calibration, _ = calibrate(ngrams.log_odds(validation)[:, None], sides.labels[sides.validation])
+    return lambda texts: calibrated(
+        ngrams.log_odds([normalise(text).text for text in texts])[:, None], calibration
+    )
+
+
+def svm_baseline(
+    shards: Iterable[Words], sides: Sides, reader: Reader, known: list[str], vectors: Floats
+) -> Predictor:
+    """The paper's first baseline: the mean of a review's word vectors, into an SVM."""
+    from sklearn.svm import LinearSVC
+
+    lexicon = Lexicon(known, "")
+    means = np.concatenate([_mean_vectors(words, lexicon, vectors) for words in shards])
+    rated = sides.train & (sides.labels != NO_LABEL)
+    weights = balanced_weights(sides.labels[rated], sides.weights[rated])
+    margins = (
+        LinearSVC(dual=False).fit(means[rated], sides.labels[rated], weights).decision_function
+    )
+    votes = margins(means[sides.validation])[:, None]
+    calibration, _ = calibrate(votes, sides.labels[sides.validation])
+    return lambda texts: calibrated(
+        margins(_mean_vectors(reader.cut(texts), lexicon, vectors))[:, None], calibration
+    )
+
+
+def _mean_vectors(words: Words, lexicon: Lexicon, vectors: Floats) -> Floats:
+    rows = words.word.map(lambda word: lexicon.words.get(word, 0), np.int32)
+    known = words.where(rows > 0)
+    sums = np.zeros((len(words), vectors.shape[1]), np.float32)
+    filled = known.lengths > 0
+    sums[filled] = np.add.reduceat(vectors[rows[rows > 0] - 1], known.bounds[:-1][filled])
+    return sums / np.maximum(known.lengths, 1)[:, None]
