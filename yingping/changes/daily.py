@@ -14,7 +14,7 @@ HISTORY = 28
 FEWEST_ON_A_DAY = 20
 FEWEST_IN_A_BASELINE = 30
 _AMPLE_BASELINE = 200
-# Standard deviations of a day's true share, on the scale 2 asin √p, where 0.05 is 2.5 points at 50%.
+# Standard deviations of a day's true share, as 2 asin √p, in which 0.05 is 2.5 points at 50%.
 _VARIATIONS = np.geomspace(0.01, 0.5, 60)
 _LOG_PRIOR = -0.5 * (np.log(_VARIATIONS / 0.045) / 0.9) ** 2
 # A past turn is one large step. It must not pass for a film whose days always differ.

@@ -1,0 +1,95 @@
+"""What earlier briefs saw, which alerts have been sent, and how the last crawl ended."""
+
+import datetime
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ValidationError
+
+from storage.atomic import write_json
+from storage.workspace import Workspace
+from yingping.errors import YingpingError
+
+_BEIJING = datetime.timezone(datetime.timedelta(hours=8))
+
+
+class Mark(BaseModel):
+    """Where one brief left off."""
+
+    time: datetime.datetime
+    last_review: str | None
+    """The id of the review that had arrived last."""
+    day: datetime.date | None
+    """The last day that it judged."""
+    model: str
+    alerts: list[str]
+
+
+class Waiting(BaseModel):
+    """An alert that some address has yet to receive."""
+
+    title: str
+    body: str
+    reached: list[str] = []
+
+
+class BriefRecord(BaseModel):
+    """Read and write it while holding the workspace's `brief` lock."""
+
+    format: int = 1
+    marks: dict[str, list[Mark]] = {}
+    """The last two, for each choice of films."""
+    files: dict[str, tuple[int, int]] = {}
+    """The size and time of each imported file of the watched folder."""
+    waiting: dict[str, Waiting] = {}
+    sent: list[str] = []
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> Self:
+        try:
+            return cls.model_validate_json(_path(workspace).read_bytes())
+        except FileNotFoundError:
+            return cls()
+        except ValidationError:
+            raise YingpingError(
+                f"{_path(workspace)} is damaged. Restore it, or delete it: the next brief then "
+                "takes all reviews for new, and may send its alerts a second time."
+            ) from None
+
+    def save(self, workspace: Workspace) -> None:
+        write_json(_path(workspace), self.model_dump(mode="json"))
+
+    def previous(self, name: str, now: datetime.datetime, last_review: str | None) -> Mark | None:
+        """The brief to compare with. A rerun that finds nothing new takes the last one's place."""
+        marks = self.marks.get(name, [])
+        if marks and (marks[-1].time.date(), marks[-1].last_review) == (now.date(), last_review):
+            marks = marks[:-1]
+        return marks[-1] if marks else None
+
+
+class LastCrawl(BaseModel):
+    time: datetime.datetime
+    problem: str | None
+    is_blocked: bool
+
+
+def note_crawl(workspace: Workspace, problem: str | None, is_blocked: bool = False) -> None:
+    """For the next brief to tell. `problem` is why the crawl stopped short, if it did."""
+    crawl = LastCrawl(time=beijing_now(), problem=problem, is_blocked=is_blocked)
+    write_json(_path(workspace, "crawl.json"), crawl.model_dump(mode="json"))
+
+
+def last_crawl(workspace: Workspace) -> LastCrawl | None:
+    try:
+        return LastCrawl.model_validate_json(_path(workspace, "crawl.json").read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+
+
+def beijing_now() -> datetime.datetime:
+    """As the times of reviews are kept."""
+    return datetime.datetime.now(_BEIJING).replace(tzinfo=None)
+
+
+def _path(workspace: Workspace, name: str = "record.json") -> Path:
+    return workspace.root / "briefs" / name
