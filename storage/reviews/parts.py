@@ -34,10 +34,14 @@ SCHEMA = pa.schema(
 LISTINGS = ("all", "h", "m", "l")
 # `version` is a hash of the content, so that edits are found without reading any text.
 PART_SCHEMA = SCHEMA.append(pa.field("version", pa.binary(8)))
+IDENTITY = ("film", "text", "stars", "label", "time")
+"""What a review with no Douban id is known by."""
+CONTENT_ID_PREFIX = "row-"
 
-_IDENTITY = ("film", "text", "stars", "label", "time")
 _NAME = re.compile(r"(\d+)-(import|crawl)-(\d+)\.parquet")
 _NOTES_KEY = "yingping"
+# Kept apart, since a reader of format 1 takes an unknown note for damage.
+_PEOPLE_KEY = "yingping.people"
 # Small parts are read whole, so that a snapshot of thousands holds few files open.
 _READ_WHOLE_BYTES = 1 << 19
 
@@ -54,10 +58,16 @@ class Notes:
     """Film id to the fraction of its comments in the h, m and l listings, as Douban states."""
     aliases: dict[str, str] = field(default_factory=dict)
     """A film key, often a title, to the key that it was declared the same film as."""
+    people: dict[str, list[str]] = field(default_factory=dict)
+    """Film id to the names of its directors, writers and cast."""
     progress: dict[str, Any] = field(default_factory=dict)
     """How far a crawl had come."""
     digest: str = ""
     """Tells an import that repeats an earlier one."""
+
+    def add_people(self, film: str, names: Iterable[str]) -> None:
+        if merged := list(dict.fromkeys([*self.people.get(film, ()), *names])):
+            self.people[film] = merged
 
 
 @dataclass(frozen=True, order=True)
@@ -80,9 +90,9 @@ def part_names(folder: Path) -> list[PartName]:
 class Part:
     """An open part. It stays as it was opened, whatever is written or removed afterwards."""
 
-    def __init__(self, folder: Path, name: PartName) -> None:
+    def __init__(self, path: Path, name: PartName) -> None:
         self.name = name
-        self.path = folder / str(name)
+        self.path = path
         if self.path.stat().st_size < _READ_WHOLE_BYTES:
             source = pa.BufferReader(self.path.read_bytes())
         else:
@@ -95,7 +105,8 @@ class Part:
                 raise YingpingError(
                     f"{self.path} was written by a newer yingping. Upgrade yingping to read it."
                 )
-            self.notes = Notes(**written)
+            people = json.loads(self._file.metadata.metadata.get(_PEOPLE_KEY.encode(), "{}"))
+            self.notes = Notes(**written, people=people)
             if self._file.schema_arrow.names != PART_SCHEMA.names:
                 raise ValueError("unexpected columns")
 
@@ -122,6 +133,13 @@ class Part:
             ) from None
 
 
+def notes_of(path: Path) -> Notes | None:
+    """The notes of a Parquet file that is a part, whatever it is now called."""
+    if _NOTES_KEY.encode() not in (pq.read_metadata(path).metadata or {}):
+        return None
+    return Part(path, PartName(0, "import", 0)).notes
+
+
 def write_part(path: Path, tables: Iterable[pa.Table], notes: Notes) -> None:
     """`notes` is read last, so whatever makes the tables may still add to it."""
     with pq.ParquetWriter(
@@ -129,12 +147,22 @@ def write_part(path: Path, tables: Iterable[pa.Table], notes: Notes) -> None:
     ) as writer:
         for table in tables:
             writer.write_table(table, row_group_size=50_000)
-        written = json.dumps({"format": FORMAT, **asdict(notes)})
-        writer.add_key_value_metadata({_NOTES_KEY: written})
+        written = {"format": FORMAT, **asdict(notes)}
+        people = json.dumps(written.pop("people"))
+        writer.add_key_value_metadata({_NOTES_KEY: json.dumps(written), _PEOPLE_KEY: people})
 
 
 def conform(table: pa.Table) -> pa.Table:
     """Rows in a part's schema. Missing columns are null, and a missing id is a content hash."""
+    table = in_schema(table)
+    hashed_ids = content_ids(table)
+    table = table.set_column(0, "id", pc.coalesce(table["id"], hashed_ids))
+    content = joined([hashed_ids, table["id"], table["votes"], table["kind"]])
+    versions = [hashlib.blake2b(row, digest_size=8).digest() for row in content.to_pylist()]
+    return pa.table([*table.columns, pa.array(versions, pa.binary(8))], schema=PART_SCHEMA)
+
+
+def in_schema(table: pa.Table) -> pa.Table:
     unknown = set(table.column_names) - set(SCHEMA.names)
     if unknown or "text" not in table.column_names or table["text"].null_count:
         raise ValueError(f"Reviews need a text and only the columns {SCHEMA.names}.")
@@ -144,16 +172,15 @@ def conform(table: pa.Table) -> pa.Table:
         else pa.nulls(len(table), column.type)
         for column in SCHEMA
     }
-    identity = _joined(columns[name] for name in _IDENTITY)
-    hashes = [hashlib.blake2b(row, digest_size=12).hexdigest() for row in identity]
-    hashed_ids = pa.array([f"row-{digest}" for digest in hashes], pa.string())
-    columns["id"] = pc.coalesce(columns["id"], hashed_ids)
-    content = _joined([hashed_ids, columns["id"], columns["votes"], columns["kind"]])
-    versions = [hashlib.blake2b(row, digest_size=8).digest() for row in content]
-    return pa.table([*columns.values(), pa.array(versions, pa.binary(8))], schema=PART_SCHEMA)
+    return pa.table(columns, schema=SCHEMA)
 
 
-def _joined(columns: Iterable[pa.Array]) -> list[bytes]:
+def content_ids(table: pa.Table) -> pa.Array:
+    rows = joined(table[name] for name in IDENTITY).to_pylist()
+    hashes = (hashlib.blake2b(row, digest_size=12).hexdigest() for row in rows)
+    return pa.array([CONTENT_ID_PREFIX + digest for digest in hashes], pa.string())
+
+
+def joined(columns: Iterable[pa.Array]) -> pa.Array:
     cells = [column.cast(pa.string()).fill_null("") for column in columns]
-    joined: list[bytes] = pc.binary_join_element_wise(*cells, "\x1f").cast(pa.binary()).to_pylist()
-    return joined
+    return pc.binary_join_element_wise(*cells, "\x1f").cast(pa.binary())

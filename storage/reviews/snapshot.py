@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta, timezone
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +12,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from storage.reviews.parts import LISTINGS, PART_SCHEMA, SCHEMA, Part
+from storage.reviews.parts import (
+    CONTENT_ID_PREFIX,
+    IDENTITY,
+    LISTINGS,
+    PART_SCHEMA,
+    SCHEMA,
+    Notes,
+    Part,
+    joined,
+)
 
 Rows = NDArray[np.int64]
+_BEIJING = timezone(timedelta(hours=8))
 
 
 class Snapshot:
@@ -27,7 +39,16 @@ class Snapshot:
 
     @cached_property
     def versions(self) -> NDArray[np.uint64]:
-        return self._row_versions[self._last(np.arange(len(self._review_of_row)))]
+        return self._row_versions[self._last(self._own_rows)]
+
+    @cached_property
+    def collected(self) -> pa.Array:
+        """When the import or crawl that first brought each review began, in Beijing wall time."""
+        began = (datetime.fromisoformat(part.notes.started) for part in self.parts)
+        times = [time.astimezone(_BEIJING).replace(tzinfo=None) for time in began]
+        ends = np.cumsum([part.rows for part in self.parts])
+        places = np.searchsorted(ends, self._firsts, side="right")
+        return pa.array(times, SCHEMA.field("time").type).take(places)
 
     @cached_property
     def titles(self) -> dict[str, str]:
@@ -39,6 +60,14 @@ class Snapshot:
     def shares(self) -> dict[str, dict[str, float]]:
         stated = (item for part in self.parts for item in part.notes.shares.items())
         return {self.aliases.get(film, film): shares for film, shares in stated}
+
+    @cached_property
+    def people(self) -> dict[str, list[str]]:
+        merged = Notes()
+        for part in self.parts:
+            for film, names in part.notes.people.items():
+                merged.add_people(self.aliases.get(film, film), names)
+        return merged.people
 
     @cached_property
     def aliases(self) -> dict[str, str]:
@@ -60,15 +89,16 @@ class Snapshot:
             digest.update(json.dumps(column.dictionary.to_pylist()).encode())
         facts = [(self.titles.get(f), self.shares.get(f)) for f in films.dictionary.to_pylist()]
         digest.update(json.dumps(facts, sort_keys=True).encode())
+        if self.people:
+            digest.update(json.dumps(self.people, sort_keys=True).encode())
         return digest.hexdigest()
 
     def tables(self) -> Iterator[pa.Table]:
-        firsts = self._first(np.arange(len(self._review_of_row)))
-        edited = self._winners != firsts
+        edited = self._winners != self._firsts
         edit_rows = np.sort(self._winners[edited])
         edits = pa.concat_tables([SCHEMA.empty_table(), *self._take(edit_rows)]).combine_chunks()
         start = 0
-        for table in self._take(firsts):
+        for table in self._take(self._firsts):
             span = slice(start, start + len(table))
             if edited[span].any():
                 places = np.searchsorted(edit_rows, self._winners[span][edited[span]])
@@ -80,10 +110,68 @@ class Snapshot:
             yield pa.table(columns, schema=SCHEMA)
             start = span.stop
 
+    def news_in_last_part(self) -> tuple[int, int]:
+        """How many reviews it added, and how many of the others it changed."""
+        start = len(self._review_of_row) - self.parts[-1].rows
+        before = self._last(self._own_rows[self._own_rows < start])
+        changed = (before >= 0) & (self._row_versions[before] != self.versions)
+        return int((self._firsts >= start).sum()), int(changed.sum())
+
+    def from_files(self, names: Sequence[str]) -> pa.Table:
+        """Reviews known by content that came from files of these names, or have been updated."""
+        sources = self._column("source").take(self._winners)
+        named = np.asarray(pc.is_in(sources, pa.array(names, pa.string())))
+        by_content = np.asarray(pc.starts_with(self.ids, CONTENT_ID_PREFIX))
+        rows = self._winners[by_content & (named | (self._winners != self._firsts))]
+        return pa.concat_tables([SCHEMA.empty_table(), *self._take(np.sort(rows))])
+
     @cached_property
     def _encoded_ids(self) -> pa.DictionaryArray:
         # Arrow numbers values in the order that it first meets them.
-        return self._column("id").dictionary_encode()
+        return _replaced(self._column("id"), self._twins).dictionary_encode()
+
+    @cached_property
+    def _twins(self) -> dict[str, str]:
+        """For a review that came under two keys of one film: a copy's id, to the id it takes."""
+        if not self.aliases:
+            return {}
+        keys = self._column("film").unique()
+        films = Counter(self._resolve(keys).to_pylist())
+        doubled = pa.array(
+            [film for film in set(self.aliases.values()) if films[film] > 1], pa.string()
+        )
+        rows = np.flatnonzero(pc.is_in(self._resolve(self._column("film")), doubled))
+        reviews: list[tuple[bool, bytes, str]] = []
+        for table in self._take(rows):
+            table = table.set_column(1, "film", self._resolve(table["film"]))
+            by_content = pc.starts_with(table["id"], CONTENT_ID_PREFIX).to_pylist()
+            # What follows the hash tells apart the people who wrote the same words.
+            reviewer = pc.replace_substring_regex(table["id"], r"^row-[0-9a-f]+(.*)|.+", r"\1")
+            contents = joined([*table.select(IDENTITY).columns, reviewer]).to_pylist()
+            digests = (hashlib.blake2b(row, digest_size=12).digest() for row in contents)
+            reviews += zip(by_content, digests, table["id"].to_pylist(), strict=True)
+        kept: dict[bytes, str] = {}
+        twins: dict[str, str] = {}
+        targets: set[str] = set()
+        # Douban's ids come first, and are never given up.
+        for hashed, content, review in sorted(reviews, key=lambda review: review[0]):
+            first = kept.setdefault(content, review)
+            first = twins.get(first, first)
+            if hashed and first != review and review not in targets:
+                twins[review] = first
+                targets.add(first)
+        return twins
+
+    @cached_property
+    def _own_rows(self) -> Rows:
+        """All but the twins, whose content is not the one to read."""
+        if not self._twins:
+            return np.arange(len(self._review_of_row))
+        return np.flatnonzero(pc.invert(pc.is_in(self._column("id"), pa.array(list(self._twins)))))
+
+    @cached_property
+    def _firsts(self) -> Rows:
+        return self._first(np.arange(len(self._review_of_row)))
 
     @cached_property
     def _review_of_row(self) -> Rows:
@@ -134,10 +222,14 @@ class Snapshot:
                 offset += len(table)
 
     def _resolve(self, films: pa.Array) -> pa.Array:
-        if not self.aliases:
-            return films
-        places = pc.index_in(films, pa.array(self.aliases.keys(), pa.string()))
-        return pc.coalesce(pa.array(self.aliases.values(), pa.string()).take(places), films)
+        return _replaced(films, self.aliases)
+
+
+def _replaced(keys: pa.Array, replacements: dict[str, str]) -> pa.Array:
+    if not replacements:
+        return keys
+    places = pc.index_in(keys, pa.array(replacements.keys(), pa.string()))
+    return pc.coalesce(pa.array(replacements.values(), pa.string()).take(places), keys)
 
 
 def _between(rows: Rows, start: int, length: int) -> Rows:

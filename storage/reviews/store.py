@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -55,7 +56,7 @@ class ReviewStore:
             names = part_names(self._folder)
             try:
                 # Only the newest part ever changes, so the parts that were listed are one state.
-                return Snapshot([Part(self._folder, name) for name in names])
+                return Snapshot([Part(self._folder / str(name), name) for name in names])
             except FileNotFoundError:
                 if names == part_names(self._folder):
                     raise
@@ -92,12 +93,11 @@ class ReviewStore:
             self._folder.mkdir(exist_ok=True)
             # One name for every import, so that what a killed one left is written over.
             pending = self._folder / f"{PARTIAL_PREFIX}import"
-            keys: list[pa.Table] = []
             try:
-                write_part(pending, _conformed(tables, keys, notes), notes)
-                added = _compare(keys, before)
+                write_part(pending, _conformed(tables, notes), notes)
+                added = _compare(pending, before)
                 if not (added.added or added.updated):
-                    if not (added.duplicates or notes.aliases or notes.titles):
+                    if not (added.duplicates or notes.aliases or notes.titles or notes.shares):
                         return added
                     if repeated := _same_import(before, notes):
                         return replace(added, number=repeated)
@@ -115,7 +115,7 @@ class ReviewStore:
         for folder in (self._folder, self.removed_folder):
             for name in part_names(folder):
                 with suppress(YingpingError, FileNotFoundError):
-                    parts += [Part(folder, name)] if name.kind == "import" else []
+                    parts += [Part(folder / str(name), name)] if name.kind == "import" else []
         return parts
 
     def additions(self) -> list[Addition]:
@@ -123,7 +123,7 @@ class ReviewStore:
         found = []
         for (number, kind), group in groupby(names, lambda name: (name.number, name.kind)):
             try:
-                parts = [Part(self._folder, name) for name in group]
+                parts = [Part(self._folder / str(name), name) for name in group]
             except YingpingError:
                 found.append(Addition(number, kind, "", "(cannot be read)", 0))
                 continue
@@ -160,8 +160,8 @@ class ReviewStore:
             newest = part_names(self._folder)[-1:]
             if newest and newest[0].number == number:
                 # A file for each page would leave thousands, so the newest one grows for a while.
-                part = Part(self._folder, newest[0])
-                if part.rows < _CRAWL_PART_ROWS:
+                part = Part(self._folder / str(newest[0]), newest[0])
+                if part.rows < _CRAWL_PART_ROWS and part.notes.started == notes.started:
                     name, tables = part.name, [pa.concat_tables([part.read(), table])]
             with replacing(self._folder / str(name)) as partial:
                 write_part(partial, tables, notes)
@@ -186,6 +186,8 @@ class CrawlLog:
     """A crawl's way into the store. Each page is stored in one step with the progress made."""
 
     def __init__(self, store: ReviewStore, notes: Notes, number: int | None = None) -> None:
+        # A crawl that is taken up again collects the rest of its reviews now.
+        notes.started = Notes().started
         self.notes = notes
         self.number = number
         self._store = store
@@ -211,30 +213,23 @@ class CrawlLog:
         return added, updated
 
 
-def _conformed(
-    tables: Iterable[pa.Table], keys: list[pa.Table], notes: Notes
-) -> Iterator[pa.Table]:
+def _conformed(tables: Iterable[pa.Table], notes: Notes) -> Iterator[pa.Table]:
     digest = hashlib.sha256()
     for table in tables:
         table = conform(table)
-        keys.append(table.select(["id", "version"]))
         digest.update(_versions(table).tobytes())
         digest.update(json.dumps(pc.value_counts(table["listing"]).to_pylist()).encode())
         yield table
     digest.update(json.dumps([notes.titles, notes.shares, notes.aliases]).encode())
+    if notes.people:
+        digest.update(json.dumps(notes.people).encode())
     notes.digest = digest.hexdigest()
 
 
-def _compare(keys: list[pa.Table], before: Snapshot) -> Added:
-    if not keys:
-        return Added(None, 0, 0, 0)
-    rows = pa.concat_tables(keys)
-    latest = rows.group_by("id", use_threads=False).aggregate([("version", "last")])
-    places = pc.index_in(latest["id"], before.ids).fill_null(-1).to_numpy()
-    known = places >= 0
-    changed = _versions(latest, "version_last")[known] != before.versions[places[known]]
-    added = int((~known).sum())
-    return Added(None, added, len(rows) - added, int(changed.sum()))
+def _compare(pending: Path, before: Snapshot) -> Added:
+    part = Part(pending, PartName(0, "import", 0))
+    added, updated = Snapshot([*before.parts, part]).news_in_last_part()
+    return Added(None, added, part.rows - added, updated)
 
 
 def _same_import(before: Snapshot, notes: Notes) -> int | None:
@@ -244,8 +239,8 @@ def _same_import(before: Snapshot, notes: Notes) -> int | None:
     return next(same, None)
 
 
-def _versions(table: pa.Table, column: str = "version") -> np.ndarray:
-    return np.asarray(table[column].combine_chunks().view(pa.uint64()), dtype=np.uint64)
+def _versions(table: pa.Table) -> np.ndarray:
+    return np.asarray(table["version"].combine_chunks().view(pa.uint64()), dtype=np.uint64)
 
 
 def _regroup(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:

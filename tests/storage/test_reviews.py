@@ -123,3 +123,43 @@ def test_a_newer_format_is_refused(store, monkeypatch):
         store.append(texts("甲"))
     with pytest.raises(YingpingError, match="newer yingping"):
         store.count()
+
+
+@pytest.mark.parametrize("declared_after", [0, 1, 2])
+def test_a_review_under_both_keys_of_a_film_is_one_review(store, declared_after):
+    imports = [texts("甲", "乙", film=["山海"] * 2), texts("甲", "丙", film=["7"] * 2)]
+    for table in imports[:declared_after]:
+        store.append(table)
+    declared = store.add_import([], Notes(aliases={"山海": "7"}))
+    assert [store.append(table).added for table in imports[declared_after:]] == [2, 1][
+        declared_after:
+    ]
+    assert store.read()["text"].to_pylist() == ["甲", "乙", "丙"]
+    assert [(again.added, again.updated) for again in map(store.append, imports)] == [(0, 0)] * 2
+    store.remove(declared.number)
+    assert store.count() == 4
+
+
+def test_a_crawled_review_outlives_its_copy_under_the_title(store):
+    store.append(texts("甲", film=["山海"]))
+    store.append(texts("甲", "甲", id=["short-1", "short-2"], film=["7"] * 2, votes=[3, 4]))
+    store.add_import([], Notes(aliases={"山海": "7"}))
+    assert store.read().select(["id", "votes"]).to_pydict() == {
+        "id": ["short-1", "short-2"],
+        "votes": [3, 4],
+    }
+
+
+def test_when_each_review_was_first_collected(store):
+    assert len(store.snapshot().collected) == 0
+    store.add_import([texts("甲", "乙")], Notes(started="2020-01-01 10:00:00+08:00"))
+    store.add_import([], Notes(titles={"7": "山海"}))
+    store.add_import([texts("丙", "甲")], Notes(started="2020-01-02 10:00:00+00:00"))
+    days = [(time.day, time.hour) for time in store.snapshot().collected.to_pylist()]
+    assert days == [(1, 10), (1, 10), (2, 18)]
+
+
+def test_a_films_people_are_gathered_from_every_part(store):
+    store.add_import([texts("甲")], Notes(people={"山海": ["阿木", "阿水"]}))
+    store.add_import([], Notes(people={"7": ["阿水", "阿火"]}, aliases={"山海": "7"}))
+    assert store.snapshot().people == {"7": ["阿木", "阿水", "阿火"]}
