@@ -1,0 +1,83 @@
+"""Build the background counts and the name classifier in yingping/bundled/themes.
+
+    python benchmarks/build_themes.py train.parquet more.parquet ...
+
+Each file needs the columns `film` and `text`. It takes about a minute.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from safetensors.numpy import save_file
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from yingping.keys import word_key
+from yingping.text.normalise import normalise
+from yingping.text.tokenizer import parts_of_speech
+from yingping.text.words import Segmenter
+from yingping.themes.background import Background, common_terms, short_keys, word_set
+from yingping.themes.candidates import find_candidates
+from yingping.themes.names import WEIGHTS_FILE, name_features
+from yingping.themes.phrases import Phrases
+from yingping.themes.text import FilmText
+
+NOT_NAMES = Path(__file__).parent / "summary_labels" / "not_names.txt"
+MOST_OF_A_FILM = 250
+FEWEST_FILMS = 4
+
+
+def count_phrases(films):
+    phrases = [(each.hashes, each.uses) for each in (Phrases(FilmText(f), 1) for f in films)]
+    hashes, uses = map(np.concatenate, zip(*phrases, strict=True))
+    keys, rows, spread = np.unique(short_keys(hashes), return_inverse=True, return_counts=True)
+    uses = np.bincount(rows, uses).clip(max=np.iinfo(np.uint16).max).astype(np.uint16)
+    characters = sum(len(FilmText(film).text) for film in films)
+    is_kept = spread >= FEWEST_FILMS
+    Background(keys[is_kept], uses[is_kept], np.array([characters])).save()
+    print(f"{is_kept.sum():,} phrases from {len(films):,} films, {characters:,} characters")
+
+
+def fit_names(films):
+    names = word_set("names.txt")
+    labelled = names | set(NOT_NAMES.read_text(encoding="utf-8").split())
+    plain = word_set("vague_words.txt") | set(common_terms())
+    features, terms, times = [], [], Counter()
+    for film in films:
+        candidates, rows = find_candidates(FilmText(film), 3), []
+        for row, (term, words) in enumerate(zip(candidates.terms, candidates.words, strict=True)):
+            # These were not worth labelling, for none is a name.
+            is_plain = not plain.isdisjoint(words) or parts_of_speech().get(term, "n")[0] in "vad"
+            if times[term] < (3 if term in labelled else is_plain):
+                times[term] += 1
+                rows.append(row)
+                terms.append(term)
+        features.append(name_features(candidates)[rows])
+    features = sparse.vstack(features).tocsr()
+    features.indices, features.indptr = sparse.safely_cast_index_arrays(features)
+    is_name = np.array([term in names for term in terms])
+    is_held_out = np.array([word_key(term) % 4 == 0 for term in terms])
+    model = LogisticRegression(C=4, fit_intercept=False, solver="liblinear", random_state=0)
+    called = model.fit(features[~is_held_out], is_name[~is_held_out]).predict(features[is_held_out])
+    truth = is_name[is_held_out]
+    print(f"Unseen names: precision {truth[called].mean():.2f}, recall {called[truth].mean():.2f}")
+    save_file({"weights": model.fit(features, is_name).coef_[0].astype(np.float16)}, WEIGHTS_FILE)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+")
+    files = parser.parse_args().files
+    reviews = pd.concat(pd.read_parquet(file, columns=["film", "text"]) for file in files)
+    reviews = reviews[reviews.text.str.len().between(12, 400)].sample(frac=1, random_state=0)
+    by_film, cut = reviews.groupby("film").head(MOST_OF_A_FILM).groupby("film"), Segmenter().cut
+    films = [cut(list(map(normalise, own.text))) for _, own in by_film]
+    count_phrases(films)
+    fit_names([film for film in films if len(film) >= 40])
+
+
+if __name__ == "__main__":
+    main()

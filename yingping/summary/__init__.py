@@ -1,0 +1,1 @@
+"""What a film's reviews come to: shares, themes, people, aspects and repeated texts."""

@@ -1,0 +1,92 @@
+"""A film's themes and people, with the side that each mention takes."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from yingping.columns import Integers, bounds_of
+from yingping.summary.collection import Collection
+from yingping.summary.passages import Passages
+from yingping.summary.topics import NEITHER, Kind, Topic
+from yingping.themes.background import synonyms
+from yingping.themes.candidates import Candidates, find_candidates
+from yingping.themes.people import find_people
+from yingping.themes.subjects import Subject
+from yingping.themes.text import FilmText, Hits
+from yingping.themes.themes import common_hits, find_themes, subject_of
+
+_MOST_SHOWN = 15
+_MOST_REASONS = 3
+_REASONS = (
+    "acting", "looks", "characters", "directing", "script", "story", "dialogue", "humour", "action",
+    "dubbing and accents", "costume and make-up", "songs", "music", "camera work", "casting",
+    "being moved", "cuteness", "awkwardness",
+)  # fmt: skip
+
+
+class Talk:
+    def __init__(
+        self, collection: Collection, film: str | None, rows: Integers, passages: Passages
+    ) -> None:
+        self._collection, self._film, self._rows, self._passages = collection, film, rows, passages
+        self._text = FilmText(collection.reviews.words(rows))
+        self._fewest = 2 if len(rows) < 60 else max(3, len(rows) // 1000)
+
+    @cached_property
+    def people(self) -> list[Topic]:
+        return self._topics("person", self._people)
+
+    @cached_property
+    def themes(self) -> list[Topic]:
+        title = self._collection.titles.get(self._film or "", self._film or "")
+        own = self._collection.own_themes
+        found = find_themes(self._candidates, self._people, title, own, self._fewest)
+        return self._topics("theme", found)
+
+    @property
+    def most_shown(self) -> int:
+        return _MOST_SHOWN + sum(each.name in self._collection.own_themes for each in self.themes)
+
+    def topic_of(self, name: str, terms: Sequence[str]) -> Topic:
+        return self._topics("theme", [subject_of(self._text, name, terms)])[0]
+
+    def reasons(self, person: Topic) -> list[Topic]:
+        own = person.mentions[person.mentions.side != NEITHER]
+        clauses, reasons = self._passages.holding(own.review, own.start), []
+        for theme, has in self._clauses_by_reason.items():
+            if (mentions := own[has[clauses]]) and len(mentions) >= min(self._fewest - 1, 2):
+                known = synonyms()[theme]
+                reasons.append(Topic("theme", known.names[0], [], mentions, known.english))
+        return sorted(reasons, key=lambda reason: -len(reason.mentions))[:_MOST_REASONS]
+
+    @cached_property
+    def _clauses_by_reason(self) -> dict[int, np.ndarray]:
+        hits, themes = common_hits(self._text)
+        rows = self._rows[self._text.review_at(hits.start)]
+        clauses = self._passages.holding(rows, self._text.as_typed(hits)[0])
+        size = len(self._passages.review)
+        return {
+            theme: np.bincount(clauses[themes == theme], minlength=size) > 0
+            for theme, known in enumerate(synonyms())
+            if known.english in _REASONS
+        }
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        return find_candidates(self._text, self._fewest)
+
+    @cached_property
+    def _people(self) -> list[Subject]:
+        credits = self._collection.credits.get(self._film or "", ())
+        return find_people(self._candidates, credits, self._collection.nicknames)
+
+    def _topics(self, kind: Kind, subjects: Sequence[Subject]) -> list[Topic]:
+        hits = Hits.join([each.hits for each in subjects])
+        rows = self._rows[self._text.review_at(hits.start)]
+        mentions = self._passages.mentions(rows, *self._text.as_typed(hits))
+        bounds = bounds_of([len(each.hits.start) for each in subjects])
+        return [
+            Topic(kind, each.name, each.terms, mentions[start:end].once_each(), each.english)
+            for each, start, end in zip(subjects, bounds[:-1], bounds[1:], strict=True)
+        ]

@@ -1,0 +1,1 @@
+"""What a film's reviews talk about, and whom, found from their words."""

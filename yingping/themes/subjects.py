@@ -1,0 +1,31 @@
+"""A theme or a person, as found in a film's text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from yingping.text.normalise import normalise
+from yingping.themes.text import FilmText, Hits
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    terms: list[str]
+    """Those that the reviews use, the most used first."""
+    hits: Hits
+    english: str | None = None
+
+
+def used_terms(text: FilmText, hits: Hits) -> dict[str, int]:
+    """Each term's number of uses, the greatest first."""
+    _, firsts, uses = np.unique(hits.term, return_index=True, return_counts=True)
+    order = np.argsort(-uses, kind="stable")
+    columns = (hits.start[firsts[order]], hits.end[firsts[order]], uses[order])
+    rows = zip(*(each.tolist() for each in columns), strict=True)
+    return {text.text[start:end]: count for start, end, count in rows}
+
+
+def as_term(written: str) -> str:
+    """Spelled as in a `FilmText`, which has no spaces."""
+    return "".join(normalise(written).text.split())
