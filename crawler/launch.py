@@ -1,10 +1,8 @@
 """Runs the spider in a child process, since Twisted's reactor cannot start twice in one."""
 
 import json
-import os
 import secrets
 import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -47,9 +45,7 @@ def plan_crawl(
 @contextmanager
 def start_spider(job: CrawlJob) -> Iterator[subprocess.Popen[bytes]]:
     """Both pipes carry JSON in ASCII, which reads the same in every locale."""
-    # A path names the same folder in both processes only if they encode names alike.
-    environment = os.environ | {"PYTHONUTF8": str(sys.flags.utf8_mode)}
-    with child("crawler", stdout=subprocess.PIPE, env=environment) as process:
+    with child("crawler", stdout=subprocess.PIPE) as process:
         assert process.stdin
         process.stdin.write(json.dumps(job.model_dump()).encode() + b"\n")
         process.stdin.flush()
