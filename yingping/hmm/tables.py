@@ -1,6 +1,5 @@
 """The paper's objects as labelled DataFrames."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -12,39 +11,27 @@ from yingping.frames import bundled_model, item_frame
 from yingping.hmm.features import Features, featurise
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
-from yingping.hmm.polarity import FEATURES, PolarityHmm
+from yingping.hmm.polarity import FEATURES
 from yingping.hmm.symbol_names import names_from_words, pair_name
 from yingping.keys import word_key
 from yingping.model import Model
 from yingping.pairs import Pairs
 from yingping.parser.relations import relation_names
-from yingping.reader import Reader
 from yingping.text.normalise import is_punctuation, normalise
 
 
 class HmmTables:
     """Rows and columns are relations, which are the states, and symbols, which stand for pairs."""
 
-    def __init__(
-        self, hmm: Hmm, polarity: PolarityHmm, reader: Reader, names: Callable[[], list[str]]
-    ) -> None:
-        """`names` finds the symbols' names. It takes a while, so it is called on first need."""
-        self._hmm, self._polarity, self._reader, self._names = hmm, polarity, reader, names
-        self._states = pd.Index(hmm.relations, name="relation")
-
-    @classmethod
-    def of(cls, model: Model | None = None) -> "HmmTables":
-        """A model's tables, by default the bundled model's."""
-        model = model or bundled_model()
-        hmm, polarity, reader = model.hmm, model.polarity, model.reader
-        if hmm is None or polarity is None:
+    def __init__(self, model: Model | None = None, symbols: pd.Index | None = None) -> None:
+        """By default the bundled model's, with `symbols` named from the model's own words."""
+        self._model = model = model or bundled_model()
+        if model.hmm is None or model.polarity is None:
             raise YingpingError("This model reads no word pairs, so it has no HMM.")
-        words = [
-            word
-            for word in model.lexicon.words
-            if word not in reader.stop_words and not is_punctuation(word)
-        ]
-        return cls(hmm, polarity, reader, lambda: names_from_words(hmm, polarity, words))
+        self._hmm, self._polarity, self._reader = model.hmm, model.polarity, model.reader
+        self._states = pd.Index(model.hmm.relations, name="relation")
+        if symbols is not None:
+            self.symbols = symbols
 
     def __repr__(self) -> str:
         states, symbols = self._hmm.emissions.shape
@@ -52,7 +39,12 @@ class HmmTables:
 
     @cached_property
     def symbols(self) -> pd.Index:
-        return pd.Index(self._names(), name="symbol")
+        words = [
+            word
+            for word in self._model.lexicon.words
+            if word not in self._reader.stop_words and not is_punctuation(word)
+        ]
+        return pd.Index(names_from_words(self._hmm, self._polarity, words), name="symbol")
 
     @property
     def relations(self) -> pd.DataFrame:
@@ -123,6 +115,17 @@ class HmmTables:
             if relation.lower() in (tag.lower(), *relation_names(tag)):
                 return state
         raise YingpingError(f"The HMM has no relation {relation}. `.relations` lists them.")
+
+
+def parameter_frame(hmm: Hmm, symbols: pd.Index) -> pd.DataFrame:
+    """A row for each relation, under the column groups `pi`, `A` and `B`."""
+    states = pd.Index(hmm.relations, name="relation")
+    groups = {
+        "pi": pd.DataFrame({"": hmm.frequency}, states),
+        "A": pd.DataFrame(hmm.transitions, states, states),
+        "B": pd.DataFrame(hmm.emissions, states, symbols),
+    }
+    return pd.concat(groups, axis=1)
 
 
 def feature_frame(pairs: Pairs, features: Features, symbols: pd.Index) -> pd.DataFrame:
