@@ -1,0 +1,1 @@
+"""`yingping http`: verdicts, opinions and summaries for other programs."""
