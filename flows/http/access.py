@@ -8,7 +8,6 @@ from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from flows.http import limits
 from yingping.errors import YingpingError
 
 TOKEN_VARIABLE = "YINGPING_HTTP_TOKEN"
@@ -68,9 +67,6 @@ class AccessCheck:
                 refusal = _refuse(401, "Send the service's token as `Authorization: Bearer TOKEN`.")
                 refusal.headers["WWW-Authenticate"] = "Bearer"
                 return refusal
-        # FastAPI enforces this limit too, but would not say what it is.
-        if int(headers.get("content-length", 0)) > limits.BODY_BYTES:
-            return _refuse(413, f"The body is over {limits.BODY_BYTES >> 20} MB. Send fewer texts.")
         return None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query
+from fastapi import FastAPI, HTTPException
 from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
@@ -16,7 +16,8 @@ from flows.http.current_model import CurrentModel, Loaded
 from flows.http.errors import explain_failures
 from storage.workspace import Workspace
 from tasks.engine.sources import Sources
-from yingping.answers import opinion_records, verdict_records
+from yingping.answers import opinion_records
+from yingping.records import verdict_records
 
 
 class Texts(BaseModel):
@@ -53,7 +54,6 @@ def create_app(
     verdicts = queue(lambda loaded, texts: verdict_records(loaded.model, texts))
     explained = queue(lambda loaded, texts: verdict_records(loaded.model, texts, True), True)
     opinions = queue(lambda loaded, texts: opinion_records(loaded.model, texts, aspects))
-    summaries = queue(lambda loaded, films: SUMMARY, True)
 
     app: FastAPI = FastAPIOffline(
         title="yingping",
@@ -62,10 +62,10 @@ def create_app(
         redoc_url=None,
         static_url=STATIC_PATH,
         swagger_ui_parameters={"validatorUrl": None},
-        max_body_size=limits.BODY_BYTES,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={"4XX": {"description": 'Refused: `{"detail": "the cause"}`'}},
     )
+    app.add_middleware(limits.BodyLimit)
     app.add_middleware(AccessCheck, on_loopback=on_loopback, token=token)
     explain_failures(app)
 
@@ -81,14 +81,6 @@ def create_app(
     async def find_opinions(body: Texts) -> JSONResponse:
         _check_size(body.texts, limits.TEXTS, limits.CHARACTERS)
         return _respond(await opinions.submit(body.texts))
-
-    @app.get("/summary", summary="Stored films, as `yingping summary --json` gives them")
-    async def summarise(
-        film: Annotated[
-            list[str] | None, Query(description="An id, URL or title. Default: every film.")
-        ] = None,
-    ) -> JSONResponse:
-        return _respond(await summaries.submit(film or []))
 
     @app.get(
         "/health", summary="Which model answers, and whether it is the workspace's current one"

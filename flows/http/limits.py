@@ -1,5 +1,9 @@
 """What the service refuses at once. docs/http.md states these."""
 
+from fastapi import HTTPException
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
 from yingping.texts import MAX_TEXT_CHARACTERS
 
 # Room for the most characters even if each is written as two \u escapes.
@@ -14,3 +18,24 @@ WAITING_REQUESTS = 256
 WAITING_CHARACTERS = 1_000_000
 SLOW_WAITING_REQUESTS = 16
 CONNECTIONS = 1024
+
+
+class BodyLimit:
+    """ASGI middleware. FastAPI's own limit does not answer in JSON, or say what the limit is."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        declared, received = int(Headers(scope=scope).get("content-length", 0)), 0
+
+        async def limited() -> Message:
+            nonlocal received
+            if declared <= BODY_BYTES:
+                message = await receive()
+                received += len(message.get("body", b""))
+                if received <= BODY_BYTES:
+                    return message
+            raise HTTPException(413, f"The body is over {BODY_BYTES >> 20} MB. Send fewer texts.")
+
+        await self._app(scope, limited, send)

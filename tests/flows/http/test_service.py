@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import yingping
+from flows.cli.http import http
 from flows.http import limits
 from flows.http.access import TOKEN_VARIABLE, check_token
 from flows.http.current_model import CurrentModel
@@ -66,6 +67,7 @@ def test_a_form_and_a_huge_body_are_refused(ask):
     chunked = ask("/predict", iter([b" " * limits.BODY_BYTES, b" "]))
     assert huge.status == chunked.status == 413
     assert "over 3 MB" in huge.body["detail"]
+    assert chunked.body == huge.body
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,6 @@ def test_the_openapi_page_needs_nothing_from_elsewhere(ask):
     assert set(ask("/openapi.json").body["paths"]) == {
         "/predict",
         "/opinions",
-        "/summary",
         "/health",
     }
 
@@ -116,10 +117,9 @@ def test_a_token_guards_all_but_the_health_check_and_the_page(serve, monkeypatch
     assert ask("/openapi.json").body["security"]
 
 
-def test_a_port_in_use_is_named(ask, cli):
-    code, _, said = cli("http", "--port", ask.port)
-    assert code == 1
-    assert f"Cannot listen on port {ask.port}" in said
+def test_a_port_in_use_is_named(ask, workspace):
+    with pytest.raises(YingpingError, match=f"Cannot listen on port {ask.port}"):
+        http(port=ask.port, workspace=workspace.root)
 
 
 def test_a_full_queue_is_refused_while_the_model_is_still_busy(ask, monkeypatch):
