@@ -9,6 +9,7 @@ from tasks.clean import clean
 from tasks.comparison.contender import contender
 from tasks.comparison.held_out import held_out
 from tasks.comparison.tabulate import tabulate
+from tasks.distil import distil
 from tasks.engine.stage import Run
 from tasks.evaluate import evaluate
 from tasks.features import featurise
@@ -17,6 +18,7 @@ from tasks.pairs import extract_pairs
 from tasks.parse import parse
 from tasks.report import report
 from tasks.split import split
+from tasks.teach import teach
 from tasks.train import train
 from tasks.vectors import fit_vectors
 from yingping.classifiers.catalogue import CLASSIFIERS, Design
@@ -34,7 +36,10 @@ def training(run: Run) -> None:
     else:
         design = CLASSIFIERS[run.settings.train.model]
         parses, vectors, hmm, features = _prepare(run, reviews, sides, [design])
-        model = train(run, reviews, sides, parses, vectors, hmm, features)
+        soft_labels = None
+        if run.settings.teacher.encoder:
+            soft_labels = distil(run, reviews, sides, teach(run, reviews, sides))
+        model = train(run, reviews, sides, parses, vectors, hmm, features, soft_labels)
     scores = evaluate(run, reviews, sides, model)
     report(run, reviews, sides, model, scores)
 

@@ -9,15 +9,18 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
 
+from storage.brief_settings import BriefSettings
 from storage.crawl_settings import CrawlSettings
 from storage.files.text_file import TextFile
 from yingping.errors import YingpingError
 from yingping.folders import BUNDLED, expand_home, ltp_model
 from yingping.settings import (
+    DistilSettings,
     FeatureSettings,
     HmmSettings,
     Section,
     SplitSettings,
+    TeacherSettings,
     TrainSettings,
     VectorSettings,
 )
@@ -28,7 +31,10 @@ _PATHS = (
     "text.stop_words",
     "train.start_from",
     "vectors.encoder",
+    "teacher.encoder",
+    "teacher.clauses",
     "opinions.aspects",
+    "brief.folder",
 )
 
 
@@ -80,9 +86,12 @@ class Settings(Section):
     vectors: VectorSettings = VectorSettings()
     hmm: HmmSettings = HmmSettings()
     features: FeatureSettings = FeatureSettings()
+    teacher: TeacherSettings = TeacherSettings()
+    distil: DistilSettings = DistilSettings()
     train: TrainSettings = TrainSettings()
     opinions: OpinionSettings = OpinionSettings()
     report: ReportSettings = ReportSettings()
+    brief: BriefSettings = BriefSettings()
     run: RunSettings = RunSettings()
     schedule: ScheduleSettings = ScheduleSettings()
 
@@ -117,9 +126,11 @@ def _read_toml(file: Path) -> dict[str, Any]:
 def _apply(values: dict[str, Any], override: str) -> None:
     key, equals, written = override.partition("=")
     section, dot, name = key.strip().partition(".")
-    if not (equals and dot):
+    if not (equals and dot) or "://" in key:
+        # An address may hold a secret.
+        given = "an address" if "://" in override else repr(override)
         raise YingpingError(
-            f"--set takes SECTION.KEY=VALUE, as in --set train.epochs=3. It got {override!r}."
+            f"--set takes SECTION.KEY=VALUE, as in --set train.epochs=3. It got {given}."
         )
     value: Any = written.strip()
     # Pydantic reads numbers and booleans from text, so only lists and quotes need TOML.

@@ -5,7 +5,7 @@ from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.sides import read_sides, texts_of
 
 
-@stage("train", sources=("base_model",), settings=("train",))
+@stage("train", sources=("base_model", "sentences"), settings=("train",))
 def adapt(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
 
     from yingping.classifiers.adapt import adapt_to_split
@@ -15,7 +15,9 @@ def adapt(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
     model, checkpoint = Model.load(job.sources.base_model), job.scratch / "checkpoint.safetensors"
     texts, sides = texts_of(cleaned, None), read_sides(split)
 
-    adapt_to_split(model, texts, sides, job.settings.train, checkpoint, job.progress)
+    adapt_to_split(
+        model, texts, sides, job.sources.sentences, job.settings.train, checkpoint, job.progress
+    )
 
     model.save(job.output / "model")
     return {"validation": model.record["validation"]}

@@ -2,10 +2,9 @@
 
 from storage.artifacts import Artifact
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.sides import read_sides
 
 
-@stage("train", sources=("characters", "stop_words"), settings=("train",))
+@stage("train", sources=("characters", "stop_words", "sentences"), settings=("train",))
 def train(
     job: Job,
     cleaned: Artifact,
@@ -14,15 +13,12 @@ def train(
     vectors: Artifact | None,
     hmm: Artifact | None,
     features: Artifact | None,
+    soft_labels: Artifact | None,
 ) -> Summary:
-    from tasks.outputs.training_set import new_model, stored_corpus, stored_inputs
-    from yingping.classifiers.train import train_model
+    from tasks.outputs.training_set import trained_model
 
-    settings, sides = job.settings.train, read_sides(split)
-    model = new_model(job, settings, sides, parses, vectors, hmm, features)
-    corpus = stored_corpus(cleaned, sides, stored_inputs(model, cleaned, parses, features))
-
-    train_model(model, corpus, settings, job.scratch / "checkpoint.safetensors", job.progress)
-
+    model = trained_model(
+        job, job.settings.train, cleaned, split, parses, vectors, hmm, features, soft_labels
+    )
     model.save(job.output / "model")
     return {"validation": model.record["validation"]}

@@ -11,6 +11,7 @@ from storage.workspace import Workspace
 # Test processes run side by side, and OpenMP threads that share a core stall each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.pop("YINGPING_WORKSPACE", None)
+os.environ.pop("YINGPING_ALERT_ADDRESS", None)
 os.environ.pop("PREFECT_API_URL", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -79,3 +80,21 @@ def cli(workspace, monkeypatch, capsys):
         return ended.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """A real BERT folder, with random weights."""
+    import transformers
+
+    from tests import corpus
+
+    folder = tmp_path_factory.mktemp("bert")
+    words = corpus.TARGETS + corpus.PRAISE + corpus.BLAME + corpus.DEGREES
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set("".join(words) + ",。"))]
+    (folder / "vocab.txt").write_text("\n".join(tokens), encoding="utf-8")
+    transformers.BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
+    transformers.set_seed(0)
+    config = transformers.BertConfig(len(tokens), 16, 5, 2, 16)
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder

@@ -15,6 +15,7 @@ from yingping.errors import YingpingError
 BUNDLED = "bundled"
 BUNDLED_PARSER = Path(__file__).parent / "bundled" / "parser"
 BUNDLED_MODEL = Path(__file__).parent / "bundled" / "model"
+SENTENCES = Path(__file__).parent / "bundled" / "sentences.tsv"
 STOP_WORDS = Path(__file__).parent / "text" / "stop_words.txt"
 TRAINED_KEYS = "trained.safetensors"
 # Format 2 adds the description's own digest, and a model's star calibration and clause sides.

@@ -47,6 +47,20 @@ class FeatureSettings(Section):
     """Baum-Welch passes of the polarity MHMM."""
 
 
+class TeacherSettings(Section):
+    encoder: str | None = None
+    """A BERT's name or folder, to tune as a teacher and distil. Needs `[teacher]`, and hours."""
+    reviews: int = Field(120_000, ge=10)
+    """Most reviews that tune the teacher."""
+    clauses: str | None = None
+    """A table of reviews labelled by clause, from which the teacher learns the sides of clauses."""
+
+
+class DistilSettings(Section):
+    reviews: int = Field(80_000, ge=1)
+    """Most reviews that the teacher then labels. Those that are hard to call come first."""
+
+
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {},
     "best": {"epochs": 10, "width": 128, "adversarial": 1.2, "learning_rate": 4e-3},
@@ -70,9 +84,9 @@ class TrainSettings(Section):
     film_lean: float = Field(0.5, ge=0, le=1)
     """Share of each film's own odds of praise that training does not ask the text to explain."""
     drills: float = Field(0.15, ge=0, le=1)
-    """Short made examples of negation, contrast and emoji, as a share of the training reviews."""
+    """Short extra examples of negation, idiom, emoji and the like, as a share of the reviews."""
     epochs: int = Field(3, ge=1)
-    """Most passes. A review of low weight may sit out two in three. A small corpus is repeated."""
+    """Most passes. A review of low weight sits out some of them. A small corpus is repeated."""
     patience: int = Field(2, ge=1)
     """Stop after this many epochs without a better validation loss."""
     steps: int | None = Field(None, ge=1)
@@ -85,6 +99,8 @@ class TrainSettings(Section):
     """Number of recurrent layers."""
     width: int = Field(96, ge=2, le=2048)
     """Size of the state in each direction."""
+    projection: int = Field(0, ge=0, le=2048)
+    """Narrow a word's vectors to this many features first, which is quicker. 0 does not."""
     reading: Literal["pooled", "last"] = "pooled"
     """Classify from the maximum and mean of all outputs, or from the last one."""
     optimiser: Literal["adam", "sgd"] = "adam"

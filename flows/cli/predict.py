@@ -92,9 +92,8 @@ def predict(
 def show_verdicts(records: Iterable[Record], clauses: bool = False) -> None:
     for record in records:
         text = " ".join(record["text"].split())
-        show(
-            f"{record['sentiment']:<9}  {record['p_positive']:.2f}  {record['stars']:.1f} stars  {text}"
-        )
+        figures = f"{record['p_positive']:.2f}  {record['stars']:.1f} stars"
+        show(f"{record['sentiment']:<9}  {figures}  {text}")
         for clause in record["clauses"] if clauses else ():
             show(f"{clause['side']:>15}  {' '.join(clause['text'].split())}")
         for name, line in _reasons(record).items():

@@ -13,7 +13,6 @@ from tasks.outputs.sides import read_sides, texts_of
 from tasks.outputs.words import stored_vectors
 from yingping.classifiers.catalogue import CLASSIFIERS
 from yingping.corpus.labels import NO_LABEL
-from yingping.corpus.sides import Sides
 from yingping.text.words import Words
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ def contender(classifier: str, seed: int) -> Stage[...]:
     if not CLASSIFIERS[classifier].is_network:
         return Stage(f"compare-{classifier}", _contend, options={"classifier": classifier})
     options = {"classifier": classifier, "seed": seed}
-    sources = ("characters", "stop_words")
+    sources = ("characters", "stop_words", "sentences")
     return Stage(f"compare-{classifier}-{seed}", _contend, sources, ("train",), options)
 
 
@@ -42,7 +41,7 @@ def _contend(
 ) -> Summary:
     sides = read_sides(split)
     started = perf_counter()
-    predict = _train(job, cleaned, sides, parses, vectors, hmm, features)
+    predict = _train(job, cleaned, split, parses, vectors, hmm, features)
     seconds = perf_counter() - started
 
     texts = read_table(judged_on / "reviews.parquet")["text"].to_pylist()
@@ -67,25 +66,23 @@ def _contend(
 def _train(
     job: Job,
     cleaned: Artifact,
-    sides: Sides,
+    split: Artifact,
     parses: Artifact,
     vectors: Artifact | None,
     hmm: Artifact | None,
     features: Artifact | None,
 ) -> "Predictor":
-    from tasks.outputs.training_set import new_model, stored_corpus, stored_inputs, stored_reader
+    from tasks.outputs.training_set import stored_reader, trained_model
     from yingping.classifiers.baselines import ngram_baseline, svm_baseline
-    from yingping.classifiers.train import train_model
 
     name = job.options["classifier"]
     if CLASSIFIERS[name].is_network:
         settings = job.settings.train.model_copy(
             update={"model": name, "seed": job.options["seed"]}
         )
-        model = new_model(job, settings, sides, parses, vectors, hmm, features)
-        corpus = stored_corpus(cleaned, sides, stored_inputs(model, cleaned, parses, features))
-        train_model(model, corpus, settings, job.scratch / "checkpoint.safetensors", job.progress)
+        model = trained_model(job, settings, cleaned, split, parses, vectors, hmm, features)
         return model.p_positive
+    sides = read_sides(split)
     if not vectors:
         return ngram_baseline(texts_of(cleaned, None, "normalised"), sides)
     shards = (words for _, words in read_shards(Words, parses.folder))

@@ -22,6 +22,7 @@ _SOURCE_NAMES = {
     "reviews": "the stored reviews",
     "characters": "the bundled parser's character vectors",
     "doubtful": "the setting train.doubtful",
+    "teacher_reviews": "the setting teacher.reviews",
 }
 
 

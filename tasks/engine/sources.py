@@ -35,8 +35,8 @@ class Sources:
                 return _parser_digest(self.parser)
             case "characters":
                 return _parser_digest(self.characters)
-            case "encoder":
-                encoder = self._settings.vectors.encoder
+            case "encoder" | "teacher_encoder":
+                encoder = getattr(self, name)
                 return _pretrained_digest(encoder, "transformers") if encoder else ""
             case "base_model" | "scoring_model":
                 folder = getattr(self, name)
@@ -94,6 +94,28 @@ class Sources:
     def stop_words(self) -> list[str]:
         path = self._settings.text.stop_words or folders.STOP_WORDS
         return _word_list(Path(path), "text.stop_words")
+
+    @property
+    def encoder(self) -> str | None:
+        return self._settings.vectors.encoder
+
+    @property
+    def teacher_encoder(self) -> str | None:
+        return self._settings.teacher.encoder
+
+    @property
+    def teacher_reviews(self) -> int:
+        """Here, so that the paths in the same section stay out of the key."""
+        return self._settings.teacher.reviews
+
+    @cached_property
+    def clause_labels(self) -> str:
+        path = self._settings.teacher.clauses
+        return _text(Path(path), "teacher.clauses") if path else ""
+
+    @cached_property
+    def sentences(self) -> str:
+        return folders.SENTENCES.read_text(encoding="utf-8")
 
     @property
     def doubtful(self) -> list[str]:

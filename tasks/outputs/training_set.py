@@ -1,16 +1,16 @@
-"""The earlier stages' artifacts, as the model and the reviews that training starts from."""
+"""From the earlier stages' artifacts to a trained model, for `train` and for the comparison."""
 
 from collections.abc import Sequence
 
 from storage.artifacts import Artifact
 from storage.shards import read_shard, read_table, shard_paths, shard_rows
 from tasks.engine.stage import Job
-from tasks.outputs.sides import texts_of
+from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.soft_labels import read_soft_labels
 from tasks.outputs.words import TrainingWords, stored_vectors
 from yingping.classifiers.examples import Corpus
 from yingping.classifiers.inputs import Inputs, build_inputs
-from yingping.classifiers.train import common_words, untrained_model
-from yingping.corpus.sides import Sides
+from yingping.classifiers.train import common_words, train_model, untrained_model
 from yingping.hmm.features import Features
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
@@ -21,27 +21,33 @@ from yingping.text.clauses import Clauses
 from yingping.text.words import Words
 
 
-def new_model(
+def trained_model(
     job: Job,
     settings: TrainSettings,
-    sides: Sides,
+    cleaned: Artifact,
+    split: Artifact,
     parses: Artifact,
     vectors: Artifact | None,
     hmm: Artifact | None,
     features: Artifact | None,
+    soft_labels: Artifact | None = None,
 ) -> Model:
-    return untrained_model(
+    sides = read_sides(split)
+    soft = soft_labels and read_soft_labels(soft_labels)
+    model = untrained_model(
         settings,
         stored_reader(parses, job.sources.stop_words),
         *(stored_vectors(vectors) if vectors else common_words(TrainingWords(parses, sides.train))),
         speller=job.sources.characters,
         hmm=hmm and Hmm.load(hmm.folder),
         polarity=features and PolarityHmm.load(features / "polarity.safetensors"),
+        learns_sides=soft is not None,
     )
-
-
-def stored_corpus(cleaned: Artifact, sides: Sides, inputs: Inputs) -> Corpus:
-    return Corpus(inputs, texts_of(cleaned, None, "normalised"), sides)
+    texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")
+    corpus = Corpus(stored_inputs(model, cleaned, parses, features), *texts, sides, soft)
+    checkpoint = job.scratch / "checkpoint.safetensors"
+    train_model(model, corpus, job.sources.sentences, settings, checkpoint, job.progress)
+    return model
 
 
 def stored_inputs(

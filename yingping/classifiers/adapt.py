@@ -14,6 +14,7 @@ from yingping.classifiers.train import train_model
 from yingping.columns import Integers
 from yingping.corpus.sides import Sides
 from yingping.errors import YingpingError
+from yingping.folders import SENTENCES
 from yingping.keys import text_keys
 from yingping.model import Model
 from yingping.progress import Progress, no_progress
@@ -42,7 +43,8 @@ def adapt(
     adapted = replace(model, network=copy.deepcopy(model.network))
     with TemporaryDirectory() as folder:
         checkpoint = Path(folder, "checkpoint.safetensors")
-        adapt_to_split(adapted, texts, sides, settings or TrainSettings(), checkpoint, no_progress)
+        sentences, settings = SENTENCES.read_text(encoding="utf-8"), settings or TrainSettings()
+        adapt_to_split(adapted, texts, sides, sentences, settings, checkpoint, no_progress)
     return adapted
 
 
@@ -50,13 +52,16 @@ def adapt_to_split(
     model: Model,
     texts: Sequence[str],
     sides: Sides,
+    sentences: str,
     settings: TrainSettings,
     checkpoint: Path,
     progress: Progress,
 ) -> None:
     settings = _with_shape_of(model, settings)
     normalised, inputs = model.read_inputs(texts, progress)
-    train_model(model, Corpus(inputs, normalised, sides), settings, checkpoint, progress)
+    train_model(
+        model, Corpus(inputs, texts, normalised, sides), sentences, settings, checkpoint, progress
+    )
 
 
 def _with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:

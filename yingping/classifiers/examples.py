@@ -1,12 +1,14 @@
 """What a classifier learns from."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yingping.classifiers.inputs import Inputs
+from yingping.classifiers.soft_labels import SoftLabels
 from yingping.columns import Flags, Floats, Integers
 from yingping.corpus.labels import NO_LABEL, balanced_weights
 from yingping.corpus.sides import Sides
@@ -27,23 +29,26 @@ class Examples:
     leans: Floats
     """Log odds of praise that training grants the review's film, so the text need not earn them."""
     is_doubtful: Flags
+    soft: SoftLabels
 
     @classmethod
     def labelled(cls, inputs: Inputs, texts: list[str], labels: Integers) -> "Examples":
         """With no stars and no film."""
         ones = np.ones(len(labels))
-        return cls(inputs, texts, labels, ones * np.nan, ones, ones * 0, ones == 0)
+        soft = SoftLabels.none(len(labels))
+        return cls(inputs, texts, labels, ones * np.nan, ones, ones * 0, ones == 0, soft)
 
-    def joined(self, other: "Examples", weight: float) -> "Examples":
-        """Once the classes are made even, each of `other` has `weight`, whatever its class."""
-        masses = np.array([self.weights[self.labels == label].sum() for label in (0, 1)])
-        scale = weight * 2 / np.count_nonzero(self.labels != NO_LABEL)
-        other = replace(other, weights=masses[other.labels] * scale)
+    def with_soft(self, inputs: Inputs, texts: list[str], soft: SoftLabels) -> "Examples":
+        """These examples, then some that have soft labels alone."""
+        more = Examples.labelled(inputs, texts, np.full(len(texts), NO_LABEL, np.int8))
         columns = ("labels", "stars", "weights", "leans", "is_doubtful")
         return Examples(
-            Inputs.join([self.inputs, other.inputs]),
-            self.texts + other.texts,
-            *(np.concatenate([getattr(self, name), getattr(other, name)]) for name in columns),
+            Inputs.join([self.inputs, inputs]),
+            self.texts + texts,
+            **{
+                name: np.concatenate([getattr(self, name), getattr(more, name)]) for name in columns
+            },
+            soft=self.soft.joined(soft),
         )
 
 
@@ -52,9 +57,11 @@ class Corpus:
     """A row for each cleaned review."""
 
     inputs: Inputs
+    originals: Sequence[str]
     texts: list[str]
     """Normalised."""
     sides: Sides
+    soft: SoftLabels | None = None
 
     def examples(self, rows: Flags, film_lean: float) -> Examples:
         sides = self.sides
@@ -68,6 +75,7 @@ class Corpus:
             weights**0.5 if film_lean else weights,
             film_leans(sides.films[rows], labels, weights, film_lean),
             sides.is_doubtful[rows],
+            self.soft.take(rows) if self.soft else SoftLabels.none(len(labels)),
         )
 
 

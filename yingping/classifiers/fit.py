@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import functional
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from yingping import training
 from yingping.classifiers.examples import Examples
+from yingping.classifiers.gradients import gradients
 from yingping.classifiers.logistic import calibrate, calibrated
-from yingping.classifiers.network import Batch, Network, padded_batches
-from yingping.classifiers.targets import Targets, targets_and_chances
+from yingping.classifiers.network import Network, padded_batches
+from yingping.classifiers.targets import targets_and_chances
 from yingping.columns import Floats, Integers
 from yingping.errors import YingpingError
 from yingping.evaluation import metrics
@@ -40,7 +40,8 @@ def fit_network(
     device = training.best_device()
     network.to(device)
     is_plain = settings.optimiser == "sgd"
-    learner = copy.deepcopy(network)
+    # In evaluation mode, cuDNN would keep nothing for the backward pass.
+    learner = copy.deepcopy(network).train()
     average = learner if is_plain else copy.deepcopy(network)
     weights, averaged = (
         [weight for weight in each.parameters() if weight.requires_grad]
@@ -52,34 +53,33 @@ def fit_network(
     history: list[dict[str, Any]] = notes["history"] if notes else []
     if is_adapting and not history:
         history.append({"epoch": 0, "train_loss": None} | _validate(network, validation))
-    targets, chances = targets_and_chances(train, is_plain, device)
+    targets, chances = targets_and_chances(train, is_plain, device, settings.epochs)
     epochs, steps = _schedule(train.inputs.lengths, chances, settings, is_adapting)
     for epoch in range(history[-1]["epoch"] if history else 0, epochs):
         if not settings.steps and history and epoch - _best(history) >= settings.patience:
             break
-        torch.manual_seed(settings.seed * 1000 + epoch)
-        learner.train()
         total = 0.0
         wanted = len(range(epoch, settings.steps, epochs)) if settings.steps else steps
-        batches = _batches(train.inputs.lengths, chances, settings, epoch)
-        for step, rows in enumerate(islice(batches, wanted)):
+        batches = islice(_batches(train.inputs.lengths, chances, settings, epoch), wanted)
+        results = gradients(learner, weights, train, targets, batches, settings, epoch)
+        move_average = get_ema_multi_avg_fn(1 - min(1.0, 4 / wanted))
+        for step, (loss, found) in enumerate(results):
+            total += loss
+            for weight, gradient in zip(weights, found, strict=True):
+                weight.grad = gradient
             if not is_plain:
                 training.set_learning_rate(optimiser, (epoch + step / wanted) / epochs)
-            optimiser.zero_grad()
-            batch = Batch.of(train.inputs, rows, device)
-            total += _backpropagate(learner, batch, targets.take(rows), settings)
-            if not is_plain:
                 torch.nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
             optimiser.step()
             if not is_plain:
-                with torch.no_grad():
-                    torch._foreach_lerp_(tuple(averaged), tuple(weights), min(1.0, 4 / wanted))
+                move_average(averaged, weights, None)
             progress(f"Training, epoch {epoch + 1} of {epochs}", step + 1, wanted)
         # Weights are stored at half precision, and must fit. NaN fails this too.
         if not all(weight.abs().max() < torch.finfo(torch.half).max for weight in weights):
             raise YingpingError("Training diverged. Lower train.learning_rate and run again.")
         scores = _validate(average, validation)
         history.append({"epoch": epoch + 1, "train_loss": total / wanted} | scores)
+        progress(_describe(history[-1]), epoch + 1, epochs)
         if settings.steps or _best(history) == epoch + 1:
             network.load_state_dict(average.state_dict())
         training.save_checkpoint(checkpoint, modules, optimiser, {"history": history})
@@ -132,28 +132,11 @@ def _one_pass(
     return [batches[index] for index in chance.permutation(len(batches))]
 
 
-def _backpropagate(
-    network: Network, batch: Batch, targets: Targets, settings: TrainSettings
-) -> float:
-    def loss_of(embedded: Tensor) -> Tensor:
-        with training.mixed_precision(embedded.device):
-            scores = network.star_scores(network(embedded, batch.lengths), batch.lengths)
-        verdict, rating = targets.losses(scores)
-        ((verdict + rating) / settings.batch).backward()
-        return verdict.detach() / settings.batch
-
-    embedded = network.embed(batch)
-    if not settings.adversarial:
-        return float(loss_of(embedded))
-    embedded.requires_grad_().retain_grad()
-    loss = loss_of(embedded)
-    assert embedded.grad is not None
-    # The change of each review's word vectors, of a fixed length, that raises its loss the most.
-    # MHMM features are few and strong, so such a step would simply erase them.
-    embedded.grad[..., network.spelling_width :] = 0
-    direction = functional.normalize(embedded.grad.flatten(1), dim=1).view_as(embedded)
-    loss_of(embedded.detach() + settings.adversarial * direction)
-    return float(loss)
+def _describe(scores: dict[str, Any]) -> str:
+    return (
+        f"After epoch {scores['epoch']}, validation has balanced accuracy "
+        f"{scores['validation_accuracy']:.3f} and loss {scores['validation_loss']:.4f}"
+    )
 
 
 def _validate(network: Network, validation: Examples) -> dict[str, Any]:

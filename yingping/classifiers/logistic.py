@@ -6,6 +6,7 @@ import numpy as np
 
 from yingping.columns import Floats, Integers, sigmoid
 from yingping.corpus.labels import balanced_weights
+from yingping.threads import limited_threads
 
 _CALIBRATION_PULL = 2.0
 
@@ -32,7 +33,8 @@ def fit_logistic(
 
     bounds = [(0.0, None)] * (len(prior) - 1) + [(None, None)] if never_negative else None
     options = {"maxiter": 100, "maxcor": 5, "ftol": 1e-5}
-    fitted = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    with limited_threads():
+        fitted = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return fitted.x, float(fitted.fun / weights.sum())
 
 

@@ -21,17 +21,18 @@ from yingping.classifiers.inputs import (
 from yingping.columns import Floats, Integers
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import FEATURES
-from yingping.training import SequenceDropout
 from yingping.verdicts import SIDES
 
 CELLS = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
 STARS = 5
 # The fields of `Architecture` that are settings under [train].
-SETTINGS = ("model", "cell", "bidirectional", "depth", "width", "reading", "dropout")
+SETTINGS = ("model", "cell", "bidirectional", "depth", "width", "projection", "reading", "dropout")
 _TAG_WIDTH = 12
 _WORD_DROPOUT = 0.1
 _STEPS_PER_BATCH = 4000
 _CLEAR_SIDE = 0.8
+# Draws dropout in training. Each batch has its own, so that batches can run side by side.
+Noise = torch.Generator | None
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Architecture:
     width: int
     reading: str
     dropout: float
+    projection: int = 0
     sides: bool = False
     """Whether it has learned the sides of clauses. If not, their star scores stand in."""
 
@@ -89,6 +91,9 @@ class Network(nn.Module):
         self.characters = nn.Embedding.from_pretrained(characters)
         width = words.shape[1] * bool(design.words) + 2 * characters.shape[1] * design.characters
         self.spelling_width = width
+        if width and architecture.projection:
+            self.project = nn.Linear(width, architecture.projection)
+            width = architecture.projection
         if hmm and design.gamma:
             vectors = hmm.paper_vectors if design.gamma == "paper" else hmm.spread_vectors
             table = np.pad(vectors(slice(None)), ((1, 0), (0, 0)))
@@ -107,19 +112,18 @@ class Network(nn.Module):
             for inputs in [width] + [outputs] * (architecture.depth - 1)
             for _ in range(directions)
         )
-        self.dropout = SequenceDropout(architecture.dropout)
         self.output = nn.Linear(outputs * (2 if architecture.reading == "pooled" else 1), STARS)
         if architecture.sides:
             self.sides = nn.Linear(2 * outputs, len(SIDES))
 
-    def embed(self, batch: Batch) -> Tensor:
+    def embed(self, batch: Batch, noise: Noise = None) -> Tensor:
         """[review, step, width]"""
         ids, design = batch.ids, self.design
         parts = []
         if design.words:
             words = ids[..., WORD]
-            if self.training and self.architecture.dropout:
-                words = words * (torch.rand(words.shape, device=ids.device) > _WORD_DROPOUT)
+            if noise and self.architecture.dropout:
+                words = words * _kept(words.shape, _WORD_DROPOUT, noise)
             vectors = self.words(words)
             if design.words == "triples":
                 vectors = nn.functional.avg_pool1d(vectors.mT, 3, stride=1, padding=1).mT
@@ -132,7 +136,7 @@ class Network(nn.Module):
             parts += [self.relations(ids[..., RELATION]), batch.polarity]
         return torch.cat(parts, dim=2)
 
-    def forward(self, embedded: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, embedded: Tensor, lengths: Tensor, noise: Noise = None) -> Tensor:
         """[review, step, width]: the states of all directions, step for step."""
         steps = torch.arange(embedded.shape[1], device=lengths.device)
         reviews = torch.arange(len(lengths), device=lengths.device)
@@ -144,16 +148,19 @@ class Network(nn.Module):
             return states.flatten(0, 1).index_select(0, mirror).view(states.shape)
 
         directions = 1 + self.architecture.bidirectional
-        states = embedded
+        states = self._dropout(embedded, noise)
+        if self.spelling_width and self.architecture.projection:
+            spelling = nn.functional.gelu(self.project(states[..., : self.spelling_width]))
+            states = torch.cat([spelling, states[..., self.spelling_width :].to(spelling.dtype)], 2)
         for first in range(0, len(self.layers), directions):
-            states = self.dropout(states)
+            states = self._dropout(states, noise) if first else states
             outputs = [self.layers[first](states)[0]]
             if directions == 2:
                 outputs.append(reverse(self.layers[first + 1](reverse(states))[0]))
             states = torch.cat(outputs, dim=2)
         return states
 
-    def star_scores(self, states: Tensor, lengths: Tensor) -> Tensor:
+    def star_scores(self, states: Tensor, lengths: Tensor, noise: Noise = None) -> Tensor:
         """[review, STARS]"""
         if self.architecture.reading == "last":
             last = states[torch.arange(len(lengths)), lengths - 1]
@@ -165,9 +172,9 @@ class Network(nn.Module):
             mean = (share[:, None] @ states)[:, 0]
             lowered = states - 4 * ~real[..., None]
             # amax is the quicker to run, and max to train.
-            peak = lowered.max(dim=1).values if self.training else lowered.amax(dim=1)
+            peak = lowered.max(dim=1).values if noise else lowered.amax(dim=1)
             summary = torch.cat([peak, mean], dim=1)
-        scores: Tensor = self.output(self.dropout(summary[:, None])[:, 0])
+        scores: Tensor = self.output(self._dropout(summary[:, None], noise)[:, 0])
         return scores.float()
 
     def side_scores(self, states: Tensor, steps: Tensor, firsts: Tensor) -> Tensor:
@@ -185,10 +192,15 @@ class Network(nn.Module):
         # A clause takes no side unless one side clearly outweighs the other.
         return torch.stack([blame, stars[:, 2], praise, (blame + praise) / 2 + _CLEAR_SIDE], dim=1)
 
+    def _dropout(self, states: Tensor, noise: Noise) -> Tensor:
+        """One mask for all steps of a review, since masks are slow to draw."""
+        if not (noise and (share := self.architecture.dropout)):
+            return states
+        return states * (_kept(states[:, :1].shape, share, noise).to(states.dtype) / (1 - share))
+
     @torch.no_grad()
     def outputs(self, inputs: Inputs, clause_bounds: Integers | None = None) -> Outputs:
         """Before calibration. Clauses are scored only if their `clause_bounds` are given."""
-        self.eval()
         device = self.output.weight.device
         stars = np.zeros((len(inputs), STARS))
         clauses = 0 if clause_bounds is None else clause_bounds[-1]
@@ -202,6 +214,10 @@ class Network(nn.Module):
                 found, *places = clause_steps(inputs, rows, clause_bounds, device)
                 sides[found] = self.side_scores(states, *places).softmax(dim=1).cpu().numpy()
         return Outputs(stars, sides)
+
+
+def _kept(shape: torch.Size, share_dropped: float, noise: torch.Generator) -> Tensor:
+    return torch.rand(shape, generator=noise, device=noise.device) > share_dropped
 
 
 def clause_steps(

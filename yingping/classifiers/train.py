@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,10 +16,12 @@ from yingping.classifiers.fit import fit_network
 from yingping.classifiers.inputs import Lexicon
 from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import SETTINGS, Architecture, Network
-from yingping.classifiers.ngrams import fit_ngrams
+from yingping.classifiers.ngrams import NgramModel, fit_ngrams
 from yingping.classifiers.packing import pack, unpack
+from yingping.classifiers.stars import UNCALIBRATED, WITHOUT_STARS, calibrate_stars
 from yingping.columns import Floats
-from yingping.corpus.labels import NO_LABEL
+from yingping.corpus.labels import NO_LABEL, balanced_weights
+from yingping.corpus.marks import read_marked_sentences
 from yingping.evaluation import metrics
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
@@ -32,6 +35,7 @@ from yingping.training import loading
 _VECTOR_SCALE = 0.5
 _MOST_UNREAD_WORDS = 30_000
 _DRILL_WEIGHT = 0.7
+_CLEAR_DRILL = 0.9
 # A few dozen validation reviews must not undo a calibration that thousands made.
 _ADAPTING_PULL = 10.0
 
@@ -52,6 +56,7 @@ def untrained_model(
     speller: Path,
     hmm: Hmm | None,
     polarity: PolarityHmm | None,
+    learns_sides: bool = False,
 ) -> Model:
     """`speller` is a parser, whose character vectors know more characters than any corpus."""
     parser = Student.load(speller)
@@ -60,7 +65,9 @@ def untrained_model(
     table = torch.randn(vectors.shape) if design.words == "random" else torch.from_numpy(vectors)
     table = torch.nn.functional.pad(table, (0, 0, 1, 0))
     characters = parser.character_vectors.weight.detach()
-    architecture = Architecture(**{name: getattr(settings, name) for name in SETTINGS})
+    architecture = Architecture(
+        **{name: getattr(settings, name) for name in SETTINGS}, sides=learns_sides
+    )
     network = Network(
         architecture,
         (table if design.words else table[:1]) * _VECTOR_SCALE,
@@ -79,31 +86,33 @@ def untrained_model(
     )
 
 
-def with_drills(model: Model, train: Examples, settings: TrainSettings) -> Examples:
-    texts, labels = make_drills(train, model.lexicon.words, settings.drills, settings.seed)
-    if not texts:
-        return train
-    normalised, inputs = model.read_inputs(texts)
-    return train.joined(Examples.labelled(inputs, normalised, labels), _DRILL_WEIGHT)
-
-
 @loading()
 def train_model(
-    model: Model, corpus: Corpus, settings: TrainSettings, checkpoint: Path, progress: Progress
+    model: Model,
+    corpus: Corpus,
+    sentences: str,
+    settings: TrainSettings,
+    checkpoint: Path,
+    progress: Progress,
 ) -> None:
     """Train a new model, or adapt one that is trained already. It uses up `corpus`."""
-    sides = corpus.sides
-    rated = sides.train & (sides.labels != NO_LABEL)
+    sides, is_adapting = corpus.sides, len(model.calibration) > 0
+    used = sides.labels != NO_LABEL
     if settings.optimiser != "sgd":
-        rated |= sides.train & (sides.stars == 3)
-    train, validation = (
-        corpus.examples(rows, settings.film_lean) for rows in (rated, sides.validation)
+        used |= (sides.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
+    used &= sides.train
+    train, validation, rated = (
+        corpus.examples(rows, settings.film_lean)
+        for rows in (used, sides.validation, sides.validation | sides.middling_validation)
     )
     # The inputs are most of a large run's memory, so only one copy is kept.
     del corpus.inputs
-    progress("Making drills", 0, 1)
-    train = with_drills(model, train, settings)
-    is_adapting = len(model.calibration) > 0
+    originals, marked = list(compress(corpus.originals, used)), read_marked_sentences(sentences)
+    texts, soft = make_drills(train, originals, marked, settings.drills, settings.seed)
+    if texts:
+        normalised, inputs = model.read_inputs(texts, progress)
+        train = train.with_soft(inputs, normalised, soft)
+
     history = fit_network(
         model.network, train, validation, settings, checkpoint, progress, is_adapting
     )
@@ -111,21 +120,39 @@ def train_model(
     model.network.load_state_dict(unpack(pack(model.network.state_dict())))
     if model.network.design.ngrams:
         progress("Fitting character n-grams", 0, 1)
-        model.ngrams = fit_ngrams(
-            train.texts, train.labels, train.weights, model.ngrams, train.leans
-        )
-    votes = model.votes(validation.texts, model.network.outputs(validation.inputs))
-    if is_adapting:
-        model.calibration, _ = calibrate(
-            votes, validation.labels, model.calibration, _ADAPTING_PULL
-        )
-    else:
-        model.calibration, _ = calibrate(votes, validation.labels)
+        model.ngrams = _fit_ngrams(train, model.ngrams)
+    scores = _calibrate(model, rated, is_adapting, has_stars=not np.isnan(train.stars).all())
     model.trained_keys = np.union1d(model.trained_keys, sides.keys[sides.train])
     model.record = {
         # A folder's path says nothing on another machine.
         "settings": settings.model_dump() | {"start_from": is_adapting},
-        "reviews": int(rated.sum()),
+        "reviews": int(used.sum()),
         "history": history,
-        "validation": metrics.score(validation.labels, calibrated(votes, model.calibration)),
+        "validation": scores,
     }
+
+
+def _fit_ngrams(train: Examples, base: NgramModel | None) -> NgramModel:
+    """They take no soft labels, so a clear drill counts as a review of its side."""
+    is_drill = np.isnan(train.stars) & (train.labels == NO_LABEL)
+    is_drill &= train.soft.verdicts.max(axis=1) > _CLEAR_DRILL
+    labels = np.where(is_drill, train.soft.verdicts.argmax(axis=1), train.labels)
+    weights = np.where(is_drill, _DRILL_WEIGHT, balanced_weights(train.labels, train.weights))
+    return fit_ngrams(train.texts, labels, weights, base, train.leans)
+
+
+def _calibrate(model: Model, rated: Examples, is_adapting: bool, has_stars: bool) -> dict[str, Any]:
+    """On the validation reviews, three stars included. Returns the scores on them."""
+    outputs = model.network.outputs(rated.inputs)
+    votes, labelled = model.votes(rated.texts, outputs), rated.labels != NO_LABEL
+    labels = rated.labels[labelled]
+    if is_adapting:
+        model.calibration, _ = calibrate(votes[labelled], labels, model.calibration, _ADAPTING_PULL)
+    else:
+        model.calibration, _ = calibrate(votes[labelled], labels)
+        model.star_calibration = UNCALIBRATED if has_stars else WITHOUT_STARS
+    chances = calibrated(votes, model.calibration)
+    model.star_calibration = calibrate_stars(
+        outputs.stars, chances, rated.stars, model.star_calibration
+    )
+    return metrics.score(labels, chances[labelled])

@@ -8,6 +8,7 @@ a review turn at a contrast. Emissions back off from the pair to its words.
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from yingping.keys import Keys, combine, commonest, find
 LEVELS = ("dependent", "head", "dependent_relation", "head_relation", "pair")
 FEATURES = (*LEVELS, "transition", "support", "posterior")
 _MIN_COUNT = 2
-_MAX_KEYS = 130_000
+_MAX_KEYS = 200_000
 _PSEUDO_COUNT = 8.0
 _TRANSITION_PSEUDO_COUNT = 50.0
 _STAY = 0.95
@@ -55,8 +56,7 @@ class PolarityHmm:
         self, observations: Observations, rows: list[Integers]
     ) -> tuple[list[Floats], Floats]:
         def smoothed(level: int, prior: Floats | float) -> tuple[Floats, Floats]:
-            # Row -1, for an unknown key, finds the zeros added here.
-            counts = np.pad(self.counts[level], ((0, 1), (0, 0)))[rows[level]].astype(np.float32)
+            counts = self._padded_counts[level][rows[level]].astype(np.float32)
             share = sigmoid(np.asarray(prior, np.float32))
             praise = counts[:, 1] + _PSEUDO_COUNT * share
             blame = counts[:, 0] + _PSEUDO_COUNT * (1 - share)
@@ -70,6 +70,11 @@ class PolarityHmm:
         transition = self.relation_odds[self._before(observations), observations.relation]
         odds = [dependent, head, dependent_relation, head_relation, pair, transition]
         return odds, np.log1p(seen) / 4
+
+    @cached_property
+    def _padded_counts(self) -> list[Floats]:
+        """Row -1, for an unknown key, finds zeros."""
+        return [np.pad(counts, ((0, 1), (0, 0))) for counts in self.counts]
 
     def _before(self, observations: Observations) -> Integers:
         return _previous_relations(observations, len(self.stay))

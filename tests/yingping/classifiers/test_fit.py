@@ -67,7 +67,7 @@ def test_training_learns_and_resumes_to_the_same_weights(tmp_path, adversarial):
     resumed, _ = train("broken", lambda activity, *_: activities.add(activity))
 
     assert history[-1]["validation_accuracy"] > 0.9
-    assert activities == {"Training, epoch 3 of 3"}
+    assert {each for each in activities if "Training" in each} == {"Training, epoch 3 of 3"}
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
 
 

@@ -6,8 +6,8 @@ import torch
 
 from yingping.classifiers.examples import Examples, film_leans
 from yingping.classifiers.inputs import Inputs
+from yingping.classifiers.soft_labels import SoftLabels
 from yingping.classifiers.targets import targets_and_chances
-from yingping.corpus.labels import balanced_weights
 
 CPU = torch.device("cpu")
 SURE_PRAISE = torch.tensor([[-9.0, -9, 0, 9, 9]])
@@ -27,13 +27,16 @@ def test_drawing_by_chance_keeps_the_classes_even():
     assert chances.sum() < 50 and chances.min() >= 1 / 3
 
 
-def test_drills_count_alike_in_both_classes_beside_lopsided_reviews():
-    def examples(labels):
-        inputs = Inputs(np.zeros(len(labels) + 1, int), np.zeros((0, 5)), np.zeros((0, 8)))
-        return Examples.labelled(inputs, [], np.array(labels))
-
-    both = examples([1] * 90 + [0] * 10).joined(examples([0, 1]), 0.5)
-    assert balanced_weights(both.labels, both.weights)[-2:] == pytest.approx(0.5, abs=0.01)
+def test_a_soft_label_counts_in_every_epoch_and_gets_no_lean():
+    labels = np.array([1] * 90 + [0] * 10)
+    inputs = Inputs(np.zeros(1, int), np.zeros((0, 6)), np.zeros((0, 8)))
+    scores = np.log([[0.1, 0.1, 0.2, 0.3, 0.3]])
+    soft = SoftLabels.of_scores(scores, SoftLabels.none(1).clauses)
+    examples = Examples.labelled(inputs, [], labels).with_soft(inputs, ["还行"], soft)
+    examples.leans[:] = 3
+    assert targets_and_chances(examples, False, CPU)[1][-1] == 1
+    entropy = -(0.25 * np.log(0.25) + 0.75 * np.log(0.75))
+    assert verdict_loss(examples, 100, torch.tensor(scores)) == pytest.approx(entropy)
 
 
 def test_a_doubtful_rating_costs_a_sure_network_little():
