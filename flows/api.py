@@ -84,3 +84,15 @@ def score(
         from flows.score import score as flow
 
         return flow(str(store.workspace.root), list(overrides), str(store.model_folder), force)
+
+
+def summary(
+    workspace: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    films: Sequence[str] = (),
+    model: str | None = None,
+) -> list[dict[str, Any]]:
+    """Each film's summary, as `yingping summary --json` gives it. It needs no Prefect."""
+    from tasks.summary import summary_records
+
+    return summary_records(Workspace.locate(workspace), overrides, films, model)

@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from storage.brief_settings import BriefSettings
 from storage.crawl_settings import CrawlSettings
 from storage.files.text_file import TextFile
+from storage.theme_settings import SummarySettings
 from yingping.errors import YingpingError
 from yingping.folders import BUNDLED, expand_home, ltp_model
 from yingping.settings import (
@@ -90,6 +91,7 @@ class Settings(Section):
     distil: DistilSettings = DistilSettings()
     train: TrainSettings = TrainSettings()
     opinions: OpinionSettings = OpinionSettings()
+    summary: SummarySettings = SummarySettings()
     report: ReportSettings = ReportSettings()
     brief: BriefSettings = BriefSettings()
     run: RunSettings = RunSettings()

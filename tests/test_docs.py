@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md"), *ROOT.glob("yingping/bundled/*.md")]
 REFERENCE = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
 # These take minutes, or a site, and are run by tests of their own. Here their options are checked.
-HEAVY = {"crawl", "serve", "demo", "run", "compare", "parser"}
+HEAVY = {"crawl", "serve", "http", "demo", "run", "compare", "parser"}
 
 
 def blocks(page, language):

@@ -5,8 +5,9 @@ yingping.load().predict(["开头有点拖沓，但是后面太精彩了"])
 yingping.opinions.extract(["开头有点拖沓，但是后面太精彩了"])
 """
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from yingping import opinions
 from yingping.errors import YingpingError
@@ -15,7 +16,7 @@ from yingping.folders import BUNDLED_MODEL, expand_home
 if TYPE_CHECKING:
     from yingping.model import Model
 
-__all__ = ["YingpingError", "load", "opinions"]
+__all__ = ["YingpingError", "load", "opinions", "summarise"]
 
 
 def load(folder: str | Path | None = None) -> "Model":
@@ -24,3 +25,19 @@ def load(folder: str | Path | None = None) -> "Model":
     from yingping.model import Model
 
     return Model.load(BUNDLED_MODEL if folder is None else expand_home(folder).resolve())
+
+
+def summarise(
+    reviews: Any,
+    model: "Model | None" = None,
+    language: str = "en",
+    nicknames: Mapping[str, Sequence[str]] | None = None,
+    themes: Mapping[str, Sequence[str]] | None = None,
+) -> list[dict[str, Any]]:
+    """Each film's summary, as `yingping summary --json` gives it.
+
+    `reviews` are texts, or a table with `text` and any of `film`, `stars`, `time` and `votes`.
+    """
+    from yingping.summary import tables
+
+    return tables.summarise(reviews, model or load(), language, nicknames, themes)

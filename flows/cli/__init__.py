@@ -12,7 +12,9 @@ from flows.cli import operating, opinions, parser, predict, report, training
 from flows.cli.console import escape_what_cannot_be_printed, say
 from flows.cli.crawl import crawl
 from flows.cli.demo import demo
+from flows.cli.http import http
 from flows.cli.reviews import export_reviews, import_reviews, remove_reviews
+from flows.cli.summary import summary
 from tasks.engine.startup import collect_garbage_seldom
 from yingping.errors import YingpingError
 
@@ -50,8 +52,10 @@ app.command("pairs")(parser.pairs)
 app.command("parse")(parser.parse)
 app.command("opinions")(opinions.opinions)
 app.command("score")(operating.score)
+app.command("summary")(summary)
 app.command("report")(report.report)
 app.command("serve")(operating.serve)
+app.command("http")(http)
 app.command("models")(operating.models)
 app.command("prune")(operating.prune)
 app.command("settings")(training.settings)

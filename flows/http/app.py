@@ -8,6 +8,7 @@ from fastapi import FastAPI, HTTPException
 from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from yingping.answers import opinion_records
 
 from flows.http import limits
 from flows.http.access import STATIC_PATH, AccessCheck
@@ -16,7 +17,6 @@ from flows.http.current_model import CurrentModel, Loaded
 from flows.http.errors import explain_failures
 from storage.workspace import Workspace
 from tasks.engine.sources import Sources
-from yingping.answers import opinion_records
 from yingping.records import verdict_records
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
-from tasks.outputs.score_table import ScoreTable
-from tasks.outputs.words import stored_vectors
 
 from storage.artifacts import Artifact, ArtifactStore
 from storage.reviews import ReviewStore
 from storage.shards import read_shard, read_shards, read_table, shard_paths, shard_rows
 from storage.workspace import Workspace
+from tasks.outputs.score_table import ScoreTable
+from tasks.outputs.words import stored_vectors
 from yingping import folders, load
 from yingping.errors import YingpingError
 from yingping.frames import item_frame

@@ -266,3 +266,11 @@ def test_compare_trains_each_classifier_as_a_cached_task(trained):
     ]
     assert len(second["classifiers"]["word2vec"]["accuracy_by_seed"]) == 2
     assert "| Mean word2vec, SVM |" in (trained.reports / "comparison.md").read_text()
+
+
+def test_a_model_of_one_film_is_not_put_in_use_however_it_scores_there(workspace, prefect_api):
+    opposite = corpus.invented_reviews(400, films=1, praise=corpus.BLAME, blame=corpus.PRAISE)
+    corpus.store(workspace, opposite)
+    result = api.run(workspace.root, corpus.SMALL)
+    assert result.summaries["evaluate"]["model"]["accuracy"] > 0.9
+    assert not result.is_current and "too little evidence" in result.decision

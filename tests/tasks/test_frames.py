@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from tasks.outputs.scores import scored_reviews
 
 from tasks.outputs.frames import load_hmm, load_stage
+from tasks.outputs.scores import scored_reviews
 from tests import corpus
 from yingping import frames
 from yingping.errors import YingpingError

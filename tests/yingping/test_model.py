@@ -3,12 +3,14 @@ import shutil
 import subprocess
 import sys
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import yingping
+from storage.models import model_id
 from tests import corpus
 from yingping.errors import YingpingError
 from yingping.evaluation import metrics
@@ -135,3 +137,50 @@ def test_the_bundled_model_is_accurate_on_films_that_it_never_saw(model, real_da
     assert scores["accuracy"] >= 0.84
     assert scores["auc"] >= 0.925
     assert scores["ece"] <= 0.03
+
+
+def test_a_table_of_one_column_is_read_by_its_rows(model):
+    table = pd.DataFrame({"text": ["太好看了", "烂透了"], "stars": [5, 1]})
+    assert [each.sentiment for each in model.predict(table[["text"]])] == ["positive", "negative"]
+    assert len(yingping.opinions.extract(table[["text"]])) == 2
+    for given, cause in [(table, "2 columns"), ({"text": ["好"]}, "mapping")]:
+        with pytest.raises(YingpingError, match=cause):
+            model.predict(given)
+
+
+@pytest.mark.parametrize("released", [False, True])
+@pytest.mark.parametrize("key", ["calibration", "architecture", "record", "files", "edit"])
+def test_a_description_that_lacks_a_key_or_was_edited_is_damaged(tmp_path, released, key):
+    source = Path(__file__).parents[1] / "released/format-1/model" if released else BUNDLED_MODEL
+    folder = shutil.copytree(source, tmp_path / "models" / model_id(source))
+    description = json.loads((folder / "model.json").read_bytes())
+    if key == "edit":
+        description["calibration"][0] *= -1
+    else:
+        del description[key]
+    (folder / "model.json").write_text(json.dumps(description))
+    with pytest.raises(YingpingError, match=r"damaged: model\.json"):
+        yingping.load(folder)
+
+
+def test_stars_are_five_chances_that_agree_with_the_verdict(model):
+    best, worst = verdicts = model.predict(["绝对的神作，太精彩了", "烂片，浪费时间"])
+    assert best.stars > 4 and worst.stars < 2
+    for verdict in verdicts:
+        one, two, _, four, five = verdict.p_stars
+        assert sum(verdict.p_stars) == pytest.approx(1, abs=1e-3)
+        assert (four + five) / (one + two + four + five) == pytest.approx(
+            verdict.p_positive, abs=1e-3
+        )
+
+
+def test_a_mixed_review_shows_where_it_turns(model):
+    (verdict,) = model.predict(["画面非常漂亮，可惜剧情烂透了。"])
+    assert [(each.text, each.side) for each in verdict.clauses] == [
+        ("画面非常漂亮，", "praise"),
+        ("可惜剧情烂透了。", "blame"),
+    ]
+
+
+def test_a_model_prints_in_a_line(model):
+    assert len(repr(model)) < 100 and "LSTM" in repr(model)

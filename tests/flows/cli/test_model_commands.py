@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import re
 from importlib.metadata import version
@@ -40,6 +41,7 @@ def test_predict_keeps_every_row_and_column_in_order(cli, file, tmp_path):
 def test_evaluate_counts_only_labelled_reviews(cli, file):
     scores = json.loads(cli("evaluate", file, "--json")[1])
     assert (scores["n"], scores["accuracy"], scores["auc"]) == (2, 1, 1)
+    assert 0 < scores["stars_error"] < 1
 
 
 def test_version(cli):
@@ -144,3 +146,43 @@ def test_a_mistake_gets_one_message(cli, arguments, cause):
     code, out, said = cli(*arguments)
     assert (code, out) == (1, "")
     assert said.startswith("Error: ") and cause in said and said.count("\n") == 1
+
+
+@pytest.mark.parametrize("command", ["predict", "parse"])
+def test_an_output_destroys_neither_stored_reviews_nor_an_input(cli, workspace, file, command):
+    cli("import", file)
+    (part,) = workspace.reviews.glob("*.parquet")
+    before = part.read_bytes(), file.read_bytes()
+
+    assert "stored data" in cli(command, "好看", "--output", part, "--overwrite")[2]
+    assert "was imported" in cli(command, "好看", "--output", file)[2]
+    assert "replace the input" in cli(command, "--input", file, "--output", file)[2]
+
+    assert (part.read_bytes(), file.read_bytes()) == before
+    assert [cli(command, "好", "--output", file.with_name("out.jsonl"))[0] for _ in "12"] == [0, 0]
+    assert cli(command, "--input", file, "--output", file, "--overwrite")[0] == 0
+    assert file.read_bytes() != before[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "piped"),
+    [([], "太精彩了\r\n烂片,浪费时间\n"), (["--input", "-"], "id,text\n1,太精彩了\n2,烂片\n")],
+)
+def test_predict_reads_standard_input(cli, monkeypatch, arguments, piped):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
+    verdicts = json.loads(cli("predict", "--json", *arguments)[1])
+    assert [each["sentiment"] for each in verdicts] == ["positive", "negative"]
+    assert verdicts[0]["text"] == "太精彩了"
+
+
+def test_an_emoji_survives_output_in_gbk(cli, monkeypatch):
+    printed = io.TextIOWrapper(io.BytesIO(), encoding="gbk", write_through=True)
+    monkeypatch.setattr("sys.stdout", printed)
+    assert cli("predict", "好看👍", "--json")[0] == 0
+    assert json.loads(printed.buffer.getvalue().decode("gbk"))[0]["text"] == "好看👍"
+
+
+def test_compare_advises_no_flag_that_it_lacks(cli, trained, tmp_path):
+    (tmp_path / "unrated.csv").write_text("text\n很好看\n很难看\n", encoding="utf-8")
+    code, _, said = cli("compare", "--test", tmp_path / "unrated.csv")
+    assert code == 1 and "no ratings" in said and "--rating-column" not in said
