@@ -133,6 +133,8 @@ class Walk:
                     self._refused(cursor, page, opens_film=listing == "all")
                     continue
                 self._just_capped = None
+                if page.people:
+                    self._notes.people[film] = page.people
                 if title := next(iter(page.titles.values()), None):
                     self._notes.titles.setdefault(film, title)
                 if page.shares:

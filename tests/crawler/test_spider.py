@@ -47,6 +47,7 @@ def test_each_film_gets_its_own_ending(crawl, site, workspace):
     }
     assert (reviews["short-2"]["text"], reviews["short-2"]["stars"]) == ("长" * 340, None)
     assert ReviewStore(workspace).film_titles() == {"7": "山海", "2": "影片2", "8": "无人"}
+    assert ReviewStore(workspace).snapshot().people == {"7": ["林远山", "周小满"]}
     assert all(visit.headers["User-Agent"].startswith("yingping/") for visit in site.visits)
 
 
