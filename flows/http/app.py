@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException
+from fastapi import FastAPI, HTTPException, Query
 from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
-from yingping.answers import opinion_records
 
 from flows.http import limits
 from flows.http.access import STATIC_PATH, AccessCheck
@@ -17,7 +16,8 @@ from flows.http.current_model import CurrentModel, Loaded
 from flows.http.errors import explain_failures
 from storage.workspace import Workspace
 from tasks.engine.sources import Sources
-from yingping.records import verdict_records
+from tasks.summary import summary_records
+from yingping.records import opinion_records, verdict_records
 
 
 class Texts(BaseModel):
@@ -52,8 +52,14 @@ def create_app(
 
     # A queue each, so that slow work never holds up a verdict.
     verdicts = queue(lambda loaded, texts: verdict_records(loaded.model, texts))
-    explained = queue(lambda loaded, texts: verdict_records(loaded.model, texts, True), True)
+    explained = queue(
+        lambda loaded, texts: verdict_records(loaded.model, texts, True), is_slow=True
+    )
     opinions = queue(lambda loaded, texts: opinion_records(loaded.model, texts, aspects))
+    summaries = queue(
+        lambda loaded, films: summary_records(workspace, overrides, films, str(loaded.folder)),
+        is_slow=True,
+    )
 
     app: FastAPI = FastAPIOffline(
         title="yingping",
@@ -81,6 +87,14 @@ def create_app(
     async def find_opinions(body: Texts) -> JSONResponse:
         _check_size(body.texts, limits.TEXTS, limits.CHARACTERS)
         return _respond(await opinions.submit(body.texts))
+
+    @app.get("/summary", summary="Stored films, as `yingping summary --json` gives them")
+    async def summarise(
+        film: Annotated[
+            list[str] | None, Query(description="An id, URL or title. Default: every film.")
+        ] = None,
+    ) -> JSONResponse:
+        return _respond(await summaries.submit(film or []))
 
     @app.get(
         "/health", summary="Which model answers, and whether it is the workspace's current one"

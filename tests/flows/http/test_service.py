@@ -7,6 +7,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import urlencode
 
 import pytest
 
@@ -16,6 +17,7 @@ from flows.http import limits
 from flows.http.access import TOKEN_VARIABLE, check_token
 from flows.http.current_model import CurrentModel
 from storage.models import ModelRegistry
+from tasks.summary import summary_records
 from tests import corpus
 from yingping.errors import YingpingError
 
@@ -87,6 +89,18 @@ def test_other_hosts_and_origins_are_refused(ask, headers, status):
     assert ask("/predict", {"texts": []}, **headers).status == status
 
 
+def test_summaries_are_of_the_reviews_stored_by_now(serve, workspace):
+    ask = serve()
+    assert "no reviews" in ask("/summary").body["detail"].lower()
+    corpus.store(workspace, corpus.invented_reviews(30, films=3))
+    chosen = ask("/summary?" + urlencode({"film": ["影片2", "影片0"]}, doseq=True))
+    assert [film["reviews"] for film in chosen.body] == [10, 10]
+    assert chosen.body == json.loads(json.dumps(summary_records(workspace, (), ["影片2", "影片0"])))
+    assert len(ask("/summary").body) == 3
+    unknown = ask("/summary?film=404")
+    assert (unknown.status, "No stored review" in unknown.body["detail"]) == (422, True)
+
+
 def test_the_openapi_page_needs_nothing_from_elsewhere(ask):
     page = ask("/docs").body.decode()
     assets = re.findall(r'(?:src|href)="([^"]+)"', page)
@@ -96,6 +110,7 @@ def test_the_openapi_page_needs_nothing_from_elsewhere(ask):
     assert set(ask("/openapi.json").body["paths"]) == {
         "/predict",
         "/opinions",
+        "/summary",
         "/health",
     }
 
