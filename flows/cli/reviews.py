@@ -28,7 +28,7 @@ ScaleOption = Annotated[
     typer.Option(metavar="5|10|50|label", help="The top of the rating scale, or a 0/1 label."),
 ]
 SheetOption = Annotated[
-    str | None, typer.Option(metavar="S", help="A workbook's sheet: a name, or a position from 1.")
+    str | None, typer.Option(metavar="S", help="A sheet or a SQLite table, by name or position.")
 ]
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="E", help="The file's encoding, if it is not found rightly.")
@@ -49,6 +49,12 @@ def import_reviews(
     film_column: Annotated[
         str | None, typer.Option(metavar="C", help="The film's column, or `none`.")
     ] = None,
+    time_column: Annotated[
+        str | None, typer.Option(metavar="C", help="The time's column, or `none`.")
+    ] = None,
+    votes_column: Annotated[
+        str | None, typer.Option(metavar="C", help="The votes' column, or `none`.")
+    ] = None,
     film: Annotated[
         str | None,
         typer.Option("--film", help="The id, URL or title of the film, where a file names none."),
@@ -62,6 +68,15 @@ def import_reviews(
     ] = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
+    separator: Annotated[
+        str | None, typer.Option(metavar="S", help="What parts a line's fields, such as `||`.")
+    ] = None,
+    skip_bad_lines: Annotated[
+        bool, typer.Option("--skip-bad-lines", help="Go on past lines that cannot be read.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the reading and a few rows. Store nothing.")
+    ] = False,
     workspace: WorkspaceOption = None,
     overrides: SetOption = None,
     as_json: JsonOption = False,
@@ -77,29 +92,41 @@ def import_reviews(
         files or [],
         film=film,
         same_films=same_film or [],
+        skip_bad_lines=skip_bad_lines,
+        dry_run=dry_run,
         tell=say,
         text_column=text_column,
         rating_column=rating_column,
         scale=scale,
         film_column=film_column,
+        time_column=time_column,
+        votes_column=votes_column,
         date_order=date_order,
         sheet=sheet,
         encoding=encoding,
+        separator=separator,
     )
     if as_json:
         show_json(vars(report))
         return
+    if report.first_rows:
+        rows = [["" if c is None else str(c)[:30] for c in r.values()] for r in report.first_rows]
+        show_table([list(report.first_rows[0]), *rows])
     updated = f" ({report.updated:,} of them updated)" if report.updated else ""
-    show(
-        f"Read {report.read:,}: added {report.added:,}, duplicates {report.duplicates:,}{updated}, "
-        f"skipped {report.skipped.total():,}."
-    )
+    outcome = f"added {report.added:,}, duplicates {report.duplicates:,}{updated}"
+    skipped = report.skipped.total()
+    if dry_run:
+        show(f"Read {report.read:,}: {report.read - skipped:,} usable, skipped {skipped:,}.")
+    else:
+        show(f"Read {report.read:,}: {outcome}, skipped {skipped:,}.")
     for reason, count in report.skipped.most_common():
         show(f"  {count:,} skipped: {reason}")
     if report.unreadable_times:
         show(f"  {report.unreadable_times:,} kept without their time, which could not be read")
     if report.duplicates > report.updated:
         show("  A duplicate has another review's Douban id, or its film, text, rating and time.")
+    if dry_run:
+        show("This was a dry run, so nothing was stored.")
     # A repeat has the first import's number, and undoing that would remove its reviews.
     if report.number and (report.added or report.updated or not report.duplicates):
         show(f"This is import {report.number}. `yingping remove {report.number}` undoes it.")

@@ -1,11 +1,13 @@
 """Single cells: ratings, times, counts and films in the spellings that people use."""
 
+import ast
 import re
 import unicodedata
 import warnings
+from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from dateutil import parser as dateutil
 
@@ -14,23 +16,19 @@ from yingping.douban.addresses import film_in_url
 BLANKS = frozenset(
     ("", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "<na>", "\\n", "-", "--")
 )
-_UNRATED = BLANKS | {
-    *(
-        "未评分",
-        "未評分",
-        "无评分",
-        "暂无评分",
-        "没有评分",
-        "未打分",
-        "未评价",
-        "未评",
-        "无",
-        "暂无",
-    ),
-    *("無", "—", "/", "[]", "unrated", "no rating", "not rated", "中评", "中性", "一般", "neutral"),
-    # What a scraper finds in the place of a rating that is absent.
-    *("comment-time", "看过", "想看"),
-}
+SENTENCE_MARK = re.compile(r"[，。！？、；…～,!?~]|\.\.|\w \w+ \w+ \w")
+NO_TITLE = re.compile(
+    r"[男女]|保密|未知|匿名.*|[看想在]过?看?|中国.{0,2}|豆瓣.*|猫眼.*|.*[短长影]评|结果"
+    r"|.*(评论|数据|列表|记录|页|\d月|\d年)\d*|(工作)?表\d*|[\x00-\x7f]*|."
+)
+"""Words that may fill a column, or name a sheet or a list, and are not taken for a film's title."""
+_UNRATED = re.compile(
+    r".{0,5}[未无無没沒不].{0,4}(评|評|分|星|数据|记录|信息|推荐度)[分价價级級论]?"
+    r"|(no|not|non|un|without)[ _-]?(yet )?(rat|scor|star|mark|grad|given|data|value)\w*( yet)?"
+    r"|暂?[无無]|没有?|未知|缺失|空[值白]?|不详|unknown|undefined|missing|empty|nil|no|n\.a\.|\W{1,3}"
+    # The middle class of labels, and what a scraper finds in the place of an absent rating.
+    r"|中评|中性|中立|一般|neutral|comment-time|看过|想看|在看"
+)
 _STAR_WORDS = {
     **{"很差": 1.0, "较差": 2.0, "还行": 3.0, "推荐": 4.0, "力荐": 5.0},
     **{"較差": 2.0, "還行": 3.0, "推薦": 4.0, "力薦": 5.0},
@@ -58,12 +56,12 @@ class Rating(NamedTuple):
 @lru_cache(maxsize=4096)
 def read_rating(cell: str) -> Rating | None:
     """None when the cell is no rating."""
-    if len(cell) > 60:
+    if len(cell.strip()) > 60:
         return None
     plain = _plain(cell).casefold().replace("\ufe0f", "")
-    if plain in _UNRATED:
-        return Rating("unrated")
     plain = plain.strip("[]'\" ")
+    if plain in BLANKS:
+        return Rating("unrated")
     if plain in _STAR_WORDS:
         return Rating("stars", _STAR_WORDS[plain])
     if plain in ("true", "false"):
@@ -74,7 +72,7 @@ def read_rating(cell: str) -> Rating | None:
     if match := re.fullmatch(rf"([-+]?){_NUMBER} ?分?", plain):
         return Rating("number", float(match[1] + match[2].replace(",", ".")))
     stars = _stars(plain)
-    if stars == 0 or plain in _UNRATED:
+    if stars == 0 or (stars is None and _UNRATED.fullmatch(plain)):
         return Rating("unrated")
     return Rating("stars", stars) if stars and stars <= 5 and stars % 0.5 == 0 else None
 
@@ -122,6 +120,12 @@ def possible_orders(cell: str) -> set[DateOrder] | None:
 def _spelled_time(plain: str, order: DateOrder) -> datetime | None:
     if len(plain) > 50:
         return None
+    # A page's line of facts may come whole, as in `发表于 2019-02-03 14:05 北京`.
+    plain = re.sub(
+        r"^(发表于|发布于|编辑于|看过) ?|(?<=\d) (来自)?(?![上下]午|星期|周)[一-龥]{2,6}$",
+        "",
+        plain,
+    )
     if re.fullmatch(r"\d+([.,]\d+)?", plain):
         return _numbered_time(float(plain.replace(",", ".")))
     if match := _YEAR_FIRST.fullmatch(plain):
@@ -184,7 +188,28 @@ def read_film(cell: str) -> str | None:
     if film.casefold() in BLANKS:
         return None
     # A column of ids with a gap in it comes out of pandas as 1292052.0.
-    return film_in_url(film) or re.sub(r"^(\d{5,})[.,]0+$", r"\1", film)
+    return film_in_url(film) or re.sub(r"^(\d{5,})[.,]0+$", r"\1", read_title(film))
+
+
+def read_title(cell: str) -> str:
+    """Without what Douban adds to a title at the top of a page."""
+    return re.sub(
+        r"(?<=\S)(\s+短评|\s*的(短评|影评|剧评)( ?\(\d+\))?|\s*\(豆瓣\))$", "", cell.strip()
+    )
+
+
+def read_list(cell: str) -> str:
+    """A list as Python prints it into a cell, as the value or the paragraphs that it holds."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            items = ast.literal_eval(cell) if cell.startswith("[") else None
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return cell
+    return join_items(items).encode(errors="replace").decode() if isinstance(items, list) else cell
+
+
+def join_items(items: Iterable[Any]) -> str:
+    return "\n".join(filter(None, (str(item).strip() for item in items if item is not None)))
 
 
 def _plain(cell: str) -> str:

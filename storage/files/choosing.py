@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from storage.files.cells import DateOrder
-from storage.files.sources import Source
+from storage.files.sources import Source, UnclearFileError
 from storage.files.survey import Column, sample_columns
-from yingping.errors import YingpingError
 
 NO_COLUMN = "none"
 
@@ -20,41 +19,76 @@ class Choices:
     text_column: str | None = None
     rating_column: str | None = None
     film_column: str | None = None
+    time_column: str | None = None
+    votes_column: str | None = None
     scale: str | None = None
     date_order: DateOrder | None = None
+    film_is_known: bool = False
 
 
 class Chooser:
     def __init__(self, source: Source, choices: Choices) -> None:
         self.source = source
         self.choices = choices
-        self.columns, self.first_rows = sample_columns(source)
+        self.columns = sample_columns(source)
+        self.given = {
+            role: None
+            if choice.casefold() == NO_COLUMN and role != "text"
+            else self._find(choice, role)
+            for role in ("text", "rating", "film", "time", "votes")
+            if (choice := getattr(choices, f"{role}_column")) is not None
+        }
+        """The column, or None for "none", of each role that the user has settled."""
+        self.free = [column for column in self.columns if column not in self.given.values()]
+        taken = [column for column in self.given.values() if column]
+        if twice := next((column for column in taken if taken.count(column) > 1), None):
+            roles = " and ".join(role for role, column in self.given.items() if column is twice)
+            self.refuse(f"cannot have {twice.name!r} as both {roles}", "Choose two columns")
 
-    def given(self, choice: str | None, flag: str) -> Column | None:
-        if choice is None:
-            return None
+    def take(self, column: Column | None) -> str | None:
+        self.free = [other for other in self.free if other is not column]
+        return column.name if column else None
+
+    def refuse(self, cause: str, advice: str) -> NoReturn:
+        raise UnclearFileError(f"{self.source.path} {cause}", advice)
+
+    def doubt(self, role: str, column: Column, what: str) -> NoReturn:
+        self.refuse(
+            f"has {what}, in {quoted(column.name)}: {examples(column)}",
+            f"Take them with {flag_for(role, column)}, or leave them out with --{role}-column none",
+        )
+
+    def _find(self, choice: str, role: str) -> Column:
+        # A position wins over a header like pandas' 0, 1, 2, as the help promises positions.
+        if choice.isdecimal() and 1 <= int(choice) <= len(self.columns):
+            return self.columns[int(choice) - 1]
         by_name = [column for column in self.columns if column.name == choice] or [
             column
             for column in self.columns
             if column.name.strip().casefold() == choice.strip().casefold()
         ]
-        # A position wins over a header like pandas' 0, 1, 2, as the help promises positions.
-        if choice.isdecimal() and 1 <= int(choice) <= len(self.columns):
-            return self.columns[int(choice) - 1]
         if not by_name:
             known = listed(self.columns)
-            self.refuse(f"has no column {choice!r}", f"Give {flag} one of: {known}")
+            self.refuse(f"has no column {choice!r}", f"Give --{role}-column one of: {known}")
         return by_name[0]
-
-    def refuse(self, cause: str, advice: str) -> NoReturn:
-        raise YingpingError(f"{self.source.path} {cause}. {advice}.")
 
 
 def listed(columns: Sequence[Column]) -> str:
-    return ", ".join(f"{column.place + 1} ({column.name[:30]})" for column in columns[:30])
+    """By position, with a name or else a cell."""
+    shown = {c: c.sample[0] if c.name[:1] == "#" and c.sample else c.name for c in columns[:30]}
+    return ", ".join(f"{c.place + 1} ({' '.join(shown[c].split())[:30]})" for c in shown)
 
 
-def flag_for(flag: str, column: Column) -> str:
-    numbered = column.name.startswith("#") or column.name.isdecimal()
+def quoted(name: str) -> str:
+    return f"column {name[1:]}" if name[:1] == "#" and name[1:].isdigit() else f'"{name}"'
+
+
+def examples(column: Column) -> str:
+    common = [cell for cell, _ in column.counts.most_common(7)] or dict.fromkeys(column.sample[:3])
+    return ", ".join(" ".join(cell.split())[:45] for cell in sorted(common) if cell.strip())
+
+
+def flag_for(role: str, column: Column) -> str:
+    numbered = column.name.startswith(("#", "-")) or column.name.isdecimal()
     name = column.name if column.name.isalnum() else shlex.quote(column.name)
-    return f"{flag} {column.place + 1 if numbered else name}"
+    return f"--{role}-column {column.place + 1 if numbered else name}"

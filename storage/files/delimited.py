@@ -1,135 +1,143 @@
-"""CSV, TSV and plain text with one review a line."""
+"""CSV, TSV and other text with separators."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, islice
-from typing import Any
+from itertools import islice
 
 import clevercsv
 import pyarrow as pa
 
-from storage.files.cells import read_rating
-from storage.files.names import read_name
-from storage.files.sources import Chunk, Source, find_header, in_batches, is_value
+from storage.files.names import read_names
+from storage.files.placing import Cells, Line, Placer, is_anchor
+from storage.files.plain_text import open_lines, refuse_syntax
+from storage.files.quoting import STAND_IN, Dialect, find_dialect
+from storage.files.sources import Chunk, Problem, Source, find_header, in_batches, part_problems
 from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
 from yingping.errors import YingpingError
 
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
-_SAMPLE_LINES = 200
+_SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 20_000
 # The sniffer is slow on long reviews and refuses NUL, and what they say is nothing to it.
 _WORDS = re.compile(r"[^\x01-\x7f]+|[^,;|\t\r\n\"]{50,}")
 
 
-def open_delimited(file: TextFile, expected: Sequence[str]) -> Source:
+def open_delimited(file: TextFile, expected: Sequence[str], separator: str | None) -> Source:
     csv.field_size_limit(LINE_CHARACTERS)
-    lines = [line for line in islice(file.lines(), _SAMPLE_LINES) if line.strip()]
-    sample = _WORDS.sub("x", "".join(lines))[:_SAMPLE_CHARACTERS]
-    sniffed = sample and clevercsv.Detector().detect(sample, delimiters=_likely_separators(lines))
-    separator = (sniffed and sniffed.delimiter) or ","
-    if file.path.suffix.lower() not in (".csv", ".tsv") and not _is_table(lines, separator):
-        return _open_lines(file)
-    dialect = {
-        "delimiter": separator,
-        "quoting": csv.QUOTE_NONE
-        if _quotes_are_text(file, lines, separator)
-        else csv.QUOTE_MINIMAL,
-        "skipinitialspace": _is_spaced(lines, separator),
-    }
-    header = find_header(file.path, _rows(file, dialect), expected)
-    if not header.present and _is_one_column(list(islice(_rows(file, dialect), _SAMPLE_LINES))):
-        header = header._replace(names=header.names[:1])
+    first = list(islice(file.lines(), _SAMPLE_LINES))
+    cr_ends_lines = sum(line.endswith("\r") for line in first) > 0.7 * len(first)
+    lines = [line for line in first if line.strip()]
+    refuse_syntax(file.path, lines)
+    named_table = bool(separator) or file.path.suffix.lower() in (".csv", ".tsv")
+    separator = separator or _separator(lines)
+    if not named_table and not _is_table(lines, separator):
+        return open_lines(file, cr_ends_lines)
+    dialect = find_dialect(file, lines, separator)
+    sample = [row for _, row in islice(_lines(file, dialect, set()), _SAMPLE_LINES)]
+    header = find_header(file.path, sample, expected, _width(sample))
+    names = header.names
+    placer = Placer(names, sample[header.body_start :], separator, dialect.needs_quotes)
 
     def chunks() -> Iterator[Chunk]:
-        rows = islice(_rows(file, dialect), header.body_start, None)
-        # A blank line is a row only where a row has a single cell.
-        records = rows if len(header.names) == 1 else filter(None, rows)
-        for batch in in_batches(records, lambda row: sum(map(len, row))):
-            yield _chunk(batch, header.names, separator)
+        cuts: set[int] = set()
+        body = islice(
+            _lines(file, dialect, set() if cr_ends_lines else cuts), header.body_start, None
+        )
+        rows = placer.rows(body, cuts) if len(names) > 1 else _one_column(body, cuts, separator)
+        for batch in in_batches(rows, lambda row: sum(map(len, row))):
+            cells, problems = part_problems(batch)
+            columns = zip(*cells, strict=True) if cells else [()] * len(names)
+            yield Chunk(
+                pa.table([pa.array(each, pa.string()) for each in columns], names), problems
+            )
 
-    form = f"{file.encoding} text separated by {_SEPARATORS[separator]}"
+    form = f"{file.encoding} text separated by {_SEPARATORS.get(separator, repr(separator))}"
     above = max(header.body_start - 1, 0)
-    return Source(file.path, form, header.names, header.present, chunks, above, delimited=True)
+    return Source(file.path, form, names, header.present, chunks, above, True, placer.joined)
 
 
-def _likely_separators(lines: list[str]) -> list[str]:
-    """Titles and reviews are full of commas. A header, if any, has only the real ones."""
+def _separator(lines: list[str]) -> str:
+    """Titles and reviews are full of commas. A header, if any, has only the real separators."""
+    likely = list(_SEPARATORS)
     for line in lines[:10]:
-        names = [read_name(cell.strip('"\r\n ')) for cell in re.split(r"[,;|\t]", line)]
-        if ("text", True) in names and sum(name.exact for name in names) > 1:
-            return [separator for separator in _SEPARATORS if separator in line]
-    return list(_SEPARATORS)
+        names = read_names([cell.strip('"\r\n ') for cell in re.split(r"[,;|\t]", line)])
+        if any(name.is_text for name in names) and sum(name.exact for name in names) > 1:
+            likely = [separator for separator in _SEPARATORS if separator in line]
+            break
+    else:
+        # With no header, the real separator is the one that sets ratings and dates apart.
+        anchors = {each: sum(map(_anchors, _split(lines[:60], each))) for each in likely}
+        if max(anchors.values()) > 1:
+            likely = [each for each in likely if anchors[each] > max(anchors.values()) / 2]
+        elif sum("\t" in line.strip() for line in lines) > len(lines) / 2:
+            likely = ["\t"]
+    if len(likely) == 1:
+        return likely[0]
+    sample = _WORDS.sub("x", "".join(lines))[:_SAMPLE_CHARACTERS]
+    sniffed = sample and clevercsv.Detector().detect(sample, delimiters=likely)
+    return (sniffed and sniffed.delimiter) or likely[0]
 
 
-def _open_lines(file: TextFile) -> Source:
-    def chunks() -> Iterator[Chunk]:
-        for batch in in_batches((line.strip(f"\r\n{MARK}") for line in file.lines()), len):
-            yield Chunk(pa.table({"text": pa.array(batch, pa.string())}))
+def _split(lines: list[str], separator: str) -> list[Cells]:
+    return [[cell.strip('"\r\n ') for cell in line.split(separator)] for line in lines]
 
-    return Source(file.path, f"{file.encoding} text, one review a line", ["text"], True, chunks)
+
+def _anchors(row: Cells) -> int:
+    return sum(map(is_anchor, row)) if len(row) > 1 else 0
 
 
 def _is_table(lines: list[str], separator: str) -> bool:
-    """Reviews have commas too, so a text file is a table only with a header or a rating."""
-    rows = list(csv.reader(lines, delimiter=separator))
+    """Reviews have commas too, so a text file is a table only with tabs, a header or anchors."""
+    rows = _split(lines, separator)
     wide = [row for row in rows if len(row) > 1]
-    if len(wide) <= len(rows) / 2:
-        return False
-    return (
-        separator == "\t"
-        or any(read_name(cell) == ("text", True) for cell in wide[0])
-        or any(
-            sum(bool(cell.strip() and read_rating(cell)) for cell in column) > 0.7 * len(rows)
-            for column in (*zip(*wide, strict=False), [row[-1] for row in wide])
-        )
+    return bool(wide) and (
+        (separator == "\t" and len(wide) > len(rows) / 2)
+        or any(name.is_text for row in rows[:3] if len(row) > 1 for name in read_names(row))
+        or _is_anchored(rows)
     )
 
 
-def _is_one_column(rows: list[list[str]]) -> bool:
-    """Rows of uneven length, nearly all words, are reviews with unquoted commas in them."""
-    rows = [row for row in rows if row]
-    with_values = sum(any(is_value(cell) for cell in row if cell.strip()) for row in rows)
-    return len(set(map(len, rows))) > 1 and with_values < len(rows) / 2
+def _is_anchored(rows: list[Cells]) -> bool:
+    """Most rows have a rating, a number or a date; or the first and, between long texts, others."""
+    count = sum(map(bool, map(_anchors, rows)))
+    return count > len(rows) / 2 or (count > max(2, len(rows) / 10) and _anchors(rows[0]) > 0)
 
 
-def _is_spaced(lines: list[str], separator: str) -> bool:
-    rows = [line for line in lines if separator in line][:3]
-    return bool(rows) and rows[0].count(separator) == rows[0].count(f"{separator} ")
+def _width(sample: list[Cells]) -> int:
+    """How many columns a file with no header has. Texts may hold separators and line breaks."""
+    rows = [row for row in sample if any(row)]
+    widths = Counter(map(len, rows))
+    if not _is_anchored(rows):
+        usual, count = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
+        named = any(name.role for row in rows[:3] if len(row) == usual for name in read_names(row))
+        # Rows of uneven length, all words, are reviews with unquoted commas in them.
+        even = len(widths) == 1 or (count > len(rows) / 2 and usual > 4) or count > 0.8 * len(rows)
+        return usual if even or (named and count > len(rows) / 2) else 1
+    anchors = Counter(filter(None, map(_anchors, rows)))
+    usual = max(anchors, key=lambda count: (count * anchors[count], count))
+    widths = Counter(len(row) for row in rows if _anchors(row) >= usual)
+    common = min(widths, key=lambda width: (-widths[width], width))
+    # A narrower row is the true one, unless it is half of a row whose other half is there too.
+    halves = sum(_anchors(row) < usual for row in rows)
+    return min(w for w in widths if w == common or widths[w] > max(halves, widths.total() / 10))
 
 
-def _quotes_are_text(file: TextFile, sample: list[str], separator: str) -> bool:
-    """True for a file that was written with no quoting, whose reviews hold stray quotes.
-
-    Every line of such a file has all its cells, yet some line is not valid as quoted text.
-    """
-    counts = Counter(line.count(separator) for line in sample)
-    if not counts:
-        return False
-    usual = counts.most_common(1)[0][0]
-    stray = False
-    for line in dropwhile(lambda line: line.count(separator) != usual, file.lines()):
-        if line.count(separator) != usual and line.strip():
-            return False
-        if not stray and '"' in line:
-            try:
-                next(csv.reader([line], delimiter=separator, strict=True))
-            except csv.Error:
-                # With one column, the lines of a quoted cell have all their cells too.
-                if usual == 0 and line.count('"') % 2:
-                    return False
-                stray = True
-    return stray
-
-
-def _rows(file: TextFile, dialect: dict[str, Any]) -> Iterator[list[str]]:
+def _lines(file: TextFile, dialect: Dialect, cuts: set[int]) -> Iterator[Line]:
     start = 1
-    lines = (line.lstrip(MARK) if n == start else line for n, line in enumerate(file.lines(), 1))
-    reader = csv.reader(lines, strict=True, **dialect)
+
+    def lines() -> Iterator[str]:
+        for number, line in enumerate(file.lines(), 1):
+            if line[-1] == "\r":
+                cuts.discard(number - 2)
+                cuts.add(number)
+            yield line.lstrip(MARK) if number == start else line
+
+    reader, long = dialect.reader(lines()), len(dialect.separator) > 1
     try:
         for row in reader:
-            yield row
+            yield start, [c.replace(STAND_IN, dialect.separator) for c in row] if long else row
             start = reader.line_num + 1
     except csv.Error:
         raise YingpingError(
@@ -139,16 +147,11 @@ def _rows(file: TextFile, dialect: dict[str, Any]) -> Iterator[list[str]]:
         ) from None
 
 
-def _chunk(rows: list[list[str]], names: list[str], separator: str) -> Chunk:
-    width = len(names)
-    overflowing = []
-    for place, row in enumerate(rows):
-        if len(row) < width:
-            row.extend([""] * (width - len(row)))
-        elif len(row) > width:
-            if any(cell.strip() for cell in row[width:]):
-                overflowing.append(place)
-                row[width - 1] = separator.join(row[width - 1 :])
-            del row[width:]
-    columns = zip(*rows, strict=True) if rows else [()] * width
-    return Chunk(pa.table([pa.array(cells, pa.string()) for cells in columns], names), overflowing)
+def _one_column(lines: Iterator[Line], cuts: set[int], separator: str) -> Iterator[Cells | Problem]:
+    pieces: list[str] = []
+    for number, row in lines:
+        if pieces and number - 1 not in cuts:
+            yield ["\n".join(pieces)]
+            pieces = []
+        pieces.append(separator.join(row) if "".join(row[1:]).strip() else "".join(row[:1]))
+    yield from [["\n".join(pieces)]] if pieces else ()

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from storage.files import limits
+from storage.files.databases import open_database
 from storage.files.delimited import open_delimited
 from storage.files.json_records import open_json
 from storage.files.sources import BATCH_ROWS, Chunk, Source, unique_names
@@ -17,16 +18,28 @@ from yingping.errors import YingpingError
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jl")
+TABLE_SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".sqlite", ".sqlite3"),
+    *_JSON_SUFFIXES,
+)
+_PARQUET_MARK = b"PAR1"
+_SQLITE_MARK = b"SQLite format 3\0"
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PAGE_STARTS = ("<!doctype", "<html", "<!--", "<?xml", "<head", "<script", "<table", "<meta")
 
 
 def open_source(
-    path: Path, expected: Sequence[str], sheet: str | None, encoding: str | None
+    path: Path,
+    expected: Sequence[str],
+    sheet: str | None,
+    encoding: str | None,
+    separator: str | None,
 ) -> Source:
     mark = _mark(path)
-    if mark == b"PAR1":
+    if mark == _PARQUET_MARK:
         return _open_parquet(path)
+    if mark == _SQLITE_MARK:
+        return open_database(path, sheet, expected)
     if mark in _WORKBOOK_MARKS:
         return open_workbook(path, sheet, expected)
     suffix = path.suffix.lower()
@@ -37,13 +50,13 @@ def open_source(
         raise YingpingError(
             f"{path} is a web page, not a table. Import it, then use `yingping export` for a table."
         )
-    if suffix in _JSON_SUFFIXES or _start(file).startswith(('{"', '[{"')):
+    if suffix in _JSON_SUFFIXES or _start(file).startswith(('{"', '[{"', '[[{"')):
         return open_json(file, expected)
-    return open_delimited(file, expected)
+    return open_delimited(file, expected, separator)
 
 
 def is_page(path: Path, encoding: str | None = None) -> bool:
-    if _mark(path) in (b"PAR1", *_WORKBOOK_MARKS):
+    if _mark(path) in (_PARQUET_MARK, _SQLITE_MARK, *_WORKBOOK_MARKS):
         return False
     if path.suffix.lower() in PAGE_SUFFIXES:
         return True
@@ -55,7 +68,8 @@ def _mark(path: Path) -> bytes:
         problem = "is not a plain file" if path.exists() else "does not exist"
         raise YingpingError(f"{path} {problem}. Check the path, and give a file of reviews.")
     with path.open("rb") as file:
-        return file.read(4)
+        start = file.read(len(_SQLITE_MARK))
+    return start if start == _SQLITE_MARK else start[:4]
 
 
 def _start(file: TextFile) -> str:
@@ -65,7 +79,8 @@ def _start(file: TextFile) -> str:
 
 def _open_parquet(path: Path) -> Source:
     with _parquet(path) as file:
-        names = unique_names(file.schema_arrow.names)
+        empty = _flat(file.schema_arrow.empty_table())
+        names = unique_names(empty.column_names)
         groups = [file.metadata.row_group(place) for place in range(file.num_row_groups)]
         if any(group.total_byte_size > limits.UNPACKED_BYTES for group in groups):
             raise YingpingError(
@@ -76,12 +91,18 @@ def _open_parquet(path: Path) -> Source:
     def chunks() -> Iterator[Chunk]:
         with _parquet(path) as file:
             if file.metadata.num_rows == 0:
-                yield Chunk(file.schema_arrow.empty_table().rename_columns(names))
+                yield Chunk(empty.rename_columns(names))
             for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
                 batch.validate(full=True)
-                yield Chunk(pa.table(batch.columns, names))
+                yield Chunk(_flat(pa.Table.from_batches([batch])).rename_columns(names))
 
     return Source(path, "Parquet", names, True, chunks)
+
+
+def _flat(table: pa.Table) -> pa.Table:
+    while any(pa.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table.replace_schema_metadata()
 
 
 @contextmanager

@@ -1,45 +1,31 @@
 """Files and saved pages into the review store, as one import; and the store out to a file."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.files.cells import BLANKS, read_film, read_time, read_votes
-from storage.files.formats import PAGE_SUFFIXES, is_page
+from storage.files.cells import read_film
+from storage.files.formats import PAGE_SUFFIXES, TABLE_SUFFIXES, is_page
 from storage.files.imported import printable, remember_imported
-from storage.files.layout import OWN_ID
-from storage.files.reader import EMPTY_ROW, ReviewBatch, ReviewFile, each_cell, open_reviews
+from storage.files.reader import open_reviews, plain_reviews
 from storage.files.saved_pages import read_saved_page
+from storage.files.survey import flat_text
+from storage.files.table_rows import ImportReport, TableRows
 from storage.reviews import ReviewStore
+from storage.reviews.identity import EarlierReading
 from storage.reviews.page_rows import review_rows
-from storage.reviews.parts import LISTINGS, SCHEMA, Notes
+from storage.reviews.parts import SCHEMA, Notes
 from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal
 from yingping.errors import YingpingError
 from yingping.folders import expand_home
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".jsonl", ".parquet")
 _PAGES_A_TABLE = 500
-
-
-@dataclass
-class ImportReport:
-    read: int = 0
-    """Always added + duplicates + skipped."""
-    added: int = 0
-    duplicates: int = 0
-    updated: int = 0
-    skipped: Counter[str] = field(default_factory=Counter)
-    unreadable_times: int = 0
-    """Reviews that were kept without their time."""
-    number: int | None = None
-    files: list[dict[str, Any]] = field(default_factory=list)
+_SHOWN_ROWS = 5
 
 
 def import_files(
@@ -48,6 +34,8 @@ def import_files(
     *,
     film: str | None = None,
     same_films: Sequence[str] = (),
+    skip_bad_lines: bool = False,
+    dry_run: bool = False,
     tell: Callable[[str], None] = lambda message: None,
     **reading: Any,
 ) -> ImportReport:
@@ -60,13 +48,20 @@ def import_files(
     notes = Notes(", ".join([*names[:3], *more, *same_films]))
     notes.aliases.update(map(_alias, same_films))
     files = [file for path in paths for file in _files_in(expand_home(path), tell)]
-    importer = _Importer(notes, read_film(film or ""), tell, reading)
-    stored = store.add_import(importer.tables(files), notes)
-    remember_imported(files, store.workspace)
+    importer = _Importer(notes, _given_film(film), skip_bad_lines, tell, reading)
     report = importer.report
-    report.added, report.duplicates = stored.added, stored.duplicates
-    report.updated, report.number = stored.updated, stored.number
-    report.read = report.added + report.duplicates + report.skipped.total()
+    if dry_run:
+        for table in importer.tables(files):
+            report.read += len(table)
+            shown = table.select(["film", "text", "stars", "label", "time", "votes"])
+            report.first_rows += shown[: _SHOWN_ROWS - len(report.first_rows)].to_pylist()
+    else:
+        stored = store.add_import(_as_updates(importer.tables(files), store, files, notes), notes)
+        remember_imported(files, store.workspace)
+        report.added, report.duplicates = stored.added, stored.duplicates
+        report.updated, report.number = stored.updated, stored.number
+        report.read = report.added + report.duplicates
+    report.read += report.skipped.total()
     return report
 
 
@@ -79,15 +74,37 @@ def export_tables(store: ReviewStore) -> Iterator[pa.Table]:
         yield table.append_column("film_title", titles.take(pc.index_in(table["film"], films)))
 
 
+def _as_updates(
+    tables: Iterator[pa.Table], store: ReviewStore, files: list[Path], notes: Notes
+) -> Iterator[pa.Table]:
+    """The same rows, under the ids that an earlier reading of these files gave them."""
+    stored = store.snapshot().from_files([printable(file.name) for file in files])
+    if not len(stored):
+        yield from tables
+        return
+    films = [film and read_film(film) for film in stored["film"].to_pylist()]
+    stored = stored.set_column(1, "film", pa.array(films, pa.string()))
+    stored = stored.set_column(2, "text", plain_reviews(flat_text(stored["text"], always=True)))
+    earlier = EarlierReading(stored, notes.titles)
+    del stored, films
+    yield from map(earlier.identify, tables)
+
+
 class _Importer:
     def __init__(
-        self, notes: Notes, film: str | None, tell: Callable[[str], None], reading: dict[str, Any]
+        self,
+        notes: Notes,
+        film: str | None,
+        skip_bad_lines: bool,
+        tell: Callable[[str], None],
+        reading: dict[str, Any],
     ) -> None:
         self.report = ImportReport()
         self._notes = notes
         self._film = film
         self._tell = tell
-        self._reading = reading
+        self._reading = reading | {"details": True, "film_is_known": bool(film)}
+        self._table_rows = TableRows(self.report, notes, film, skip_bad_lines, tell)
         self._refused: list[str] = []
 
     def tables(self, files: list[Path]) -> Iterator[pa.Table]:
@@ -100,12 +117,13 @@ class _Importer:
             if page:
                 pages.append(self._page(path, alone=len(files) == 1))
                 continue
-            file = open_reviews(path, details=True, **self._reading)
-            self._tell(file.describe())
-            self.report.files.append({"file": str(path), **file.columns()})
-            yield from (self._rows(file, batch) for batch in file)
+            yield from self._table_rows.read(open_reviews(path, **self._reading))
         if files and len(self._refused) == len(files):
-            cause = self._refused[0] if len(files) == 1 else "None of these pages holds reviews."
+            cause = (
+                self._refused[0]
+                if len(files) == 1
+                else "None of these pages holds a film's reviews."
+            )
             raise YingpingError(
                 f"{cause} Open the film's comments in your browser, wait until you see them, and "
                 "save the page again."
@@ -119,16 +137,20 @@ class _Importer:
         if page is None:
             reason, what = _why_no_reviews(read_refusal(html))
             self._refused.append(f"{path} is {what}.")
-            if not alone:
-                self._tell(f"Skipped: {self._refused[-1]}")
-            self.report.skipped[reason] += 1
-            self.report.files.append({"file": str(path), "page": reason})
-            return SCHEMA.empty_table()
+            return SCHEMA.empty_table() if alone else self._skip(path, reason)
+        if page.subject != "film":
+            cause = f"{path} is Douban's page of a {page.subject}, not of a film."
+            if alone:
+                raise YingpingError(f"{cause} Only reviews of films and series can be imported.")
+            self._refused.append(cause)
+            return self._skip(path, f"page of a {page.subject}")
         film = page.film or self._film or page.titles.get("")
         titles = {key or film or "": title for key, title in page.titles.items() if title}
         self._notes.titles.update({key: title for key, title in titles.items() if key != title})
         if film and page.shares:
             self._notes.shares[film] = page.shares
+        if film:
+            self._notes.add_people(film, page.people)
         if page.excerpts:
             self.report.skipped["excerpt, not the whole review"] += len(page.excerpts)
         self.report.files.append({"file": str(path), "page": page.kind, "films": list(titles)})
@@ -142,41 +164,15 @@ class _Importer:
         numbered = pc.match_substring_regex(rows["id"], r"\d$")
         return rows.set_column(0, "id", pc.if_else(numbered, rows["id"], None))
 
-    def _rows(self, file: ReviewFile, batch: ReviewBatch) -> pa.Table:
-        layout = file.layout
-        usable = pa.array([problem is None for problem in batch.problems], pa.bool_())
-        self.report.skipped.update(p for p in batch.problems if p not in (None, EMPTY_ROW))
-        rows = batch.rows.filter(usable)
+    def _skip(self, path: Path, reason: str) -> pa.Table:
+        self._tell(f"Skipped: {self._refused[-1]}")
+        self.report.skipped[reason] += 1
+        self.report.files.append({"file": str(path), "page": reason})
+        return SCHEMA.empty_table()
 
-        def column(name: str | None, read: Callable[[str], Any]) -> list[Any]:
-            return each_cell(rows[name], read) if name in rows.column_names else [None] * len(rows)
 
-        exact = layout.own_export
-        films = column(layout.film, (lambda cell: cell or None) if exact else read_film)
-        for film, title in zip(films, column(layout.title, str.strip), strict=True):
-            if film and title:
-                self._notes.titles[film] = title
-        times = column(layout.time, lambda cell: read_time(cell.strip(), layout.date_order))
-        if layout.time and None in times:
-            written = column(layout.time, lambda cell: cell.strip().casefold() not in BLANKS)
-            self.report.unreadable_times += sum(written) - len(times) + times.count(None)
-        columns = {
-            "film": [film or self._film for film in films],
-            "time": times,
-            "votes": column(layout.votes, read_votes),
-            "source": [printable(file.source.path.name)] * len(rows),
-        }
-        if exact:
-            columns |= {
-                "id": column("id", lambda cell: cell if OWN_ID.fullmatch(cell) else None),
-                "kind": column("kind", lambda cell: cell or None),
-                "source": column("source", lambda cell: cell or None),
-                "listing": column("listing", lambda cell: cell if cell in LISTINGS else None),
-            }
-        arrays = {name: pa.array(cells, SCHEMA.field(name).type) for name, cells in columns.items()}
-        for name in ("text", "stars", "label"):
-            arrays[name] = pa.array(getattr(batch, name), SCHEMA.field(name).type).filter(usable)
-        return pa.table(arrays)
+def _given_film(written: str | None) -> str | None:
+    return film_id(written) if written and "douban.com/" in written else read_film(written or "")
 
 
 def _files_in(path: Path, tell: Callable[[str], None]) -> list[Path]:
@@ -185,7 +181,7 @@ def _files_in(path: Path, tell: Callable[[str], None]) -> list[Path]:
         return [path]
     files = [file for file in sorted(path.rglob("*")) if _is_users_own(file, path)]
     pages = [file for file in files if file.suffix.lower() in PAGE_SUFFIXES]
-    tables = [file for file in files if file.suffix.lower() in _TABLE_SUFFIXES]
+    tables = [file for file in files if file.suffix.lower() in TABLE_SUFFIXES]
     if not (pages or tables):
         raise YingpingError(f"{path} holds no saved pages or review files. Check the path.")
     if pages and tables:

@@ -1,34 +1,46 @@
-"""JSON and JSON Lines, in the shapes that scripts, APIs and pandas write."""
+"""JSON values as flat records, from the shapes that scripts, APIs and pandas write."""
 
 import json
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from storage.files import limits
+from storage.files.cells import NO_TITLE, join_items, read_rating
+from storage.files.json_values import read_values, too_deep
 from storage.files.names import read_name
-from storage.files.sources import Chunk, ColumnTypes, Source, find_header, in_batches
-from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
+from storage.files.sources import (
+    Chunk,
+    ColumnTypes,
+    Problem,
+    Source,
+    find_header,
+    in_batches,
+    is_value,
+    part_problems,
+)
+from storage.files.text_file import TextFile
+from yingping.douban.addresses import film_in_url
 from yingping.errors import YingpingError
 
 Record = dict[str, Any]
 
-_DECODER = json.JSONDecoder(strict=False)
-_BETWEEN_VALUES = re.compile(rf"[\s,{MARK}]*")
+# A list under one of these words is the paragraphs of one review, and not several reviews.
+_ONE_TEXT = ("content", "text", "body", "full", "review", "正文", "内容", "影评")
 
 
 def open_json(file: TextFile, expected: Sequence[str]) -> Source:
-    values = _values(file)
+    values = read_values(file)
+    shapes = _Shapes(file.path, expected)
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[Record | Problem]:
         for value in values():
-            yield from _Shapes(file.path, expected).records(value)
+            yield from (value, {}) if isinstance(value, Problem) else shapes.records(value)
 
     types = ColumnTypes()
     for record in records():
-        types.see(record.items())
+        types.see(record.items() if isinstance(record, dict) else ())
         if len(types.names) > limits.COLUMNS:
             raise YingpingError(
                 f"{file.path} has over {limits.COLUMNS:,} different keys, which is the limit. "
@@ -39,67 +51,25 @@ def open_json(file: TextFile, expected: Sequence[str]) -> Source:
         raise YingpingError(f"{file.path} is empty. Give a file that holds reviews.")
 
     def chunks() -> Iterator[Chunk]:
-        rows = ([record.get(name) for name in names] for record in records())
+        rows = (r if isinstance(r, Problem) else [r.get(n) for n in names] for r in records())
         for batch in in_batches(rows, lambda row: sum(len(str(cell)) for cell in row)):
-            yield Chunk(types.table(batch))
+            cells, problems = part_problems(batch)
+            yield Chunk(types.table(cells), problems)
 
     has_header = not all(name.startswith("#") for name in names)
-    return Source(file.path, f"{file.encoding} JSON", names, has_header, chunks)
-
-
-def _values(file: TextFile) -> Callable[[], Iterator[Any]]:
-    """The file's values. One a line, they stream; otherwise the file is read whole, once."""
-    if file.path.stat().st_size > limits.JSON_BYTES:
-        with file.path.open(encoding=file.encoding, errors="replace") as text:
-            first = text.readline(LINE_CHARACTERS)
-        if not _is_whole_value(first):
-            raise YingpingError(
-                f"{file.path} is over {limits.JSON_BYTES >> 20} MB, which is the limit for one "
-                "JSON document. Save it as JSON Lines or CSV, which have none."
-            )
-    elif not _is_whole_value(next(filter(str.strip, file.lines(limits.JSON_BYTES)), "")):
-        document = list(_parse(file.path, "".join(file.lines(limits.JSON_BYTES)), 1))
-        return lambda: iter(document)
-    return lambda: (
-        value
-        for number, line in enumerate(file.lines(limits.JSON_BYTES), 1)
-        for value in _parse(file.path, line, number)
-    )
-
-
-def _is_whole_value(line: str) -> bool:
-    try:
-        _DECODER.raw_decode(line.strip())
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
-def _parse(path: Path, text: str, first_line: int) -> Iterator[Any]:
-    """Values one after another, as a script leaves them when it appends to its file."""
-    place = 0
-    while (gap := _BETWEEN_VALUES.match(text, place)) and gap.end() < len(text):
-        try:
-            value, place = _DECODER.raw_decode(text, gap.end())
-        except RecursionError:
-            raise _too_deep(path) from None
-        except ValueError as error:
-            line = first_line + text.rstrip().count("\n", 0, getattr(error, "pos", 0))
-            raise YingpingError(
-                f"{path}, line {line}, is not valid JSON ({getattr(error, 'msg', error)}). "
-                "The file may be cut short. Mend that line and try again."
-            ) from None
-        yield value
+    outer = [f'"{name}" around the reviews' for name in shapes.left_out]
+    return Source(file.path, f"{file.encoding} JSON", names, has_header, chunks, left_out=outer)
 
 
 class _Shapes:
     def __init__(self, path: Path, expected: Sequence[str]) -> None:
+        self.left_out: dict[str, None] = {}
         self._path = path
         self._expected = expected
 
     def records(self, value: Any, depth: int = 0) -> Iterator[Record]:
         if depth > limits.NESTING:
-            raise _too_deep(self._path)
+            raise too_deep(self._path)
         if isinstance(value, dict):
             yield from self._object(value, depth)
         elif not isinstance(value, list):
@@ -107,8 +77,9 @@ class _Shapes:
         elif value and all(_is_row(item) for item in value):
             header = find_header(self._path, value, self._expected)
             for row in islice(value, header.body_start, None):
-                yield dict(zip(header.names, row, strict=False))
-        elif depth == 0 and _is_row(value) and not all(isinstance(item, str) for item in value):
+                extra = (f"#{place + 1}" for place in range(len(header.names), len(row)))
+                yield dict(zip([*header.names, *extra], row, strict=False))
+        elif depth == 0 and _is_row(value) and _is_one_review(value):
             yield {f"#{place}": cell for place, cell in enumerate(value, 1)}
         else:
             for item in value:
@@ -118,43 +89,100 @@ class _Shapes:
         if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
             yield from self.records([value["columns"], *value["data"]], depth + 1)
             return
-        texts = [item for key, item in value.items() if self._names_text(key)]
-        if any(isinstance(text, str) for text in texts):
+        texts = {key: item for key, item in value.items() if self._names_text(key)}
+        if any(self._is_text(item) for item in texts.values()) and not self._is_film(value, texts):
             yield self._flat(value, depth)
-        elif texts and (table := _by_column(value)) is not None:
-            yield from table
+        elif texts and (table := self._by_column(value, texts)) is not None:
+            yield from (self._flat(record, depth) for record in table)
+        elif any(_is_row(item) and self._is_paragraphs(key, value) for key, item in texts.items()):
+            yield self._flat(value, depth)
         elif _is_keyed(value):
+            # A key over several reviews says something of them. A key over one only numbers it.
+            lists = isinstance(next(iter(value.values())), list)
+            field = _key_field(value) if lists else None
+            self.left_out |= dict.fromkeys(islice(value, 5) if lists and not field else ())
             for key, item in value.items():
-                # A key over several reviews is their film. A key over one only numbers it.
-                film = {"film": key} if isinstance(item, list) and _may_be_film(key) else {}
-                yield from (film | record for record in self.records(item, depth + 1))
-        elif (holder := self._holder(value, depth)) is not None:
-            outer = self._flat({k: v for k, v in value.items() if k != holder}, depth)
-            film = _film_fields(outer, is_film=self._names_text(holder))
-            yield from (film | record for record in self.records(value[holder], depth + 1))
+                shared = {field: key} if field else {}
+                yield from (shared | record for record in self.records(item, depth + 1))
+        elif holders := self._holders(value, depth):
+            outer = self._flat({k: v for k, v in value.items() if k not in holders}, depth)
+            film = self._film_fields(outer, is_film=any(map(self._names_text, holders)))
+            for key in holders:
+                shared = film | ({"rating": key} if _key_field([key]) == "rating" else {})
+                yield from (shared | record for record in self.records(value[key], depth + 1))
         elif value:
             yield self._flat(value, depth)
 
-    def _holder(self, value: Record, depth: int) -> str | None:
-        """The key of a wrapper or a film under which its reviews are."""
+    def _is_text(self, item: Any) -> bool:
+        """A string, or an object around one, as in Bilibili's `content.message`."""
+        if isinstance(item, dict):
+            inner = (v for k, v in item.items() if k == "message" or self._names_text(k))
+            return any(isinstance(text, str) for text in inner)
+        return isinstance(item, str)
+
+    def _is_film(self, value: Record, texts: Record) -> bool:
+        """A film's record may have a text of its own, such as its plot, beside its reviews."""
+        lists = (item for key, item in texts.items() if isinstance(item, list))
+        has_reviews = any(item and not _is_row(item) for item in lists)
+        return has_reviews and not any(read_name(key).role == "user" for key in value)
+
+    def _is_paragraphs(self, key: str, value: Record) -> bool:
+        """Whether a list of texts is one review. Those of a film or a page are several."""
+        name = key.casefold()
+        singular = not name.endswith(("s", "list"))
+        for other, item in value.items():
+            role = read_name(other).role
+            cell = join_items(item) if _is_row(item) else item
+            rating = read_rating(cell) if isinstance(cell, str) and other != key else None
+            listed = isinstance(item, list) and (rating or role == "time")
+            listed = listed and (singular or _filled(value[key]) < 2)
+            if role in ("user", "votes") or listed or (rating and rating.form == "stars"):
+                return True
+        one_text = any(word in name for word in _ONE_TEXT) and len(value) > 1
+        return singular and (one_text or len(value[key]) == 1)
+
+    def _by_column(self, value: Record, texts: Record) -> Iterator[Record] | None:
+        """pandas writes {column: {row: cell}}, and a spider a page as {column: [cell]}."""
+        if all(isinstance(item, dict) and _is_row(list(item.values())) for item in value.values()):
+            rows = next(iter(value.values())).keys()
+            named = any(read_name(row).exact for row in islice(rows, 20))
+            if named or any(item.keys() != rows for item in value.values()):
+                return None
+            return ({key: item[row] for key, item in value.items()} for row in rows)
+        lists = {key: item for key, item in value.items() if _is_row(item) and _filled(item) > 1}
+        length = max((len(item) for key, item in lists.items() if key in texts), default=0)
+        beside = [
+            key
+            for key in lists
+            if key not in texts and not {"other", "film"} & read_name(key).mentions
+            if read_name(key).role in ("user", "stars", "rating", "time", "votes")
+            or len(lists[key]) == length
+        ]
+        if not (length and beside):
+            return None
+        if uneven := [key for key in beside if len(lists[key]) != length]:
+            raise YingpingError(
+                f"{self._path} has {length} texts in one list and {len(lists[uneven[0]])} values "
+                f"under {uneven[0]!r}, so they cannot be paired. Save one object for each review, "
+                "or delete that key."
+            )
+        columns = {key: item for key, item in lists.items() if len(item) == length}
+        return (value | {key: item[row] for key, item in columns.items()} for row in range(length))
+
+    def _holders(self, value: Record, depth: int) -> list[str]:
+        """The keys of a wrapper or a film under which its reviews are."""
         keys = [
             key
             for key, item in value.items()
             if (self._names_text(key) and isinstance(item, list))
             or (isinstance(item, list | dict) and self._holds_reviews(item, depth + 1))
         ]
-        filled = [key for key in keys if value[key]]
-        if len(filled) > 1:
-            raise YingpingError(
-                f"{self._path} has reviews under several keys: {', '.join(filled)}. "
-                "Save each list as a file of its own."
-            )
         lists = [k for k, v in value.items() if v and isinstance(v, list) and not _is_row(v)]
-        return next(iter(filled or keys or (lists if len(lists) == 1 and depth == 0 else [])), None)
+        return keys or (lists if len(lists) == 1 and depth == 0 else [])
 
     def _holds_reviews(self, value: Any, depth: int, listed: bool = False) -> bool:
         if depth > limits.NESTING:
-            raise _too_deep(self._path)
+            raise too_deep(self._path)
         if isinstance(value, list):
             return any(self._holds_reviews(item, depth + 1, True) for item in value[:20])
         if not isinstance(value, dict):
@@ -166,27 +194,57 @@ class _Shapes:
         )
 
     def _names_text(self, key: str) -> bool:
-        return read_name(key) == ("text", True) or key in self._expected
+        name = read_name(key)
+        return (
+            name.is_text or key in self._expected or (name.role == "text" and "list" in key.lower())
+        )
+
+    def _film_fields(self, outer: Record, is_film: bool) -> Record:
+        """What a wrapper says of the film. Its rating and date are the film's, so they stay out."""
+        renamed = {"film": "film", "film_id": "film_id"} | ({"name": "film"} if is_film else {})
+        fields: Record = {}
+        for key, item in outer.items():
+            role, written = renamed.get(read_name(key).role or ""), str(item)
+            is_id = key.casefold() == "id" and written.isdigit() and len(written) in (7, 8)
+            role = "film_id" if is_id or (len(written) < 200 and film_in_url(written)) else role
+            if role and role not in fields:
+                fields[role] = item
+            elif len(self.left_out) < limits.COLUMNS:
+                self.left_out[key] = None
+        return fields
 
     def _flat(self, value: Record, depth: int, prefix: str = "") -> Record:
         if depth > limits.NESTING:
-            raise _too_deep(self._path)
+            raise too_deep(self._path)
         flat: Record = {}
         for key, item in value.items():
             name = prefix + key.encode(errors="replace").decode()
             if isinstance(item, dict):
                 flat |= self._flat(item, depth + 1, f"{name}.")
-            elif isinstance(item, list):
-                # Scrapy's selectors leave each field as a list of one.
-                single = len(item) < 2 and _is_row(item)
-                flat[name] = next(iter(item), None) if single else _dump(self._path, item)
-            else:
+            elif not isinstance(item, list):
                 flat[name] = item
+            elif _is_row(item):
+                flat[name] = item[0] if len(item) == 1 else join_items(item) or None
+            else:
+                try:
+                    flat[name] = json.dumps(item, ensure_ascii=False)
+                except RecursionError:
+                    raise too_deep(self._path) from None
         return flat
 
 
 def _is_row(value: Any) -> bool:
     return isinstance(value, list) and not any(isinstance(item, list | dict) for item in value)
+
+
+def _is_one_review(row: list[Any]) -> bool:
+    """A short list with a rating or a date in it is one review's fields, and not several texts."""
+    fields = [cell for cell in row if not isinstance(cell, str) or is_value(cell)]
+    return len(row) <= 12 and len(fields) * 5 >= len(row) > 1
+
+
+def _filled(items: list[Any]) -> int:
+    return sum(item is None or item == "" or bool(str(item).strip()) for item in items)
 
 
 def _is_keyed(value: Record) -> bool:
@@ -197,45 +255,17 @@ def _is_keyed(value: Record) -> bool:
         return True
     if _is_row(list(value.values())) or any(read_name(key).exact for key in value):
         return False
+    if all(_is_row(item) and _filled(item) < 2 for item in value.values()):
+        return False
     items = [item for item in value.values() if isinstance(item, dict)]
     return not items or len(items) == 1 or bool(items[0].keys() & items[1].keys())
 
 
-def _may_be_film(key: str) -> bool:
-    return not key.isascii() or (key.isdigit() and len(key) > 5)
-
-
-def _by_column(value: Record) -> Iterator[Record] | None:
-    """pandas writes {column: {row: cell}} or {column: [cell]}."""
-    columns = [dict(enumerate(item)) if isinstance(item, list) else item for item in value.values()]
-    if not all(isinstance(column, dict) and _is_row(list(column.values())) for column in columns):
-        return None
-    if any(column.keys() != columns[0].keys() for column in columns):
-        return None
-    if any(read_name(str(row)).exact for row in islice(columns[0], 20)):
-        return None
-    return (dict(zip(value, (c[row] for c in columns), strict=True)) for row in columns[0])
-
-
-def _film_fields(outer: Record, is_film: bool) -> Record:
-    """What a wrapper says of the film. Its rating and date are the film's, so they stay out."""
-    renamed = {"film": "film", "film_id": "film_id"} | ({"name": "film"} if is_film else {})
-    fields: Record = {}
-    for key, item in outer.items():
-        if role := renamed.get(read_name(key).role or ""):
-            fields.setdefault(role, item)
-    return fields
-
-
-def _dump(path: Path, value: Any) -> str:
-    try:
-        return json.dumps(value, ensure_ascii=False)
-    except RecursionError:
-        raise _too_deep(path) from None
-
-
-def _too_deep(path: Path) -> YingpingError:
-    return YingpingError(
-        f"{path} is nested more than {limits.NESTING} levels deep, which is the limit. "
-        "Save it as a list with one object for each review."
-    )
+def _key_field(keys: Collection[str]) -> str | None:
+    """What keys over lists of reviews are: their ratings, their films, or nothing known."""
+    ratings = [read_rating(key) for key in keys]
+    if all(rating and rating.form != "number" for rating in ratings):
+        return "rating"
+    titles = (key for key in keys if not NO_TITLE.fullmatch(key))
+    ids = (key for key in keys if (key.isdigit() and len(key) > 5) or film_in_url(key))
+    return "film" if any(titles) or any(ids) else None

@@ -1,5 +1,6 @@
 """The labelled reviews of a file, to score a model on."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -7,28 +8,40 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from storage.files.choosing import NO_COLUMN
 from storage.files.reader import ReviewFile, open_reviews
+from storage.files.sources import UnclearFileError
 from yingping.corpus.labels import NO_LABEL, labels_from
-from yingping.errors import YingpingError
+
+_WITHOUT_FLAGS = (
+    "Save it as one table with the columns text, stars (1 to 5) and film, or import it into "
+    "a spare workspace, where flags can settle this, and give that workspace's export"
+)
 
 
 def read_rated(path: Path, **options: Any) -> tuple[ReviewFile, Iterator[pa.Table]]:
     """The opened file, and its `film`, `text` and `label` a batch at a time.
 
-    `options` are those of `open_reviews`. Films are read only with `details`.
+    `options` are those of `open_reviews`. Films are read only with `details`. A command passes
+    each option that it has a flag for, even when unset: a refusal advises no other flag.
     """
-    file = open_reviews(path, **options)
-    if not file.has_ratings:
-        raise YingpingError(
-            f"{path} has no ratings to score against. Name their column with --rating-column."
-        )
+    try:
+        file = open_reviews(path, time_column=NO_COLUMN, votes_column=NO_COLUMN, **options)
+        if not file.has_ratings:
+            raise UnclearFileError(
+                f"{path} has no ratings to score against", "Name their column with --rating-column"
+            )
+    except UnclearFileError as error:
+        advised = re.findall(r"--([a-z][a-z-]+)", error.advice)
+        if all(flag.replace("-", "_") in options for flag in advised):
+            raise
+        raise UnclearFileError(error.cause, _WITHOUT_FLAGS) from None
     return file, _batches(file)
 
 
 def _batches(file: ReviewFile) -> Iterator[pa.Table]:
     for batch in file:
         labels = labels_from(np.array(batch.stars, float), np.array(batch.label, float))
-        films = batch.rows[file.layout.film] if file.layout.film else pa.nulls(len(batch))
-        columns = {"film": films.cast(pa.string()), "text": pa.array(batch.text, pa.string())}
+        columns = {"film": file.films(batch.rows), "text": pa.array(batch.text, pa.string())}
         is_review = np.array([problem is None for problem in batch.problems], bool)
         yield pa.table(columns | {"label": labels}).filter(is_review & (labels != NO_LABEL))

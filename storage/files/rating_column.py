@@ -2,37 +2,22 @@
 
 import re
 
-import pyarrow as pa
-
-from storage.files.cells import BLANKS
-from storage.files.choosing import NO_COLUMN, Chooser, flag_for, listed
+from storage.files.cells import read_rating
+from storage.files.choosing import Chooser, examples, flag_for, quoted
 from storage.files.scales import Fit, fit_scale, on_scale, scale_in_words
-from storage.files.survey import Column, as_text
+from storage.files.survey import Column, count_values
 
 _RATING_ROLES = ("stars", "rating", "label")
+_OR_NONE = "or read the file as unrated with --rating-column none"
 
 
-def rating_candidates(file: Chooser, columns: list[Column], text: Column) -> list[Column]:
-    choice = file.choices.rating_column
-    if choice == NO_COLUMN:
-        return []
-    if given := file.given(choice, "--rating-column"):
-        if given is text:
-            file.refuse(f"cannot have {text.name!r} as both text and rating", "Choose two")
-        return [given]
-    return [
-        column
-        for column in columns
-        if column.says.role in _RATING_ROLES
-        or (column.says.role in (None, "text", "other", "count") and not column.wordy)
-    ]
-
-
-def choose_rating(
-    file: Chooser, candidates: list[Column], text: Column
-) -> tuple[Column | None, str | None]:
-    forced = file.choices.scale
-    given = file.choices.rating_column is not None
+def choose_rating(file: Chooser, text: Column) -> tuple[Column | None, str | None]:
+    forced, given = file.choices.scale, file.given.get("rating")
+    if "rating" in file.given:
+        candidates = [given] if given else []
+    else:
+        candidates = list(filter(_may_be_rating, file.free))
+    count_values(file.source, candidates)
     roles = {c: c.says.role if c.says.role in _RATING_ROLES else None for c in candidates}
     fits = {c: fit_scale(c.counts, roles[c] or ("chosen" if given else None)) for c in roles}
     named = [c for c in candidates if (roles[c] or given) and _has_values(c)]
@@ -41,9 +26,9 @@ def choose_rating(
         if forced:
             return named[0], forced
         file.refuse(
-            f"has values in {named[0].name!r} that fit no rating scale: {_examples(named[0])}",
+            f"has values in {quoted(named[0].name)} that fit no rating scale: {examples(named[0])}",
             "Name the right column with --rating-column, give its scale with --scale 5, 10, "
-            "50 or label, or read the file as unrated with --rating-column none",
+            f"50 or label, {_OR_NONE}",
         )
     clear = clear or _unnamed_ratings(file, candidates, fits, text)
     if not clear:
@@ -51,69 +36,97 @@ def choose_rating(
     best = _one_of(file, clear, fits)
     # Numbers that repeat a column of rating words are the rating too, and may have fewer gaps.
     for other in (c for c in candidates if c.says.role is None and len(fits[c].scales) == 1):
-        fuller = fits[other].rated_share > fits[best].rated_share > 0.5
-        if fuller and _agree(file.first_rows, best, other, fits):
+        if fits[other].rated_share > fits[best].rated_share > 0.5 and _agree(best, other, fits):
             best = other
     forced = forced or _scale_in_name(best, fits[best])
-    if not given and (fits[best].scales == ("10",) or not best.says.exact):
-        _check_not_an_average(file, best, fits[best])
+    if not given and _may_be_average(file, best, fits[best]):
+        file.refuse(
+            f"has the same {quoted(best.name)} for every review of a film, so it may be the "
+            "film's average and not the reviewer's rating",
+            f"Say so with --rating-column none, or use {flag_for('rating', best)}",
+        )
     if not forced and len(fits[best].scales) > 1:
         options = (f"--scale {scale} ({scale_in_words(scale)})" for scale in fits[best].scales)
         file.refuse(
-            f"has ratings in {best.name!r} whose scale is unclear: {_examples(best)}",
-            f"Settle it with {' or '.join(options)}",
+            f"has ratings in {quoted(best.name)} whose scale is unclear: {examples(best)}",
+            f"Settle it with {' or '.join(options)}, {_OR_NONE}",
         )
     return best, forced or fits[best].scales[0]
 
 
-def _check_not_an_average(file: Chooser, rating: Column, fit: Fit) -> None:
+def _may_be_rating(column: Column) -> bool:
+    if column.says.role in _RATING_ROLES:
+        # Many different words under `标签` or `推荐理由` are tags or reasons.
+        return not (column.wordy and len(set(column.sample)) > 6)
+    return column.says.role != "unrelated" and not (column.wordy or column.share(_is_long) > 0.9)
+
+
+def _is_long(cell: str) -> bool:
+    return len(cell) > 7 and cell[:4].isdigit()
+
+
+def _may_be_average(file: Chooser, rating: Column, fit: Fit) -> bool:
+    if fit.spelled or rating.says.role not in ("stars", "rating"):
+        return False
     film = next((c for c in file.columns if c.says.role in ("film", "film_id")), None)
-    cells = as_text(file.first_rows[rating.name]).to_pylist()
-    films = as_text(file.first_rows[film.name]).to_pylist() if film else [""] * len(cells)
-    one_each = len(set(zip(films, cells, strict=True))) == len(set(films)) <= len(cells) - 9
-    if one_each and not fit.spelled and rating.says.role in ("stars", "rating"):
-        file.refuse(
-            f"has the same {rating.name!r} for every review of a film, so it may be the "
-            "film's average and not the reviewer's rating",
-            f"Say so with --rating-column none, or use {flag_for('--rating-column', rating)}",
-        )
+    films = film.cells if film else [""] * len(rating.cells)
+    one_each = len(set(zip(films, rating.cells, strict=True))) == len(set(films)) <= len(films) - 9
+    return one_each and (fit.scales == ("10",) or not rating.says.exact)
 
 
 def _unnamed_ratings(
     file: Chooser, candidates: list[Column], fits: dict[Column, Fit], text: Column
 ) -> list[Column]:
-    """Small numbers under no telling name. They may as well be votes or a row's number."""
-    found = [
-        column
-        for column in candidates
-        if column.says.role in (None, "text") and fits[column].scales
-        if not _counts_rows(column)
-    ]
+    """Small numbers under no telling name. They may as well be votes, levels or row numbers."""
+    found = [c for c in candidates if fits[c].scales and _is_open(c) and not _counts_rows(c)]
     likely = [column for column in found if fits[column].rated_share > 0.6]
-    if found and (not likely or text.says.role == "text") and not file.choices.scale:
-        doubtful = (likely or found)[0]
+    if text.says.role == "text":
+        # A file that names its columns has many small codes, for a platform or a state.
+        found = likely = [c for c in likely if fits[c].scales[0] == "label" or _top(c) > 3]
+    # No count or level comes in halves.
+    likely = [c for c in likely if any(cell.endswith(".5") for cell in c.counts)] or likely
+    doubtful = next(iter(likely or found), None)
+    if doubtful and doubtful.says.role == "level":
         file.refuse(
-            f"has numbers in {doubtful.name!r} that may or may not be ratings: "
-            f"{_examples(doubtful)}",
-            f"Say so with {flag_for('--rating-column', doubtful)}, or --rating-column none",
+            f"has levels in {quoted(doubtful.name)}, which are usually an account's and no "
+            f"rating: {examples(doubtful)}",
+            "Say so with --rating-column none. Only if they do rate the film, name their column "
+            "in place of none",
         )
+    named = text.says.role == "text" or (doubtful and doubtful.says.role not in (None, "text"))
+    if doubtful and (not likely or named) and not file.choices.scale:
+        file.doubt("rating", doubtful, "numbers that may or may not be ratings")
     return likely or found
 
 
+def _is_open(column: Column) -> bool:
+    """Whether the name leaves it open that the column is a rating."""
+    says = column.says
+    if says.role == "level":
+        # Bilibili's levels run to 6, and a name such as `userLevel` tells whose it is.
+        bare = re.fullmatch(r"等[级級]|级别|level", column.name, re.I) or "text" in says.mentions
+        return bool(bare) and "user" not in says.mentions and "6" not in column.counts
+    if says.role in ("other", "count"):
+        rated = says.mentions & {*_RATING_ROLES} or column.name.casefold() == "rank"
+        return bool(rated) and len(column.counts) > 1
+    return says.role in (None, "text") or (says.role == "user" and not says.exact)
+
+
 def _one_of(file: Chooser, clear: list[Column], fits: dict[Column, Fit]) -> Column:
-    """Stars say more than a label. Several columns of stars must say the same."""
+    """Stars say more than a label, which is often derived. Several columns of stars must agree."""
     stars = [c for c in clear if fits[c].scales[0] not in ("label", "signed")]
     if any(c.says.role in _RATING_ROLES or fits[c].spelled for c in stars):
-        clear = stars
+        clear = [c for c in stars if c.says.role != "label" or fits[c].spelled] or stars
+    clear = [c for c in clear if not _may_be_average(file, c, fits[c])] or clear
     clear = [c for c in clear if c.says.exact or fits[c].spelled] or clear
     clear = [c for c in clear if fits[c].rated_share] or clear
     best = max(clear, key=lambda c: (len(fits[c].scales) == 1, fits[c].rated_share))
-    for other in clear:
-        if other is not best and not _agree(file.first_rows, best, other, fits):
-            file.refuse(
-                f"has more than one column that may be the rating: {listed([best, other])}",
-                f"Choose one, as in {flag_for('--rating-column', best)}",
-            )
+    if rivals := [c for c in clear if c is not best and not _agree(best, c, fits)]:
+        shown = "; ".join(f"{quoted(c.name)} with {examples(c)}" for c in (best, *rivals))
+        file.refuse(
+            f"has more than one column that may be the rating: {shown}",
+            f"Give --rating-column the right one, {_OR_NONE}",
+        )
     return best
 
 
@@ -123,16 +136,18 @@ def _scale_in_name(rating: Column, fit: Fit) -> str | None:
     return (stated[1] or stated[2]) if stated and "5" in fit.scales else None
 
 
-def _agree(rows: pa.Table, one: Column, other: Column, fits: dict[Column, Fit]) -> bool:
-    cells = list(
-        zip(*(as_text(rows[c.name][:2000]).to_pylist() for c in (one, other)), strict=True)
-    )
+def _agree(one: Column, other: Column, fits: dict[Column, Fit]) -> bool:
+    cells = list(zip(one.cells[:2000], other.cells, strict=False))
     for scale in fits[other].scales:
         pairs = [(on_scale(a, fits[one].scales[0])[:2], on_scale(b, scale)[:2]) for a, b in cells]
         both = [a == b for a, b in pairs if (None, None) not in (a, b)]
         if sum(both) >= 0.95 * len(both):
             return True
     return False
+
+
+def _top(column: Column) -> float:
+    return max(rating.value for rating in map(read_rating, column.counts) if rating)
 
 
 def _counts_rows(column: Column) -> bool:
@@ -142,8 +157,3 @@ def _counts_rows(column: Column) -> bool:
 
 def _has_values(column: Column) -> bool:
     return any(on_scale(cell, "label") != (None, None, True) for cell in column.counts)
-
-
-def _examples(column: Column) -> str:
-    common = (cell for cell, _ in column.counts.most_common(7) if cell.casefold() not in BLANKS)
-    return ", ".join(cell[:20] for cell in sorted(common))

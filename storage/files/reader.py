@@ -1,5 +1,6 @@
 """The one reader of review files, for `import`, `predict --input` and `evaluate`."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,26 +10,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from storage.files import limits
-from storage.files.cells import DateOrder
-from storage.files.choosing import Choices
+from storage.files.cells import DateOrder, read_film
+from storage.files.choosing import Choices, quoted
 from storage.files.formats import open_source
 from storage.files.layout import Layout, choose_layout
 from storage.files.scales import SCALES, on_scale, scale_in_words
 from storage.files.sources import Chunk, Source
-from storage.files.survey import as_text
+from storage.files.survey import as_text, flat_text
 from storage.files.writers import unguard_formulas
 from yingping.errors import YingpingError
 from yingping.folders import expand_home
 
 EMPTY_ROW = "empty row"
 EMPTY_TEXT = "empty text"
+UNREADABLE_RATING = "unreadable rating"
 # What scripts write for a missing text. `无` and `-` are things that people really say.
 _MISSING_TEXT = pa.array(["", "nan", "NaN", "None", "null", "NULL", "\\N", "#N/A"])
+_SITES_WORDS = r"^[\s\pZ]*这篇.评可能有剧透|[(（][\s\pZ]*(展开|收起)[\s\pZ]*[)）][\s\pZ]*$"
 
 
 @dataclass(frozen=True)
 class ReviewBatch:
-    """Some rows of a file. Everything here has one entry for each of them."""
+    """Some rows of a file. Everything here but `lines` has one entry for each of them."""
 
     rows: pa.Table
     """As the file has them, with all its columns. Every batch has the same schema."""
@@ -39,6 +42,8 @@ class ReviewBatch:
     """1 or 0, only where the file gives a label and not stars."""
     problems: list[str | None]
     """Why the row is no usable review, or None."""
+    lines: dict[int, int]
+    """For a row that stands for a broken line, that line's number in the file."""
 
     def __len__(self) -> int:
         return len(self.text)
@@ -61,13 +66,23 @@ class ReviewFile:
             yield self._interpret(chunk, before)
             before += len(chunk.rows)
 
-    def columns(self) -> dict[str, str | None]:
-        """The columns and scale that were taken, for `--json`."""
-        keys = ("text", "rating", "scale", "film", "time", "votes")
+    def films(self, rows: pa.Table) -> pa.Array:
+        """Each row's film: its id, or else its title."""
+        layout = self.layout
+        if layout.film and layout.own_export:
+            films = as_text(rows[layout.film])
+            return pc.if_else(pc.equal(films, ""), None, films)
+        names = filter(None, (layout.film, layout.title))
+        keys = (each_cell(rows[name], read_film, pa.string()) for name in names)
+        return pc.coalesce(*keys, pa.nulls(len(rows), pa.string()))
+
+    def columns(self) -> dict[str, Any]:
+        """What was taken and what was left out, for `--json`."""
+        keys = ("text", "rating", "scale", "film", "title", "time", "votes", "left_out")
         return {key: getattr(self.layout, key) for key in keys}
 
     def describe(self) -> str:
-        """The same as a sentence."""
+        """What was taken, as a sentence."""
         source, layout = self.source, self.layout
         facts = [source.form]
         if not source.has_header:
@@ -76,20 +91,18 @@ class ReviewFile:
             facts.append(f"header in row {source.lines_above_header + 1}")
         if layout.own_export:
             return f"{source.path.name}: {', '.join(facts)}; a yingping export."
-        taken = [f"text from {self._quote(layout.text)}"]
+        taken = [f"text from {' or else '.join(map(quoted, self._text_columns()))}"]
         if layout.rating and layout.scale:
-            taken.append(
-                f"rating from {self._quote(layout.rating)} ({scale_in_words(layout.scale)})"
-            )
+            taken.append(f"rating from {quoted(layout.rating)} ({scale_in_words(layout.scale)})")
         else:
             taken.append("no rating")
-        for role in ("film", "time", "votes"):
+        for role in ("film", "title", "time", "votes"):
             if name := getattr(layout, role):
-                taken.append(f"{role} from {self._quote(name)}")
+                taken.append(f"{role} from {quoted(name)}")
         return f"{source.path.name}: {', '.join(facts)}; {', '.join(taken)}."
 
-    def _quote(self, name: str) -> str:
-        return f"column {name[1:]}" if name.startswith("#") else f'"{name}"'
+    def _text_columns(self) -> list[str]:
+        return list(filter(None, (self.layout.text, self.layout.excerpt)))
 
     def _interpret(self, chunk: Chunk, before: int) -> ReviewBatch:
         rows, layout = chunk.rows, self.layout
@@ -100,32 +113,34 @@ class ReviewFile:
         stars: list[float | None] = [None] * len(rows)
         label: list[int | None] = [None] * len(rows)
         if layout.rating and layout.scale:
-            scale = layout.scale
-            verdicts = each_cell(rows[layout.rating], lambda cell: on_scale(cell, scale))
+            cells = flat_text(rows[layout.rating]).dictionary_encode()
+            known = [on_scale(cell, layout.scale) for cell in cells.dictionary.to_pylist()]
+            verdicts = [known[place] for place in cells.indices.to_pylist()]
             stars, label = [v.stars for v in verdicts], [v.label for v in verdicts]
-            problems = [None if verdict.readable else "unreadable rating" for verdict in verdicts]
+            problems = [None if verdict.readable else UNREADABLE_RATING for verdict in verdicts]
         if layout.own_export:
-            label = each_cell(rows["label"], lambda cell: on_scale(cell, "label").label)
-        # Unquoted separators in the last column are part of the review, if it is the text.
-        for place in chunk.overflowing if layout.text != self.source.names[-1] else ():
-            problems[place], stars[place], label[place] = "more cells than columns", None, None
+            labels = each_cell(rows["label"], lambda cell: on_scale(cell, "label").label, pa.int8())
+            label = labels.to_pylist()
         for place, written in enumerate(text):
             if not written or written == layout.text:
                 problems[place] = self._not_a_review(rows, place, written) or problems[place]
-        return ReviewBatch(rows, text, stars, label, problems)
+        for place, problem in chunk.problems.items():
+            problems[place], stars[place], label[place] = problem.reason, None, None
+        lines = {place: problem.line for place, problem in chunk.problems.items()}
+        return ReviewBatch(rows, text, stars, label, problems, lines)
 
     def _text(self, rows: pa.Table, before: int) -> list[str]:
-        cells = as_text(rows[self.layout.text])
+        if self.layout.own_export:
+            cells = as_text(rows[self.layout.text])
+        else:
+            cells, *others = (plain_reviews(flat_text(rows[n])) for n in self._text_columns())
+            cells = pc.if_else(pc.equal(cells, ""), others[0], cells) if others else cells
         too_long = pc.index(pc.greater(pc.utf8_length(cells), limits.TEXT_CHARACTERS), True).as_py()
         if too_long >= 0:
             raise YingpingError(
                 f"Review {before + too_long + 1:,} of {self.source.path} has over "
                 f"{limits.TEXT_CHARACTERS:,} characters, which is the limit. Shorten or delete it."
             )
-        if not self.layout.own_export:
-            cells = pc.replace_substring_regex(cells, "\r+\n?", "\n")
-            cells = pc.utf8_trim_whitespace(pc.replace_substring(cells, "\0", ""))
-            cells = pc.if_else(pc.is_in(cells, _MISSING_TEXT), "", cells)
         text: list[str] = cells.to_pylist()
         return text
 
@@ -135,7 +150,8 @@ class ReviewFile:
         if not text:
             return EMPTY_TEXT if any(written) else EMPTY_ROW
         repeats = sum(cell == name for cell, name in zip(written, rows.column_names, strict=True))
-        return "repeated header" if repeats > 1 else None
+        lone_header = len(cells) == 1 and self.source.delimited
+        return "repeated header" if repeats > 1 or lone_header else None
 
 
 def open_reviews(
@@ -147,9 +163,13 @@ def open_reviews(
     details: bool = False,
     scale: str | None = None,
     film_column: str | None = None,
+    time_column: str | None = None,
+    votes_column: str | None = None,
     date_order: str | None = None,
+    film_is_known: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
 ) -> ReviewFile:
     """Work out a file's format, columns and scale, or refuse it and name the flag to add.
 
@@ -160,15 +180,27 @@ def open_reviews(
         raise YingpingError(f"--scale takes 5, 10, 50 or label. It got {scale!r}.")
     if date_order not in (None, *get_args(DateOrder)):
         raise YingpingError(f"--date-order takes dmy, mdy or ymd. It got {date_order!r}.")
-    text, rating = (None if c is None else str(c) for c in (text_column, rating_column))
-    choices = Choices(text, rating, film_column, scale, cast(DateOrder | None, date_order))
-    expected = [name for name in (text,) if name]
-    source = open_source(expand_home(path), expected, sheet, encoding)
+    if separator is not None and not re.fullmatch(r'[^"\r\n]+', separator):
+        raise YingpingError(f"--separator takes what parts a line's fields. It got {separator!r}.")
+    separator = "\t" if separator in ("\\t", "tab") else separator
+    columns = (text_column, rating_column, film_column, time_column, votes_column)
+    text, rating, film, time, votes = (None if c is None else str(c) for c in columns)
+    order = cast(DateOrder | None, date_order)
+    choices = Choices(text, rating, film, time, votes, scale, order, film_is_known)
+    source = open_source(expand_home(path), [text] if text else [], sheet, encoding, separator)
     return ReviewFile(source, choose_layout(source, choices, ratings, details))
 
 
-def each_cell(cells: pa.ChunkedArray, read: Callable[[str], Any]) -> list[Any]:
+def plain_reviews(cells: pa.Array) -> pa.Array:
+    """What the reviewers wrote, without what the site or a script put around it."""
+    cells = pc.replace_substring(pc.replace_substring_regex(cells, "\r+\n?", "\n"), "\0", "")
+    if pc.any(pc.match_substring_regex(cells, "剧透|展开|收起")).as_py():
+        cells = pc.replace_substring_regex(cells, _SITES_WORDS, "")
+    cells = pc.utf8_trim_whitespace(cells)
+    return pc.if_else(pc.is_in(cells, _MISSING_TEXT), "", cells)
+
+
+def each_cell(cells: pa.ChunkedArray, read: Callable[[str], Any], kind: pa.DataType) -> pa.Array:
     """`read` of every cell, called once for each different value."""
-    encoded = as_text(cells).dictionary_encode()
-    values = [read(cell) for cell in encoded.dictionary.to_pylist()]
-    return [values[place] for place in encoded.indices.to_pylist()]
+    encoded = flat_text(cells).dictionary_encode()
+    return pa.array(map(read, encoded.dictionary.to_pylist()), kind).take(encoded.indices)

@@ -1,7 +1,7 @@
 """Any file as named columns that can be read more than once, whatever its format."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import islice
@@ -11,21 +11,41 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from storage.files import limits
-from storage.files.cells import is_time, read_rating
-from storage.files.names import read_name
+from storage.files.cells import SENTENCE_MARK, is_time, read_rating
+from storage.files.names import read_names
 from yingping.errors import YingpingError
 
 BATCH_ROWS = 10_000
+UNPLACED = "cells that do not fit the columns"
+BROKEN_JSON = "not valid JSON"
 _BATCH_CHARACTERS = 16_000_000
 _HEADER_SEARCH_ROWS = 30
 
 Row = Sequence[Any]
 
 
+class UnclearFileError(YingpingError):
+    """A file that can be read in several ways. The advice names the flags that settle it."""
+
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__(cause, advice)
+        self.cause, self.advice = cause, advice
+
+    def __str__(self) -> str:
+        return f"{self.cause}. {self.advice}."
+
+
+class Problem(NamedTuple):
+    """Why a line of the file is no review."""
+
+    line: int
+    reason: str
+
+
 class Chunk(NamedTuple):
     rows: pa.Table
-    overflowing: Sequence[int] = ()
-    """Rows that had more cells than there are columns. Their last cell holds the rest."""
+    problems: Mapping[int, Problem] = {}
+    """By the place of the row that stands for the line."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +58,10 @@ class Source:
     chunks: Callable[[], Iterator[Chunk]]
     lines_above_header: int = 0
     delimited: bool = False
+    joined: Set[int] = frozenset()
+    """Once it is read: the lines where a text was put together from several cells or lines."""
+    left_out: Sequence[str] = ()
+    """What else the file holds, in words."""
 
 
 class Header(NamedTuple):
@@ -54,13 +78,14 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
-def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str] = ()) -> Header:
+def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str], width: int = 0) -> Header:
     """The row that names the columns, under any title. `expected` are names the user gave."""
     sample = [[cell_text(cell).strip() for cell in row] for row in islice(rows, 300)]
     filled = [place for place, row in enumerate(sample) if any(row)]
     if not filled:
         raise YingpingError(f"{path} is empty. Give a file that holds reviews.")
-    width = max(Counter(len(sample[place]) for place in filled).items(), key=lambda c: c[::-1])[0]
+    widths = Counter(len(sample[place]) for place in filled)
+    width = width or max(widths, key=lambda each: (widths[each], each))
     if max(map(len, sample)) > limits.COLUMNS:
         raise YingpingError(
             f"{path} has over {limits.COLUMNS:,} columns, which is the limit. "
@@ -72,9 +97,15 @@ def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str] = ()) -
     if place is None:
         return Header(unique_names([""] * width), False, 0)
     names = sample[place]
-    below = [len(sample[row]) for row in filled if row > place]
-    if len(below) > 2 and len(set(below)) == 1:
-        names = names + [""] * (below[0] - len(names))
+    below = [sample[row] for row in filled if row > place]
+    if len(below) > 2 and len(set(map(len, below))) == 1:
+        unnamed = [""] * (len(below[0]) - len(names))
+        # R leaves the column of row numbers out of the header.
+        numbered = all(row[0] == str(number) for number, row in enumerate(below, 1))
+        is_index = (
+            numbered and len(unnamed) == 1 and read_names(names)[0].role not in ("id", "other")
+        )
+        names = unnamed + names if is_index else names + unnamed
     return Header(unique_names(names), True, place + 1)
 
 
@@ -83,19 +114,32 @@ def _named_row(sample: list[list[str]], filled: list[int], expected: Sequence[st
     wanted = {name.casefold() for name in expected if not name.isdigit()}
     for place in filled[:_HEADER_SEARCH_ROWS]:
         cells = [cell for cell in sample[place] if cell]
-        roles = [read_name(cell) for cell in cells if not is_value(cell)]
+        roles = read_names([cell for cell in cells if not is_value(cell)])
         known = sum(name.exact for name in roles) + 2 * sum(c.casefold() in wanted for c in cells)
-        has_text = ("text", True) in roles or any(cell.casefold() in wanted for cell in cells)
+        has_text = any(n.is_text for n in roles) or any(c.casefold() in wanted for c in cells)
+        # A review may say just `评论`, but then a rating or a date stands beside it.
+        has_text &= place == filled[0] or known > 1 or len(roles) == len(cells)
         # One cell alone is a header only at the very top: further down it is a short review.
         may_name = len(cells) > 1 or place == filled[0]
         only_names = len(roles) == len(cells) > 1 and known > 1
-        if may_name and (has_text or only_names) and known > most:
-            best, most = place, known
+        # `热门短评` is no exact name, but a whole first row of such words is no review.
+        hints = (
+            place == filled[0]
+            and _only_hints(cells)
+            and not any(map(_only_hints, sample[place + 1 :][:9]))
+        )
+        if may_name and (has_text or only_names or hints) and known + hints > most:
+            best, most = place, known + hints
         elif len(cells) > 1 and any(map(is_value, cells)):
             records += 1
             if records > 4:
                 break
     return best
+
+
+def _only_hints(cells: list[str]) -> bool:
+    roles = [name.role for name in read_names(cells)]
+    return len(cells) > 1 and all(roles) and "text" in roles and max(map(len, cells)) < 20
 
 
 def _row_unlike_the_rest(sample: list[list[str]], filled: list[int], width: int) -> int | None:
@@ -112,7 +156,9 @@ def _row_unlike_the_rest(sample: list[list[str]], filled: list[int], width: int)
         for top, column in zip(first, columns, strict=False)
         if top and any(column) and sum(map(is_value, filter(None, column))) > 0.8 * len(column)
     ]
-    return full[0] if tops and not any(map(is_value, tops)) else None
+    is_prose = any(SENTENCE_MARK.search(cell) and not cell.isascii() for cell in first)
+    has_values = any(is_value(cell) for cell in first if cell not in ("", "0"))
+    return full[0] if tops and not (is_prose or has_values or "0" in tops) else None
 
 
 def is_value(cell: str) -> bool:
@@ -134,12 +180,20 @@ def in_batches(rows: Iterable[Any], size: Callable[[Any], int]) -> Iterator[list
     batch: list[Any] = []
     characters = 0
     for row in rows:
-        if len(batch) == BATCH_ROWS or characters > _BATCH_CHARACTERS:
+        full = len(batch) >= BATCH_ROWS or characters > _BATCH_CHARACTERS
+        if full and not isinstance(batch[-1], Problem):
             yield batch
             batch, characters = [], 0
         batch.append(row)
-        characters += size(row)
+        characters += 0 if type(row) is Problem else size(row)
     yield batch
+
+
+def part_problems(batch: list[Any]) -> tuple[list[Any], dict[int, Problem]]:
+    """The rows, and apart from them each Problem, by the place of the row that followed it."""
+    places = [place for place, row in enumerate(batch) if type(row) is Problem]
+    problems = {place - before: batch[place] for before, place in enumerate(places)}
+    return [row for row in batch if type(row) is not Problem] if places else batch, problems
 
 
 class ColumnTypes:

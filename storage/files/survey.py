@@ -2,22 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.files.cells import BLANKS, is_time, read_rating
-from storage.files.names import Name, read_name
-from storage.files.sources import Source
+from storage.files.cells import BLANKS, SENTENCE_MARK, is_time, read_list, read_rating
+from storage.files.names import Name, read_names
+from storage.files.sources import Chunk, Source
 
 _SAMPLE_CELLS = 500
 _COUNTED_VALUES = 20_000
-_SENTENCE_MARK = re.compile(r"[，。！？、；…～,!?~]|\.\.|\w \w+ \w+ \w")
 _NOT_WORDS = re.compile(r"(https?://|www\.)\S+|[-+\d.,:/ eE%]+|[0-9a-f-]{16,}")
 _HANDLE = re.compile(r"[\w.@-]*[0-9_A-Za-z][\w.@-]*")
+_VERDICTS = ("sentiment", "stars", "p_stars", "stars_by_words")
 
 
 @dataclass(eq=False)
@@ -25,19 +25,28 @@ class Column:
     place: int
     name: str
     says: Name
-    sample: list[str]
-    """Its first cells that are not blank."""
+    first: pa.Array
+    """Its cells in the file's first rows."""
+    listed: bool
+    """Those were written as lists."""
     counts: Counter[str] = field(default_factory=Counter)
     """Filled by `count_values`."""
 
     @cached_property
+    def cells(self) -> list[str]:
+        """The same, trimmed, and empty where they are blank."""
+        cells = pc.utf8_trim_whitespace(self.first).to_pylist()
+        return ["" if cell.casefold() in BLANKS or cell == self.name else cell for cell in cells]
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return list(filter(None, self.cells))[:_SAMPLE_CELLS]
+
+    @cached_property
     def wordy(self) -> bool:
         """Mostly words, and not numbers, links, dates or ratings."""
-        values = sum(
-            bool(_NOT_WORDS.fullmatch(cell) or read_rating(cell) or is_time(cell))
-            for cell in self.sample
-        )
-        return values < 0.8 * len(self.sample)
+        values = self.share(lambda c: _NOT_WORDS.fullmatch(c) or read_rating(c) or is_time(c))
+        return bool(self.sample) and values < 0.8
 
     @cached_property
     def length(self) -> float:
@@ -51,47 +60,65 @@ class Column:
     def prose(self) -> bool:
         """Sentences, and not names or titles."""
         return self.wordy and (
-            self._share(_SENTENCE_MARK) >= 0.25 or (self.length >= 15 and not self.handles)
+            self.share(SENTENCE_MARK.search) >= 0.25 or (self.length >= 15 and not self.handles)
         )
 
     @cached_property
     def handles(self) -> bool:
         """Like user names: one short word each, many with digits or Latin letters."""
-        words = sum(len(cell) < 30 and bool(_HANDLE.fullmatch(cell)) for cell in self.sample)
-        return words > len(self.sample) / 2
+        return self.share(lambda cell: len(cell) < 30 and _HANDLE.fullmatch(cell)) > 0.5
 
     @cached_property
     def dates(self) -> bool:
-        return sum(map(is_time, self.sample)) > len(self.sample) / 2
+        return self.share(is_time) > 0.5
 
-    def _share(self, pattern: re.Pattern[str]) -> float:
-        return sum(bool(pattern.search(cell)) for cell in self.sample) / max(len(self.sample), 1)
+    def share(self, test: Callable[[str], object]) -> float:
+        return sum(bool(test(cell)) for cell in self.sample) / max(len(self.sample), 1)
+
+    def follows(self, other: "Column") -> bool:
+        """Whether rows that agree in `other` agree in this column too."""
+        pairs = {pair for pair in zip(other.cells, self.cells, strict=True) if all(pair)}
+        return len(pairs) == len(dict(pairs))
 
 
-def sample_columns(source: Source) -> tuple[list[Column], pa.Table]:
-    """The columns, and the file's first rows."""
-    first = next(source.chunks()).rows
-    columns = []
-    for place, name in enumerate(source.names):
-        cells = as_text(first.column(place))
-        if len(first) > 2 * _SAMPLE_CELLS:
-            cells = cells.filter(pc.not_equal(cells, ""))[: 2 * _SAMPLE_CELLS]
-        filled = (cell.strip() for cell in cells.to_pylist())
-        sample = [cell for cell in filled if cell.casefold() not in BLANKS and cell != name]
-        columns.append(Column(place, name, read_name(name), sample[:_SAMPLE_CELLS]))
-    return columns, first
+def sample_columns(source: Source) -> list[Column]:
+    rows = _placed(next(source.chunks()))
+    names = read_names(source.names)
+    if "p_positive" in source.names:
+        # What `predict` added is a model's verdict, and not the reviewer's.
+        for place in range(source.names.index("p_positive"), len(names)):
+            names[place] = Name("unrelated") if source.names[place] in _VERDICTS else names[place]
+    cells = [(flat_text(column), as_text(column)) for column in rows.columns]
+    return [
+        Column(place, source.names[place], names[place], flat, not flat.equals(written))
+        for place, (flat, written) in enumerate(cells)
+    ]
 
 
 def count_values(source: Source, columns: Sequence[Column]) -> None:
     """One pass over the file. Files come sorted, so their first rows can mislead about a scale."""
-    for chunk in source.chunks() if columns else ():
+    for rows in map(_placed, source.chunks() if columns else ()):
         for column in columns:
             if len(column.counts) < _COUNTED_VALUES:
-                counted = pc.value_counts(as_text(chunk.rows.column(column.place)))
+                counted = pc.value_counts(flat_text(rows.column(column.place)))
                 values, counts = (part.to_pylist() for part in counted.flatten())
                 column.counts.update(dict(zip(values, counts, strict=True)))
     for column in columns:
         column.counts.pop(column.name, None)
+
+
+def flat_text(cells: pa.ChunkedArray, always: bool = False) -> pa.Array:
+    """As text, where a list of one value or of paragraphs is just a value.
+
+    Unless `always`, only in a column of lists: a review may itself look like one.
+    """
+    text = as_text(cells)
+    lists = pc.sum(pc.match_substring_regex(text, r"""^\[(u?['"]|[\d.]*\]$)""")).as_py() or 0
+    if not lists or not (always or lists * 2 > pc.sum(pc.not_equal(text, "")).as_py()):
+        return text
+    encoded = text.dictionary_encode()
+    flat = pa.array(map(read_list, encoded.dictionary.to_pylist()), pa.string())
+    return flat.take(encoded.indices)
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.Array:
@@ -100,3 +127,9 @@ def as_text(cells: pa.ChunkedArray) -> pa.Array:
         return cells.cast(pa.string()).fill_null("").combine_chunks()
     except pa.ArrowException:
         return pa.array(["" if cell is None else str(cell) for cell in cells.to_pylist()], "string")
+
+
+def _placed(chunk: Chunk) -> pa.Table:
+    if not chunk.problems:
+        return chunk.rows
+    return chunk.rows.filter([place not in chunk.problems for place in range(len(chunk.rows))])

@@ -4,15 +4,15 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from storage.files import limits
-from storage.files.names import read_name
-from storage.files.sources import Chunk, ColumnTypes, Header, Source, find_header, in_batches
+from storage.files.sources import Source, find_header
+from storage.files.tables import Table, chosen_name, open_tables
 from yingping.errors import YingpingError
 
 _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
@@ -31,24 +31,12 @@ def open_workbook(path: Path, sheet: str | None, expected: Sequence[str]) -> Sou
             f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx or CSV with "
             "no password. If it is an archive, unpack it first."
         ) from None
-    chosen = _review_sheets(path, sheets, expected)
-    header = chosen[0][1]
-
-    def rows() -> Iterator[list[Any]]:
-        for one, its_header in chosen:
-            for row in islice(_rows(one), its_header.body_start, None):
-                yield [None if cell == "" else cell for cell in row]
-
-    types = ColumnTypes()
-    types.see((name, None) for name in header.names)
-    for row in rows():
-        types.see(zip(header.names, row, strict=True))
-
-    def chunks() -> Iterator[Chunk]:
-        return (Chunk(types.table(batch)) for batch in in_batches(rows(), len))
-
-    form = "workbook, sheet " + ", ".join(one.name for one, _ in chosen)
-    return Source(path, form, header.names, header.present, chunks, max(header.body_start - 1, 0))
+    tables = [
+        Table(one.name, find_header(path, _rows(one), expected), partial(_rows, one))
+        for one in sheets
+        if one.start
+    ]
+    return open_tables(path, "workbook", "sheet", tables, expected)
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
@@ -74,33 +62,7 @@ def _sheet_names(path: Path, book: CalamineWorkbook, wanted: str | None) -> list
     names = book.sheet_names
     if wanted is None:
         return [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
-    if wanted in names:
-        return [wanted]
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return [names[int(wanted) - 1]]
-    raise YingpingError(f"{path} has no sheet {wanted!r}. Give --sheet one of: {', '.join(names)}.")
-
-
-def _review_sheets(
-    path: Path, sheets: list[CalamineSheet], expected: Sequence[str]
-) -> list[tuple[CalamineSheet, Header]]:
-    """Sheets with the same columns are read as one. A cover or a sheet of notes is passed over."""
-    found = [(one, find_header(path, _rows(one), expected)) for one in sheets if one.start]
-    if not found:
-        raise YingpingError(f"{path} is empty. Give a file that holds reviews.")
-    named = [
-        (one, header)
-        for one, header in found
-        if any(read_name(name).role == "text" or name in expected for name in header.names)
-    ]
-    found = named or found
-    if len({tuple(header.names) for _, header in found}) > 1:
-        raise YingpingError(
-            f"{path} has several sheets that may hold reviews, with different columns: "
-            f"{', '.join(one.name for one, _ in found)}. Choose one, as in "
-            f"--sheet {found[0][0].name!r}."
-        )
-    return found
+    return [chosen_name(path, "sheet", names, wanted)]
 
 
 def _check_size(path: Path) -> None:

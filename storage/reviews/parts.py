@@ -65,6 +65,14 @@ class Notes:
     digest: str = ""
     """Tells an import that repeats an earlier one."""
 
+    def take_facts(self, other: "Notes") -> None:
+        """Add what other notes say of films."""
+        self.titles |= other.titles
+        self.shares |= other.shares
+        self.aliases |= other.aliases
+        for film, names in other.people.items():
+            self.add_people(film, names)
+
     def add_people(self, film: str, names: Iterable[str]) -> None:
         if merged := list(dict.fromkeys([*self.people.get(film, ()), *names])):
             self.people[film] = merged

@@ -44,3 +44,11 @@ def test_a_repeated_import_explains_duplicates_and_offers_no_undo(yingping, tmp_
 def test_export_cannot_write_over_the_store(yingping, workspace):
     with pytest.raises(YingpingError, match="stored data"):
         yingping("export", workspace.reviews / "000001-import-1.parquet")
+
+
+def test_a_dry_run_shows_the_reading_and_stores_nothing(yingping, tmp_path, workspace):
+    (tmp_path / "a.csv").write_text("昵称,短评,评分,n\n阿木,好看,力荐,71\n", encoding="utf-8")
+    shown = yingping("import", tmp_path / "a.csv", "--dry-run", "--votes-column", "n")
+    assert shown.stdout.splitlines()[1].split() == ["好看", "5.0", "71"]
+    assert 'Left out: "昵称"' in shown.stderr and "--film" in shown.stderr
+    assert not workspace.root.exists()

@@ -12,6 +12,7 @@ from storage.files.importing import export_tables, import_files
 from storage.files.writers import write_tables
 from storage.reviews import ReviewStore
 from storage.reviews.parts import Notes
+from storage.reviews.store import CrawlLog
 from storage.workspace import Workspace
 from tests.douban_site import BLOCKS, comments_page, make_film, review_page, reviews_page
 from yingping.errors import YingpingError
@@ -40,7 +41,7 @@ def test_rows_are_counted_and_no_user_is_stored(store, tmp_path, workspace):
         "bob,7,山海,还行吧,#REF!,,\n",
     )
     report = import_files(store, [path])
-    assert (report.read, report.added, report.duplicates, report.unreadable_times) == (5, 2, 1, 1)
+    assert (report.read, report.added, report.duplicates, report.unreadable_times) == (5, 3, 0, 1)
     assert report.skipped == {"empty text": 1, "unreadable rating": 1}
     first = store.read().to_pylist()[0]
     assert (first["film"], first["time"], first["votes"]) == ("7", datetime(2020, 1, 2), 3)
@@ -137,3 +138,63 @@ def test_an_export_imports_back_unchanged(suffix, written):
         assert other.fingerprint() == store.fingerprint()
         again = import_files(store, [path])
         assert (again.added, again.updated) == (0, 0)
+
+
+def test_people_who_wrote_the_same_words_are_each_counted(store, tmp_path, workspace):
+    rows = "".join(f"{user},好看,5\n" for user in ("alice", "bob", "alice", "carol"))
+    path = save(tmp_path / "a.csv", "user,text,star\n" + rows)
+    store.append(pa.table({"text": ["好看"], "stars": [5], "source": ["a.csv"]}))
+    assert [import_files(store, [path]).added for _ in range(2)] == [2, 0]
+    ids = store.read()["id"].to_pylist()
+    assert ids == [ids[0], f"{ids[0]}-2", f"{ids[0]}-3"]
+    assert b"alice" not in b"".join(f.read_bytes() for f in workspace.root.rglob("*.*"))
+
+    write_tables(tmp_path / "out.csv", export_tables(store))
+    other = ReviewStore(Workspace(tmp_path / "other"))
+    assert import_files(other, [tmp_path / "out.csv"]).added == 3
+    import_files(other, [path], film="山海", same_films=["7=山海"])
+    assert import_files(other, [path], film="7").added == 0
+
+
+def test_a_file_that_is_read_more_fully_updates_its_reviews(store, tmp_path):
+    earlier = ["这篇影评可能有剧透\n 慢热 (展开)", "好看", "被截断"]
+    store.append(pa.table({"text": earlier, "source": ["a.csv"] * 3}))
+    content = "text,star\n这篇影评可能有剧透 慢热,3\n好看,5\n被截断\r的后半,1\n新来的,2\n"
+    report = import_files(store, [save(tmp_path / "a.csv", content)], film="7")
+    assert (report.added, report.updated) == (1, 3)
+    for name, film in (("a.csv", "7"), ("a.csv", None), ("copy.csv", "7")):
+        assert import_files(store, [save(tmp_path / name, content)], film=film).added == 0
+    stored = store.read().to_pydict()
+    assert stored["text"] == ["慢热", "好看", "被截断\n的后半", "新来的"]
+    assert (stored["stars"], set(stored["film"])) == ([3, 5, 1, 2], {"7"})
+    assert import_files(store, [tmp_path / "a.csv"], film="8").added == 4
+
+
+def test_another_file_of_the_same_name_adds_its_own_stock_phrases(store, tmp_path):
+    import_files(store, [save(tmp_path / "a.csv", "text\n好看\n配乐动人\n结尾仓促\n")])
+    path = save(tmp_path / "a.csv", "text\n好看\n笑点太旧\n美术用心\n")
+    assert import_files(store, [path], film="7").added == 3
+
+
+def test_a_removed_crawl_comes_back_with_what_it_knew_of_its_films(store):
+    shares = {"7": {"h": 0.5, "m": 0.3, "l": 0.2}}
+    crawl = CrawlLog(store, Notes(titles={"7": "山海"}, shares=shares, people={"7": ["阿木"]}))
+    crawl.add(pa.table({"id": ["short-1"], "film": ["7"], "text": ["好看"]}))
+    store.add_import([], Notes(aliases={"山与海": "7"}))
+    before = store.snapshot()
+    store.remove(1)
+    store.remove(2)
+    import_files(store, [store.removed_folder])
+    for fact in ("titles", "shares", "aliases", "people"):
+        assert getattr(store.snapshot(), fact) == getattr(before, fact) != {}
+
+
+def test_a_books_page_is_not_a_films(store, tmp_path):
+    film = make_film(7, 3)
+    page = comments_page(film, film.comments)
+    saved_from = "<!-- saved from url=(0043)https://book.douban.com/subject/7/comments/ -->"
+    book = save(tmp_path / "book.html", saved_from + page.replace("movie.douban", "book.douban"))
+    with pytest.raises(YingpingError, match="page of a book"):
+        import_files(store, [book])
+    report = import_files(store, [book, save(tmp_path / "film.html", page)])
+    assert (report.added, report.skipped) == (3, {"page of a book": 1})

@@ -186,8 +186,8 @@ def test_quotes_in_a_lone_column(save):
 
 def test_unquoted_separators(save):
     assert reviews_in(save("star,text\n5,好看,真的\n1,难看\n")) == [("好看,真的", 5), ("难看", 1)]
-    (batch,) = open_reviews(save("text,star\n好看,真的,5\n难看,1\n还行,3\n一般吧,3\n"))
-    assert batch.problems == ["more cells than columns", None, None, None]
+    path = save("text,star\n好看,真的,5\n难看,1\n还行,3\n一般吧,3\n")
+    assert reviews_in(path) == [("好看,真的", 5), ("难看", 1), ("还行", 3), ("一般吧", 3)]
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv"])

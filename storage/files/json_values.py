@@ -1,0 +1,94 @@
+"""The values in a JSON file: one document, or one a line."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from storage.files import limits
+from storage.files.plain_text import refuse_syntax
+from storage.files.sources import BROKEN_JSON, Problem
+from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
+from yingping.errors import YingpingError
+
+_BETWEEN_VALUES = re.compile(rf"[\s,{MARK}]*")
+_BRACKETS = re.compile(r"[\[\]\s,]*")
+
+
+def _unwrapped(fields: dict[str, Any]) -> Any:
+    """Mongo writes a number as {"$numberInt": "4"}, and a time or an id likewise."""
+    if len(fields) == 1 and next(iter(fields)).startswith(("$number", "$date", "$oid")):
+        return next(iter(fields.values()))
+    return fields
+
+
+_DECODER = json.JSONDecoder(strict=False, object_hook=_unwrapped)
+
+
+def read_values(file: TextFile) -> Callable[[], Iterator[Any]]:
+    """Values on lines of their own stream, and a broken line gives a Problem in its place."""
+    large = file.path.stat().st_size > limits.JSON_BYTES
+    with file.path.open(encoding=file.encoding, errors="replace") as text:
+        first = [text.readline(LINE_CHARACTERS).strip(f" \t\n{MARK}") for _ in range(100)]
+    first = list(filter(None, first))
+    whole = [_is_record(line) for line in first]
+    # Scrapy's JSON feed is a list with a review on each line, which a kill leaves unclosed.
+    opens_a_wrapper = bool(first) and first[0] != "[" and first[0].endswith(("[", "{"))
+    by_line = sum(whole) > len(whole) / 3 and not opens_a_wrapper
+    if large and not by_line:
+        raise YingpingError(
+            f"{file.path} is over {limits.JSON_BYTES >> 20} MB, which is the limit for one "
+            "JSON document. Save it as JSON Lines or CSV, which have none."
+        )
+    if not (large or (by_line and whole[0])):
+        text_of_file = "".join(file.lines(limits.JSON_BYTES))
+        try:
+            document = _parse(file.path, text_of_file)
+        except ValueError as error:
+            if not by_line:
+                refuse_syntax(file.path, [line for line in first if "'" in line[:20]][:1])
+                line = 1 + text_of_file.rstrip().count("\n", 0, getattr(error, "pos", 0))
+                raise YingpingError(
+                    f"{file.path}, line {line}, is not valid JSON ({getattr(error, 'msg', error)})."
+                    " The file may be cut short. Mend that line and try again."
+                ) from None
+        else:
+            return lambda: iter(document)
+    return lambda: _lines(file)
+
+
+def too_deep(path: Path) -> YingpingError:
+    return YingpingError(
+        f"{path} is nested more than {limits.NESTING} levels deep, which is the limit. "
+        "Save it as a list with one object for each review."
+    )
+
+
+def _lines(file: TextFile) -> Iterator[Any]:
+    for number, line in enumerate(file.lines(limits.JSON_BYTES), 1):
+        try:
+            yield from _parse(file.path, line)
+        except ValueError:
+            if not _BRACKETS.fullmatch(line):
+                yield Problem(number, BROKEN_JSON)
+
+
+def _is_record(line: str) -> bool:
+    try:
+        value, end = _DECODER.raw_decode(line)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(value, dict | list) or end == len(line)
+
+
+def _parse(path: Path, text: str) -> list[Any]:
+    """Values one after another, as a script leaves them when it appends to its file."""
+    values, place = [], 0
+    while (gap := _BETWEEN_VALUES.match(text, place)) and gap.end() < len(text):
+        try:
+            value, place = _DECODER.raw_decode(text, gap.end())
+        except RecursionError:
+            raise too_deep(path) from None
+        values.append(value)
+    return values

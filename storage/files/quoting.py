@@ -1,0 +1,100 @@
+"""How a delimited file treats quotes: by the rules, with backslashes, loosely, or not at all."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import dropwhile, islice
+from typing import Any
+
+from storage.files.placing import is_anchor
+from storage.files.text_file import TextFile
+
+_SAMPLE_LINES = 2_000
+STAND_IN = "\x1f"
+"""For a separator of several characters, which the csv module does not take."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    spaced: bool = False
+    quotes: str = "doubled"
+    """How a quote inside a quoted cell is written: doubled, escaped or bare. Or none."""
+    needs_quotes: bool = False
+    """Some cell is seen to be quoted, so a line that seems broken is not a text spilling over."""
+
+    def reader(self, lines: Iterable[str]) -> Any:
+        separator = self.separator
+        if len(separator) > 1:
+            lines, separator = (
+                (line.replace(self.separator, STAND_IN) for line in lines),
+                STAND_IN,
+            )
+        if self.quotes == "bare":
+            ends = re.escape(separator)
+            inner = re.compile(rf'(?<=[^{ends}])"(?=[^{ends}\r\n])')
+            lines = (inner.sub('""', line) for line in lines)
+        return csv.reader(
+            lines,
+            strict=True,
+            delimiter=separator,
+            skipinitialspace=self.spaced,
+            quoting=csv.QUOTE_NONE if self.quotes == "none" else csv.QUOTE_MINIMAL,
+            escapechar="\\" if self.quotes == "escaped" else None,
+        )
+
+
+def find_dialect(file: TextFile, first_lines: list[str], separator: str) -> Dialect:
+    split = [line for line in first_lines if separator in line][:3]
+    spaced = bool(split) and split[0].count(separator) == split[0].count(f"{separator} ")
+    dialect = Dialect(separator, spaced)
+    lines = list(islice(dropwhile(lambda line: '"' not in line, file.lines()), _SAMPLE_LINES))
+    ends = re.escape(separator) + " *" * spaced
+    cell = re.compile(rf'(?:^|{ends})\ufeff?"((?:[^"]|"")*+)"(?={ends}|\r|$)', re.M)
+    sample = "".join(lines)
+    cells = cell.findall(sample)
+    swallowing = sum(_holds_rows(each, first_lines, separator) for each in cells if "\n" in each)
+    needed = sum(bool(re.search(rf'{ends}|["\r\n]', each)) for each in cells) - swallowing
+    wrapped = len(cells) > max(1, len(lines) / 2)
+    rest = cell.sub("", sample)
+    if _is_valid(dialect, lines):
+        if needed or wrapped or not (swallowing or '"' in rest):
+            return replace(dialect, needs_quotes=bool(needed or wrapped))
+        return replace(dialect, quotes="none")
+    opened = sum(bool(re.search(rf'(^|{ends})"', line)) for line in lines)
+    for quotes, likely in (("escaped", '\\"' in sample), ("bare", opened > max(1, len(lines) / 2))):
+        if likely and _is_valid(other := Dialect(separator, spaced, quotes, True), lines):
+            return other
+    unclosed = len(re.findall(rf'(?:^|{ends})"', rest, re.M))
+    if needed < max(unclosed, 1):
+        return replace(dialect, quotes="none")
+    return replace(dialect, needs_quotes=True)
+
+
+def _is_valid(dialect: Dialect, lines: list[str]) -> bool:
+    reader = dialect.reader(lines)
+    try:
+        for _ in reader:
+            pass
+    except csv.Error:
+        # The sample itself may end inside a cell.
+        return bool(reader.line_num == _SAMPLE_LINES)
+    return True
+
+
+def _holds_rows(cell: str, lines: list[str], separator: str) -> bool:
+    """Whether a quote that opens one review and a quote that ends another enclose whole rows."""
+    rows = (line.split(separator) for line in lines[:50])
+    shapes = Counter((len(row) - 1, sum(map(is_anchor, row))) for row in rows)
+    separators, anchors = shapes.most_common(1)[0][0]
+    pieces = [line.split(separator) for line in cell.splitlines()]
+    breaks = len(pieces) - 1
+    # A text may well have a line such as `1,剧情`, though not several, nor a tab or a date.
+    telling = separator != "," or anchors > 1 or breaks > 2
+    return (
+        telling
+        and cell.count(separator) >= separators * breaks
+        and sum(is_anchor(part) for piece in pieces for part in piece) >= anchors * breaks > 0
+    )

@@ -1,0 +1,167 @@
+"""A file's rows as rows of the store, with an account of all that is left out."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from storage.files.cells import BLANKS, DateOrder, read_time, read_title, read_votes
+from storage.files.choosing import quoted
+from storage.files.imported import printable
+from storage.files.layout import OWN_ID
+from storage.files.reader import EMPTY_ROW, UNREADABLE_RATING, ReviewBatch, ReviewFile, each_cell
+from storage.files.sources import BROKEN_JSON, UNPLACED
+from storage.files.survey import as_text, flat_text
+from storage.reviews.identity import Reviewers
+from storage.reviews.parts import LISTINGS, SCHEMA, Notes, in_schema, notes_of
+from yingping.errors import YingpingError
+
+_TIME = SCHEMA.field("time").type
+_PLAIN_TIME = r"^20\d\d-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?$"
+_SHOWN = 5
+
+
+@dataclass
+class ImportReport:
+    read: int = 0
+    """Added + duplicates + skipped, except in a dry run."""
+    added: int = 0
+    duplicates: int = 0
+    updated: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    unreadable_times: int = 0
+    """Reviews that were kept without their time."""
+    number: int | None = None
+    files: list[dict[str, Any]] = field(default_factory=list)
+    first_rows: list[dict[str, Any]] = field(default_factory=list)
+    """In a dry run, a few reviews as they would be stored."""
+
+
+class TableRows:
+    """Serves all the files of one import, and fills in its report and notes."""
+
+    def __init__(
+        self,
+        report: ImportReport,
+        notes: Notes,
+        film: str | None,
+        skip_bad_lines: bool,
+        tell: Callable[[str], None],
+    ) -> None:
+        self._report = report
+        self._notes = notes
+        self._film = film
+        self._skip_bad_lines = skip_bad_lines
+        self._tell = tell
+        self._reviewers = Reviewers()
+
+    def read(self, file: ReviewFile) -> Iterator[pa.Table]:
+        source, layout = file.source, file.layout
+        self._tell(file.describe())
+        if layout.left_out and not layout.own_export:
+            self._tell(f"  Left out: {', '.join(layout.left_out)}.")
+        if source.form == "Parquet" and (notes := notes_of(source.path)):
+            self._notes.take_facts(notes)
+        skipped: Counter[str] = Counter()
+        lines: dict[str, list[int]] = {}
+        kept = filmless = 0
+        for batch in file:
+            skipped.update(p for p in batch.problems if p and p != EMPTY_ROW)
+            for place, line in batch.lines.items():
+                lines.setdefault(str(batch.problems[place]), []).append(line)
+            table = self._rows(file, batch)
+            kept, filmless = kept + len(table), filmless + table["film"].null_count
+            yield table
+        if not self._skip_bad_lines:
+            _refuse_losses(file, skipped, lines, kept)
+        self._report.skipped.update(skipped)
+        self._report.files.append({"file": str(source.path), **file.columns(), "skipped": lines})
+        for reason, numbers in lines.items():
+            self._tell(f"  Skipped {_lines(numbers)}: {reason}.")
+        if source.joined:
+            self._tell(
+                f"  Joined texts that a separator or a break cut, at {_lines(source.joined)}."
+            )
+        if filmless and not layout.own_export:
+            which = "It names no film" if filmless == kept else f"{filmless:,} reviews name no film"
+            self._tell(f"  {which}. To give one, import it with --film ID or --film TITLE.")
+
+    def _rows(self, file: ReviewFile, batch: ReviewBatch) -> pa.Table:
+        layout = file.layout
+        usable = pa.array([problem is None for problem in batch.problems], pa.bool_())
+        rows = batch.rows.filter(usable)
+        films = file.films(rows)
+        columns = {
+            name: pa.array(getattr(batch, name), SCHEMA.field(name).type).filter(usable)
+            for name in ("text", "stars", "label")
+        }
+        columns["film"] = films.fill_null(self._film) if self._film else films
+        columns["source"] = pa.repeat(printable(file.source.path.name), len(rows))
+        if layout.title in rows.column_names:
+            titles = each_cell(
+                rows[layout.title], str if layout.own_export else _title, pa.string()
+            )
+            pairs = zip(films.to_pylist(), titles.to_pylist(), strict=True)
+            self._notes.titles.update(
+                {f: title for f, title in pairs if f and title and f != title}
+            )
+        if layout.time:
+            columns["time"] = self._times(rows[layout.time], layout.date_order)
+        if layout.votes:
+            columns["votes"] = each_cell(rows[layout.votes], read_votes, pa.int64())
+        if layout.own_export:
+            patterns = {"id": OWN_ID.pattern, "listing": "|".join(LISTINGS)}
+            for name in {"id", "kind", "source", "listing"} & set(rows.column_names):
+                cells = as_text(rows[name])
+                valid = pc.match_substring_regex(cells, f"(?s)^({patterns.get(name, '.+')})$")
+                columns[name] = pc.if_else(valid, cells, None)
+        table = in_schema(pa.table(columns))
+        if not layout.user:
+            return table
+        return self._reviewers.identify(
+            table, pc.utf8_trim_whitespace(flat_text(rows[layout.user]))
+        )
+
+    def _times(self, column: pa.ChunkedArray, order: DateOrder) -> pa.Array:
+        cells = pc.utf8_trim_whitespace(flat_text(column))
+        if pc.all(pc.match_substring_regex(cells, _PLAIN_TIME)).as_py():
+            with suppress(pa.ArrowInvalid):
+                return cells.cast(_TIME)
+        times = each_cell(pa.chunked_array([cells]), lambda cell: read_time(cell, order), _TIME)
+        unread = cells.filter(times.is_null()).to_pylist()
+        self._report.unreadable_times += sum(cell.casefold() not in BLANKS for cell in unread)
+        return times
+
+
+def _refuse_losses(
+    file: ReviewFile, skipped: Counter[str], lines: dict[str, list[int]], kept: int
+) -> None:
+    """One broken line or odd rating is that row's fault. Many mean that the file is misread."""
+    path, a_few = file.source.path, max(2, kept // 10)
+    for reason, allowed in ((UNPLACED, 0), (BROKEN_JSON, a_few)):
+        if skipped[reason] > allowed:
+            raise YingpingError(
+                f"{path}, {_lines(lines[reason])}: {reason}. Mend or delete that, or import the "
+                "rest with --skip-bad-lines."
+            )
+    if skipped[UNREADABLE_RATING] > a_few:
+        raise YingpingError(
+            f"{path} has {skipped[UNREADABLE_RATING]:,} unreadable ratings in "
+            f"{quoted(str(file.layout.rating))}. Settle that with --rating-column or --scale, "
+            "read the file as unrated with --rating-column none, or leave those rows out with "
+            "--skip-bad-lines."
+        )
+
+
+def _title(cell: str) -> str | None:
+    return None if cell.strip().casefold() in BLANKS else read_title(cell)
+
+
+def _lines(numbers: Iterable[int]) -> str:
+    numbers = sorted(numbers)
+    more = f" and {len(numbers) - _SHOWN:,} more" if len(numbers) > _SHOWN else ""
+    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_SHOWN]))}{more}"
