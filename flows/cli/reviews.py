@@ -33,6 +33,9 @@ SheetOption = Annotated[
 EncodingOption = Annotated[
     str | None, typer.Option(metavar="E", help="The file's encoding, if it is not found rightly.")
 ]
+SeparatorOption = Annotated[
+    str | None, typer.Option(metavar="S", help="What parts a line's fields, such as `::`.")
+]
 OverwriteOption = Annotated[
     bool, typer.Option("--overwrite", help="Allow replacing a file that is read or was imported.")
 ]
@@ -68,9 +71,7 @@ def import_reviews(
     ] = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
-    separator: Annotated[
-        str | None, typer.Option(metavar="S", help="What parts a line's fields, such as `||`.")
-    ] = None,
+    separator: SeparatorOption = None,
     skip_bad_lines: Annotated[
         bool, typer.Option("--skip-bad-lines", help="Go on past lines that cannot be read.")
     ] = False,
