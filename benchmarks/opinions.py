@@ -1,108 +1,120 @@
-"""Precision and recall of the opinion extractor, beside baselines that use no parser.
+"""Precision and recall of opinions, on targets and on aspects.
 
-    python benchmarks/opinions.py test.parquet
-    python benchmarks/opinions.py train.parquet --labels tuning
+    python benchmarks/opinions.py FOLDER
+    python benchmarks/opinions.py FOLDER --labels tuning
 
-The labels and the matching rule are in opinion_labels/. Fails if precision is under 0.80 or recall
-under 0.60.
+FOLDER holds the review files whose rows the labels name. opinion_labels/ has the labels and the
+matching rules. Fails if a figure is under its goal.
 """
 
 import argparse
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pyarrow.parquet as pq
+import pandas as pd
 
+from yingping.corpus.marks import ASPECT_LETTERS
 from yingping.opinions import extract
-from yingping.opinions.aspects import OTHER, Aspects
-from yingping.opinions.extractor import bundled_extractor, bundled_reader
-from yingping.opinions.fit import Lesson
-from yingping.opinions.grammar import Phrases, unfuse
-from yingping.opinions.matching import Label, match
-from yingping.text.tokenizer import parts_of_speech
+from yingping.opinions.aspects import OTHER
+from yingping.opinions.records import Opinion
+from yingping.opinions.stars import is_credible
 
 LABELS = Path(__file__).parent / "opinion_labels"
-TARGETS = {"precision": 0.80, "recall": 0.60}
+CLAUSE_LABELS = Path(__file__).parent / "clause_labels" / "reviews.tsv"
+GOALS = {"targets": (0.81, 0.61), "aspects": (0.80, 0.70)}
+_SENTIMENTS = {"+": "positive", "-": "negative", "0": "middling"}
+Counts = tuple[int, int, int]
+"""Of one review: right, found and labelled."""
 
 
-def read_labels(name: str, reviews: Path) -> tuple[list[str], list[list[Lesson]]]:
+def target_labels(name: str, folder: Path) -> pd.DataFrame:
+    """`text`, `stars` and `opinions`."""
     lines = (LABELS / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    records = list(map(json.loads, lines))
-    texts = pq.read_table(reviews, columns=["text"])["text"].take([r["row"] for r in records])
-    return texts.to_pylist(), [[Lesson(*each) for each in r["opinions"]] for r in records]
+    file = "test.parquet" if name == "test" else "train.parquet"
+    return _with_reviews(pd.DataFrame(map(json.loads, lines)).assign(file=file), folder)
 
 
-def nearest_adjective(texts: list[str], is_target: Callable[[str, str], bool]) -> list[list[Label]]:
-    """Each target takes the closest adjective in its clause, going by jieba's dictionary.
+def clause_labels(side: str, folder: Path) -> pd.DataFrame:
+    """`text`, `stars` and `marks`."""
+    path = LABELS / "aspects.tsv" if side == "test" else CLAUSE_LABELS
+    labels = pd.read_csv(path, sep="\t", keep_default_na=False)
+    labels = labels[labels["side"] == side]
+    return _with_reviews(labels.assign(marks=labels["marks"].str.split()), folder)
 
-    Polarity and negation are the extractor's own, so that only the linking differs.
-    """
-    tags = parts_of_speech()
-    words = bundled_reader().cut(texts)
-    phrases = Phrases.of(words)
-    odds = bundled_extractor().polarity.word_odds(words, phrases)
-    adjectives = words.word.map(
-        lambda word: any(tags.get(each, "").startswith("a") for each in (word, unfuse(word)[0])),
-        bool,
+
+def _with_reviews(labels: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    parts = [
+        own.join(pd.read_parquet(folder / str(file), columns=["text", "stars"]), on="row")
+        for file, own in labels.groupby("file")
+    ]
+    return pd.concat(parts).astype({"stars": float})
+
+
+def count_targets(found: Sequence[Opinion], labels: Sequence[Sequence[int | str]]) -> Counts:
+    """A find is right if it overlaps a label of its sentiment that no other find has taken."""
+    finds = {(each.target_start, each.target_end, each.sentiment) for each in found if each.target}
+    free = sorted((int(start), int(end), sentiment) for start, end, sentiment, *_ in labels)
+    for start, end, sentiment in sorted(finds):
+        for label in free:
+            if start < label[1] and label[0] < end and sentiment == label[2]:
+                free.remove(label)
+                break
+    return len(labels) - len(free), len(finds), len(labels)
+
+
+def count_aspects(found: Sequence[Opinion], marks: Sequence[str]) -> Counts:
+    """A find on an aspect that the review calls middling is neither right nor wrong."""
+    gold = {(ASPECT_LETTERS[letter], _SENTIMENTS[mark[0]]) for mark in marks for letter in mark[1:]}
+    middling = {aspect for aspect, sentiment in gold if sentiment == "middling"}
+    gold -= {(aspect, "middling") for aspect in middling}
+    finds = {(each.aspect, each.sentiment) for each in found if each.aspect != OTHER}
+    finds = {find for find in finds if find in gold or find[0] not in middling}
+    return len(finds & gold), len(finds), len(gold)
+
+
+def credible(found: list[Opinion], stars: float) -> list[Opinion]:
+    is_praise = np.array([each.sentiment == "positive" for each in found], bool)
+    confidence = np.array([each.confidence for each in found])
+    flags = is_credible(is_praise, confidence, np.full(len(found), stars))
+    return [each for each, is_kept in zip(found, flags, strict=True) if is_kept]
+
+
+def show(name: str, counts: Sequence[Counts]) -> tuple[float, float]:
+    """With 95% intervals, from resampling reviews."""
+    table = np.array(counts)
+    draws = np.random.default_rng(0).integers(len(table), size=(2000, len(table)))
+    (right, found, labelled), drawn = table.sum(axis=0), table[draws].sum(axis=1)
+    low, high = np.quantile(drawn[:, :1] / drawn[:, 1:], [0.025, 0.975], axis=0)
+    print(
+        f"{name:<20} precision {right / found:.3f} ({low[0]:.2f}-{high[0]:.2f})  "
+        f"recall {right / labelled:.3f} ({low[1]:.2f}-{high[1]:.2f})  "
+        f"F1 {2 * right / (found + labelled):.3f}  {labelled} labels in {len(table)} reviews"
     )
-    targets = words.word.map(lambda word: is_target(word, tags.get(word, "")), bool) & ~adjectives
-    text_of = words.per_item(np.arange(len(words)))
-    found: list[list[Label]] = [[] for _ in texts]
-    for target in np.flatnonzero(targets):
-        if len(near := np.flatnonzero(adjectives & (phrases.clause == phrases.clause[target]))):
-            adjective = near[np.abs(near - target - 0.1).argmin()]
-            sentiment = "positive" if odds[adjective] > 0 else "negative"
-            found[text_of[target]].append(Label(words.start[target], words.end[target], sentiment))
-    return found
-
-
-def intervals(found: list[list[Label]], labels: list[list[Label]]) -> dict[str, str]:
-    """95% intervals, from resampling reviews."""
-    each = [match([one], [other]) for one, other in zip(found, labels, strict=True)]
-    counts = np.array([[m["right"], m["found"], m["labels"]] for m in each])
-    draws = np.random.default_rng(0).integers(len(counts), size=(2000, len(counts)))
-    right, finds, labelled = counts[draws].sum(axis=1).T
-    return {
-        name: "{:.2f}-{:.2f}".format(*np.quantile(right / whole, [0.025, 0.975]))
-        for name, whole in (("precision", finds), ("recall", labelled))
-    }
+    return right / found, right / labelled
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("reviews", type=Path, help="The file whose rows the labels name.")
+    parser.add_argument("folder", type=Path)
     parser.add_argument("--labels", choices=["test", "tuning"], default="test")
     arguments = parser.parse_args()
-    texts, lessons = read_labels(arguments.labels, arguments.reviews)
-    labels = [[Label(*each[:3]) for each in own] for own in lessons]
+    targets = target_labels(arguments.labels, arguments.folder)
+    side = "test" if arguments.labels == "test" else "validation"
+    clauses = clause_labels(side, arguments.folder)
 
-    aspects = Aspects()
-    methods = {
-        "extractor": [
-            [Label(each.target_start, each.target_end, each.sentiment) for each in opinions]
-            for opinions in extract(texts)
-        ],
-        "nearest adjective, every noun": nearest_adjective(
-            texts, lambda word, tag: tag.startswith("n") or aspects.of(word) != OTHER
-        ),
-        "nearest adjective, aspect words": nearest_adjective(
-            texts, lambda word, tag: aspects.of(word) != OTHER
-        ),
+    on_targets, on_aspects = extract(targets["text"]), extract(clauses["text"])
+    scores = {
+        "targets": show("targets", list(map(count_targets, on_targets, targets["opinions"]))),
+        "aspects": show("aspects", list(map(count_aspects, on_aspects, clauses["marks"]))),
     }
-
-    print(f"{len(texts)} reviews, {sum(map(len, labels))} labelled opinions")
-    for name, found in methods.items():
-        scores, bounds = match(found, labels), intervals(found, labels)
-        figures = (f"{key} {scores[key]:.3f} ({bounds[key]})" for key in TARGETS)
-        print(
-            f"{name:<32}", *figures, f"F1 {scores['f1']:.3f}", f"{scores['found']} found", sep="  "
-        )
-    scores = match(methods["extractor"], labels)
-    if missed := [name for name, target in TARGETS.items() if scores[name] < target]:
-        sys.exit(f"Under the target: {' and '.join(missed)}.")
+    checked = map(credible, on_aspects, clauses["stars"])
+    show("aspects, with stars", list(map(count_aspects, checked, clauses["marks"])))
+    print(f"{np.mean([not own for own in on_aspects]):.0%} of those reviews have no opinion.")
+    if missed := [name for name in GOALS if np.less(scores[name], GOALS[name]).any()]:
+        sys.exit(f"Under the goal: {' and '.join(missed)}.")
 
 
 if __name__ == "__main__":

@@ -43,16 +43,10 @@ def analyse(model: "Model", texts: Sequence[str]) -> pa.Table:
 
 def _batch(model: "Model", texts: Sequence[str]) -> pa.Table:
     # Imported here because they bring torch, which reading stored rows does not need.
-    from yingping.opinions.aspects import Aspects
     from yingping.opinions.extractor import bundled_extractor
-    from yingping.parser.parses import Parses, parse_words
 
     normalised, words = model.read(texts)
     judged = model.judge_words(texts, normalised, words)
-    reader = model.reader.for_opinions
-    if reader is not model.reader or not isinstance(words, Parses):
-        words = parse_words(reader.parser, words)
-    opinions = bundled_extractor().opinions(texts, words, Aspects())
     clauses, spelled = judged.clauses, pa.array(words.word.distinct, pa.string())
     columns = [
         text_keys(texts),
@@ -62,7 +56,7 @@ def _batch(model: "Model", texts: Sequence[str]) -> pa.Table:
         find(model.trained_keys, text_keys(normalised)) >= 0,
         _lists(clauses.bounds, CLAUSE, clauses.start, clauses.end, _rows(clauses.p_sides)),
         _lists(words.bounds, WORD, spelled.take(words.word.codes), words.start, words.end),
-        [list(map(vars, own)) for own in opinions],
+        bundled_extractor().opinions(texts, words),
     ]
     return pa.table(columns, schema=SCHEMA)
 

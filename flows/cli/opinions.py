@@ -1,26 +1,38 @@
 """`opinions`."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from flows.cli.console import (
     JsonOption,
     SetOption,
     WorkspaceOption,
+    say,
     show,
+    show_json,
     show_json_list,
     show_table,
 )
-from flows.cli.reviews import EncodingOption, SheetOption, TextColumnOption
-from flows.cli.texts import InputOption, ModelOption, TextsArgument, choose_model, text_batches
+from flows.cli.reviews import EncodingOption, OverwriteOption, SheetOption, TextColumnOption
+from flows.cli.texts import InputOption, ModelOption, TextsArgument, choose_model, row_batches
 from storage.models import ModelRegistry
 from storage.workspace import Workspace
 from yingping.folders import BUNDLED
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def opinions(
     texts: TextsArgument = None,
     file: InputOption = None,
+    output: Annotated[
+        Path | None, typer.Option(help="Write a row for each opinion to this file.")
+    ] = None,
+    overwrite: OverwriteOption = False,
     text_column: TextColumnOption = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
@@ -31,25 +43,61 @@ def opinions(
 ) -> None:
     """Say what texts praise or blame."""
     from tasks.engine.sources import Sources
-    from yingping.opinions import extract
+    from yingping.records import opinion_records
 
-    batches = text_batches(texts, file, text_column, sheet, encoding)
     place = Workspace.locate(workspace)
+    if output:
+        from storage.files.outputs import check_output
+        from storage.files.writers import check_writable
+
+        check_writable(output)
+        output = check_output(output, place, reading=[file], overwrite=overwrite)
+    batches = row_batches(texts, file, text_column, sheet, encoding)
     aspects = Sources(place, place.settings(overrides or ())).aspects
-    # A model lends only its parser and dictionary, and the bundled ones load faster without it.
+    # A model lends only its dictionary, and the bundled one has none.
     is_bundled = (model or ModelRegistry(place).index().current) == BUNDLED
     lender = None if is_bundled else choose_model(workspace, model, None)
+    found = ((opinion_records(lender, batch, aspects), rows) for batch, rows in batches)
 
-    def records() -> Iterator[dict[str, Any]]:
-        for batch in batches:
-            for text, found in zip(batch, extract(batch, lender, aspects), strict=True):
-                yield {"text": text, "opinions": list(map(vars, found))}
+    if output:
+        from storage.files.writers import write_tables
 
-    if as_json:
-        show_json_list(records())
-        return
-    for record in records():
-        show(" ".join(record["text"].split()))
-        columns = ("sentiment", "aspect", "target", "opinion")
-        rows = [["", *(each[name] for name in columns)] for each in record["opinions"]]
-        show_table(rows or [["", "no opinion found"]])
+        count = write_tables(output, _tables(found))
+        if as_json:
+            show_json({"output": output, "rows": count})
+        say(f"Wrote {count:,} opinions to {output}.")
+    elif as_json:
+        show_json_list(record for records, _ in found for record in records)
+    else:
+        for record in (record for records, _ in found for record in records):
+            show(" ".join(record["text"].split()))
+            columns = ("sentiment", "aspect", "target", "opinion")
+            rows = [["", *(each[name] for name in columns)] for each in record["opinions"]]
+            show_table(rows or [["", "no opinion found"]])
+
+
+def _tables(
+    found: Iterable[tuple[list[dict[str, Any]], "pa.Table | None"]],
+) -> Iterator["pa.Table"]:
+    """A row for each opinion: its review's input row, that review's number, and its own fields."""
+    import pyarrow as pa
+
+    from yingping.opinions.records import FIELD_TYPES
+
+    done = 0
+    for records, rows in found:
+        owners = [number for number, record in enumerate(records) for _ in record["opinions"]]
+        opinions = [each for record in records for each in record["opinions"]]
+        columns = {"review": pa.array([done + number + 1 for number in owners], pa.int64())} | {
+            name: pa.array([each[name] for each in opinions], kind)
+            for name, kind in FIELD_TYPES.items()
+        }
+        table = pa.table({"text": [each["text"] for each in records]}) if rows is None else rows
+        table = table.take(pa.array(owners, pa.int64()))
+        for name, column in columns.items():
+            free_name = name
+            while free_name in table.column_names:
+                free_name = f"yingping_{free_name}"
+            table = table.append_column(free_name, column)
+        done += len(records)
+        yield table

@@ -4,7 +4,7 @@ import yingping
 yingping.opinions.extract(["画面和音效都很好，但是剧情太拖沓"])
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,27 +15,30 @@ _CHARACTERS_PER_BATCH = 300_000
 
 
 def extract(
-    texts: Sequence[str],
+    texts: Iterable[str],
     model: "Model | None" = None,
     aspects: Mapping[str, Sequence[str]] | None = None,
 ) -> "list[list[Opinion]]":
-    """Each text's opinions, in the order of their targets.
+    """Each text's opinions, in the order of their places.
 
-    `model` lends its dictionary, and its parser unless that is light. `aspects` changes the
-    grouping, as in `{"action": ["打斗", "武戏"]}`.
+    `model` lends its dictionary. `aspects` changes the grouping, as in `{"sets": ["布景"]}`.
     """
     # Imported here because they bring torch, which a report on scored reviews never needs.
     from yingping.columns import consecutive_batches
     from yingping.opinions.aspects import Aspects
-    from yingping.opinions.extractor import bundled_extractor, bundled_reader
+    from yingping.opinions.extractor import bundled_extractor
+    from yingping.opinions.records import restore
+    from yingping.text.normalise import normalise
+    from yingping.text.words import Segmenter
     from yingping.texts import as_texts
 
     texts = as_texts(texts)
-    grouping, reader = Aspects(aspects), model.reader.for_opinions if model else bundled_reader()
-    return [
-        opinions
-        for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH)
-        for opinions in bundled_extractor().opinions(
-            texts[rows], reader.parse(texts[rows]), grouping
-        )
-    ]
+    grouping, segmenter = Aspects(aspects), model.reader.segmenter if model else Segmenter()
+    found = []
+    for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
+        words = segmenter.cut(list(map(normalise, texts[rows])))
+        for text, own in zip(
+            texts[rows], bundled_extractor().opinions(texts[rows], words), strict=True
+        ):
+            found.append([restore(text, stored, grouping) for stored in own])
+    return found

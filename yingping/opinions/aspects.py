@@ -44,7 +44,7 @@ class Aspects:
         """
         if listed := self.listed(target):
             return listed
-        was_taken_off = _built_in_aspects().listed(target) is not None
+        was_taken_off = built_in_aspects().listed(target) is not None
         return found if found in self.names and not was_taken_off else OTHER
 
     def listed(self, target: str) -> str | None:
@@ -61,13 +61,8 @@ class Aspects:
 
 
 @cache
-def _built_in_aspects() -> Aspects:
+def built_in_aspects() -> Aspects:
     return Aspects()
-
-
-@cache
-def built_in_words() -> frozenset[str]:
-    return frozenset(word for words in _built_in().values() for word in words)
 
 
 @cache

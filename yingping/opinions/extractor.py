@@ -1,5 +1,6 @@
-"""All that was learned about opinions, and the way from parsed texts to them."""
+"""The trained opinion network, and the way from texts to their opinions."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,95 +9,92 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.numpy import load_file, save
+from safetensors.torch import load_file
 
 from yingping import folders
-from yingping.columns import Floats, Integers, consecutive_batches, sigmoid
-from yingping.opinions.aspects import Aspects
-from yingping.opinions.choosing import Reading
-from yingping.opinions.grammar import Phrases
-from yingping.opinions.links import Links, find_links
-from yingping.opinions.network import LinkNetwork
+from yingping.columns import consecutive_batches
+from yingping.opinions.choosing import Chances, choose
+from yingping.opinions.network import LEARNED_ASPECTS, OpinionNetwork
+from yingping.opinions.passages import Passages, Vocabulary
 from yingping.opinions.places import BUNDLED_OPINIONS
-from yingping.opinions.polarity import SIGNALS, Polarity
-from yingping.opinions.records import Opinion
-from yingping.opinions.vocabulary import Vocabulary
-from yingping.parser.parses import Parses
-from yingping.reader import Reader
+from yingping.text.words import Words
+from yingping.threads import limited_threads
+from yingping.training import save_tensors
+from yingping.verdicts import SIDES
 
-# On the tuning labels, this leaves room above both a precision of 0.8 and a recall of 0.6.
-THRESHOLD = 0.7
-_WORDS_PER_BATCH = 8000
-_TABLES = "tables.safetensors"
+_WORDS_PER_PART = 150_000
+_WORDS_PER_BATCH = 2000
+_TABLES = ("words.weight", "characters.weight")
+# The fixed vectors are stored as whole numbers of this size.
+VECTOR_STEP = 1 / 16
 
 
 @dataclass(frozen=True)
 class Extractor:
     vocabulary: Vocabulary
-    polarity: Polarity
-    networks: list[LinkNetwork]
+    network: OpinionNetwork
 
-    def opinions(
-        self, texts: Sequence[str], parses: Parses, aspects: Aspects, threshold: float = THRESHOLD
-    ) -> list[list[Opinion]]:
-        found: list[list[Opinion]] = [[] for _ in texts]
-        for rows in consecutive_batches(parses.lengths, _WORDS_PER_BATCH):
-            part = parses.take(np.arange(rows.start, rows.stop))
-            phrases = Phrases.of(part)
-            links = find_links(part, phrases, self.vocabulary, self.polarity)
-            reading = Reading(part, phrases, links, *self.score(links))
-            for text, opinion in reading.opinions(texts[rows], aspects, threshold):
-                found[rows.start + text].append(opinion)
+    def opinions(self, texts: Sequence[str], words: Words) -> list[list[dict[str, Any]]]:
+        """Each text's opinions as they are stored. `records.restore` completes one."""
+        found = []
+        for rows in consecutive_batches(words.lengths, _WORDS_PER_PART):
+            part = words.take(np.arange(rows.start, rows.stop))
+            passages = Passages.of(texts[rows], part, self.vocabulary)
+            found += choose(passages, self.read(passages))
         return found
 
-    def score(self, links: Links) -> tuple[Floats, Floats]:
-        """Each link's odds of being an opinion, and the chance that it is praise."""
-        with torch.inference_mode():
-            votes = torch.stack([torch.stack(network(links)) for network in self.networks])
-        odds = np.exp(votes[:, 0].numpy().astype(float).clip(max=12))
-        # A word that is surely a target, as 画面 is in 画面和音效都好, is nobody's opinion.
-        words = len(links.measures)
-        is_target = np.bincount(links.target, _mean_odds(odds, links.target), words) > 1
-        is_bare = links.signals[:, SIGNALS.index("negated")] == 0
-        odds[:, is_target[links.opinion] & is_bare] = 0
-        return _mean_odds(odds, links.target), sigmoid(votes[:, 1].mean(dim=0).numpy())
+    @limited_threads()
+    @torch.inference_mode()
+    def read(self, passages: Passages) -> Chances:
+        words, clauses = len(passages.ids), len(passages.written_clause)
+        odds, joins = torch.zeros(words, 2), torch.zeros(words)
+        best_odds, best = torch.zeros(words, 2, 2), torch.zeros(words, 2, 2, dtype=torch.long)
+        sides = torch.zeros(clauses, len(SIDES))
+        aspects = torch.zeros(clauses, len(LEARNED_ASPECTS))
+        for batch in passages.batches(np.arange(len(passages.bounds) - 1), _WORDS_PER_BATCH):
+            read = self.network(batch)
+            sides[batch.clauses] = read.sides.softmax(dim=1)
+            aspects[batch.clauses] = read.aspects.sigmoid()
+            links = read.links.exp()
+            rows, totals = batch.rows[batch.is_word], links.sum(dim=2)
+            odds[rows], joins[rows] = totals[batch.is_word], read.joins[batch.is_word]
+            # Most words are surely no target, and need no opinion word.
+            is_likely = batch.is_word & (totals.amax(dim=2) > 0.02)
+            if is_likely.any():
+                top = links[is_likely].mT.topk(2, dim=2)
+                best_odds[batch.rows[is_likely]] = top.values
+                firsts = batch.rows[:, :1].expand_as(batch.rows)[is_likely]
+                best[batch.rows[is_likely]] = top.indices + firsts[:, None, None]
+        arrays = odds / (1 + odds), best, best_odds, joins > 0, sides, aspects
+        return Chances(*(each.numpy() for each in arrays))
 
     def save(self, folder: Path, record: dict[str, Any]) -> None:
-        """Into an empty folder."""
-        parts = {"vocabulary": self.vocabulary.tables, "polarity": self.polarity.tables}
-        for number, network in enumerate(self.networks):
-            weights = network.state_dict().items()
-            parts[f"network{number}"] = {name: each.half().numpy() for name, each in weights}
-        arrays = {f"{part}/{name}": each for part in parts for name, each in parts[part].items()}
-        (folder / _TABLES).write_bytes(save({name: a.copy() for name, a in arrays.items()}))
+        """Into an empty folder. The vectors stand apart, as training again does not change them."""
+        weights = self.network.state_dict()
+        tables = {name: (weights.pop(name) / VECTOR_STEP).round().char() for name in _TABLES}
+        save_tensors(folder / "vectors.safetensors", tables)
+        save_tensors(folder / "network.safetensors", {n: w.half() for n, w in weights.items()})
+        vocabulary = {
+            "words": list(self.vocabulary.words),
+            "characters": "".join(self.vocabulary.characters),
+        }
+        (folder / "vocabulary.json").write_text(json.dumps(vocabulary, ensure_ascii=False), "utf-8")
         folders.describe(folder, "extractor", {"record": record})
 
     @classmethod
+    @limited_threads()
     def load(cls, folder: Path) -> "Extractor":
         folders.read_description(folder, "extractor")
-        parts: dict[str, dict[str, Any]] = {}
-        for key, array in sorted(load_file(folder / _TABLES).items()):
-            part, name = key.split("/")
-            parts.setdefault(part, {})[name] = array
-        vocabulary, polarity = Vocabulary(parts.pop("vocabulary")), Polarity(parts.pop("polarity"))
-        networks = [LinkNetwork().eval() for _ in parts]
-        for network, weights in zip(networks, parts.values(), strict=True):
-            network.load_state_dict({name: torch.from_numpy(a) for name, a in weights.items()})
-        return cls(vocabulary, polarity, networks)
-
-
-def _mean_odds(odds: Floats, target: Integers) -> Floats:
-    """Of [network, link]. Averaged as chances, so that a sure network cannot outvote the rest."""
-    chances = np.mean([own / (1 + np.bincount(target, own)[target]) for own in odds], axis=0)
-    result: Floats = chances / (1 - np.bincount(target, chances)[target])
-    return result
+        steps = load_file(folder / "vectors.safetensors")
+        tables = {name: steps[name] * VECTOR_STEP for name in _TABLES}
+        # New layers draw random weights, which must not move the host program's generator.
+        with torch.random.fork_rng(devices=[]):
+            network = OpinionNetwork(*tables.values())
+        network.load_state_dict(tables | load_file(folder / "network.safetensors"))
+        vocabulary = Vocabulary(**json.loads((folder / "vocabulary.json").read_bytes()))
+        return cls(vocabulary, network.eval())
 
 
 @cache
 def bundled_extractor() -> Extractor:
     return Extractor.load(BUNDLED_OPINIONS)
-
-
-@cache
-def bundled_reader() -> Reader:
-    return Reader()

@@ -1,4 +1,4 @@
-"""Learn which links are opinions from labels, some of which mark the target alone."""
+"""Train the opinion network on texts that have labels for their clauses, their targets, or both."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,25 +7,25 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import logsigmoid
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from yingping.columns import Integers, consecutive_batches
-from yingping.opinions.grammar import Phrases, Role
-from yingping.opinions.links import Links, find_links
-from yingping.opinions.network import LinkNetwork
-from yingping.opinions.polarity import Polarity
-from yingping.opinions.vocabulary import Vocabulary
-from yingping.parser.parses import Parses
+from yingping.columns import Floats, Integers
+from yingping.opinions.grammar import Role
+from yingping.opinions.network import LEARNED_ASPECTS, OpinionNetwork
+from yingping.opinions.passages import Batch, Passages
+from yingping.progress import Progress, no_progress
 from yingping.training import mixed_precision, set_learning_rate
+from yingping.verdicts import SIDES
 
-_WORDS_PER_BATCH = 1200
+_WORDS_PER_BATCH = 1500
 _LEARNING_RATE = 0.004
 _WEIGHT_DECAY = 0.1
 # A label marks one word of its verdict, and another may serve too.
 _UNMARKED_CREDIT = 0.05
+_STARS_WEIGHT = 0.3
 
 
-class Lesson(NamedTuple):
+class TargetLabel(NamedTuple):
     """A labelled target, with the place of the word that judges it if that was marked."""
 
     start: int
@@ -36,83 +36,118 @@ class Lesson(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Batch:
-    links: Links
-    bag: Tensor
-    """For each link, its target's bag: the words of one label together, any other word alone."""
-    truth: Tensor
-    """[bag, (blame, praise)]"""
-    credit: Tensor
-    """[link, (blame, praise)]: how far the link may account for its bag's label."""
+class LabelledText:
+    text: str
+    stars: float = np.nan
+    sides: Floats | None = None
+    """[clause, SIDES]: chances, with a row for each of `clause_spans(text)`."""
+    aspects: Floats | None = None
+    """[clause, LEARNED_ASPECTS]"""
+    targets: Sequence[TargetLabel] | None = None
+    share: float = 1.0
+    """The chance that an epoch reads it."""
 
 
-def fit_networks(
-    parses: Parses,
-    labels: Sequence[Sequence[Lesson]],
-    vocabulary: Vocabulary,
-    polarity: Polarity,
-    count: int,
+class _Answers(NamedTuple):
+    """NaN, or -1 among whole numbers, stands where there is no label."""
+
+    is_target: Tensor
+    """[word, (blame, praise)]: whether the word ends such a target."""
+    marked: Tensor
+    """[word, (blame, praise), (first, last)]: the rows of that target's opinion words."""
+    joins: Tensor
+    clauses: Tensor
+    """[clause, SIDES and then LEARNED_ASPECTS]"""
+    stars: Tensor
+    """For each word, its text's, from 0."""
+
+
+def fit(
+    network: OpinionNetwork,
+    passages: Passages,
+    labelled: Sequence[LabelledText],
     epochs: int,
-) -> list[LinkNetwork]:
-    order = np.random.default_rng(0).permutation(len(parses))
-    batches = [
-        _batch(parses.take(order[rows]), [labels[row] for row in order[rows]], vocabulary, polarity)
-        for rows in consecutive_batches(parses.lengths[order], _WORDS_PER_BATCH)
-    ]
-    return [_fit(batches, epochs, seed) for seed in range(count)]
+    progress: Progress = no_progress,
+) -> None:
+    """In place. `passages` are those of the labelled texts."""
+    answers, chance = _answers(passages, labelled), np.random.default_rng(0)
+    shares = passages.words.per_item(np.array([each.share for each in labelled]))
+    shares = shares[passages.bounds[:-1]]
+    # Each passage is read at even intervals, and starts at a point of its own.
+    phases = chance.random(len(shares))
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    groups = [{"params": weights, "peak": _LEARNING_RATE}]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True)
+    network.train()
+    for epoch in range(epochs):
+        chosen = chance.permutation(np.flatnonzero((phases + epoch * shares) % 1 < shares))
+        batches = list(passages.batches(chosen, _WORDS_PER_BATCH))
+        for step, index in enumerate(chance.permutation(len(batches))):
+            set_learning_rate(optimiser, (epoch + step / len(batches)) / epochs)
+            optimiser.zero_grad()
+            (_loss(network, batches[index], answers) / 100).backward()
+            optimiser.step()
+        progress("Training the opinion network", epoch + 1, epochs)
+    network.eval()
 
 
-def _fit(batches: list[_Batch], epochs: int, seed: int) -> LinkNetwork:
-    torch.manual_seed(seed)
-    network = LinkNetwork()
-    groups = [{"params": list(network.parameters()), "peak": _LEARNING_RATE}]
-    optimiser = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
-    steps = [index for _ in range(epochs) for index in torch.randperm(len(batches)).tolist()]
-    for step, index in enumerate(steps):
-        set_learning_rate(optimiser, step / len(steps))
-        optimiser.zero_grad()
-        _loss(network, batches[index]).backward()
-        optimiser.step()
-    return network.eval()
+def _loss(network: OpinionNetwork, batch: Batch, answers: _Answers) -> Tensor:
+    with mixed_precision(batch.rows.device):
+        read = network(batch)
+    wanted = answers.clauses[batch.clauses]
+    known = ~wanted[:, 0].isnan()
+    sides, aspects = wanted[known].split([len(SIDES), len(LEARNED_ASPECTS)], dim=1)
+    loss = cross_entropy(read.sides[known], sides, reduction="sum")
+    loss += binary_cross_entropy_with_logits(read.aspects[known], aspects, reduction="sum")
+    stars = answers.stars[batch.rows[:, 0]]
+    loss += cross_entropy(read.stars, stars, ignore_index=-1, reduction="sum") * _STARS_WEIGHT
+
+    joins = answers.joins[batch.rows]
+    known = batch.is_word & ~joins.isnan()
+    loss += binary_cross_entropy_with_logits(read.joins[known], joins[known], reduction="sum") / 2
+
+    # A target's odds are the sum of its links', so its opinion word need not be marked.
+    is_target = answers.is_target[batch.rows]
+    known = batch.is_word[..., None] & ~is_target.isnan()
+    loss += (read.links.exp().sum(dim=2).log1p() * known).sum()
+    passage, word, side = torch.nonzero(known & (is_target == 1), as_tuple=True)
+    first, last = answers.marked[batch.rows[passage, word], side].T[..., None]
+    rows = batch.rows[passage]
+    is_credited = (first < 0) | ((first <= rows) & (rows <= last))
+    credit = torch.where(is_credited, 0, np.log(_UNMARKED_CREDIT))
+    return loss - (read.links[passage, word, :, side] + credit).logsumexp(dim=1).sum()
 
 
-def _loss(network: LinkNetwork, batch: _Batch) -> Tensor:
-    """A bag's odds of each sentiment are the sum of its links', so its opinion may be latent."""
-    with mixed_precision(batch.truth.device):
-        link, praise = network(batch.links)
-    # [link, (blame, praise)]
-    scores = link[:, None] + logsigmoid(torch.stack([-praise, praise], dim=1))
-    odds, zeros = scores.clamp(max=20).exp(), torch.zeros_like(batch.truth)
-    total, credited = (zeros.index_add(0, batch.bag, each) for each in (odds, odds * batch.credit))
-    return (total.log1p() - batch.truth * (credited + 1e-9).log()).sum() / 100
+def _answers(passages: Passages, labelled: Sequence[LabelledText]) -> _Answers:
+    words = passages.words
+    size = len(words.start)
+    is_target = np.full((size, 2), np.nan, np.float32)
+    marked, joins = np.full((size, 2, 2), -1), np.full(size, np.nan, np.float32)
+    clauses = np.full((len(passages.written_clause), len(SIDES) + len(LEARNED_ASPECTS)), np.nan)
+    is_content = ~np.isin(passages.phrases.role, [Role.PAUSE, Role.FUNCTION])
 
+    def overlapping(rows: Integers, start: int, end: int) -> Integers:
+        return rows[(words.start[rows] < end) & (words.end[rows] > start)]
 
-def _batch(
-    parses: Parses, labels: Sequence[Sequence[Lesson]], vocabulary: Vocabulary, polarity: Polarity
-) -> _Batch:
-    phrases = Phrases.of(parses)
-    links = find_links(parses, phrases, vocabulary, polarity)
-    bag = np.arange(len(phrases.role))
-    truth = np.zeros((len(bag), 2), np.float32)
-    credit = np.ones((len(links.target), 2), np.float32)
-    for text, own in enumerate(labels):
-        rows = np.arange(parses.bounds[text], parses.bounds[text + 1])
-        for label in own:
-            inside = _overlapping(parses, rows, label.start, label.end)
-            if len(nouns := _last_run(inside[phrases.role[inside] == Role.CONTENT])):
-                bag[nouns] = nouns[-1]
-                truth[nouns[-1], side := int(label.sentiment == "positive")] = 1
-                marked = _overlapping(parses, rows, label.opinion_start, label.opinion_end)
-                own_links = np.arange(*np.searchsorted(links.target, [nouns[0], nouns[-1] + 1]))
-                if (is_marked := np.isin(links.opinion[own_links], marked)).any():
-                    credit[own_links[~is_marked], side] = _UNMARKED_CREDIT
-    return _Batch(links, *map(torch.from_numpy, (bag[links.target], truth, credit)))
-
-
-def _overlapping(parses: Parses, rows: Integers, start: int, end: int) -> Integers:
-    return rows[(parses.start[rows] < end) & (parses.end[rows] > start)]
-
-
-def _last_run(rows: Integers) -> Integers:
-    """In 某某的演技, the target is 演技 and not its owner."""
-    return np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)[-1]
+    for text, each in enumerate(labelled):
+        if not len(rows := np.arange(*words.bounds[text : text + 2])):
+            continue
+        if each.sides is not None and each.aspects is not None:
+            own = slice(passages.clause[rows[0]], passages.clause[rows[-1]] + 1)
+            clauses[own] = np.hstack([each.sides, each.aspects])[passages.written_clause[own]]
+        if each.targets is None:
+            continue
+        is_target[rows] = 0
+        for label in each.targets:
+            inside = overlapping(rows, label.start, label.end)
+            if not is_content[inside].any():
+                continue
+            first, last = inside[is_content[inside]][[0, -1]]
+            is_target[last, side := int(label.sentiment == "positive")] = 1
+            joins[max(first - 1, rows[0]) : first], joins[first:last] = 0, 1
+            verdict = overlapping(rows, label.opinion_start, label.opinion_end)
+            if len(verdict := verdict[verdict != last]):
+                marked[last, side] = verdict[[0, -1]]
+    stars = np.nan_to_num([each.stars for each in labelled]).round().astype(np.int64) - 1
+    columns = is_target, marked, joins, clauses.astype(np.float32), words.per_item(stars)
+    return _Answers(*map(torch.from_numpy, columns))

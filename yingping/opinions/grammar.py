@@ -43,11 +43,11 @@ _CLASSES = {
         这 那 这个 那个 这种 这样 这些 那些 一个 其实 就是 可能 已经 居然 竟然""",
 }
 _ROLES = {word: role for role, words in _CLASSES.items() for word in words.split()}
-# These also serve as verdicts: 深度不够, 槽点多.
-_ALSO_CONTENT = frozenset(["不够", "欠缺", "缺乏", "不大", "多", "足够", "过分", "勉强"])
 _ENCLOSERS = frozenset("\"'“”‘’《》「」『』·、")
 # jieba leaves many modifiers fused to a short adjective: 很差, 太烂, 不太好.
 _FUSED = re.compile(r"((?:并|也|都|还|很|太|真|超|最|极|巨|贼|更|挺|蛮|略|较|不|没)+)(.+)")
+# Not 真 or 极, which also begin words of their own: 真实, 极致.
+_FUSED_DEGREES = ("很", "太", "挺", "蛮", "略", "不太")
 _HALF = re.compile("没[^有错劲啥谁]")
 _ASKING = re.compile(r"(.)[不没]\1")
 _SUPPOSING = ("如果", "要是", "假如", "若是", "希望", "但愿", "能不能", "能否", "是否")
@@ -62,11 +62,6 @@ def role_of(word: str) -> Role:
     if word in _ENCLOSERS:
         return Role.FUNCTION
     return Role.PAUSE if is_punctuation(word) else Role.CONTENT
-
-
-def is_open_class(word: str) -> bool:
-    """Whether the word could be a target or an opinion."""
-    return word in _ALSO_CONTENT or role_of(word) == Role.CONTENT
 
 
 @lru_cache(maxsize=200_000)
@@ -84,9 +79,8 @@ class Phrases:
     """Each word with the modifiers before it. A row for each word of all the texts."""
 
     role: Integers
-    sentence: Integers
-    """Numbered through all the texts, as `clause` is."""
     clause: Integers
+    """Numbered through all the texts. A contrast such as 但是 opens one too."""
     first: Integers
     """The row of the phrase's first word."""
     is_negated: Flags
@@ -127,15 +121,20 @@ class Phrases:
         is_led = np.roll(_is(words, "并"), 1) & denies
         is_led |= np.roll(_is(words, "还"), 1) & _is(words, "行", "好", "可以", "不错")
         first -= (is_led & (np.diff(clause, prepend=0) == 0))[first]
-        return cls(role, sentence, clause, first, is_negated, degree)
+        return cls(role, clause, first, is_negated, degree)
 
-    def is_conceded(self) -> Flags:
-        """Words that a later 但是 in their sentence sets aside."""
-        last = np.full(self.sentence.max(initial=0) + 1, -1)
-        contrasts = np.flatnonzero(self.role == Role.CONTRAST)
-        last[self.sentence[contrasts]] = contrasts
-        result: Flags = np.arange(len(self.role)) < last[self.sentence]
-        return result
+
+def opinion_term(words: list[str], phrases: Phrases, row: int) -> tuple[str, str]:
+    """The word's form for counting, and its degree: 不算太拖沓 gives 不拖沓 and `slight`."""
+    term, first = words[row], phrases.first[row]
+    is_fused = term.startswith(_FUSED_DEGREES)
+    degree = DEGREES[phrases.degree[row] if is_fused or first < row else 0]
+    if is_fused:
+        stem, flips, _ = unfuse(term)
+        term = "不" * flips + stem
+    # 行 means little without its 还.
+    term = "还行" if term == "行" and words[first] == "还" else term
+    return "不" * bool(phrases.is_negated[row]) + term, degree
 
 
 def is_supposed(words: Words, phrases: Phrases) -> Flags:

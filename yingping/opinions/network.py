@@ -1,98 +1,149 @@
-"""Scores each link: is it an opinion about its target, and is that praise or blame?"""
+"""One BiLSTM that links targets to opinion words, and gives each clause a side and aspects."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import logsigmoid
 
-from yingping.opinions.links import LINK_KINDS, MEASURES, WORD_KINDS, Links
-from yingping.opinions.polarity import SIGNALS
-from yingping.opinions.vocabulary import WORD_WIDTH
+from yingping.corpus.marks import ASPECT_LETTERS
+from yingping.opinions.passages import FIRST_CHARACTER, KIND, KINDS, LAST_CHARACTER, WORD, Batch
+from yingping.training import SequenceDropout
+from yingping.verdicts import BLAME, NO_SIDE, PRAISE, SIDES
 
+LEARNED_ASPECTS = tuple(ASPECT_LETTERS.values())
+_INPUT_WIDTH = 160
 _WIDTH = 96
-_LINK_WIDTH = 64
-_LAYERS = 4
-_DROPOUT = 0.2
-_WORD_DROPOUT = 0.15
-_MASKS = 64
+_LAYERS = 2
+_CLAUSE_WIDTH = 192
+_LINK_WIDTH = 48
+_SIDE_WIDTH = 8
+_STARS = 5
+# The commonest words also learn a short vector of their own.
+_OWN_WORDS = 8000
+_OWN_WIDTH = 16
+_FARTHEST = 12
+_FARTHEST_CLAUSE = 3
+_DROPOUT = 0.25
+_WORD_DROPOUT = 0.1
 
 
-class _Kinds(nn.Module):
-    """The sum of a vector for each column's category."""
+class Readings(NamedTuple):
+    """All are logarithms of odds, or scores for a softmax."""
 
-    def __init__(self, sizes: Sequence[int], width: int) -> None:
+    links: Tensor
+    """[passage, a target's last word, its opinion word, (blame, praise)]"""
+    joins: Tensor
+    """[passage, word]: that a target which holds the next word holds this one too."""
+    sides: Tensor
+    """[clause, SIDES]"""
+    aspects: Tensor
+    """[clause, LEARNED_ASPECTS]"""
+    stars: Tensor
+    """[passage, rating]"""
+
+
+class OpinionNetwork(nn.Module):
+    def __init__(self, words: Tensor, characters: Tensor) -> None:
+        """`words` and `characters` are fixed tables of vectors, whose row 0 stands for unknown."""
         super().__init__()
-        self.offsets = torch.tensor([0, *accumulate(sizes[:-1])])
-        self.vectors = nn.Embedding(sum(sizes), width)
-        nn.init.normal_(self.vectors.weight, std=0.05)
+        self.words = nn.Embedding.from_pretrained(words)
+        self.characters = nn.Embedding.from_pretrained(characters)
+        self.own = nn.Embedding.from_pretrained(torch.zeros(_OWN_WORDS, _OWN_WIDTH), freeze=False)
+        self.kinds = nn.Embedding.from_pretrained(torch.zeros(KINDS, _INPUT_WIDTH), freeze=False)
+        self.mix = nn.Linear(words.shape[1] + 2 * characters.shape[1] + _OWN_WIDTH, _INPUT_WIDTH)
+        # One module for each direction, as torch's own would read the padding first going back.
+        self.layers = nn.ModuleList(
+            nn.LSTM(inputs, _WIDTH, batch_first=True)
+            for inputs in [_INPUT_WIDTH] + [2 * _WIDTH] * (_LAYERS - 1)
+            for _ in range(2)
+        )
+        self.dropout = SequenceDropout(_DROPOUT)
+        self.widths = [_CLAUSE_WIDTH, *[_LINK_WIDTH + _SIDE_WIDTH] * 2, 5]
+        self.parts = nn.Linear(_INPUT_WIDTH + 2 * _WIDTH, sum(self.widths))
+        self.stars = nn.Linear(_CLAUSE_WIDTH, _STARS)
+        self.clause = nn.Linear(_CLAUSE_WIDTH + _STARS, len(SIDES) + len(LEARNED_ASPECTS))
+        self.clause.bias.data[len(SIDES) :] = -3.5
+        self.distance = nn.Linear(_CLAUSE_WIDTH, 2 * _FARTHEST + 1)
+        self.clause_distance = nn.Parameter(torch.zeros(2 * _FARTHEST_CLAUSE + 1))
+        self.trust_in_clause = nn.Parameter(torch.tensor([0.3, 0.5]))
 
-    def forward(self, kinds: Tensor) -> Tensor:
-        # Quicker to train than EmbeddingBag, whose gradient sorts its rows.
-        first, *rest = (self.vectors(column) for column in (kinds + self.offsets).T)
-        result: Tensor = sum(rest, first)
+    def forward(self, batch: Batch) -> Readings:
+        # [passage, word, width]
+        features, target, opinion, alone = self.parts(self._states(batch)).split(self.widths, 2)
+        features = features.relu()
+
+        # Padding adds nothing to a maximum of numbers that are not negative.
+        shown = (features.float() * batch.is_word[..., None]).flatten(0, 1)
+        owners = batch.clause.flatten()[:, None].expand_as(shown)
+        clauses = torch.zeros(len(batch.clauses), _CLAUSE_WIDTH)
+        clauses = clauses.scatter_reduce(0, owners, shown, "amax")
+        passage = torch.zeros_like(batch.clauses)
+        passage[batch.clause] = torch.arange(len(batch.rows))[:, None]
+        sums = torch.zeros(len(batch.rows), _CLAUSE_WIDTH).index_add(0, passage, clauses)
+        # The whole passage's verdict informs each clause: in a bad review, praise may be a jibe.
+        stars = self.stars(sums / passage.bincount()[:, None].sqrt()).float()
+        context = torch.cat([clauses, stars.softmax(dim=1)[passage] * 3], dim=1)
+        sides, aspects = self.clause(context).float().split([len(SIDES), len(LEARNED_ASPECTS)], 1)
+
+        alone = alone.float()
+        links = self._links(batch, features, target, opinion, alone, sides[batch.clause])
+        return Readings(links, alone[..., 4], sides, aspects, stars)
+
+    def _states(self, batch: Batch) -> Tensor:
+        """Each word on its own, and in context."""
+        words = batch.ids[..., WORD]
+        if self.training:
+            words = words * (torch.rand(words.shape) > _WORD_DROPOUT)
+        spelling = self.characters(batch.ids[..., [FIRST_CHARACTER, LAST_CHARACTER]]).flatten(2)
+        vectors = [self.words(words), spelling, self.own(words * (words < _OWN_WORDS)) * 4]
+        alone = self.mix(self.dropout(torch.cat(vectors, dim=2)))
+        states = alone = alone + self.kinds(batch.ids[..., KIND]).to(alone.dtype) * 2
+
+        count, length = words.shape
+        steps, lengths = torch.arange(length), batch.is_word.sum(dim=1, keepdim=True)
+        mirror = torch.where(batch.is_word, lengths - 1 - steps, steps)
+        mirror = (mirror + torch.arange(count)[:, None] * length).flatten()
+
+        def reverse(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, mirror).view(values.shape)
+
+        for depth in range(_LAYERS):
+            dropped = self.dropout(states) if depth else states
+            ahead = self.layers[2 * depth](dropped)[0]
+            back = reverse(self.layers[2 * depth + 1](reverse(dropped))[0])
+            both = torch.cat([ahead, back], dim=2)
+            states = states + both if depth else both
+        result: Tensor = self.dropout(torch.cat([alone * 0.5, states], dim=2))
         return result
 
+    def _links(
+        self,
+        batch: Batch,
+        features: Tensor,
+        target: Tensor,
+        opinion: Tensor,
+        alone: Tensor,
+        sides: Tensor,
+    ) -> Tensor:
+        count, length = batch.rows.shape
+        # [target, opinion word]
+        offsets = torch.arange(length) - torch.arange(length)[:, None]
+        buckets = offsets.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST
+        # [passage, target, opinion word]
+        apart = batch.clause[:, None] - batch.clause[..., None]
+        apart = apart.clamp(-_FARTHEST_CLAUSE, _FARTHEST_CLAUSE) + _FARTHEST_CLAUSE
+        link = (target[..., :_LINK_WIDTH] @ opinion[..., :_LINK_WIDTH].mT).float() * 0.15
+        praise = (target[..., _LINK_WIDTH:] @ opinion[..., _LINK_WIDTH:].mT).float() * 0.15
+        link = link + self.distance(features).float().gather(2, buckets.expand(count, -1, -1))
+        link = link + self.clause_distance.take(apart) * 3 - offsets.abs() * 0.15 - 5
 
-class LinkNetwork(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.measures = nn.Linear(MEASURES, _WIDTH)
-        self.word_kinds = _Kinds(WORD_KINDS, _WIDTH)
-        self.layers = nn.ModuleList(nn.Linear(5 * _WIDTH, _WIDTH) for _ in range(_LAYERS))
-        self.as_target = nn.Linear(2 * _WIDTH, _LINK_WIDTH)
-        self.as_opinion = nn.Linear(2 * _WIDTH, _LINK_WIDTH)
-        self.link_kinds = _Kinds(LINK_KINDS, _LINK_WIDTH)
-        self.link = nn.Linear(_LINK_WIDTH, 2)
-        self.rivalry = nn.Parameter(torch.tensor(0.3))
-        self.praise = nn.Linear(len(SIGNALS), 1)
-        self.kindred = nn.Linear(MEASURES, 1, bias=False)
-        self.link.bias.data = torch.tensor([-5.0, 0.0])
-        nn.init.zeros_(self.kindred.weight)
-        self.praise.weight.data = torch.tensor([[0.5, 1.5, 0.5, 1.0, 0.5, 0.0, 0.5, 0.5, 0.0]])
-
-    def forward(self, links: Links) -> tuple[Tensor, Tensor]:
-        """For each link, the log odds that it holds an opinion, and that this is praise."""
-        measures, neighbours, target, opinion, signals = map(
-            torch.from_numpy,
-            (links.measures, links.neighbours, links.target, links.opinion, links.signals),
-        )
-        # [word, _WIDTH]
-        alone = self.measures(self._drop(self._forget_words(measures)))
-        states = alone = alone + self.word_kinds(torch.from_numpy(links.word_kinds))
-        for layer in self.layers:
-            dropped = self._drop(states)
-            # Row 0 stands for a missing neighbour.
-            padded = nn.functional.pad(dropped, (0, 0, 1, 0))
-            around = padded.index_select(0, neighbours.flatten() + 1).view(len(states), 4 * _WIDTH)
-            states = states + layer(torch.cat([dropped, around], dim=1)).relu()
-        states = self._drop(torch.cat([alone, states], dim=1))
-        # [link, _LINK_WIDTH]
-        joined = (
-            self.as_target(states).index_select(0, target)
-            + self.as_opinion(states).index_select(0, opinion)
-            + self.link_kinds(torch.from_numpy(links.link_kinds))
-        )
-        # Stars undersell faint praise such as 还行. This lifts words of that kind together.
-        sign = 1 - 2 * signals[:, SIGNALS.index("negated")]
-        lift = self.kindred(measures)[:, 0].float().index_select(0, opinion) * sign * 0.2
-        link, context = self.link(joined.relu()).float().unbind(dim=1)
-        # An opinion word has one target as a rule, so a likelier one counts against the rest.
-        odds = link.clamp(max=20).exp()
-        rivals = torch.zeros(len(states)).index_add(0, opinion, odds).index_select(0, opinion)
-        link = link - self.rivalry * (rivals - odds).clamp(min=0).log1p()
-        return link, self.praise(signals)[:, 0].float() + lift + context * 0.5
-
-    def _forget_words(self, measures: Tensor) -> Tensor:
-        """In training some words lose their vectors, as unknown ones do."""
-        if not self.training:
-            return measures
-        is_forgotten = torch.rand(len(measures), 1) < _WORD_DROPOUT
-        return measures.masked_fill(is_forgotten & (torch.arange(MEASURES) < WORD_WIDTH), 0)
-
-    def _drop(self, values: Tensor) -> Tensor:
-        if not self.training:
-            return values
-        # Masks are slow to draw, so words share a few.
-        masks = (torch.rand(_MASKS, values.shape[1]) > _DROPOUT) / (1 - _DROPOUT)
-        return values * masks.to(values.dtype)[torch.randint(_MASKS, (len(values),))]
+        # A link leans on what was made of the clause that holds its opinion word.
+        sides = sides.log_softmax(dim=2)
+        takes_side = sides[..., :NO_SIDE].logsumexp(dim=2) * self.trust_in_clause[0]
+        leaning = (sides[..., PRAISE] - sides[..., BLAME]) * self.trust_in_clause[1]
+        link = link + alone[..., :1] + (alone[..., 1] + takes_side)[:, None]
+        praise = praise + alone[..., 2:3] + (alone[..., 3] + leaning)[:, None]
+        link = link.masked_fill(~batch.is_word[:, None] | (offsets == 0), -50).clamp(-50, 15)
+        link = link + logsigmoid(praise)
+        return torch.stack([link - praise, link], dim=3)

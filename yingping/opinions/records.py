@@ -1,7 +1,7 @@
 """One opinion, as callers get it. Importing this loads no network."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from yingping.opinions.aspects import Aspects
@@ -31,6 +31,13 @@ class Opinion:
     """Normalised, without its degree, and after 不 if it is negated."""
     phrase: str
     """Target and opinion together, as written."""
+
+
+# For writing a table of opinions.
+FIELD_TYPES = {
+    field.name: "int64" if field.type is int else "double" if field.type is float else "string"
+    for field in fields(Opinion)
+}
 
 
 def as_written(

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,12 +7,16 @@ from hypothesis import strategies as st
 import yingping
 from yingping.errors import YingpingError
 from yingping.opinions import extract
-from yingping.reader import Reader
+from yingping.opinions.records import as_written
+from yingping.opinions.stars import is_credible
+
+SIGNS = {"positive": "+", "negative": "-"}
 
 
 def said(text):
-    signs = {"positive": "+", "negative": "-"}
-    return [f"{signs[each.sentiment]}{each.target} {each.opinion}" for each in extract([text])[0]]
+    """The opinions that have a written target."""
+    found = [each for each in extract([text])[0] if each.target]
+    return [f"{SIGNS[each.sentiment]}{each.target} {each.opinion}" for each in found]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +57,53 @@ def test_opinions_follow_the_grammar(text, expected):
     ],
 )
 def test_a_sentence_with_no_opinion_gives_none(text):
-    assert said(text) == []
+    assert extract([text]) == [[]]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("五毛特效", "-visuals"),
+        ("毁原著", "-adaptation"),
+        ("笑得肚子疼", "+humour"),
+        ("看睡着了", "-pacing"),
+        ("哭得稀里哗啦", "+emotion"),
+        ("打得真过瘾", "+action"),
+        ("三观不正", "-message"),
+    ],
+)
+def test_an_aspect_is_judged_with_or_without_a_target(text, expected):
+    assert {SIGNS[each.sentiment] + each.aspect for each in extract([text])[0]} == {expected}
+
+
+def test_an_opinion_without_a_target_is_its_clause():
+    (opinion,) = extract(["周末去的，但是看睡着了！"])[0]
+    assert (opinion.target, opinion.target_term, opinion.opinion) == ("", "", "看睡着了")
+    assert opinion.target_start == opinion.target_end == opinion.opinion_start == 7
+    assert opinion.phrase == "看睡着了"
+
+
+def test_a_pair_is_shown_as_it_was_written_and_a_target_keeps_its_owner():
+    texts = ["达叔演技炸裂", "邓超的演技并不差", "生硬的转场"]
+    found = [opinions[0] for opinions in extract(texts)]
+    assert [each.phrase for each in found] == texts
+    assert [each.target for each in found] == ["达叔演技", "邓超的演技", "转场"]
+    assert (found[1].target_term, found[1].aspect) == ("演技", "acting")
+    assert as_written("配乐" + "啊" * 20 + "真好", 0, 2, 22, 24) == "配乐…真好"
+
+
+def test_a_long_review_is_read_to_its_end():
+    text = "".join(f"第{n}天我们出发去了车站。" for n in range(60)) + "配乐很棒"
+    assert [(each.phrase, each.opinion_end) for each in extract([text])[0]] == [
+        ("配乐很棒", len(text))
+    ]
+
+
+def test_stars_set_aside_a_doubtful_opinion_that_goes_against_them():
+    is_praise = np.array([True, True, True, True, False, False])
+    confidence = np.array([0.6, 0.99, 0.6, 0.6, 0.6, 0.6])
+    stars = np.array([1, 1, 5, np.nan, 1, 5])
+    assert is_credible(is_praise, confidence, stars).tolist() == [0, 1, 1, 1, 1, 0]
 
 
 def test_degree_and_terms_for_counting():
@@ -73,9 +125,10 @@ def test_offsets_point_into_the_text_as_it_was_written():
     assert (opinion.target, opinion.target_term, opinion.aspect) == ("劇情", "剧情", "story")
 
 
-def test_a_name_is_a_target_outside_the_aspects():
+def test_a_name_takes_the_aspect_of_its_clause():
     (opinion,) = extract(["周星驰演得太好了"])[0]
-    assert (opinion.aspect, opinion.target, opinion.sentiment) == ("other", "周星驰", "positive")
+    assert (opinion.aspect, opinion.target, opinion.sentiment) == ("acting", "周星驰", "positive")
+    assert [each.aspect for each in extract(["朱茵好美"])[0]] == ["other"]
 
 
 PIECES = [
@@ -104,24 +157,19 @@ def test_a_text_has_the_same_opinions_alone_and_among_others(texts):
     for text, found in zip(texts, extract(texts), strict=True):
         assert places(found) == places(extract([text])[0])
         for each in found:
-            assert each.target and each.target == text[each.target_start : each.target_end]
+            assert each.target or each.aspect != "other"
+            assert each.target == text[each.target_start : each.target_end]
             assert each.opinion and each.opinion == text[each.opinion_start : each.opinion_end]
             assert each.target_end <= each.opinion_start or each.opinion_end <= each.target_start
 
 
-def test_a_models_light_parser_is_not_used_for_opinions():
-    model = yingping.load()
-    texts = [
-        "虽然前半段的铺垫略显冗长，但导演对细节的把控和两位主演的表演都相当出色",
-        "生硬的转场加上莫名其妙的台词，白白浪费了这么好的题材和漂亮的摄影",
-    ]
-    light, full = model.reader.parse(texts), Reader().parse(texts)
-    assert light.relation.tolist() != full.relation.tolist()
-    assert extract(texts, model) == extract(texts)
+def test_a_table_of_one_column_is_read_by_its_rows():
+    table = pd.DataFrame({"剧情很精彩": ["配乐很差", "周末去看的"]})
+    assert extract(table) == extract(["配乐很差", "周末去看的"])
 
 
 def test_the_library_call_takes_a_model_and_a_grouping():
-    (found,) = yingping.opinions.extract(["打斗很精彩"], yingping.load(), {"action": ["打斗"]})
-    assert [each.aspect for each in found] == ["action"]
+    (found,) = yingping.opinions.extract(["打斗很精彩"], yingping.load(), {"fights": ["打斗"]})
+    assert [each.aspect for each in found] == ["fights"]
     with pytest.raises(YingpingError, match="list of texts"):
         extract("打斗很精彩")
