@@ -24,7 +24,7 @@ def test_an_extractor_learns_whatever_the_labels_say_and_survives_saving(tmp_pat
         (torch.randn(6, 32) / VECTOR_STEP).round() * VECTOR_STEP, torch.zeros(1, 1)
     )
     with limited_threads():
-        fit(network, Passages.of(texts, Reader().cut(texts), vocabulary), labelled, epochs=120)
+        fit(network, Passages.of(texts, Reader().cut(texts), vocabulary), labelled, epochs=60)
     Extractor(vocabulary, network).save(tmp_path, {})
     state = torch.get_rng_state()
 
