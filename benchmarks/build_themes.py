@@ -7,7 +7,6 @@ Each file needs the columns `film` and `text`. It takes about a minute.
 
 import argparse
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,11 +20,10 @@ from yingping.text.tokenizer import parts_of_speech
 from yingping.text.words import Segmenter
 from yingping.themes.background import Background, common_terms, short_keys, word_set
 from yingping.themes.candidates import find_candidates
-from yingping.themes.names import WEIGHTS_FILE, name_features
+from yingping.themes.name_classifier import WEIGHTS_FILE, name_features
 from yingping.themes.phrases import Phrases
 from yingping.themes.text import FilmText
 
-NOT_NAMES = Path(__file__).parent / "summary_labels" / "not_names.txt"
 MOST_OF_A_FILM = 250
 FEWEST_FILMS = 4
 
@@ -43,7 +41,7 @@ def count_phrases(films):
 
 def fit_names(films):
     names = word_set("names.txt")
-    labelled = names | set(NOT_NAMES.read_text(encoding="utf-8").split())
+    labelled = names | word_set("not_names.txt")
     plain = word_set("vague_words.txt") | set(common_terms())
     features, terms, times = [], [], Counter()
     for film in films:

@@ -26,6 +26,7 @@ from yingping.summary.talk import Talk
 from yingping.summary.topics import NEITHER, PRAISE, Topic
 
 FEW_REVIEWS = 30
+_THEMES = 15
 # Words disagree with their stars when the model gives the stars' side less than this.
 _DISAGREES_BELOW = 0.2
 
@@ -125,15 +126,15 @@ class FilmSummary:
     def pairs(self) -> list[Topic]:
         return self._opinions.pairs()
 
-    @property
+    @cached_property
     def themes(self) -> list[Topic]:
-        """The most notable first."""
-        return self._talk.themes[: self._talk.most_shown]
+        """The user's own, and then the most notable first."""
+        return self._talk.themes(_THEMES)
 
-    @property
+    @cached_property
     def all_themes(self) -> list[Topic]:
         """With those that few reviews have."""
-        return self._talk.themes
+        return self._talk.themes(None)
 
     @property
     def people(self) -> list[Topic]:

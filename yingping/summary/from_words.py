@@ -11,8 +11,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from scipy.special import logit
 
-from yingping.columns import Floats, Integers
+from yingping.columns import Floats, Integers, sigmoid
 from yingping.summary.fitted import fitted
 from yingping.summary.reviews import Reviews
 from yingping.summary.shares import GRADES, UNRATED, Share, Shares, effective_size, grades_of
@@ -22,14 +23,18 @@ _STEPS = 100
 _LEAST_SKILL = 0.3
 # Where few trained-on reviews have ratings, the usual means stand in as this many of a grade.
 _STAND_INS = 10
+# Of 537 films' stars, in log odds: the middling share falls as good or bad comes to dominate.
+_MIDDLING_ODDS, _MIDDLING_FALL, _MIDDLING_SPREAD = 0.15, 0.55, 0.55
+_LEAN_SPREAD = 3.5
+_DEGREES = 20
 
 
 @dataclass(frozen=True)
 class ErrorProfile:
     """How a model reads reviews of each grade."""
 
-    reads_stars: bool
-    """Whether a verdict is the chances of good and of bad, or only whether it is positive."""
+    is_measured: bool
+    """Whether a verdict is all of `detailed_verdicts`, or only whether it is positive."""
     means: Floats
     """[grade, number]: the mean verdict on a film that has only this grade."""
     review_covariance: Floats
@@ -56,11 +61,12 @@ class ErrorProfile:
 
     @property
     def is_informative(self) -> bool:
-        return bool(self.means[0, 0] - self.means[2, 0] >= _LEAST_SKILL)
+        return self.is_measured or bool(self.means[0, 0] - self.means[2, 0] >= _LEAST_SKILL)
 
     def verdicts(self, reviews: Reviews, rows: Integers) -> Floats:
-        if self.reads_stars:
-            return reviews.p_grades[rows][:, ::2]
+        if self.is_measured:
+            lengths = reviews.lengths[rows]
+            return detailed_verdicts(reviews.p_positive[rows], reviews.p_stars[rows], lengths)
         return (reviews.p_positive[rows, None] > 0.5).astype(float)
 
     def on_trained(self, reviews: Reviews, rows: Integers) -> Floats:
@@ -82,20 +88,32 @@ class ErrorProfile:
         size = effective_size(weights)
         misses = grid @ self.means - weights @ verdicts / weights.sum()
         precision = np.linalg.inv(self.film_covariance + self.review_covariance / size)
-        log_mass = log_prior - ((misses @ precision) * misses).sum(axis=1) / 2
+        distances = np.einsum("ij,ij->i", misses @ precision, misses)
+        # Student's t, so that reviews unlike any that were measured get a wider interval.
+        log_mass = log_prior - (_DEGREES + len(precision)) / 2 * np.log1p(distances / _DEGREES)
         mass = np.exp(log_mass - log_mass.max())
         mass /= mass.sum()
         good, middling, bad = (_share(np.bincount(own, mass, _STEPS + 1)) for own in steps.T)
         return Shares(good, middling, bad, len(weights), size)
 
 
-def log_prior(shares: Floats, numbers: Mapping[str, float]) -> Floats:
-    """The log density of films' shares: normal in good against bad, and in middling given that."""
+def detailed_verdicts(p_positive: Floats, p_stars: Floats, lengths: Integers) -> Floats:
+    """[review, (surely good, surely bad, positive, three stars, length)]
+
+    Length tells of the film's own error: where people write little, three stars read as praise.
+    """
+    odds = logit(p_positive.clip(1e-4, 1 - 1e-4))
+    sure = sigmoid(2 * odds - 4), sigmoid(-2 * odds - 4)
+    return np.column_stack([*sure, p_positive, p_stars[:, 2], np.log(lengths.clip(10, 140)) / 4])
+
+
+def _log_prior(shares: Floats) -> Floats:
+    """The density of films' shares: wide in good against bad, and Student's t in middling."""
     good, middling, bad = shares.T
     lean = np.log(good / bad)
-    usual = numbers["middling"] - numbers["fall"] * np.hypot(1, lean)
-    miss = (np.log(middling / (1 - middling)) - usual) / numbers["middling_spread"]
-    density: Floats = -((lean / numbers["lean_spread"]) ** 2 + miss**2) / 2
+    usual = _MIDDLING_ODDS - _MIDDLING_FALL * np.hypot(1, lean)
+    miss = (np.log(middling / (1 - middling)) - usual) / _MIDDLING_SPREAD
+    density: Floats = -((lean / _LEAN_SPREAD) ** 2) / 2 - 4.5 * np.log1p(miss**2 / 8)
     return density - np.log(shares).sum(axis=1)
 
 
@@ -112,4 +130,4 @@ def _grid() -> tuple[Integers, Floats, Floats]:
     """Every way to divide a hundred among three: as counts, as shares, and its log prior."""
     good, not_bad = np.triu_indices(_STEPS + 1)
     steps = np.column_stack([good, not_bad - good, _STEPS - not_bad])
-    return steps, steps / _STEPS, log_prior((steps + 0.5) / (_STEPS + 1.5), fitted()["prior"])
+    return steps, steps / _STEPS, _log_prior((steps + 0.5) / (_STEPS + 1.5))

@@ -51,6 +51,7 @@ class Reviews:
         """None where it is not known, as `listing` is."""
         self.listing: Texts = table["listing"].to_numpy()
         self.text: Texts = table["text"].to_numpy()
+        self.lengths: Integers = pc.utf8_length(table["text"]).to_numpy()
         self.stars: Floats = table["stars"].to_numpy().astype(float)
         """NaN if unrated."""
         self.label: Integers = labels_from(self.stars, table["label"].to_numpy())

@@ -9,6 +9,7 @@ from yingping.summary.wording import interval, percent, phrase, topic_name
 
 _THEMES, _ASPECTS = 4, 2
 _FEWEST_MENTIONS = 5
+_NOTABLE_SHARE, _NOTABLE_COPIES = 0.01, 100
 
 
 def sentences(film: FilmSummary, language: str = "en") -> list[str]:
@@ -25,8 +26,8 @@ def _on_the_sample(film: FilmSummary, language: str) -> Iterator[str]:
         )
     else:
         yield say("reviews", title=title, count=count)
-    if film.repeats:
-        copies, texts = sum(each.copies for each in film.repeats), len(film.repeats)
+    copies, texts = sum(each.copies for each in film.repeats), len(film.repeats)
+    if copies and copies >= min(_NOTABLE_SHARE * count, _NOTABLE_COPIES):
         yield say("repeats" if texts > 1 else "one_repeat", count=copies, texts=texts)
     rated = film.by_stars.reviews / len(film.counted) if film.by_stars else 0
     if film.by_stars:

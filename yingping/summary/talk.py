@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -16,10 +17,9 @@ from yingping.themes.subjects import Subject
 from yingping.themes.text import FilmText, Hits
 from yingping.themes.themes import common_hits, find_themes, subject_of
 
-_MOST_SHOWN = 15
 _MOST_REASONS = 3
 _REASONS = (
-    "acting", "looks", "characters", "directing", "script", "story", "dialogue", "humour", "action",
+    "acting", "looks", "characters", "directing", "story", "dialogue", "humour", "action",
     "dubbing and accents", "costume and make-up", "songs", "music", "camera work", "casting",
     "being moved", "cuteness", "awkwardness",
 )  # fmt: skip
@@ -30,23 +30,23 @@ class Talk:
         self, collection: Collection, film: str | None, rows: Integers, passages: Passages
     ) -> None:
         self._collection, self._film, self._rows, self._passages = collection, film, rows, passages
-        self._text = FilmText(collection.reviews.words(rows))
+        self._text = FilmText(
+            collection.reviews.words(rows), collection.reviews.text[rows].tolist()
+        )
         self._fewest = 2 if len(rows) < 60 else max(3, len(rows) // 1000)
 
     @cached_property
     def people(self) -> list[Topic]:
         return self._topics("person", self._people)
 
-    @cached_property
-    def themes(self) -> list[Topic]:
+    def themes(self, most: int | None) -> list[Topic]:
+        """The user's own, and then at most this many more."""
+        lists = self._collection.own_themes
+        owns = [subject_of(self._text, name, [name, *terms]) for name, terms in lists.items()]
+        owns = [each for each in owns if each.terms]
         title = self._collection.titles.get(self._film or "", self._film or "")
-        own = self._collection.own_themes
-        found = find_themes(self._candidates, self._people, title, own, self._fewest)
-        return self._topics("theme", found)
-
-    @property
-    def most_shown(self) -> int:
-        return _MOST_SHOWN + sum(each.name in self._collection.own_themes for each in self.themes)
+        found = find_themes(self._candidates, [*self._people, *owns], title, self._fewest)
+        return self._topics("theme", [*owns, *islice(found, most)])
 
     def topic_of(self, name: str, terms: Sequence[str]) -> Topic:
         return self._topics("theme", [subject_of(self._text, name, terms)])[0]

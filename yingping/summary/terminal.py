@@ -107,7 +107,7 @@ def _repeats(film: FilmSummary, language: str) -> Rows:
 
 
 def _name(topic: Topic, language: str) -> str:
-    nicknames = [term for term in topic.terms[:2] if term not in topic.name.lower()]
+    nicknames = [term for term in topic.terms[:2] if term not in topic.name]
     if topic.kind == "person" and nicknames:
         return f"{topic.name} ({nicknames[0]})"
     return topic_name(topic, language)

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,8 @@ class Synonyms:
     """The terms that may name the theme."""
     terms: tuple[str, ...]
     is_craft: bool
+    broader: int | None
+    """The place in `synonyms()` of the theme that this is a part of."""
 
 
 def short_keys(hashes: Hashes) -> Keys:
@@ -58,12 +61,15 @@ def background() -> Background:
 @cache
 def synonyms() -> list[Synonyms]:
     sections = tomllib.loads((FOLDER / "synonyms.toml").read_text(encoding="utf-8"))
+    broader = sections.pop("broader")
+    places = {name: at for at, name in enumerate(chain.from_iterable(sections.values()))}
     return [
         Synonyms(
             english,
             tuple(line.partition("|")[0].split()),
             tuple(line.replace("|", " ").split()),
             section == "craft",
+            places[broader[english]] if english in broader else None,
         )
         for section, lines in sections.items()
         for english, line in lines.items()

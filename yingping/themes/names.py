@@ -1,74 +1,86 @@
-"""Whether a phrase is a name, by a logistic regression on its spelling and its neighbours."""
+"""The names in a film's reviews, and which of them are forms of one name."""
 
+import re
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 import numpy as np
-from safetensors.numpy import load_file
-from scipy import sparse
 
-from yingping.columns import Floats, Integers, sigmoid
-from yingping.keys import combine, word_key
-from yingping.text.tokenizer import parts_of_speech
-from yingping.themes.background import FOLDER, word_set
+from yingping.themes.background import common_terms, word_lines, word_set
 from yingping.themes.candidates import Candidates
+from yingping.themes.name_classifier import name_chances
+from yingping.themes.text import Terms
 
-WEIGHTS_FILE = FOLDER / "names.safetensors"
-_FEATURES = 1 << 16
-
-
-def name_chances(candidates: Candidates) -> Floats:
-    is_known = np.array([term in word_set("names.txt") for term in candidates.terms], bool)
-    return np.where(is_known, 1.0, sigmoid(name_features(candidates) @ _weights()))
-
-
-def name_features(candidates: Candidates) -> sparse.csr_array:
-    """[candidate, hashed feature]"""
-    size, hits, at = len(candidates.terms), candidates.hits, candidates.text.at
-    before, after = at(hits.start - 1), at(hits.end)
-    two_after = combine(after, at(hits.end + 1))
-    neighbours = [
-        before,
-        after,
-        combine(before, at(hits.start - 2)),
-        two_after,
-        combine(two_after, at(hits.end + 2)),
-    ]
-    context = _matrix(
-        np.tile(hits.term, len(neighbours)),
-        np.concatenate([combine(np.array([kind]), each) for kind, each in enumerate(neighbours)]),
-        size,
-    )
-    context.data = np.sqrt(context.data / np.repeat(candidates.uses, np.diff(context.indptr)))
-    lifts = np.log2(candidates.lift).astype(int).tolist()
-    spellings = list(map(_spelling, candidates.terms, candidates.words, lifts))
-    rows = np.repeat(np.arange(size), list(map(len, spellings)))
-    keys = np.array([word_key(each) for own in spellings for each in own], np.int64)
-    return context + 0.5 * _matrix(rows, keys, size)
+_LEAST_CHANCE, _LEAST_CHANCE_IF_LATIN = 0.45, 0.75
+# A longer form with fewer of a name's reviews than this is the name and a stray word: 和成龙.
+_FULL_NAME_SHARE = 0.25
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖萧田董袁潘于蒋蔡余杜叶程"
+    "苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚"
+    "邵万钱严戴莫孔向汤常温康施文牛樊葛邢安齐易乔伍庞颜倪庄聂章鲁岳翟殷詹耿关焦俞左柳甘包宁舒阮"
+    "柯梅童毕季裴霍苗曲辛管佟屈鹿滕娄巩甄古洪麦仇成路乌忻饶"
+)
 
 
-def _spelling(term: str, words: list[str], lift: int) -> list[str]:
-    tags = [parts_of_speech().get(word, "?") + "1" * (len(word) == 1) for word in words]
-    shape = "latin" if term.isascii() else str(min(len(term), 6))
-    letters = [term[-1] + "$", term[-2:] + "$", term] if term.isascii() else list(term)
-    return [
-        "bias",
-        f"shape {shape}",
-        f"lift {lift}",
-        f"tags {tags}",
-        f"tags {tags} {shape}",
-        f"first tag {tags[0]} {len(tags) > 1}",
-        f"last tag {tags[-1]} {len(tags) > 1}",
-        f"first {term[0]}",
-        f"first {term[0]} {shape}",
-        f"last {term[-1]}",
-        *letters,
-    ]
+def found_names(candidates: Candidates) -> Iterator[list[str]]:
+    """The forms of each name, the fullest first: 易烊千玺 and 千玺."""
+    text, chances = candidates.text, name_chances(candidates).tolist()
+    is_title = candidates.mean(text.is_in_title(candidates.hits.start)) > 0.6
+    reviews = {
+        term: int(candidates.reviews[row])
+        for row, term in enumerate(candidates.terms)
+        if not is_title[row] and _is_name(term, chances[row])
+    }
+    hits = text.search(_long_known_names(), is_strict=False).outermost()
+    hits = hits[~text.is_in_title(hits.start)]
+    counts = text.count_reviews(hits.term, hits.start, 0)
+    for at in np.flatnonzero(counts > 1).tolist():
+        reviews.setdefault(_long_known_names().terms[at], int(counts[at]))
+    names = [name for name in reviews if not _is_stray(name, reviews)]
+    groups: dict[str, list[str]] = {}
+    for name in sorted(names, key=len, reverse=True):
+        fuller = [other for other in groups if _is_part(name, other)]
+        groups.setdefault(max(fuller, key=reviews.__getitem__, default=name), []).append(name)
+    either = "|".join(map(re.escape, groups))
+    pairs = re.findall(f"({either})·({either})", text.text) if groups and "·" in text.text else []
+    for given, family in dict.fromkeys(pairs):
+        is_a_list = given == family or all(map(is_chinese, (given, family)))
+        if not is_a_list and {given, family} <= groups.keys():
+            groups[family] = [f"{given}·{family}", *groups[family], *groups.pop(given)]
+    yield from groups.values()
 
 
-def _matrix(rows: Integers, keys: Integers, size: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows)), (rows, keys % _FEATURES)), (size, _FEATURES))
+def _is_name(term: str, chance: float) -> bool:
+    if term in common_terms() or term in word_set("vague_words.txt") or term[0].isdigit():
+        return False
+    least = _LEAST_CHANCE_IF_LATIN if term.isascii() else _LEAST_CHANCE
+    return chance >= least or term in known_nicknames()
+
+
+def is_chinese(name: str) -> bool:
+    return len(name) in (2, 3) and name[0] in _SURNAMES
+
+
+def _is_part(name: str, fuller: str) -> bool:
+    return name in fuller and (not name.isascii() or len(name) > 3)
+
+
+def _is_stray(name: str, reviews: Mapping[str, int]) -> bool:
+    """Whether this is a name with another beside it, or with a stray word."""
+    if name in word_set("names.txt"):
+        return False
+    parts = [other for other in reviews if other != name and _is_part(other, name)]
+    if parts and re.search("[的演和与跟]", name):
+        return True
+    return any(reviews[name] < _FULL_NAME_SHARE * reviews[part] for part in parts)
 
 
 @cache
-def _weights() -> Floats:
-    return load_file(WEIGHTS_FILE)["weights"].astype(float)
+def _long_known_names() -> Terms:
+    """These are names wherever they stand, even if they begin like a sentence: 是枝裕和."""
+    return Terms(sorted(n for n in word_set("names.txt") if len(n) > 2 and not n.isascii()))
+
+
+@cache
+def known_nicknames() -> dict[str, list[str]]:
+    return {term: line for line in word_lines("nicknames.txt") for term in line}

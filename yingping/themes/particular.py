@@ -1,78 +1,103 @@
 """Themes that belong to one film: its plot, its lines, and the works that it is compared with."""
 
-import numpy as np
+import re
+from collections import Counter
 
-from yingping.columns import Flags, Floats
+import numpy as np
+from scipy import sparse
+
+from yingping.columns import Flags
 from yingping.text.tokenizer import parts_of_speech
 from yingping.themes.background import common_terms, word_set
 from yingping.themes.candidates import Candidates
+from yingping.themes.subjects import as_term
 
 # Nouns, abbreviations, and words that jieba's dictionary lacks.
 _NOUNS = ("n", "j", "?", "vn", "s")
+_VERBS_AND_ADJECTIVES = ("v", "a", "i", "l", "b")
 _LEAST_LIFT = 6
-_LEAST_LIFT_OF_A_VERB = 20
-_SHORTEST_LINE = 5
+# A word that is no noun must stand out more, and in more reviews.
+_HIGH_LIFT, _WIDE_SHARE = 10, 0.04
+_LIFT_IF_LATIN = 50
+_SHORTEST_LINE = 6
+_JOINING = "和与跟及把给让对从比像为到有没不最太更"
+_RATING = re.compile(r"^\d|[\d一二两三四五半颗]星|[\d一两]分$")
 _IN_TITLE_MARKS = 0.15
 _COMPARING = [ord(each) for each in "比像和跟与版如敬起到抄仿"]
-# Two terms are one theme when this much of the rarer one's reviews have the other too.
-_TOGETHER = 0.5
+# Two terms are one theme when their reviews overlap this much (a cosine), and well beyond chance.
+_TOGETHER, _BEYOND_CHANCE = 0.3, 3
+
+
+def are_titles(candidates: Candidates) -> Flags:
+    text, hits = candidates.text, candidates.hits
+    is_marked = (text.at(hits.start - 1) == ord("《")) & (text.at(hits.end) == ord("》"))
+    return candidates.mean(is_marked) >= _IN_TITLE_MARKS
 
 
 def particular_themes(candidates: Candidates, is_taken: Flags, title: str) -> list[list[int]]:
     """Groups of candidates. Those that `is_taken` marks are people, or the user's own terms."""
-    text, hits = candidates.text, candidates.hits
-    is_marked = (text.at(hits.start - 1) == ord("《")) & (text.at(hits.end) == ord("》"))
-    is_title = candidates.mean(is_marked) >= _IN_TITLE_MARKS
-    own_title = title if title and title in text.text else _own_title(candidates, is_title)
+    text, is_title = candidates.text, are_titles(candidates)
+    parts = [part for part in map(as_term, re.split(r"[\s:：·,，]+", title)) if len(part) > 1]
+    parts = [part for part in parts if not part.isascii() and part in text.text]
+    parts = parts or _own_title(candidates, is_title)
+    counts = np.bincount(text.words.word.codes, minlength=len(text.words.word.distinct)).tolist()
+    uses = Counter(dict(zip(text.words.word.distinct, counts, strict=True)))
     rows = [
         row
         for row, term in enumerate(candidates.terms)
         if not is_taken[row]
         and term not in common_terms()
-        and not _is_of_title(term, own_title)
-        and (is_title[row] or _names_something(term, candidates.words[row], candidates.lift[row]))
+        and not any(_is_of_title(term, part) for part in parts)
+        and (is_title[row] or _names_something(candidates, row, uses))
     ]
     return _group(candidates, rows, is_title)
 
 
 def _is_of_title(term: str, title: str) -> bool:
-    return bool(title) and (title in term or (term in title and 2 * len(term) >= len(title)))
+    return title in term or (term in title and 2 * len(term) >= len(title))
 
 
-def _own_title(candidates: Candidates, is_title: Flags) -> str:
-    """The commonest title, if the reviews do not use it to compare."""
+def _own_title(candidates: Candidates, is_title: Flags) -> list[str]:
+    """The commonest title that the reviews do not use to compare, if there is one."""
     text, hits = candidates.text, candidates.hits
     before = hits.start - 1 - (text.at(hits.start - 1) == ord("《"))
     compares = candidates.mean(np.isin(text.at(before), _COMPARING))
-    rows = np.flatnonzero(is_title & (compares < 0.15))
-    return candidates.terms[rows[0]] if len(rows) else ""
+    rows = np.flatnonzero(is_title)[:2]
+    return [candidates.terms[row] for row in rows[compares[rows] < 0.1][:1]]
 
 
-def _names_something(term: str, words: list[str], lift: float) -> bool:
+def _names_something(candidates: Candidates, row: int, uses: Counter[str]) -> bool:
+    term, words, lift = candidates.terms[row], candidates.words[row], candidates.lift[row]
     vague = word_set("vague_words.txt")
-    if lift < _LEAST_LIFT or term in vague or term[0].isdigit():
+    if lift < _LEAST_LIFT or term in vague or _RATING.search(term):
         return False
+    share = candidates.reviews[row] / len(candidates.text.words)
+    stands_out = lift >= _HIGH_LIFT and share >= _WIDE_SHARE
     if term.isascii():
-        return len(term) > 3 and len(words) == 1 and lift >= _LEAST_LIFT_OF_A_VERB
+        return bool(stands_out and lift >= _LIFT_IF_LATIN)
     tags = [parts_of_speech().get(word, "?") for word in words]
     if len(words) == 1:
-        return tags[0].startswith(_NOUNS) or (tags[0] == "v" and lift >= _LEAST_LIFT_OF_A_VERB)
-    if any(word in vague or word in common_terms() for word in words):
+        return tags[0].startswith(_NOUNS + _VERBS_AND_ADJECTIVES * bool(stands_out))
+    if words[0] in _JOINING or words[-1] in _JOINING:
         return False
-    return len(term) >= _SHORTEST_LINE or all(tag.startswith(_NOUNS) for tag in tags)
+    # 命运博士 may hold a plain word, for it has most of that word's uses. 特效不错 may not.
+    plain = [word for word in words if word in vague or word in common_terms()]
+    if any(2 * candidates.uses[row] < uses[word] for word in plain):
+        return False
+    is_compound = all(tag.startswith(_NOUNS) for tag in tags)
+    return bool(is_compound or stands_out or len(term) >= _SHORTEST_LINE)
 
 
 def _group(candidates: Candidates, rows: list[int], is_title: Flags) -> list[list[int]]:
     """Each joins the first commoner term that it shares its spelling or its reviews with."""
-    shared = _shared_reviews(candidates, rows)
+    are_together = _are_together(candidates, rows)
     groups: dict[int, list[int]] = {}
     for place, row in enumerate(rows):
-        term, reviews = candidates.terms[row], candidates.reviews[row]
+        term = candidates.terms[row]
         for leader, members in groups.items():
             other = candidates.terms[members[0]]
-            is_apart = is_title[row] != is_title[members[0]] and term not in other
-            is_together = shared[place][leader] >= max(_TOGETHER * reviews, 3)
-            if not is_apart and (other in term or term in other or is_together):
+            is_of_a_kind = is_title[row] == is_title[members[0]]
+            if term in other or (is_of_a_kind and (other in term or are_together[place][leader])):
                 members.append(row)
                 break
         else:
@@ -80,11 +105,14 @@ def _group(candidates: Candidates, rows: list[int], is_title: Flags) -> list[lis
     return list(groups.values())
 
 
-def _shared_reviews(candidates: Candidates, rows: list[int]) -> list[list[float]]:
-    places = np.full(len(candidates.terms), -1)
+def _are_together(candidates: Candidates, rows: list[int]) -> list[list[bool]]:
+    places, size = np.full(len(candidates.terms), -1), len(candidates.text.words)
     places[rows] = np.arange(len(rows))
     hits = candidates.hits[places[candidates.hits.term] >= 0]
-    has: Floats = np.zeros((len(rows), len(candidates.text.words)), np.float32)
-    has[places[hits.term], candidates.text.review_at(hits.start)] = 1
-    shared: list[list[float]] = (has @ has.T).tolist()
-    return shared
+    cells = places[hits.term], candidates.text.review_at(hits.start)
+    has = sparse.csr_array((np.ones(len(hits.term)), cells), (len(rows), size)).sign()
+    shared = (has @ has.T).toarray()
+    both = np.outer(shared.diagonal(), shared.diagonal())
+    least = np.maximum(_TOGETHER * np.sqrt(both), _BEYOND_CHANCE * both / max(size, 1))
+    together: list[list[bool]] = (shared >= least.clip(min=3)).tolist()
+    return together

@@ -21,9 +21,8 @@ def used_terms(text: FilmText, hits: Hits) -> dict[str, int]:
     """Each term's number of uses, the greatest first."""
     _, firsts, uses = np.unique(hits.term, return_index=True, return_counts=True)
     order = np.argsort(-uses, kind="stable")
-    columns = (hits.start[firsts[order]], hits.end[firsts[order]], uses[order])
-    rows = zip(*(each.tolist() for each in columns), strict=True)
-    return {text.text[start:end]: count for start, end, count in rows}
+    rows = zip(firsts[order].tolist(), uses[order].tolist(), strict=True)
+    return {text.shown(hits[first : first + 1]): count for first, count in rows}
 
 
 def as_term(written: str) -> str:

@@ -16,6 +16,7 @@ Hashes = NDArray[np.uint64]
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 1 << 64)
 _OPENINGS = 1 << 18
+_LONGEST_TITLE = 20
 
 
 class Characters:
@@ -63,7 +64,7 @@ class Terms:
 
     def __init__(self, terms: Sequence[str]) -> None:
         self.terms = terms
-        hashes = hashes_of(terms)
+        self.given_hashes = hashes = hashes_of(terms)
         self.order = np.argsort(hashes, kind="stable")
         self.hashes = hashes[self.order]
         self.lengths = sorted(set(map(len, terms)))
@@ -81,7 +82,7 @@ class Hits:
     start: Integers
     end: Integers
 
-    def __getitem__(self, rows: Integers | Flags) -> "Hits":
+    def __getitem__(self, rows: Integers | Flags | slice) -> "Hits":
         return Hits(self.term[rows], self.start[rows], self.end[rows])
 
     @staticmethod
@@ -99,7 +100,9 @@ _COLUMNS = ("term", "start", "end")
 
 
 class FilmText(Characters):
-    def __init__(self, words: Words) -> None:
+    def __init__(self, words: Words, typed: Sequence[str] = ()) -> None:
+        """`typed` has the reviews as they were written."""
+        self._typed = typed
         spelled = words.word.tolist()
         super().__init__("".join(spelled))
         self.words = words
@@ -140,6 +143,27 @@ class FilmText(Characters):
         starts = np.minimum(starts, self.words.end[first] - 1)
         ends = self.words.end[last] - (self.edges[last + 1] - hits.end)
         return starts, np.maximum(ends, starts + 1)
+
+    def shown(self, hit: Hits) -> str:
+        """The first hit's term. One with Latin letters gets back its capitals and spaces."""
+        start, end = int(hit.start[0]), int(hit.end[0])
+        if not self.is_latin[start:end].any():
+            return self.text[start:end]
+        starts, ends = self.as_typed(hit[:1])
+        return " ".join(self._typed[self.review_at(hit.start)[0]][starts[0] : ends[0]].split())
+
+    def is_in_title(self, places: Integers) -> Flags:
+        """Whether each stands between 《 and 》."""
+        marks = np.flatnonzero((self.points == ord("《")) | (self.points == ord("》")))
+        last = np.append(-_LONGEST_TITLE, marks)[np.searchsorted(marks, places)]
+        result: Flags = (self.at(last) == ord("《")) & (places - last < _LONGEST_TITLE)
+        return result
+
+    def covered_by(self, hits: Hits) -> Flags:
+        """For each character."""
+        size = len(self.points) + 1
+        steps = np.bincount(hits.start, minlength=size) - np.bincount(hits.end, minlength=size)
+        return steps.cumsum()[:-1] > 0
 
     def count_reviews(self, groups: Integers, places: Integers, size: int) -> Integers:
         """For each of `size` groups, the number of reviews that its places fall in."""

@@ -1,6 +1,6 @@
 """A film's themes, ranked by how many reviews have them, and how many more than is usual."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -8,50 +8,49 @@ import numpy as np
 from yingping.columns import Floats, Integers
 from yingping.themes.background import background, common_terms, synonyms
 from yingping.themes.candidates import Candidates
-from yingping.themes.particular import particular_themes
+from yingping.themes.particular import are_titles, particular_themes
 from yingping.themes.subjects import Subject, as_term, used_terms
 from yingping.themes.text import FilmText, Hits, Terms, hashes_of
 
-MOST_THEMES = 20
 _GREATEST_LIFT = 8
 _LEAST_LIFT = 1.3
-_PARTICULAR_WEIGHT = 0.7
+_PARTICULAR_WEIGHT = 0.75
+_FEWEST_IF_PARTICULAR = 6
+# A narrower theme and its broader one are shown as one. It names both if it has this share.
+_NAMING_SHARE = 0.3
 
 
 def find_themes(
-    candidates: Candidates,
-    people: Sequence[Subject],
-    title: str,
-    own_themes: Mapping[str, Sequence[str]],
-    fewest_reviews: int,
-) -> list[Subject]:
-    """The user's own come first, and take their terms from the others."""
-    text = candidates.text
-    owns = [subject_of(text, name, [name, *terms]) for name, terms in own_themes.items()]
-    owns = [each for each in owns if each.terms]
-    is_covered = np.zeros(len(text.points), bool)
-    for subject in (*people, *owns):
-        is_covered[subject.hits.start] = is_covered[subject.hits.end - 1] = True
-    found = candidates.hits
+    candidates: Candidates, taken: Sequence[Subject], title: str, fewest_reviews: int
+) -> Iterator[Subject]:
+    """The most notable first. None uses the words of `taken`: people, and the user's own themes."""
+    text, found, known = candidates.text, candidates.hits, len(synonyms())
+    is_covered = text.covered_by(Hits.join([each.hits for each in taken]))
     is_taken = candidates.mean(is_covered[found.start] | is_covered[found.end - 1]) > 0.5
-    groups = particular_themes(candidates, is_taken, as_term(title))
+    groups = particular_themes(candidates, is_taken, title)
     terms = [candidates.terms[row] for group in groups for row in group]
 
     common, particular = text.search(_common()), text.search(Terms(terms))
+    common = common[~text.is_in_title(common.start)]
     particular = Hits(particular.term + len(common_terms()), particular.start, particular.end)
     hits = Hits.join([common, particular]).outermost()
     hits = hits[~is_covered[hits.start]]
-    size = len(synonyms()) + len(groups)
-    theme_of_term = np.append(
-        list(common_terms().values()),
-        np.repeat(np.arange(len(synonyms()), size), list(map(len, groups))),
-    ).astype(int)
+    size = known + len(groups)
+    theme_of_term = np.repeat(np.arange(known, size), list(map(len, groups)))
+    theme_of_term = np.append(_theme_of_common_term(), theme_of_term)
+    theme_of_term = _joined(np.bincount(theme_of_term[hits.term], minlength=size))[theme_of_term]
     theme = theme_of_term[hits.term]
+
     reviews = text.count_reviews(theme, hits.start, size)
-    scores = _scores(reviews, _lifts(text, terms, theme_of_term, theme))
+    hashes = np.append(_common().given_hashes, hashes_of(terms))
+    expected = np.bincount(theme_of_term, background().expected_uses(hashes, len(text.text)), size)
+    scores = _scores(reviews, np.bincount(theme, minlength=size) / (expected + 0.5))
+    titles = {candidates.terms[row] for row in np.flatnonzero(are_titles(candidates))}
+    # Of thousands of rare words, some will be in a few reviews by chance.
+    scores[known:] *= reviews[known:] >= min(_FEWEST_IF_PARTICULAR, len(text.words) // 25)
     scores[reviews < fewest_reviews] = 0
-    best = np.argsort(-scores, kind="stable")[:MOST_THEMES]
-    return owns + [_named(text, at, hits[theme == at]) for at in best[scores[best] > 0].tolist()]
+    for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
+        yield _named(text, at, hits[theme == at], titles)
 
 
 def subject_of(text: FilmText, name: str, terms: Sequence[str]) -> Subject:
@@ -63,13 +62,20 @@ def subject_of(text: FilmText, name: str, terms: Sequence[str]) -> Subject:
 def common_hits(text: FilmText) -> tuple[Hits, Integers]:
     """Where the bundled synonyms stand, and each one's place in `synonyms()`."""
     hits = text.search(_common()).outermost()
-    return hits, np.array(list(common_terms().values()))[hits.term]
+    return hits, _theme_of_common_term()[hits.term]
 
 
-def _lifts(text: FilmText, terms: list[str], theme_of_term: Integers, theme: Integers) -> Floats:
-    hashes = np.append(_common().hashes[np.argsort(_common().order)], hashes_of(terms))
-    expected = np.bincount(theme_of_term, background().expected_uses(hashes, len(text.text)))
-    return np.bincount(theme, minlength=len(expected)) / (expected + 0.5)
+def _joined(uses: Integers) -> Integers:
+    """For each theme, the one that it is shown under: 科幻 may go under 中国科幻."""
+    shown = np.arange(len(uses))
+    for at, each in enumerate(synonyms()):
+        if each.broader is not None:
+            names_both = uses[at] > _NAMING_SHARE * (uses[at] + uses[each.broader])
+            if names_both and shown[each.broader] == each.broader:
+                shown[each.broader] = at
+            elif not names_both:
+                shown[at] = each.broader
+    return shown[shown]
 
 
 def _scores(reviews: Integers, lifts: Floats) -> Floats:
@@ -80,13 +86,18 @@ def _scores(reviews: Integers, lifts: Floats) -> Floats:
     return np.where(is_craft | (lifts >= _LEAST_LIFT), scores, 0)
 
 
-def _named(text: FilmText, theme: int, hits: Hits) -> Subject:
+def _named(text: FilmText, theme: int, hits: Hits, titles: set[str]) -> Subject:
     terms = list(used_terms(text, hits))
     if theme >= len(synonyms()):
-        return Subject(terms[0], terms, hits)
+        return Subject(f"《{terms[0]}》" if terms[0] in titles else terms[0], terms, hits)
     known = synonyms()[theme]
-    name = next((term for term in terms if term in known.names), known.names[0])
-    return Subject(name.upper(), terms, hits, known.english)
+    name = next((term for term in terms if as_term(term) in known.names), known.names[0])
+    return Subject(name, terms, hits, known.english)
+
+
+@cache
+def _theme_of_common_term() -> Integers:
+    return np.array(list(common_terms().values()))
 
 
 @cache

@@ -1,0 +1,78 @@
+"""Whether a phrase is a name, by a logistic regression on its spelling and its neighbours."""
+
+from functools import cache
+
+import numpy as np
+from safetensors.numpy import load_file
+from scipy import sparse
+
+from yingping.columns import Floats, Integers, sigmoid
+from yingping.keys import combine, word_key
+from yingping.text.tokenizer import parts_of_speech
+from yingping.themes.background import FOLDER, word_set
+from yingping.themes.candidates import Candidates
+
+WEIGHTS_FILE = FOLDER / "names.safetensors"
+_FEATURES = 1 << 16
+
+
+def name_chances(candidates: Candidates) -> Floats:
+    """A phrase that was labelled keeps its label."""
+    is_labelled = [
+        np.array([term in word_set(file) for term in candidates.terms], bool)
+        for file in ("names.txt", "not_names.txt")
+    ]
+    return np.select(is_labelled, [1.0, 0.0], sigmoid(name_features(candidates) @ _weights()))
+
+
+def name_features(candidates: Candidates) -> sparse.csr_array:
+    """[candidate, hashed feature]"""
+    size, hits, at = len(candidates.terms), candidates.hits, candidates.text.at
+    before, after = at(hits.start - 1), at(hits.end)
+    two_after = combine(after, at(hits.end + 1))
+    neighbours = [
+        before,
+        after,
+        combine(before, at(hits.start - 2)),
+        two_after,
+        combine(two_after, at(hits.end + 2)),
+    ]
+    context = _matrix(
+        np.tile(hits.term, len(neighbours)),
+        np.concatenate([combine(np.array([kind]), each) for kind, each in enumerate(neighbours)]),
+        size,
+    )
+    context.data = np.sqrt(context.data / np.repeat(candidates.uses, np.diff(context.indptr)))
+    lifts = np.log2(candidates.lift).astype(int).tolist()
+    spellings = list(map(_spelling, candidates.terms, candidates.words, lifts))
+    rows = np.repeat(np.arange(size), list(map(len, spellings)))
+    keys = np.array([word_key(each) for own in spellings for each in own], np.int64)
+    return context + 0.5 * _matrix(rows, keys, size)
+
+
+def _spelling(term: str, words: list[str], lift: int) -> list[str]:
+    tags = [parts_of_speech().get(word, "?") + "1" * (len(word) == 1) for word in words]
+    shape = "latin" if term.isascii() else str(min(len(term), 6))
+    letters = [term[-1] + "$", term[-2:] + "$", term] if term.isascii() else list(term)
+    return [
+        "bias",
+        f"shape {shape}",
+        f"lift {lift}",
+        f"tags {tags}",
+        f"tags {tags} {shape}",
+        f"first tag {tags[0]} {len(tags) > 1}",
+        f"last tag {tags[-1]} {len(tags) > 1}",
+        f"first {term[0]}",
+        f"first {term[0]} {shape}",
+        f"last {term[-1]}",
+        *letters,
+    ]
+
+
+def _matrix(rows: Integers, keys: Integers, size: int) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows)), (rows, keys % _FEATURES)), (size, _FEATURES))
+
+
+@cache
+def _weights() -> Floats:
+    return load_file(WEIGHTS_FILE)["weights"].astype(float)
