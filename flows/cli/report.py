@@ -1,6 +1,5 @@
 """`report`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -13,34 +12,31 @@ from flows.cli.console import (
     show,
     show_json,
 )
+from flows.cli.reviews import OverwriteOption
+from flows.cli.summary import FilmsOption, LanguageOption
 from flows.cli.texts import ModelOption
 
 
-class Language(StrEnum):
-    en = "en"
-    zh = "zh"
-
-
 def report(
-    film: Annotated[
-        str | None, typer.Option("--film", help="One film: its id, URL or title. Default: all.")
-    ] = None,
+    films: FilmsOption = None,
     output: Annotated[
         Path | None, typer.Option(help="The HTML file. Default: in the workspace's reports folder.")
     ] = None,
-    language: Annotated[
-        Language | None, typer.Option(help="Default: the setting report.language.")
-    ] = None,
+    overwrite: OverwriteOption = False,
+    language: LanguageOption = None,
     model: ModelOption = None,
     workspace: WorkspaceOption = None,
     overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write one HTML file on the stored reviews, scoring any new ones first."""
+    """Write one HTML file on the stored reviews, scoring any new ones first.
+
+    Several --film open side by side.
+    """
     from flows.reporting import write_report
 
     settings = [*(overrides or ()), *([f"report.language={language}"] if language else [])]
-    result = write_report(workspace, settings, film, output, model)
+    result = write_report(workspace, settings, films, output, model, overwrite)
     if as_json:
         show_json(result)
     else:

@@ -1,4 +1,4 @@
-"""The HTML report: scored reviews and a training run's figures in, one page of text out."""
+"""The HTML report: films' summaries and a training run's figures in, one page of text out."""
 
 from pathlib import Path
 

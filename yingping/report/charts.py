@@ -1,4 +1,4 @@
-"""Charts as inline SVG, drawn by pygal and coloured by the page's stylesheet."""
+"""The training page's charts: inline SVG, drawn by pygal and coloured by the stylesheet."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,8 +8,6 @@ import pygal
 from markupsafe import Markup
 from pygal.style import Style
 
-from yingping.report.shares import Share
-
 _WIDTH = 440
 _FONT_SIZE = 13
 _LONGEST_LABEL = 30
@@ -17,33 +15,6 @@ _LONGEST_LABEL = 30
 _WIDE = re.compile(r"[\u2e80-\uffef]")
 _NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _SPARE_DIGITS = re.compile(r"(?<=\d\.\d)\d+")
-
-
-def stacked_bars(
-    title: str, kind: str, labels: Sequence[str], series: Mapping[str, Sequence[int]]
-) -> Markup:
-    """Horizontal, the first label on top. Negative counts go left."""
-    chart = _chart(pygal.HorizontalStackedBar, 70 + 26 * len(labels), max_scale=8, order_min=0)
-    chart.x_labels = [_label(label) for label in reversed(labels)]
-    chart.value_formatter = lambda count: f"{abs(count):,.0f}"
-    for name, counts in series.items():
-        chart.add(name, list(reversed(counts)))
-    return _render(chart, title, kind)
-
-
-def shares_over_time(
-    title: str, periods: Sequence[str], series: Mapping[str, Sequence[Share | None]]
-) -> Markup:
-    """The first series has its intervals drawn."""
-    chart = _chart(pygal.Line, 270, range=(0, 1), x_label_rotation=35, show_minor_x_labels=False)
-    chart.x_labels = periods
-    chart.x_labels_major = periods[:: -(-len(periods) // 6)]
-    chart.y_labels = [0, 0.25, 0.5, 0.75, 1]
-    chart.value_formatter = "{:.0%}".format
-    for number, (name, shares) in enumerate(series.items()):
-        points = [each and _point(each, with_interval=number == 0) for each in shares]
-        chart.add(name, points, allow_interruptions=True)
-    return _render(chart, title, "lines")
 
 
 def curves(
@@ -84,11 +55,6 @@ def dot_matrix(title: str, names: Sequence[str], chances: Sequence[Sequence[floa
     for name, row in zip(labels, chances, strict=True):
         chart.add(name, list(row))
     return _render(chart, title, "plain")
-
-
-def _point(share: Share, with_interval: bool) -> dict[str, Any]:
-    interval = {"ci": {"low": share.low, "high": share.high}} if with_interval else {}
-    return {"value": share.value, **interval}
 
 
 def _label(text: str) -> str:

@@ -24,3 +24,5 @@ class Opening:
     alerts: Sequence[Notice] = ()
     changes: Mapping[str | None, Sequence[str]] = field(default_factory=dict)
     """For a film's key, sentences on what changed."""
+    table: Sequence[Sequence[str]] = ()
+    """The first row is its header."""

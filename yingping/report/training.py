@@ -9,10 +9,10 @@ from yingping.columns import Floats, Integers
 from yingping.evaluation import metrics
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import OTHER_RELATION
-from yingping.report.quotes import excerpt
 
 _STATES = 12
 _MISTAKES = 6
+_LONGEST_QUOTE = 240
 
 
 def prediction_figures(
@@ -24,7 +24,7 @@ def prediction_figures(
         surest = wrong[np.argsort(-np.abs(p_positive[wrong] - 0.5), kind="stable")]
         mistakes[name] = [
             {
-                "pieces": excerpt(texts[row]),
+                "pieces": [(_shortened(texts[row]), "")],
                 "stars": None if np.isnan(stars[row]) else round(float(stars[row]), 1),
                 "label": label,
                 "p_positive": float(p_positive[row]),
@@ -60,3 +60,7 @@ def comparison_figures(
     if comparison:
         return dict(comparison)
     return {"reviews": baselines["model"]["n"], "resampled": None, "classifiers": dict(baselines)}
+
+
+def _shortened(text: str) -> str:
+    return text[:_LONGEST_QUOTE] + "…" * (len(text) > _LONGEST_QUOTE)

@@ -1,71 +1,57 @@
-"""Change over time, in the calendar unit that the dates can support."""
+"""A film's shares in each day, week, month and year, for the reader to choose among."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yingping.columns import Integers
+from yingping.summary.film import FilmSummary
+from yingping.summary.records import shares_record
+from yingping.summary.shares import Shares
 
-FEWEST_IN_A_PERIOD = 20
-FEWEST_PERIODS = 3
-_LONGEST_SPAN = 48
-_UNITS = ("day", "week", "month", "quarter", "year")
-
-
-@dataclass(frozen=True)
-class Periods:
-    unit: str
-    names: list[str]
-    """Every period from the first to the last, so that gaps show."""
-    members: list[Integers]
-    """Places in the times given. Empty for a period with too few to draw."""
+FEWEST_IN_A_PERIOD = 10
+_UNITS = {"day": "D", "week": "W", "month": "M", "year": "Y"}
+# Previews come before a release, and are seldom a quarter of its busiest day.
+_OPENING_PART, _OPENING_WITHIN_DAYS = 0.25, 14
 
 
-def choose_periods(times: NDArray[np.datetime64]) -> Periods | None:
-    """The finest unit that draws nearly as many reviews as any does. None if none can be drawn."""
-    dated = np.flatnonzero(~np.isnat(times))
-    if len(dated) < FEWEST_IN_A_PERIOD * FEWEST_PERIODS:
-        return None
-    options = list(filter(None, (_periods(times, dated, unit) for unit in _UNITS)))
-    drawn = [sum(map(len, option.members)) for option in options]
-    return next((o for o, n in zip(options, drawn, strict=True) if n >= 0.8 * max(drawn)), None)
+def trend(film: FilmSummary) -> dict[str, list[list[Any]]]:
+    """For each unit, its periods that have reviews: first day, last day, reviews, and shares."""
+    rows, days = dated(film)
+    periods: dict[str, list[list[Any]]] = {}
+    for unit, code in _UNITS.items():
+        # NumPy's weeks start on Thursday, and ours on Monday.
+        shift = np.timedelta64(3 * (unit == "week"), "D")
+        numbers, starts, sizes = np.unique(
+            (days + shift).astype(f"datetime64[{code}]"), return_index=True, return_counts=True
+        )
+        first, after = (
+            (edge.astype("datetime64[D]") - shift).astype(int) for edge in (numbers, numbers + 1)
+        )
+        periods[unit] = np.column_stack([first, after - 1, sizes]).tolist()
+        for place in np.flatnonzero(sizes >= FEWEST_IN_A_PERIOD):
+            own = rows[starts[place] : starts[place] + sizes[place]]
+            periods[unit][place] += map(
+                _if_enough, (film.shares_by_stars(own), film.shares_by_words(own))
+            )
+    return periods
 
 
-def _periods(times: NDArray[np.datetime64], dated: Integers, unit: str) -> Periods | None:
-    numbers = _number(times[dated], unit)
-    distinct, counts = np.unique(numbers, return_counts=True)
-    full, counts = distinct[counts >= FEWEST_IN_A_PERIOD], counts[counts >= FEWEST_IN_A_PERIOD]
-    if len(full) < FEWEST_PERIODS:
-        return None
-    # Of a span too long to draw, the busiest stretch.
-    ends = np.searchsorted(full, full + _LONGEST_SPAN)
-    before = np.append(0, np.cumsum(counts))
-    first = int(np.argmax(before[ends] - before[:-1]))
-    full = full[first : ends[first]]
-    if len(full) < FEWEST_PERIODS:
-        return None
-    span = range(full[0], full[-1] + 1)
-    members = [dated[numbers == number] if number in full else dated[:0] for number in span]
-    return Periods(unit, [_name(number, unit) for number in span], members)
+def dated(film: FilmSummary) -> tuple[Integers, NDArray[np.datetime64]]:
+    """The counted rows that have a date, the earliest first, and their days."""
+    days = film.collection.reviews.time[film.counted].astype("datetime64[D]")
+    order = np.argsort(days, kind="stable")[: np.count_nonzero(~np.isnat(days))]
+    return film.counted[order], days[order]
 
 
-def _number(times: NDArray[np.datetime64], unit: str) -> Integers:
-    if unit in ("day", "week"):
-        days = times.astype("datetime64[D]").astype(np.int64)
-        # Day 0 was a Thursday, and weeks start on Monday.
-        return days if unit == "day" else (days + 3) // 7
-    months = times.astype("datetime64[M]").astype(np.int64)
-    return months // {"month": 1, "quarter": 3, "year": 12}[unit]
+def likely_release(days: NDArray[np.datetime64]) -> int:
+    """The first busy day in the run up to the busiest. The store knows no release dates."""
+    distinct, sizes = np.unique(days.astype(int), return_counts=True)
+    is_near = distinct > distinct[sizes.argmax()] - _OPENING_WITHIN_DAYS
+    return int(distinct[is_near & (sizes >= _OPENING_PART * sizes.max())][0])
 
 
-def _name(number: int, unit: str) -> str:
-    match unit:
-        case "day" | "week":
-            return str(np.datetime64(number if unit == "day" else number * 7 - 3, "D"))
-        case "month":
-            return str(np.datetime64(number, "M"))
-        case "quarter":
-            return f"{1970 + number // 4} Q{number % 4 + 1}"
-        case _:
-            return str(1970 + number)
+def _if_enough(shares: Shares | None) -> dict[str, Any] | None:
+    """A period with many reviews may still have only a handful that are rated."""
+    return shares_record(shares) if shares and shares.reviews >= FEWEST_IN_A_PERIOD else None

@@ -14,14 +14,14 @@ class Wording:
         if language not in LANGUAGES:
             raise YingpingError(f"The report cannot be in {language!r}. Choose en or zh.")
         self.language = language
-        self._phrases = {key: both[LANGUAGES.index(language)] for key, both in _phrases().items()}
+        self.phrases = {key: both[LANGUAGES.index(language)] for key, both in _phrases().items()}
 
     def __call__(self, key: str, **values: object) -> str:
-        return self._phrases[key].format(**values) if values else self._phrases[key]
+        return self.phrases[key].format(**values) if values else self.phrases[key]
 
     def name(self, kind: str, name: str) -> str:
-        """What users may add to, such as an aspect, keeps its own name if we have none for it."""
-        return self._phrases.get(f"{kind}_{name}", name)
+        """What we have no phrase for, such as a new classifier, keeps its own name."""
+        return self.phrases.get(f"{kind}_{name}", name)
 
 
 @cache

@@ -7,6 +7,7 @@ from parsel import Selector
 from flows import api
 from storage.models import ModelRegistry
 from tests import corpus
+from tests.douban_site import comments_page, make_film
 
 
 def report(cli, *options):
@@ -15,43 +16,56 @@ def report(cli, *options):
     return Selector(Path(json.loads(out)["file"]).read_text(encoding="utf-8")), said
 
 
-def test_opinions_prints_each_texts_opinions(cli):
-    first, second = json.loads(cli("opinions", "生硬的转场", "周末去看的", "--json")[1])
-    expected = {"aspect": "pacing", "target": "转场", "opinion": "生硬", "sentiment": "negative"}
-    assert expected.items() <= first["opinions"][0].items()
-    assert second == {"text": "周末去看的", "opinions": []}
-    assert "negative  pacing  转场  生硬" in cli("opinions", "生硬的转场")[1]
+def packed(page):
+    return json.loads(page.css("#report::text").get())
 
 
-def test_a_regrouping_shows_in_opinions_and_the_report_without_scoring_again(workspace, cli):
+def titles(page):
+    return [film["title"] for film in packed(page)["films"]]
+
+
+def test_a_regrouping_shows_in_the_report_without_scoring_again(workspace, cli):
     corpus.store(workspace, [{"text": "打斗很精彩"}])
     before, said = report(cli)
-    assert "Scoring" in said and not before.css(".aspects")
+    assert "Scoring" in said and "<动作>" not in dict(packed(before)["aspects"])
     (workspace.root / "mine.toml").write_text('"<动作>" = ["打斗"]', encoding="utf-8")
     (workspace.root / "yingping.toml").write_text('opinions.aspects = "mine.toml"')
 
     after, said = report(cli)
 
     assert "Scoring" not in said
-    assert after.css(".aspects [data-row]::text").getall() == ["<动作>"]
-    assert "<动作>" in "".join(after.css("svg text::text").getall())
-    assert "<动作>" in cli("opinions", "打斗很精彩")[1]
+    assert packed(after)["aspects"] == [["<动作>", "<动作>"]]
     (workspace.root / "mine.toml").write_text("动作 = 打斗", encoding="utf-8")
     assert "not valid TOML" in cli("report")[2]
 
 
-def test_one_film_is_chosen_by_id_address_or_title(workspace, cli):
+def test_films_are_chosen_by_id_address_or_title(workspace, cli):
     films = ["1292052", "../山海 二", "山海 三"]
     corpus.store(workspace, [{"text": "周末去看的", "film": film} for film in films])
     cli("import", "--same-film", "1292052=长夜")
-    for asked in ("1292052", "https://movie.douban.com/subject/1292052/comments", "长"):
-        assert report(cli, "--film", asked)[0].css("h1::text").getall() == ["长夜"]
+    addresses = ["movie.douban.com/subject/1292052/comments", "m.douban.com/movie/subject/1292052"]
+    for asked in ("1292052", "长", *(f"https://{each}" for each in addresses)):
+        assert titles(report(cli, "--film", asked)[0]) == ["长夜"]
+    assert titles(report(cli, "--film", "山海 三", "--film", "长夜")[0]) == ["山海 三", "长夜"]
     chinese, _ = report(cli, "--film", "山海 二", "--language", "zh")
-    assert "关于样本" in chinese.css("h2::text").getall()
+    assert chinese.css("html::attr(lang)").get() == "zh-Hans"
     assert {path.name for path in workspace.reports.iterdir()} == {
         "report-1292052.html",
         "report-_山海_二.html",
+        "report-山海_三-1292052.html",
     }
+    code, _, said = cli("report", "--film", "https://movie.douban.com/subject/129205/")
+    assert code == 1 and "No stored review is of the film" in said
+
+
+def test_the_output_replaces_neither_stored_data_nor_an_imported_page(workspace, cli, tmp_path):
+    saved = tmp_path / "saved.html"
+    film = make_film(1, 3)
+    saved.write_bytes(page := comments_page(film, film.comments).encode())
+    assert cli("import", saved)[0] == 0
+    assert "stored data" in cli("report", "--output", workspace.reviews / "report.html")[2]
+    assert "--overwrite" in cli("report", "--output", saved)[2] and saved.read_bytes() == page
+    assert cli("report", "--output", saved, "--overwrite")[0] == 0 and saved.read_bytes() != page
 
 
 @pytest.mark.parametrize(
@@ -81,6 +95,8 @@ def test_the_training_runs_page_is_named_kept_and_included(trained, trained_once
     cells = training.css(".confusion td[class]::text").getall()
     assert sum(map(int, cells)) == trained_once[1].summaries["evaluate"]["model"]["n"]
     assert len(training.css("svg")) == 5 and len(training.css("#comparison tbody tr")) == 3
+    leads = training.css("#lead li::text").getall()
+    assert len(leads) == 2 and all("95% interval" in each for each in leads)
 
     ModelRegistry(trained).use(trained_once[1].model.name)
     included, _ = report(cli, "--film", "影片3")

@@ -1,174 +1,115 @@
 import json
+import re
+from string import Formatter
 
-import numpy as np
 import pytest
 from parsel import Selector
 
-from yingping.corpus.labels import labels_from
-from yingping.report import page
-from yingping.report.films import Shelf
-from yingping.report.reviews import Collection, Mentions, ScoredReviews
-from yingping.report.shares import ErrorRates
-from yingping.report.wording import LANGUAGES, Wording
+from yingping import folders
+from yingping.model import Model
+from yingping.report import TEMPLATES, held, reviews_page
+from yingping.report.wording import Wording
+from yingping.summary.collection import Collection
+from yingping.summary.film import film_summaries
+from yingping.summary.from_words import ErrorProfile
+from yingping.summary.records import as_record
+from yingping.summary.reviews import Reviews
+from yingping.summary.tables import scored_table
 
-ASPECTS = {"剧情": "story", "配乐": "music"}
-
-
-def review(text="剧情精彩", p=0.9, **facts):
-    """Its first two characters are the target, and the next two the opinion."""
-    blank = {"film": "甲", "stars": np.nan, "time": "NaT", "votes": 0, "listing": None}
-    return blank | {"text": text, "p_positive": p, "trained_on": False} | facts
+PRAISE, BLAME = "剧情非常精彩", "剧情非常糟糕"
 
 
-def collect(reviews, rates=(1.0, 1.0), **facts):
-    types = {"film": object, "text": object, "listing": object, "time": "datetime64[ms]"}
-    columns = {k: np.array([each[k] for each in reviews], types.get(k)) for k in reviews[0]}
-    is_praise = columns["p_positive"] > 0.5
-    label = labels_from(columns["stars"], np.full(len(reviews), np.nan))
-    targets, opinions = (np.array([t[a : a + 2] for t in columns["text"]], object) for a in (0, 2))
-    mentions = Mentions(
-        np.arange(len(reviews)),
-        np.array([ASPECTS.get(target, "other") for target in targets], object),
-        targets,
-        opinions,
-        is_praise,
-        np.ones(len(reviews)),
-        np.tile([0, 2, 2, 4], (len(reviews), 1)),
-    )
-    sentiment = np.where(is_praise, "positive", "negative").astype(object)
-    scored = ScoredReviews(**columns, label=label, sentiment=sentiment)
-    return Collection(
-        scored, mentions, ["story", "music"], "m", ErrorRates(*rates, 1e6, 1e6), **facts
-    )
+@pytest.fixture(scope="module")
+def model():
+    return Model.load(folders.BUNDLED_MODEL)
 
 
-def read(collection, **options):
-    return Selector(page.reviews_report(collection, **options))
+@pytest.fixture
+def films_of(model):
+    def summarised(reviews, **facts):
+        table = scored_table([{"film": "甲", "text": PRAISE} | each for each in reviews], model)
+        return film_summaries(Collection(Reviews(table), ErrorProfile.of(model.record), **facts))
+
+    return summarised
 
 
-def words(part):
-    return " ".join(" ".join(part.css("::text").getall()).split())
+def data(films):
+    """The report's own, and each film's details."""
+    page = Selector(reviews_page.reviews_report(films, "m"))
+    blocks = page.css("script#report::text, script[id^=film-]::text").getall()
+    report, *details = map(json.loads, blocks)
+    return report, details
 
 
-def test_shares_are_corrected_for_errors_and_for_listings_and_the_page_says_so():
-    reviews = [review(stars=5, listing="h")] * 50 + [
-        review("剧情糟糕", 0.1, stars=1, listing="l")
-    ] * 50
-    sizes = {"甲": {"h": 0.8, "m": 0.0, "l": 0.2}}
-    report = read(collect(reviews, rates=(0.9, 0.8), listing_shares=sizes))
-    # A little nearer the middle than (0.8 + 0.8 - 1) / (0.9 + 0.8 - 1), as the sample is small.
-    assert report.css(".tile b::text").getall()[:3] == ["85%", "80%", "4.2 ★"]
-    assert words(report.css(".aspects tbody")).startswith("Story 50 50 80%")
-    notes = words(report.css(".notes"))
-    assert "weighted back" in notes and "a few hundred" in notes
-    assert "allows for the model's errors. Uncorrected: 80%" in words(report.css(".tile")[0])
+def test_the_figures_are_the_summarys_with_its_weights(films_of):
+    reviews = [{"stars": 5, "listing": "h"}, {"text": BLAME, "stars": 1, "listing": "l"}] * 20
+    films = films_of(reviews, listing_shares={"甲": {"h": 0.8, "m": 0.0, "l": 0.2}})
+    report, (details,) = data(films)
+    (row,), record = report["films"], as_record(films[0])
+    for key in ("by_stars", "by_words"):
+        assert row[key] == record[key] | {"reviews": 40}
+    assert row["aspects"] == [["story", 20, 20, 0.8]] and row["sampling"] == "stated"
+    assert details["sentences"] == record["sentences"][1:]
 
 
-@pytest.mark.parametrize("trained", [0, 1, 2])
-def test_reviews_that_the_model_trained_on_are_not_overcorrected(trained):
-    def hundred(wrong_in_ten, **facts):
-        praise = [review(p=0.1 if n % 10 < wrong_in_ten else 0.9, stars=5) for n in range(80)]
-        blame = [review(p=0.9 if n % 10 < wrong_in_ten else 0.1, stars=1) for n in range(20)]
-        return [each | facts for each in praise + blame]
-
-    reviews = hundred(0, trained_on=True) * 10 * trained + hundred(2) * 10 * (2 - trained)
-    (film,) = Shelf(collect(reviews, rates=(0.8, 0.8))).films
-    assert film.mood.words.value == pytest.approx(0.8, abs=0.015)
-
-
-def test_a_weak_models_share_is_marked_beside_the_figure():
-    report = read(collect([review(), review(film="乙")], rates=(0.55, 0.5)))
-    assert "Not to be trusted" in words(report.css(".tile")[0])
-    assert "not to be trusted" in words(report.css("#films section")[0])
+def test_the_reviews_quoted_are_the_most_upvoted_whose_stars_agree(films_of):
+    facts = [(PRAISE, 5, 3), (PRAISE, 4, 90), (PRAISE, 1, 500), (BLAME, 2, 7)]
+    _, (details,) = data(films_of([{"text": t, "stars": s, "votes": v} for t, s, v in facts]))
+    votes = details["reviews"]["votes"]
+    assert {side: [votes[row] for row in rows] for side, rows in details["clearest"].items()} == {
+        "good": [90, 3],
+        "bad": [7],
+    }
+    assert [votes[row] for row in details["reviews"]["disagreeing"]] == [500]
 
 
-@pytest.mark.parametrize(("p", "shown"), [(0.9, (">99%", "99–100%")), (0.1, ("<1%", "0–1%"))])
-def test_an_estimate_is_never_rounded_to_all_or_none(p, shown):
-    tile = read(collect([review(p=p)] * 1000, rates=(0.9, 0.9))).css(".tile")[0]
-    assert tile.css("b::text").get() == shown[0] and shown[1] in words(tile)
+def test_periods_follow_the_calendar_and_a_release_starts_after_its_previews(films_of):
+    days = {"2024-01-20": 4, "2024-02-04": 9, "2024-02-05": 30, "2024-02-06": 10, None: 2}
+    reviews = [{"time": day, "stars": 5} for day, count in days.items() for _ in range(count)]
+    report, (details,) = data(films_of(reviews))
+    first_of_february = 19754
+
+    def periods(unit):
+        return [
+            (first - first_of_february + 1, last - first + 1, count, bool(shares))
+            for first, last, count, *shares in details["trend"][unit]
+        ]
+
+    assert periods("day")[1:] == [(4, 1, 9, False), (5, 1, 30, True), (6, 1, 10, True)]
+    assert periods("week")[1:] == [(-2, 7, 9, False), (5, 7, 40, True)]
+    assert periods("month")[1:] == [(1, 29, 49, True)]
+    assert report["films"][0]["release"] == first_of_february + 3
 
 
-def test_aspects_side_by_side_give_a_share_only_of_enough_opinions():
-    many = [review()] * 4 + [review("剧情糟糕", 0.1), review("配乐糟糕", 0.1)]
-    few = [review(film="乙")] * 2 + [review("剧情糟糕", 0.1, film="乙")]
-    cells = read(collect(many + few)).css("#aspect-table td")
-    assert list(map(words, cells)) == ["80% of 5", "1 blame", "2 praise 1 blame", "–"]
-    assert [cell.attrib["data-value"] for cell in cells] == ["0.8", "", "", ""]
+@pytest.mark.parametrize(("limit", "most"), [("MOST_REVIEWS", 13), ("MOST_CHARACTERS", 13 * 6)])
+def test_past_its_size_only_large_films_lose_reviews(films_of, monkeypatch, limit, most):
+    monkeypatch.setattr(held, limit, most)
+    report, details = data(films_of([{"votes": n} for n in range(40)] + [{"film": "乙"}] * 3))
+    assert [(row["held"], row["stored"]) for row in report["films"]] == [(10, 40), (3, 3)]
+    assert details[0]["reviews"]["votes"] == list(range(39, 29, -1))
+    (story,) = details[0]["aspects"]
+    assert (story["praise"], len(story["mentions"])) == (40, 10)
 
 
-def test_reviews_that_name_no_film_are_shown_but_are_no_film(monkeypatch):
-    monkeypatch.setattr(page, "MOST_FILM_PAGES", 1)
-    reviews = [review()] * 3 + [review("配乐糟糕", 0.1, film=None)] * 60
-    report = read(collect(reviews))
-    assert words(report.css("#films .lead")) == "3 reviews of 1 film, and 60 with no film named"
-    assert report.css("#film-table tbody a::text").getall() == ["甲"]
-    link = report.css("#film-table tfoot a::attr(href)").get()
-    assert words(report.css(f"{link} h1")) == "Reviews that name no film"
-    assert "Particular to this film" not in words(report.css("main"))
-    assert "report --film" not in words(report.css("#films"))
+def test_limits_on_films_never_drop_the_reviews_that_name_none(films_of, monkeypatch):
+    monkeypatch.setattr(reviews_page, "MOST_FILMS", 2)
+    monkeypatch.setattr(reviews_page, "MOST_WITH_THEMES", 1)
+    report, _ = data(films_of([{"film": film} for film in [*"甲甲甲乙乙丙", None]]))
+    rows = [(row["key"], row["has_themes"]) for row in report["films"]]
+    assert rows == [("甲", True), ("乙", False), ("", True)] and report["films_left_out"] == 1
 
 
-def test_the_ranking_and_the_marks_are_explained_where_they_stand():
-    lopsided = [review()] * 9 + [review("剧情糟糕", 0.1)] * 3 + [review("配乐动人")] * 4
-    report = read(collect([*lopsided, review(film="乙", trained_on=True, listing="h")]))
-    assert words(report.css("#film-1 .tile")[-1]).startswith("Most praised Story By how far")
-    assert "praise outnumbers blame by the most" in words(report.css("#films section")[0])
-    assert [words(each)[0] for each in report.css("p.footnote")] == ["†", "*"]
-    assert not set("†*") & set(words(report.css("#films li")))
+def test_only_a_douban_id_is_linked(films_of):
+    report, _ = data(films_of([{"film": film} for film in ("1292052", "2012", "1292052/../x")]))
+    assert [bool(row["address"]) for row in report["films"]] == [True, False, False]
 
 
-def test_a_pair_common_to_all_films_is_not_particular_to_one():
-    common = [review(film=film) for film in "甲乙丙" for _ in range(40)]
-    own = [review("配乐糟糕", 0.1)] * 8 + [review("阿甲出色")] * 5
-    film = Shelf(collect(common + own)).films[0]
-    pairs, is_compared = film.pairs
-    assert is_compared and [each.target for each in pairs] == ["配乐", "阿甲"]
-    assert [(each.name, len(each.praise)) for each in film.others] == [("阿甲", 5)]
-
-
-def test_quotes_are_the_most_upvoted_and_those_at_odds_with_their_stars():
-    reviews = [
-        review("剧情精彩一", votes=3, stars=5),
-        review("剧情精彩二", votes=90, stars=4, trained_on=True),
-        review("剧情精彩三", votes=500, stars=1),
-        review("剧情糟糕四", 0.1, votes=7, stars=2),
-    ]
-    report = read(collect(reviews))
-    assert report.css(".upvoted p::text").getall() == ["二", "一", "四"]
-    assert report.css(".disagreeing li p::text").getall() == ["三"]
-    assert [len(each.css(".trained")) for each in report.css(".upvoted li")] == [1, 0, 0]
-    assert "trained on 1 of these" in words(report.css(".notes"))
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_five_unrated_reviews_without_dates_or_a_film_claim_no_more_than_they_show(language):
-    report, say = read(collect([review(film=None)] * 5), language=language), Wording(language)
-    text = words(report.css("main"))
-    for key in ("no_film", "few_reviews", "no_stars", "no_labels", "no_dates", "no_votes"):
-        assert say(key) in text
-    assert not report.css(".trend svg, .disagreeing, #films")
-    assert "nan" not in text.lower() and "{" not in text
-
-
-def test_a_trend_is_drawn_only_from_enough_reviews():
-    def trend(each_day):
-        days = [review(time=f"2024-05-0{day}") for day in (1, 2, 3)]
-        return read(collect(days * each_day)).css(".trend")
-
-    assert "No trend is drawn" in words(trend(19))
-    assert len(trend(20).css("svg .ci")) == 3
-
-
-def test_a_large_collection_keeps_to_its_limits_and_says_what_it_left_out(monkeypatch):
-    for name, limit in {"FILM_PAGES": 2, "FILM_ROWS": 3, "BYTES": 90_000}.items():
-        monkeypatch.setattr(page, f"MOST_{name}", limit)
-    reviews = [review("剧情精彩" + "啊" * 900, film=f"片{n % 4}", votes=n) for n in range(1000)]
-    report = read(collect(reviews))
-    data = json.loads(report.css("#evidence-data::text").get())
-
-    assert len(report.css("body").get().encode()) < 100_000
-    assert (len(report.css(".film")), len(report.css("#film-table tbody tr"))) == (2, 3)
-    assert "report --film" in words(report.css("#films"))
-    first = [data["quotes"][entry[0]] for entry in data["lists"][0]]
-    assert 0 < len(first) < 250 and report.css("[data-total]::attr(data-total)").get() == "250"
-    assert [quote[3] for quote in first[:2]] == [996, 992]
+def test_every_phrase_that_is_asked_for_stands_in_both_languages():
+    english, chinese = Wording("en").phrases, Wording("zh").phrases
+    sources = [*TEMPLATES.glob("*.html"), *TEMPLATES.glob("script/*.js")]
+    code = "".join(path.read_text(encoding="utf-8") for path in sources)
+    assert set(re.findall(r"""say\(["'](\w+)["'][,)]""", code)) <= set(english)
+    for key in english:
+        fields = [{each[1] for each in Formatter().parse(own[key])} for own in (english, chinese)]
+        assert fields[0] - {None} == fields[1] - {None}, key
+        assert not re.search(r"[一-鿿][:,.;()]", chinese[key]), key

@@ -1,0 +1,78 @@
+// Shows the page that the address names.
+
+const main = document.querySelector("main");
+const training = document.getElementById("training-page");
+const showFinder = finder();
+const hasOverview = films.length > 1;
+
+function homePage() {
+  if (report.opening) return briefPage();
+  if (report.are_films_chosen && hasOverview && films.length <= MOST_COMPARED) return comparePage(films.map((film) => film.key));
+  return hasOverview ? overviewPage() : filmPage(films[0]);
+}
+
+function pageAt(asked) {
+  if (asked.has("compare")) return comparePage(asked.getAll("compare"));
+  if (asked.has("films") && hasOverview) return overviewPage();
+  if (asked.has("training") && training) return { title: say("training_title"), node: training.content.firstElementChild.cloneNode(true) };
+  const film = asked.has("film") && filmCalled(asked.get("film"));
+  if (film) return filmPage(film);
+  const home = homePage();
+  if (asked.has("film")) home.node.prepend(warning(say("no_such_film", { name: asked.get("film") })));
+  return home;
+}
+
+function navigation() {
+  const compared = report.are_films_chosen && films.length <= MOST_COMPARED ? films.map((film) => film.key) : true;
+  const links = [
+    report.opening && ["#", say("brief")],
+    hasOverview && [href({ films: true }), say("all_films")],
+    hasOverview && [href({ compare: compared }), say("compare")],
+    films.length === 1 && (report.opening || training) && [href({ film: films[0].key }), films[0].title],
+    training && [href({ training: true }), say("training_title")],
+  ];
+  return html("nav", {}, html("a", { class: "brand", href: "#" }, "yingping"),
+    links.filter(Boolean).map(([to, name]) => html("a", { href: to }, name)));
+}
+
+const PAGE_KEYS = ["film", "films", "compare", "training"];
+let showing = {};
+
+/** A page is built anew only when it is another page, so that controls keep their focus. */
+function render() {
+  const asked = address();
+  const identity = JSON.stringify(PAGE_KEYS.map((key) => asked.getAll(key)));
+  const choices = String(withoutFinder(asked));
+  const isNew = identity !== showing.identity;
+  if (isNew) {
+    showing = { identity, page: pageAt(asked) };
+    main.replaceChildren(showing.page.node);
+  }
+  if (choices !== showing.choices) showing.page.update?.(asked);
+  showing.choices = choices;
+  document.title = `${showFinder(asked) ?? showing.page.title} · yingping`;
+  if (isNew) scrollTo(0, history.state?.scrollY ?? 0);
+}
+
+document.addEventListener("click", (event) => {
+  const to = event.target.closest("a")?.getAttribute("href");
+  if (!to?.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  follow(to);
+});
+addEventListener("popstate", render);
+addEventListener("pagehide", () => history.replaceState({ ...history.state, scrollY }, ""));
+
+// Paper cannot be unfolded, so what is folded away is open while it prints.
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = [...main.querySelectorAll("details:not([open])")];
+  for (const details of unfolded) details.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const details of unfolded) details.open = false;
+});
+
+history.scrollRestoration = "manual";
+main.before(navigation());
+render();

@@ -1,0 +1,94 @@
+// The report's data. A film's details are read when they are first needed.
+
+const GRADES = ["good", "middling", "bad"];
+const SIDES = ["praise", "blame", "neither"];
+const SIDE_NAMES = { 1: "praise", 0: "neither", [-1]: "blame" };
+const TOPIC_KINDS = ["themes", "people", "reasons", "aspects", "pairs"];
+const UNRATED = -1;
+
+const report = readJson("report");
+const films = report.films.map((film, place) => ({ ...film, place }));
+const filmsByKey = new Map(films.map((film) => [film.key, film]));
+
+/** A title works too, since a film that was known by its title may since have gained an id. */
+const filmCalled = (name) => filmsByKey.get(name) ?? films.find((film) => film.title === name);
+const leadingShares = (film) => film.by_stars ?? film.by_words;
+
+function detailsOf(film) {
+  if (!film.details) {
+    const details = readJson(`film-${film.place}`);
+    details.reviews = reviewsFrom(film, details);
+    details.reasons = details.people.flatMap((person) => person.reasons);
+    details.topics = new Map(TOPIC_KINDS.flatMap((kind) => details[kind]).map((topic) => [topic.key, topic]));
+    film.details = details;
+  }
+  return film.details;
+}
+
+/** They are stored as columns, and what few reviews have as lists of rows. */
+function reviewsFrom(film, { reviews: columns, repeats }) {
+  const reviews = columns.text.map((text, row) => ({
+    film, row, text, stars: columns.tenths_of_stars[row] / 10 || null, day: columns.day[row], votes: columns.votes[row],
+    rating: columns.rating[row], verdict: columns.verdict[row],
+    disagrees: false, isTrainedOn: false, isCounted: true, repeat: null,
+  }));
+  for (const row of columns.disagreeing) reviews[row].disagrees = true;
+  for (const row of columns.trained_on) reviews[row].isTrainedOn = true;
+  for (const row of columns.uncounted) reviews[row].isCounted = false;
+  for (const [row, repeat] of columns.repeats) reviews[row].repeat = repeats[repeat];
+  return reviews;
+}
+
+/** For each row that mentions the topic, its mentions. An opinion is its own passage, with no term. */
+function mentionsOf(topic) {
+  if (!topic.byRow) {
+    topic.byRow = new Map();
+    for (const [row, side, ...spans] of topic.mentions) {
+      if (!topic.byRow.has(row)) topic.byRow.set(row, []);
+      const term = spans.length > 2 ? spans.slice(0, 2) : [0, 0];
+      topic.byRow.get(row).push({ side: SIDE_NAMES[side], term, passage: spans.slice(-2) });
+    }
+  }
+  return topic.byRow;
+}
+
+const searchWords = (query) => (query ?? "").split(/\s+/).filter(Boolean);
+const literal = (word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+/** The mentions for which a review is listed under the chosen topic and side. */
+function mentionsAsked(review, asked) {
+  const topic = review.film.details.topics.get(asked.get("topic"));
+  const mentions = (topic && mentionsOf(topic).get(review.row)) ?? [];
+  return mentions.filter(({ side }) => [null, side].includes(asked.get("side")));
+}
+
+/** A film's reviews that pass every filter in an address, the most upvoted first. */
+function matching(film, asked) {
+  const details = detailsOf(film);
+  const [topicKey, side, stars, verdict] = ["topic", "side", "stars", "verdict"].map((key) => asked.get(key));
+  const [from, to] = [dayOf(asked.get("from")), dayOf(asked.get("to"))];
+  const repeat = details.repeats.find(({ key }) => key === topicKey);
+  const topic = details.topics.get(topicKey);
+  if (topicKey && !repeat && !topic) return [];
+
+  const tests = [repeat ? (review) => review.repeat === repeat : (review) => review.isCounted];
+  if (topic) {
+    const byRow = mentionsOf(topic);
+    tests.push(({ row }) => byRow.get(row)?.some((mention) => !side || mention.side === side));
+  }
+  if (GRADES.includes(stars)) tests.push(({ rating }) => GRADES[rating] === stars);
+  else if (stars === "unrated") tests.push(({ rating }) => rating === UNRATED);
+  else if (stars) tests.push((review) => wholeStars(review.stars) === Number(stars));
+  if (verdict === "disagrees") tests.push((review) => review.disagrees);
+  else if (verdict) tests.push((review) => GRADES[review.verdict] === verdict);
+  if (from !== null) tests.push(({ day }) => day !== null && day >= from);
+  if (to !== null) tests.push(({ day }) => day !== null && day <= to);
+  for (const word of searchWords(asked.get("q"))) {
+    const pattern = new RegExp(literal(word), "i");
+    tests.push(({ text }) => pattern.test(text));
+  }
+  return details.reviews.filter((review) => tests.every((passes) => passes(review)));
+}
+
+/** A half star goes with the side of three that it is on. */
+const wholeStars = (stars) => stars && Math.max(1, stars < 3 ? Math.floor(stars) : Math.ceil(stars));
