@@ -97,7 +97,7 @@ def _loss(network: OpinionNetwork, batch: Batch, answers: _Answers) -> Tensor:
     wanted = answers.clauses[batch.clauses]
     known = ~wanted[:, 0].isnan()
     sides, aspects = wanted[known].split([len(SIDES), len(LEARNED_ASPECTS)], dim=1)
-    loss = cross_entropy(read.sides[known], sides, reduction="sum")
+    loss: Tensor = cross_entropy(read.sides[known], sides, reduction="sum")
     loss += binary_cross_entropy_with_logits(read.aspects[known], aspects, reduction="sum")
     stars = answers.stars[batch.rows[:, 0]]
     loss += cross_entropy(read.stars, stars, ignore_index=-1, reduction="sum") * _STARS_WEIGHT
