@@ -1,5 +1,6 @@
 """Words, pairs and features as Parquet: a row for each review, and a list in each cell."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -55,14 +56,17 @@ def from_table(kind: type[R], table: pa.Table) -> R:
     return kind(bounds_of(next(iter(lists.values())).value_lengths().to_numpy()), **columns)
 
 
-def write_table(path: Path, table: pa.Table) -> None:
-    pq.write_table(table.combine_chunks(), path, compression="zstd", row_group_size=ROWS_PER_SHARD)
+def write_table(path: Path, table: pa.Table, **options: Any) -> None:
+    options = {"compression": "zstd", "row_group_size": ROWS_PER_SHARD} | options
+    with _open(path, "wb") as file:
+        pq.write_table(table.combine_chunks(), file, **options)
 
 
-def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
+def read_table(path: Path, columns: list[str] | None = None, shard: int | None = None) -> pa.Table:
+    """With `shard`, only that shard's rows of a file that holds all reviews."""
     # Unlike pq.read_table, this does not import pyarrow.dataset, and with it pandas.
-    with pq.ParquetFile(path) as file:
-        return file.read(columns)
+    with _open(path, "rb") as source, pq.ParquetFile(source) as file:
+        return file.read(columns) if shard is None else file.read_row_group(shard, columns)
 
 
 def read_shard(kind: type[R], path: Path) -> R:
@@ -73,6 +77,11 @@ def read_shards(kind: type[R], folder: Path) -> Iterator[tuple[slice, R]]:
     """Each shard, with the rows of the cleaned reviews that it describes."""
     for index, path in enumerate(shard_paths(folder)):
         yield shard_rows(index), read_shard(kind, path)
+
+
+def _open(path: Path, mode: str) -> pa.OSFile:
+    """Arrow would encode a path as UTF-8, whatever the locale."""
+    return pa.OSFile(os.fsencode(path), mode)
 
 
 def _column(values: pa.Array) -> Any:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from storage.artifacts import Artifact
 from storage.shards import (
@@ -84,4 +83,4 @@ def _write_formula_2(hmm: Hmm, path: Path) -> None:
         for name, values in vectors.items()
     }
     table = pa.table({"symbol": np.arange(hmm.emissions.shape[1], dtype=np.int32), **columns})
-    pq.write_table(table, path, use_dictionary=False)
+    write_table(path, table, use_dictionary=False, compression="snappy", row_group_size=None)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from storage.artifacts import Artifact
 from storage.shards import (
@@ -51,8 +50,7 @@ def parse(job: Job, cleaned: Artifact) -> Summary:
 
 
 def parse_shard(reviews: Path, index: int, reusable: list[Path], output: Path) -> None:
-    with pq.ParquetFile(reviews) as file:
-        texts = file.read_row_group(index, _INPUT)
+    texts = read_table(reviews, _INPUT, index)
     texts = texts.append_column("input_key", [_input_keys(texts)])
     tables = list(map(read_table, reusable))
     new = texts

@@ -42,15 +42,6 @@ class Reader:
                 return LtpParser(name)
             return Student.load(Path(self.parser_source))
 
-    @cached_property
-    def for_opinions(self) -> "Reader":
-        """This reader, with the bundled parser if its own is a light one, too rough for them."""
-        from yingping.parser.student import LIGHT
-
-        if getattr(self.parser, "shape", None) != LIGHT:
-            return self
-        return Reader(folders.BUNDLED_PARSER, self.segmenter.dictionary, self.stop_words)
-
     def cut(self, texts: Sequence[str]) -> Words:
         return self.segmenter.cut(list(map(normalise, as_texts(texts))))
 
