@@ -14,7 +14,7 @@ Record = dict[str, Any]
 
 def verdict_records(model: "Model", texts: Sequence[str], explain: bool = False) -> list[Record]:
     # Not `asdict`, which is slow because it copies every value.
-    records = [
+    records: list[Record] = [
         vars(verdict) | {"clauses": list(map(vars, verdict.clauses))}
         for verdict in model.predict(texts)
     ]

@@ -17,7 +17,8 @@ def as_texts(given: Iterable[Any]) -> list[str]:
         raise YingpingError("Give a list of texts, not one string: write [text].")
     if isinstance(given, Mapping):
         raise YingpingError("Give a list of texts, not a mapping: write list(mapping.values()).")
-    if len(shape := getattr(given, "shape", ())) == 2:
+    shape: tuple[int, ...] = getattr(given, "shape", ())
+    if len(shape) == 2:
         if shape[1] != 1:
             raise YingpingError(
                 f'This table has {shape[1]} columns. Give the one with the texts: table["text"].'

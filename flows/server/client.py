@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from flows.server.private import Server
 from storage.workspace import Workspace
@@ -81,7 +82,7 @@ def reporting_to(server: Server) -> Iterator[None]:
         temporary_settings,
     )
 
-    ours = {PREFECT_API_URL: f"{server.url}/api", PREFECT_API_AUTH_STRING: server.password}
+    ours: Any = {PREFECT_API_URL: f"{server.url}/api", PREFECT_API_AUTH_STRING: server.password}
     with temporary_settings(ours, restore_defaults=[PREFECT_API_KEY]):
         try:
             yield

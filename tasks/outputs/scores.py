@@ -83,7 +83,7 @@ class ScoredStore:
     def result_if_cached(self) -> dict[str, Any] | None:
         with self.workspace.lock("score"):
             artifact = self.pipeline.reuse(score, ())
-            return artifact and self.result(artifact, "cached")
+            return self.result(artifact, "cached") if artifact else None
 
     def result(self, artifact: Artifact, state: str) -> dict[str, Any]:
         """What the scoring flow returns."""

@@ -33,14 +33,14 @@ def trained_model(
     soft_labels: Artifact | None = None,
 ) -> Model:
     sides = read_sides(split)
-    soft = soft_labels and read_soft_labels(soft_labels)
+    soft = read_soft_labels(soft_labels) if soft_labels else None
     model = untrained_model(
         settings,
         stored_reader(parses, job.sources.stop_words),
         *(stored_vectors(vectors) if vectors else common_words(TrainingWords(parses, sides.train))),
         speller=job.sources.characters,
-        hmm=hmm and Hmm.load(hmm.folder),
-        polarity=features and PolarityHmm.load(features / "polarity.safetensors"),
+        hmm=Hmm.load(hmm.folder) if hmm else None,
+        polarity=PolarityHmm.load(features / "polarity.safetensors") if features else None,
         learns_sides=soft is not None,
     )
     texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")
@@ -58,7 +58,7 @@ def stored_inputs(
         build_inputs(
             read_shard(Words, path),
             Clauses.of(texts[shard_rows(index)].to_pylist()),
-            features and read_shard(Features, features / path.name),
+            read_shard(Features, features / path.name) if features else None,
             model.lexicon,
             model.network.design,
         )

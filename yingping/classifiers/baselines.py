@@ -1,6 +1,7 @@
 """The classifiers that are no network, each calibrated as a network is."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -19,10 +20,7 @@ Predictor = Callable[[Sequence[str]], Floats]
 
 
 def ngram_baseline(normalised: Sequence[str], sides: Sides) -> Predictor:
-    train, validation = (
-        [normalised[row] for row in np.flatnonzero(rows)]
-        for rows in (sides.train, sides.validation)
-    )
+    train, validation = (list(compress(normalised, rows)) for rows in (sides.train, sides.validation))
     ngrams = fit_ngrams(train, sides.labels[sides.train], sides.weights[sides.train])
     calibration, _ = calibrate(ngrams.log_odds(validation)[:, None], sides.labels[sides.validation])
     return lambda texts: calibrated(

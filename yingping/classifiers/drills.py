@@ -52,7 +52,7 @@ def _lone_emoji(
     surprises = balance * np.abs(train.labels - sigmoid(train.leans))
     masses: dict[str, Floats] = defaultdict(lambda: np.full(2, _EMOJI_PRIOR))
     met: Counter[str] = Counter()
-    for row in np.flatnonzero(train.labels != NO_LABEL):
+    for row in np.flatnonzero(train.labels != NO_LABEL).tolist():
         for emoji in sorted(set(_EMOJI.findall(train.texts[row]))):
             masses[emoji][train.labels[row]] += surprises[row]
             met[emoji] += 1

@@ -59,8 +59,7 @@ class SoftLabels:
 
     @property
     def is_known(self) -> Flags:
-        known: Flags = self.verdicts.any(axis=1)
-        return known
+        return np.asarray(self.verdicts.any(axis=1))
 
     def take(self, rows: Integers | Flags) -> "SoftLabels":
         return SoftLabels(self.verdicts[rows], self.ratings[rows], self.clauses.take(rows))

@@ -18,7 +18,7 @@ _MOST_COMPARED = 10_000
 def fair_reviews(sides: Sides, trained_keys: Sequence[NDArray[np.uint64]]) -> Flags:
     """Test reviews that no model trained on, of films that the new model did not train on."""
     trained_films = set(sides.films[sides.train]) - {None}
-    fair = sides.test & np.array([film not in trained_films for film in sides.films], bool)
+    fair: Flags = sides.test & np.array([film not in trained_films for film in sides.films], bool)
     for keys in trained_keys:
         fair &= ~np.isin(sides.keys, keys)
     rows = np.flatnonzero(fair)

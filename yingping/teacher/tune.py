@@ -54,7 +54,7 @@ def tune_on_stars(
 
     rates = {teacher.bert: 6e-5, teacher.output: 6e-4}
     _tune(teacher, rates, loss, len(batches), {"seen": seen}, checkpoint, progress, "stars")
-    return seen.weight.numpy()
+    return np.asarray(seen.weight)
 
 
 def tune_on_clauses(
@@ -87,7 +87,8 @@ def tune_on_clauses(
         side, aspect = clauses[has_marks, : len(SIDES)], clauses[has_marks, len(SIDES) :]
         total = (total + rating) / 2 - (wanted[0] * side.log_softmax(dim=1)).sum()
         misfit = functional.binary_cross_entropy_with_logits(aspect, wanted[1], reduction="sum")
-        return (total + _ASPECT_LOSS * misfit) / len(tokens) * len(batches) / _CLAUSE_EPOCHS / 2
+        summed: Tensor = total + _ASPECT_LOSS * misfit
+        return summed / len(tokens) * len(batches) / _CLAUSE_EPOCHS / 2
 
     rates = {teacher.bert: 5e-5, teacher.output: 1e-4, teacher.clauses: 2e-3}
     _tune(teacher, rates, loss, len(batches), {}, checkpoint, progress, "clauses")
