@@ -31,9 +31,9 @@ MOST_OF_A_FILM = 200
 def labelled_mentions(name, files, model):
     """The labels, their reviews, and the arguments of `Passages.features`."""
     labels = pd.read_csv(LABELS / name)
-    reviews = pd.DataFrame([files[file].loc[row] for file, row in zip(labels.file, labels.row)])
+    reviews = pd.DataFrame([files[file].loc[row] for file, row in labels[["file", "row"]].values])
     labels["film"] = reviews.film.to_numpy()
-    rows, texts = pd.factorize(reviews.text)
+    rows, _ = pd.factorize(reviews.text)
     own = reviews.drop_duplicates("text")[["text", "stars"]]
     return labels, Reviews(scored_table(own, model)), (rows, *labels[["start", "end"]].to_numpy().T)
 

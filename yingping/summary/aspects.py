@@ -39,7 +39,7 @@ class FilmOpinions:
     def __init__(
         self, reviews: Reviews, rows: Integers, passages: Passages, grouping: Aspects
     ) -> None:
-        found = reviews.opinions(rows)
+        found = passages.opinions
         stars = found.per_item(reviews.stars[rows])
         self._found = own = found.where(is_credible(found.is_praise, found.confidence, stars))
         self._texts, self._grouping = reviews.text, grouping

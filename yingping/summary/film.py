@@ -46,6 +46,7 @@ class FilmSummary:
         self.rows: Integers = collection.films.get(key, np.zeros(0, np.int64))
         self.repeats: list[Repeat] = find_repeats(reviews.text, reviews.time, self.rows)
         copies = np.concatenate([self.rows[:0], *(each.rows[1:] for each in self.repeats)])
+        self._pasted = [each.rows[0] for each in self.repeats]
         self.is_counted: Flags = ~np.isin(self.rows, copies)
         """For each of `rows`. Of a pasted text, only the earliest copy counts."""
         self.counted: Integers = self.rows[self.is_counted]
@@ -90,7 +91,14 @@ class FilmSummary:
         # A model errs less on what it trained on, so its usual errors would overcorrect.
         if errors.is_informative and (trained := weights @ self._reviews.trained_on[rows]):
             errors = errors.mixed(self.collection.trained_means, float(trained / weights.sum()))
-        return errors.shares(errors.verdicts(self._reviews, rows), weights)
+        # Correcting for errors stretches each review's effect, so a pasted text is added after.
+        is_own = ~np.isin(rows, self._pasted)
+        is_own |= not is_own.any()
+        shares = errors.shares(errors.verdicts(self._reviews, rows[is_own]), weights[is_own])
+        if shares is None or is_own.all():
+            return shares
+        added = weights[~is_own] @ self._reviews.p_grades[rows[~is_own]] / weights.sum()
+        return shares.with_added(added.tolist(), len(rows))
 
     def mean_stars_of(self, rows: Integers) -> float | None:
         rows, weights = self._counted_among(rows[~np.isnan(self._reviews.stars[rows])])

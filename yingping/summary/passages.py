@@ -1,5 +1,8 @@
 """The clauses of a film's reviews, and the side that each takes on what it mentions."""
 
+import re
+from functools import cache
+
 import numpy as np
 from scipy.special import softmax
 
@@ -8,6 +11,10 @@ from yingping.columns import Floats, Integers
 from yingping.summary.fitted import fitted
 from yingping.summary.reviews import Reviews
 from yingping.summary.topics import BLAME, Mentions
+from yingping.themes.background import synonyms
+
+# 一星给特效 praises the effects, even in a one-star review.
+_AWARDED = re.compile(r"[星分].{0,2}给.{0,4}$")
 
 
 class Passages:
@@ -15,6 +22,7 @@ class Passages:
         """`rows` are in order."""
         self._reviews, self._rows = reviews, rows
         self.clauses = reviews.clauses(rows)
+        self.opinions = reviews.opinions(rows)
         self.review = self.clauses.per_item(rows)
         self._places = (self.review << 32) + self.clauses.start
 
@@ -37,12 +45,13 @@ class Passages:
         return Mentions(rows, sides, chances.max(axis=1), starts, ends, *passage)
 
     def features(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
-        """[mention, feature]: the sides of its clause and of the two beside it, and the review's."""
+        """[mention, feature]: the sides of its clause, of its neighbours, and of the review."""
         own, reviews = self.holding(rows, starts), self._reviews
         size = self.clauses.end[own] - self.clauses.start[own] - (ends - starts)
         # A clause that is little more than the term, as in 至于特效，, is judged by the next.
         is_bare = (size <= 4)[:, None]
         after = self._leaning(own + 1, rows)
+        spans = list(zip(reviews.text[rows], starts.tolist(), ends.tolist(), strict=True))
         by_words = reviews.p_stars[rows] @ np.linspace(-1, 1, 5)
         stars = (reviews.stars[rows] - 3) / 2
         return np.column_stack(
@@ -52,11 +61,27 @@ class Passages:
                 self._leaning(own - 1, rows),
                 after,
                 after * is_bare,
+                self._opinions_on(rows, starts, ends),
+                [text[a:b] in _craft_terms() for text, a, b in spans],
+                [text[a - 1 : a] == "《" for text, a, _ in spans],
+                [bool(_AWARDED.search(text, max(a - 8, 0), a)) for text, a, _ in spans],
                 by_words,
                 np.where(np.isnan(stars), by_words, stars),
                 np.log1p(self.clauses.lengths[np.searchsorted(self._rows, rows)]),
             ]
         )
+
+    def _opinions_on(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
+        """[mention, (blame, praise)]: the confidence of an opinion whose target holds the term."""
+        found = self.opinions.where(self.opinions.spans[:, 1] > self.opinions.spans[:, 0])
+        result = np.zeros((len(rows), 2))
+        if len(found.spans):
+            first, last = found.per_item(self._rows << 32) + found.spans[:, :2].T
+            order = np.argsort(first, kind="stable")
+            own = order[np.searchsorted(first[order], (rows << 32) + ends) - 1]
+            holds = (first[own] < (rows << 32) + ends) & (last[own] > (rows << 32) + starts)
+            result[holds, found.is_praise[own[holds]].astype(int)] = found.confidence[own[holds]]
+        return result
 
     def _leaning(self, clauses: Integers, rows: Integers) -> Floats:
         """[mention, (blame, praise)], and zero where the clause is another review's."""
@@ -64,3 +89,9 @@ class Passages:
         is_own = (known == clauses) & (self.review[known] == rows)
         chances: Floats = self.clauses.p_sides[known][:, [verdicts.BLAME, verdicts.PRAISE]]
         return chances * is_own[:, None]
+
+
+@cache
+def _craft_terms() -> frozenset[str]:
+    """A mention of the acting or the pace seldom takes no side."""
+    return frozenset(term for each in synonyms() if each.section == "craft" for term in each.terms)

@@ -1,6 +1,6 @@
 """Shares with intervals, and weights that undo how the reviews were sampled."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,6 +35,14 @@ class Shares:
     reviews: int
     effective_size: float
     """The number of equal reviews that these weighted ones are worth."""
+
+    def with_added(self, parts: Sequence[float], reviews: int) -> "Shares":
+        """With more reviews, whose grades are known and make up these parts of the new whole."""
+        good, middling, bad = (
+            Share(*(number * (1 - sum(parts)) + part for number in vars(share).values()))
+            for share, part in zip((self.good, self.middling, self.bad), parts, strict=True)
+        )
+        return Shares(good, middling, bad, reviews, self.effective_size)
 
 
 def grades_of(stars: Floats) -> Integers:

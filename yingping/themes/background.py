@@ -44,7 +44,7 @@ class Synonyms:
     names: tuple[str, ...]
     """The terms that may name the theme."""
     terms: tuple[str, ...]
-    is_craft: bool
+    section: str
     broader: int | None
     """The place in `synonyms()` of the theme that this is a part of."""
 
@@ -68,7 +68,7 @@ def synonyms() -> list[Synonyms]:
             english,
             tuple(line.partition("|")[0].split()),
             tuple(line.replace("|", " ").split()),
-            section == "craft",
+            section,
             places[broader[english]] if english in broader else None,
         )
         for section, lines in sections.items()

@@ -1,10 +1,11 @@
 """The phrases that one film's reviews use far more than others do, and that stand whole."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from yingping.columns import Floats, Integers
+from yingping.columns import Flags, Floats, Integers
 from yingping.themes.background import background
 from yingping.themes.phrases import Phrases
 from yingping.themes.text import FilmText, Hits
@@ -12,6 +13,7 @@ from yingping.themes.text import FilmText, Hits
 _LEAST_LIFT = 3
 _LEAST_SURPRISE = 4
 _MOST_CANDIDATES = 400
+_IN_TITLE_MARKS = 0.15
 # A phrase that has one neighbour this often is a piece of a longer one, as 烊千玺 is.
 _BOUND = 0.8
 _PARTICLES = "的了是也都很就啊这还但被吧吗呢呀嘛啦着个在"
@@ -31,8 +33,18 @@ class Candidates:
     """How many times as often as in reviews at large."""
     hits: Hits
 
-    def mean(self, values: Floats) -> Floats:
-        """For each candidate, of values that are given for each hit."""
+    @cached_property
+    def is_title(self) -> Flags:
+        """Whether some reviewers put it between 《 and 》."""
+        before, after = self.text.at(self.hits.start - 1), self.text.at(self.hits.end)
+        return self.mean((before == ord("《")) & (after == ord("》"))) >= _IN_TITLE_MARKS
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return [self.terms[row] for row in np.flatnonzero(self.is_title)]
+
+    def mean(self, values: Flags) -> Floats:
+        """For each candidate, the share of its hits that are marked."""
         result: Floats = np.bincount(self.hits.term, values, len(self.terms)) / self.uses
         return result
 

@@ -14,15 +14,29 @@ from yingping.themes.candidates import Candidates
 
 WEIGHTS_FILE = FOLDER / "names.safetensors"
 _FEATURES = 1 << 16
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖萧田董袁潘于蒋蔡余杜叶程"
+    "苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚"
+    "邵万钱严戴莫孔向汤常温康施文牛樊葛邢安齐易乔伍庞颜倪庄聂章鲁岳翟殷詹耿关焦俞左柳甘包宁舒阮"
+    "柯梅童毕季裴霍苗曲辛管佟屈鹿滕娄巩甄古洪麦仇成路乌忻饶"
+)
+_DOUBLE_SURNAMES = ("欧阳", "司马", "上官", "诸葛", "慕容", "独孤", "令狐", "司徒", "南宫", "夏侯", "西门")
+
+
+def is_chinese(name: str) -> bool:
+    """Whether it has the form of a Chinese name."""
+    is_double = name.startswith(_DOUBLE_SURNAMES)
+    return len(name) in (3, 4) if is_double else len(name) in (2, 3) and name[0] in _SURNAMES
 
 
 def name_chances(candidates: Candidates) -> Floats:
-    """A phrase that was labelled keeps its label."""
+    """A word that was labelled no name may still be one in some film, as 杜鹃 is."""
+    chances = sigmoid(name_features(candidates) @ _weights())
     is_labelled = [
         np.array([term in word_set(file) for term in candidates.terms], bool)
         for file in ("names.txt", "not_names.txt")
     ]
-    return np.select(is_labelled, [1.0, 0.0], sigmoid(name_features(candidates) @ _weights()))
+    return np.select(is_labelled, [1.0, 0.5 * chances], chances)
 
 
 def name_features(candidates: Candidates) -> sparse.csr_array:
@@ -65,6 +79,7 @@ def _spelling(term: str, words: list[str], lift: int) -> list[str]:
         f"first {term[0]}",
         f"first {term[0]} {shape}",
         f"last {term[-1]}",
+        *[f"surname {is_chinese(term)} {shape} {term in parts_of_speech()}"] * 2,
         *letters,
     ]
 

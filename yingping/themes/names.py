@@ -8,18 +8,12 @@ import numpy as np
 
 from yingping.themes.background import common_terms, word_lines, word_set
 from yingping.themes.candidates import Candidates
-from yingping.themes.name_classifier import name_chances
+from yingping.themes.name_classifier import is_chinese, name_chances
 from yingping.themes.text import Terms
 
 _LEAST_CHANCE, _LEAST_CHANCE_IF_LATIN = 0.45, 0.75
 # A longer form with fewer of a name's reviews than this is the name and a stray word: 和成龙.
 _FULL_NAME_SHARE = 0.25
-_SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖萧田董袁潘于蒋蔡余杜叶程"
-    "苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚"
-    "邵万钱严戴莫孔向汤常温康施文牛樊葛邢安齐易乔伍庞颜倪庄聂章鲁岳翟殷詹耿关焦俞左柳甘包宁舒阮"
-    "柯梅童毕季裴霍苗曲辛管佟屈鹿滕娄巩甄古洪麦仇成路乌忻饶"
-)
 
 
 def found_names(candidates: Candidates) -> Iterator[list[str]]:
@@ -55,10 +49,6 @@ def _is_name(term: str, chance: float) -> bool:
         return False
     least = _LEAST_CHANCE_IF_LATIN if term.isascii() else _LEAST_CHANCE
     return chance >= least or term in known_nicknames()
-
-
-def is_chinese(name: str) -> bool:
-    return len(name) in (2, 3) and name[0] in _SURNAMES
 
 
 def _is_part(name: str, fuller: str) -> bool:

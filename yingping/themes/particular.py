@@ -22,21 +22,14 @@ _LIFT_IF_LATIN = 50
 _SHORTEST_LINE = 6
 _JOINING = "和与跟及把给让对从比像为到有没不最太更"
 _RATING = re.compile(r"^\d|[\d一二两三四五半颗]星|[\d一两]分$")
-_IN_TITLE_MARKS = 0.15
 _COMPARING = [ord(each) for each in "比像和跟与版如敬起到抄仿"]
 # Two terms are one theme when their reviews overlap this much (a cosine), and well beyond chance.
 _TOGETHER, _BEYOND_CHANCE = 0.3, 3
 
 
-def are_titles(candidates: Candidates) -> Flags:
-    text, hits = candidates.text, candidates.hits
-    is_marked = (text.at(hits.start - 1) == ord("《")) & (text.at(hits.end) == ord("》"))
-    return candidates.mean(is_marked) >= _IN_TITLE_MARKS
-
-
 def particular_themes(candidates: Candidates, is_taken: Flags, title: str) -> list[list[int]]:
     """Groups of candidates. Those that `is_taken` marks are people, or the user's own terms."""
-    text, is_title = candidates.text, are_titles(candidates)
+    text, is_title = candidates.text, candidates.is_title
     parts = [part for part in map(as_term, re.split(r"[\s:：·,，]+", title)) if len(part) > 1]
     parts = [part for part in parts if not part.isascii() and part in text.text]
     parts = parts or _own_title(candidates, is_title)
@@ -70,6 +63,8 @@ def _names_something(candidates: Candidates, row: int, uses: Counter[str]) -> bo
     term, words, lift = candidates.terms[row], candidates.words[row], candidates.lift[row]
     vague = word_set("vague_words.txt")
     if lift < _LEAST_LIFT or term in vague or _RATING.search(term):
+        return False
+    if len(term) == 2 and term[0] in "我你他她":
         return False
     share = candidates.reviews[row] / len(candidates.text.words)
     stands_out = lift >= _HIGH_LIFT and share >= _WIDE_SHARE

@@ -8,11 +8,13 @@ import numpy as np
 
 from yingping.text.tokenizer import parts_of_speech
 from yingping.themes.candidates import Candidates
-from yingping.themes.names import found_names, is_chinese, known_nicknames
+from yingping.themes.names import found_names, known_nicknames
+from yingping.themes.name_classifier import is_chinese
 from yingping.themes.subjects import Subject, as_term, used_terms
 from yingping.themes.text import Terms
 
 _MOST_PEOPLE = 30
+_DOMINANT = 0.7
 _DOTS = "[·•・.]"
 _BY_SURNAME = ("{}导", "老{}", "{}老师")
 _BY_ANY_CHARACTER = ("{}哥", "{}姐", "{}叔", "{}爷")
@@ -41,8 +43,10 @@ def find_people(
         # 温导 may have been taken for someone else.
         if form not in owners or people[owners[form]] == _Person([form]):
             owners[form] = at
-    hits = text.search(Terms(list(owners)), is_strict=False).outermost()
-    hits = hits[~text.is_in_title(hits.start)]
+    # 大圣归来 is a film, with or without its title marks.
+    titles = [title for title in candidates.titles if title not in owners]
+    hits = text.search(Terms([*owners, *titles]), is_strict=False).outermost()
+    hits = hits[(hits.term < len(owners)) & ~text.is_in_title(hits.start)]
     owner = np.array(list(owners.values()), int)[hits.term]
     reviews = text.count_reviews(owner, hits.start, len(people))
     subjects = []
@@ -78,7 +82,7 @@ def _credited(name: str, text: str) -> list[str]:
 
 
 def _familiar_names(people: list[_Person], candidates: Candidates) -> dict[str, int]:
-    """Such as 郭导, 腾哥 and 亦菲, where they can mean only one of these people."""
+    """Such as 郭导, 腾哥 and 亦菲, where one of these people is by far the likeliest."""
     owners: dict[str, set[int]] = {}
     common = set(candidates.terms)
     for at, person in enumerate(people):
@@ -92,4 +96,10 @@ def _familiar_names(people: list[_Person], candidates: Candidates) -> dict[str, 
         for form in (common & {*forms, name[1:]}).union(sure):
             if len(form) > 1:
                 owners.setdefault(form, set()).add(at)
-    return {form: min(own) for form, own in sorted(owners.items()) if len(own) == 1}
+    uses = [sum(map(candidates.text.text.count, each.terms[:3])) for each in people]
+    return {
+        form: at
+        for form, own in sorted(owners.items())
+        for at in own
+        if uses[at] >= _DOMINANT * sum(uses[other] for other in own) > 0
+    }

@@ -8,16 +8,17 @@ import numpy as np
 from yingping.columns import Floats, Integers
 from yingping.themes.background import background, common_terms, synonyms
 from yingping.themes.candidates import Candidates
-from yingping.themes.particular import are_titles, particular_themes
+from yingping.themes.particular import particular_themes
 from yingping.themes.subjects import Subject, as_term, used_terms
 from yingping.themes.text import FilmText, Hits, Terms, hashes_of
 
 _GREATEST_LIFT = 8
-_LEAST_LIFT = 1.3
-_PARTICULAR_WEIGHT = 0.75
+# For each section of synonyms.toml: its weight, and the lift that it needs.
+_SECTIONS = {"craft": (1, 0), "subjects": (1, 1.3), "faint": (0.6, 0)}
+_PARTICULAR = (0.75, 1.3)
 _FEWEST_IF_PARTICULAR = 6
 # A narrower theme and its broader one are shown as one. It names both if it has this share.
-_NAMING_SHARE = 0.3
+_NAMING_SHARE = 0.25
 
 
 def find_themes(
@@ -45,12 +46,11 @@ def find_themes(
     hashes = np.append(_common().given_hashes, hashes_of(terms))
     expected = np.bincount(theme_of_term, background().expected_uses(hashes, len(text.text)), size)
     scores = _scores(reviews, np.bincount(theme, minlength=size) / (expected + 0.5))
-    titles = {candidates.terms[row] for row in np.flatnonzero(are_titles(candidates))}
     # Of thousands of rare words, some will be in a few reviews by chance.
     scores[known:] *= reviews[known:] >= min(_FEWEST_IF_PARTICULAR, len(text.words) // 25)
     scores[reviews < fewest_reviews] = 0
     for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
-        yield _named(text, at, hits[theme == at], titles)
+        yield _named(text, at, hits[theme == at], candidates.titles)
 
 
 def subject_of(text: FilmText, name: str, terms: Sequence[str]) -> Subject:
@@ -79,14 +79,12 @@ def _joined(uses: Integers) -> Integers:
 
 
 def _scores(reviews: Integers, lifts: Floats) -> Floats:
-    scores: Floats = reviews * np.log1p(np.minimum(lifts, _GREATEST_LIFT))
-    scores[len(synonyms()) :] *= _PARTICULAR_WEIGHT
-    is_craft = np.zeros(len(reviews), bool)
-    is_craft[: len(synonyms())] = [each.is_craft for each in synonyms()]
-    return np.where(is_craft | (lifts >= _LEAST_LIFT), scores, 0)
+    rules = [_SECTIONS[each.section] for each in synonyms()]
+    weights, least = np.array(rules + [_PARTICULAR] * (len(reviews) - len(rules))).T
+    return np.where(lifts >= least, weights * reviews * np.log1p(lifts.clip(0, _GREATEST_LIFT)), 0)
 
 
-def _named(text: FilmText, theme: int, hits: Hits, titles: set[str]) -> Subject:
+def _named(text: FilmText, theme: int, hits: Hits, titles: list[str]) -> Subject:
     terms = list(used_terms(text, hits))
     if theme >= len(synonyms()):
         return Subject(f"《{terms[0]}》" if terms[0] in titles else terms[0], terms, hits)
