@@ -36,7 +36,7 @@ def open_delimited(file: TextFile, expected: Sequence[str], separator: str | Non
         return open_lines(file, cr_ends_lines)
     dialect = find_dialect(file, lines, separator)
     sample = [row for _, row in islice(_lines(file, dialect, set()), _SAMPLE_LINES)]
-    header = find_header(file.path, sample, expected, _width(sample))
+    header = find_header(file.path, sample, expected, _width(sample, separator))
     names = header.names
     placer = Placer(names, sample[header.body_start :], separator, dialect.needs_quotes)
 
@@ -105,7 +105,7 @@ def _is_anchored(rows: list[Cells]) -> bool:
     return count > len(rows) / 2 or (count > max(2, len(rows) / 10) and _anchors(rows[0]) > 0)
 
 
-def _width(sample: list[Cells]) -> int:
+def _width(sample: list[Cells], separator: str) -> int:
     """How many columns a file with no header has. Texts may hold separators and line breaks."""
     rows = [row for row in sample if any(row)]
     widths = Counter(map(len, rows))
@@ -114,7 +114,7 @@ def _width(sample: list[Cells]) -> int:
         named = any(name.role for row in rows[:3] if len(row) == usual for name in read_names(row))
         # Rows of uneven length, all words, are reviews with unquoted commas in them.
         even = len(widths) == 1 or (count > len(rows) / 2 and usual > 4) or count > 0.8 * len(rows)
-        return usual if even or (named and count > len(rows) / 2) else 1
+        return usual if even or ((named or separator != ",") and count > len(rows) / 2) else 1
     anchors = Counter(filter(None, map(_anchors, rows)))
     usual = max(anchors, key=lambda count: (count * anchors[count], count))
     widths = Counter(len(row) for row in rows if _anchors(row) >= usual)

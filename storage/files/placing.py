@@ -16,8 +16,9 @@ Cells = list[str]
 Line = tuple[int, Cells]
 
 _A_NOTE = "a note beside the table"
+_VALUE_WORDS = re.compile(r"\d ?[年月日天:：分星]|[前昨今刚].?$|[前昨今]天|小时|[评打][分星价]")
 _NOTE = re.compile(
-    r"\s*(#\s|[-=*_]{5,}\s*$|(合计|总计|小计|总数|total\b)[\W\d条]*$"
+    r"\s*(#\s|```|[-=*_]{5,}\s*$|(合计|总计|小计|总数|total\b)[\W\d条]*$"
     r"|共\s*\d+\s*[条页]|\(?\d+ (rows|records)|[-=*\s]*第\s*\d+\s*页\W*$"
     r"|((数据)?来源|导出时间|备注|source|note)\s*[:：]|(export|generat)ed )",
     re.I,
@@ -64,7 +65,8 @@ class Placer:
                 self._repeated[column] = {
                     value for value, count in values.items() if value and count > 1
                 }
-        self._quotes_breaks = any("\n" in cell for row in sample for cell in row)
+        with_breaks = sum("\n" in cell for row in sample for cell in row)
+        self._quotes_breaks = with_breaks > 0 and with_breaks >= len(sample) - len(full)
         self._after = [column for column in self._anchors if column > self._text]
         self._ragged = any(len(row) < width and self._is_past_text(row) for row in sample)
         self._overflows = not quoted and any(any(row[width:]) for row in sample)
@@ -85,12 +87,14 @@ class Placer:
                 blanks += 1
                 continue
             whole = len(row) == width and (
-                first is None or (dated and row[first][:2] == "20") or is_anchor(row[first])
+                first is None or (dated and row[first][:1].isdigit()) or is_anchor(row[first])
             )
             after_cut = number - 1 in cuts
             starts = whole and (leads or (plain and not after_cut))
             if held and not starts and self._continues(held, row, after_cut):
-                held = [*held[:-1], held[-1] + "\n" * (blanks + 1) + row[0], *row[1:]]
+                # A spreadsheet that saved the file again has padded the line with empty cells.
+                rest = row[1:] if any(row[1:]) or self._text < width - 1 else []
+                held = [*held[:-1], held[-1] + "\n" * (blanks + 1) + row[0], *rest]
                 group.append(line)
                 plain = False
             else:
@@ -146,8 +150,11 @@ class Placer:
         """Whether words in an anchor's place are part of the text, and not a bad value."""
         if kind_of(cell) or cell.isascii() or self._separator == "\t":
             return False
-        no_time = "time" in self._anchors[column] and not re.search("[前昨今刚天]", cell)
-        return self._loose or no_time or len(cell) > 4
+        if len(cell) < 20 and _VALUE_WORDS.search(cell):
+            return False
+        return self._loose or (
+            not self._quoted and ("time" in self._anchors[column] or len(cell) > 4)
+        )
 
     def _is_finished(self, row: Cells) -> bool:
         if len(row) < self._width:
@@ -200,6 +207,6 @@ class Placer:
             if self._is_note(cells):
                 yield from (Problem(number, _A_NOTE), [""] * width)
                 continue
-            if len(row) >= width or not self._may_lack_cells(cells):
+            if any(cells) and (len(row) >= width or not self._may_lack_cells(cells)):
                 yield Problem(number, UNPLACED)
             yield self._merged([*cells, *[""] * (width - len(cells))], self._text)

@@ -60,7 +60,7 @@ def find_dialect(file: TextFile, first_lines: list[str], separator: str) -> Dial
     wrapped = len(cells) > max(1, len(lines) / 2)
     rest = cell.sub("", sample)
     if _is_valid(dialect, lines):
-        if needed or wrapped or not (swallowing or '"' in rest):
+        if needed > swallowing or wrapped or not (swallowing or '"' in rest):
             return replace(dialect, needs_quotes=bool(needed or wrapped))
         return replace(dialect, quotes="none")
     opened = sum(bool(re.search(rf'(^|{ends})"', line)) for line in lines)
@@ -89,12 +89,10 @@ def _holds_rows(cell: str, lines: list[str], separator: str) -> bool:
     rows = (line.split(separator) for line in lines[:50])
     shapes = Counter((len(row) - 1, sum(map(is_anchor, row))) for row in rows)
     separators, anchors = shapes.most_common(1)[0][0]
-    pieces = [line.split(separator) for line in cell.splitlines()]
-    breaks = len(pieces) - 1
+    pieces = [part for line in cell.splitlines() for part in line.split(separator)]
+    if not (separators and anchors):
+        return separator == "\t" and separator in cell
+    enclosed = min(cell.count(separator) // separators, sum(map(is_anchor, pieces)) // anchors)
     # A text may well have a line such as `1,剧情`, though not several, nor a tab or a date.
-    telling = separator != "," or anchors > 1 or breaks > 2
-    return (
-        telling
-        and cell.count(separator) >= separators * breaks
-        and sum(is_anchor(part) for piece in pieces for part in piece) >= anchors * breaks > 0
-    )
+    fewest = 1 if separator != "," or anchors > 1 else 3
+    return enclosed >= max(fewest, cell.count("\n") / 2)

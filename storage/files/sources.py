@@ -96,17 +96,31 @@ def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str], width:
         place = _row_unlike_the_rest(sample, filled, width)
     if place is None:
         return Header(unique_names([""] * width), False, 0)
-    names = sample[place]
     below = [sample[row] for row in filled if row > place]
-    if len(below) > 2 and len(set(map(len, below))) == 1:
-        unnamed = [""] * (len(below[0]) - len(names))
+    return Header(unique_names(_widened(sample[place], below)), True, place + 1)
+
+
+def _widened(names: list[str], rows: list[list[str]]) -> list[str]:
+    """With a blank for each column that the header omits. Commas in a text make no column."""
+    widths = Counter(len(row) for row in rows if len(row) > len(names))
+    width, count = max(widths.items(), key=lambda item: item[1], default=(0, 0))
+    wide = [row for row in rows if len(row) == width]
+    if count < 3:
+        return names
+    says, unnamed = read_names(names), [""] * (width - len(names))
+    numbered = all(row[0] == str(number) for number, row in enumerate(rows, 1))
+    if numbered and count == len(rows) and says[0].role not in ("id", "other", "count"):
         # R leaves the column of row numbers out of the header.
-        numbered = all(row[0] == str(number) for number, row in enumerate(below, 1))
-        is_index = (
-            numbered and len(unnamed) == 1 and read_names(names)[0].role not in ("id", "other")
-        )
-        names = unnamed + names if is_index else names + unnamed
-    return Header(unique_names(names), True, place + 1)
+        return ["", *names, *unnamed[1:]]
+    text = next((place for place, name in enumerate(says) if name.is_text), len(names) - 1)
+    words = {
+        row[text + 1] for row in wide if not (row[text + 1].isascii() or is_value(row[text + 1]))
+    }
+    more_text = len(words) > count / 2 and not any(n.role == "user" for n in says[text + 1 :])
+    if count == len(rows) and not more_text:
+        return names + unnamed
+    values = sum(bool(row[-1]) and is_value(row[-1]) for row in wide)
+    return names + unnamed if text == len(names) - 1 and values > 0.8 * count else names
 
 
 def _named_row(sample: list[list[str]], filled: list[int], expected: Sequence[str]) -> int | None:

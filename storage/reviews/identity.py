@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.reviews.parts import IDENTITY, SCHEMA, content_ids, joined
+from storage.reviews.parts import CONTENT_ID_PREFIX, IDENTITY, SCHEMA, content_ids, joined
 
 
 class Reviewers:
@@ -53,7 +53,7 @@ class EarlierReading:
         lines = _first_lines(stored["text"])
         order = np.argsort(lines, kind="stable")
         self._lines = lines[order]
-        self._stored = stored.select(["id", "film", "stars", "label", "time"]).take(order)
+        self._stored = stored.select(["id", "film", "stars", "label", "time", "source"]).take(order)
         self._stored = self._stored.combine_chunks()
         self._ids = set(stored["id"].to_pylist())
         self._unclaimed = set(self._ids)
@@ -87,9 +87,11 @@ class EarlierReading:
         return pa.Table.from_pylist(rows, SCHEMA)
 
     def _completes(self, new: dict[str, Any], old: dict[str, Any]) -> bool:
-        return old["id"] in self._unclaimed and all(
-            None in (old[name], new[name])
-            or old[name] in (new[name], self._titles.get(new[name]) if name == "film" else None)
+        if old["id"] not in self._unclaimed or not new["id"].startswith(CONTENT_ID_PREFIX):
+            return False
+        return all(
+            (old["source"] == new["source"] and None in (old[name], new[name]))
+            or old[name] in (new[name], self._titles.get(new[name], new[name]))
             for name in ("film", "stars", "label", "time")
         )
 

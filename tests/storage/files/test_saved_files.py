@@ -185,3 +185,24 @@ def test_a_refusal_advises_only_flags_that_the_command_has(save):
         with pytest.raises(YingpingError) as refused:
             read_rated(path, details=True)
         assert "--" not in str(refused.value)
+
+
+@pytest.mark.parametrize("pattern", ["{day},{text}", "{text},{day}"])
+def test_a_time_in_words_is_not_taken_for_the_rest_of_a_text(imported, save, pattern):
+    path = save(pattern.format(day="time", text="text"), pattern)
+    content = path.read_bytes().decode().replace("2021-03-12", "昨天 20:10")
+    path.write_bytes(content.replace("2021-03-14", "03月14日").encode())
+    stored, report, _ = imported(path)
+    assert (stored["text"], report.unreadable_times) == (TEXTS, 2)
+
+
+@pytest.mark.parametrize("header", ["star,text", "text,star"])
+def test_a_comma_in_every_text_makes_no_column(imported, save, header):
+    path = save(header, header.replace("star", "{stars}").replace("text", "第{n}遍,{text}"))
+    assert imported(path)[0]["text"] == [f"第{n}遍,{text}" for n, text in enumerate(TEXTS, 1)]
+
+
+def test_a_column_that_later_rows_add_is_no_part_of_the_text(imported, save):
+    stored = imported(save("star,text\n5,早先的一条，没有日期", "{stars},{text},{day}"))[0]
+    assert stored["text"][1:] == TEXTS
+    assert [bool(time) for time in stored["time"]] == [False] + [True] * 12
