@@ -13,7 +13,7 @@ from storage.files.delimited import open_delimited
 from storage.files.json_records import open_json
 from storage.files.sources import BATCH_ROWS, Chunk, Source, unique_names
 from storage.files.text_file import MARK, TextFile
-from storage.files.workbooks import open_workbook
+from storage.files.workbooks import open_sheets
 from yingping.errors import YingpingError
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
@@ -41,7 +41,7 @@ def open_source(
     if mark == _SQLITE_MARK:
         return open_database(path, sheet, expected)
     if mark in _WORKBOOK_MARKS:
-        return open_workbook(path, sheet, expected)
+        return open_sheets(path, sheet, expected)
     suffix = path.suffix.lower()
     if suffix in (".parquet", ".xlsx"):
         raise YingpingError(f"{path} is empty or damaged: it is not {suffix[1:]}. Save it again.")

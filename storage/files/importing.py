@@ -175,11 +175,18 @@ def _given_film(written: str | None) -> str | None:
     return film_id(written) if written and "douban.com/" in written else read_film(written or "")
 
 
+def review_files(folder: Path) -> list[Path]:
+    """The saved pages and the tables in a folder, at any depth."""
+    suffixes = (*PAGE_SUFFIXES, *TABLE_SUFFIXES)
+    files = (file for file in sorted(folder.rglob("*")) if file.suffix.lower() in suffixes)
+    return [file for file in files if _is_users_own(file, folder)]
+
+
 def _files_in(path: Path, tell: Callable[[str], None]) -> list[Path]:
     """A file itself; or a folder's pages; or, if it has none, its tables."""
     if not path.is_dir():
         return [path]
-    files = [file for file in sorted(path.rglob("*")) if _is_users_own(file, path)]
+    files = review_files(path)
     pages = [file for file in files if file.suffix.lower() in PAGE_SUFFIXES]
     tables = [file for file in files if file.suffix.lower() in TABLE_SUFFIXES]
     if not (pages or tables):

@@ -10,7 +10,7 @@ from yingping.folders import expand_home
 
 IMPORTED_FILES = "imported.json"
 _STORED = (
-    *("reviews", "removed", "models", "artifacts", "prefect", "locks"),
+    *("reviews", "removed", "models", "artifacts", "prefect", "locks", "briefs"),
     *("yingping.toml", IMPORTED_FILES),
 )
 _SIGNS_OF_A_WORKSPACE = (

@@ -20,7 +20,7 @@ _WITHOUT_FLAGS = (
 
 
 def read_rated(path: Path, **options: Any) -> tuple[ReviewFile, Iterator[pa.Table]]:
-    """The opened file, and its `film`, `text` and `label` a batch at a time.
+    """The opened file, and the `film`, `text`, `stars` and `label` of its rated reviews.
 
     `options` are those of `open_reviews`. Films are read only with `details`. A command passes
     each option that it has a flag for, even when unset: a refusal advises no other flag.
@@ -41,7 +41,9 @@ def read_rated(path: Path, **options: Any) -> tuple[ReviewFile, Iterator[pa.Tabl
 
 def _batches(file: ReviewFile) -> Iterator[pa.Table]:
     for batch in file:
-        labels = labels_from(np.array(batch.stars, float), np.array(batch.label, float))
+        stars = np.array(batch.stars, float)
+        labels = labels_from(stars, np.array(batch.label, float))
         columns = {"film": file.films(batch.rows), "text": pa.array(batch.text, pa.string())}
         is_review = np.array([problem is None for problem in batch.problems], bool)
-        yield pa.table(columns | {"label": labels}).filter(is_review & (labels != NO_LABEL))
+        is_rated = (labels != NO_LABEL) | ~np.isnan(stars)
+        yield pa.table(columns | {"stars": stars, "label": labels}).filter(is_review & is_rated)

@@ -18,7 +18,7 @@ from yingping.errors import YingpingError
 _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 
 
-def open_workbook(path: Path, sheet: str | None, expected: Sequence[str]) -> Source:
+def open_sheets(path: Path, sheet: str | None, expected: Sequence[str]) -> Source:
     try:
         if zipfile.is_zipfile(path):
             _check_size(path)

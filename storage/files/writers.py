@@ -6,6 +6,7 @@ import json
 import math
 import traceback
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
@@ -100,39 +101,46 @@ def _write_parquet(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) ->
             writer.write_table(table.cast(schema))
 
 
-def _write_xlsx(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) -> None:
+@contextmanager
+def open_workbook(path: Path, **options: Any) -> Iterator[Any]:
+    """An XlsxWriter book that is saved at `path` if the block ends well."""
     import xlsxwriter
 
-    options = {
+    usual = {
         "constant_memory": True,
         "use_zip64": True,
         "remove_timezone": True,
         "default_date_format": "yyyy-mm-dd hh:mm:ss",
     }
-    body = (row for table in tables for row in zip(*map(_values, table), strict=True))
     # Packed in memory: an archive left open on a full disk prints a traceback when it is freed.
     packed = io.BytesIO()
     try:
         with (
             TemporaryDirectory("", path.name, path.parent, ignore_cleanup_errors=True) as scratch,
-            xlsxwriter.Workbook(packed, options | {"tmpdir": scratch}) as book,
+            xlsxwriter.Workbook(packed, usual | options | {"tmpdir": scratch}) as book,
         ):
-            sheet = book.add_worksheet("reviews")
-            sheet.freeze_panes(1, 0)
-            for number, row in enumerate(chain([schema.names], body)):
-                if number == _XLSX_ROWS:
-                    raise YingpingError(
-                        f"A sheet holds at most {_XLSX_ROWS:,} rows. Write .csv or .parquet."
-                    )
-                for place, value in enumerate(row):
-                    _write_cell(sheet, number, place, value)
+            yield book
     except xlsxwriter.exceptions.FileCreateError as error:
         traceback.clear_frames(error.args[0].__traceback__)
         raise error.args[0] from None
     path.write_bytes(packed.getbuffer())
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
+def _write_xlsx(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) -> None:
+    body = (row for table in tables for row in zip(*map(_values, table), strict=True))
+    with open_workbook(path) as book:
+        sheet = book.add_worksheet("reviews")
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(chain([schema.names], body)):
+            if number == _XLSX_ROWS:
+                raise YingpingError(
+                    f"A sheet holds at most {_XLSX_ROWS:,} rows. Write .csv or .parquet."
+                )
+            for place, value in enumerate(row):
+                write_cell(sheet, number, place, value)
+
+
+def write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
     if value is None:
         return
     if isinstance(value, bool):
