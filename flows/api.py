@@ -95,4 +95,4 @@ def summary(
     """Each film's summary, as `yingping summary --json` gives it. It needs no Prefect."""
     from tasks.summary import summary_records
 
-    return summary_records(Workspace.locate(workspace), overrides, films, model)
+    return summary_records(workspace, overrides, films, model)
