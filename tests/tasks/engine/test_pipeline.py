@@ -62,9 +62,11 @@ def test_a_setting(trained):
     }
 
 
-@pytest.mark.parametrize(("setting", "stage"), [("stop_words", "pairs"), ("dictionary", "parse")])
-def test_a_word_list(trained, tmp_path, setting, stage):
+@pytest.mark.parametrize(
+    ("setting", "stages"), [("stop_words", ["pairs", "train"]), ("dictionary", ["parse"])]
+)
+def test_a_word_list(trained, tmp_path, setting, stages):
     (tmp_path / "words.txt").write_text("很精彩\n", encoding="utf-8")
-    assert directly_stale(trained, f"text.{setting}={tmp_path / 'words.txt'}") == {
-        stage: [f"the {setting.replace('_', ' ')} changed"]
-    }
+    reasons = [f"the {setting.replace('_', ' ')} changed"]
+    stale = directly_stale(trained, f"text.{setting}={tmp_path / 'words.txt'}")
+    assert stale == dict.fromkeys(stages, reasons)
