@@ -15,6 +15,8 @@ from yingping.keys import combine
 _MIN_REVIEWS, _MOST_REVIEWS = 30, 150
 _RARE_SHARE_OF_FILMS = 0.01
 _MIN_SIMILARITY = 0.08
+# A name or two in common is a mention, and not the same cast.
+_MIN_SHARED = 20
 # Among few films, any two have much in common, so a twin must also stand out.
 _MIN_TIMES_THE_MEDIAN = 4
 
@@ -68,6 +70,8 @@ def _similarity(documents: list[str]) -> Floats:
     matrix = sparse.csr_array((values, (rows, columns)), (len(found), len(films)))
     matrix.eliminate_zeros()
     similarity: Floats = (matrix @ matrix.T).toarray()
+    has = matrix.sign()
+    similarity[(has @ has.T).toarray() < _MIN_SHARED] = 0
     np.fill_diagonal(similarity, 0)
     return similarity
 
