@@ -2,7 +2,7 @@
 
     python benchmarks/import_csv.py [ROWS]
 
-Fails if the large file needs over 1 GB, or over 11 times the time of the small one.
+Fails if the large file needs over 1 GB, or over 11 times the CPU time of the small one.
 """
 
 import csv
@@ -62,8 +62,8 @@ def main() -> None:
     small_wall, small_cpu, _ = measure(rows // 10)
     wall, cpu, peak = measure(rows)
     print(f"Ten times the rows: {wall / small_wall:.1f}x the time, {cpu / small_cpu:.1f}x the CPU")
-    if peak > MEMORY_LIMIT_MB or wall / small_wall > TIME_RATIO_LIMIT:
-        sys.exit(f"Over {MEMORY_LIMIT_MB} MB, or {TIME_RATIO_LIMIT} times the time.")
+    if peak > MEMORY_LIMIT_MB or cpu / small_cpu > TIME_RATIO_LIMIT:
+        sys.exit(f"Over {MEMORY_LIMIT_MB} MB, or {TIME_RATIO_LIMIT} times the CPU time.")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def open_delimited(file: TextFile, expected: Sequence[str], separator: str | Non
             _lines(file, dialect, set() if cr_ends_lines else cuts), header.body_start, None
         )
         rows = placer.rows(body, cuts) if len(names) > 1 else _one_column(body, cuts, separator)
-        for batch in in_batches(rows, lambda row: sum(map(len, row))):
+        for batch in in_batches(rows, lambda row: len("".join(row))):
             cells, problems = part_problems(batch)
             columns = zip(*cells, strict=True) if cells else [()] * len(names)
             yield Chunk(
