@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from storage.files.sources import Header, Source, unique_names
+from storage.files.header import Header
+from storage.files.sources import Source, unique_names
 from storage.files.tables import Table, chosen_name, open_tables
 from yingping.errors import YingpingError
 

@@ -9,11 +9,12 @@ from itertools import islice
 import clevercsv
 import pyarrow as pa
 
+from storage.files.header import find_header
 from storage.files.names import read_names
 from storage.files.placing import Cells, Line, Placer, is_anchor
 from storage.files.plain_text import open_lines, refuse_syntax
 from storage.files.quoting import STAND_IN, Dialect, find_dialect
-from storage.files.sources import Chunk, Problem, Source, find_header, in_batches, part_problems
+from storage.files.sources import Chunk, Problem, Source, in_batches, part_problems
 from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
 from yingping.errors import YingpingError
 

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from storage.files import limits
 from storage.files.databases import open_database
 from storage.files.delimited import open_delimited
-from storage.files.json_records import open_json
+from storage.files.json_file import open_json
 from storage.files.sources import BATCH_ROWS, Chunk, Source, unique_names
 from storage.files.text_file import MARK, TextFile
 from storage.files.workbooks import open_sheets

@@ -8,19 +8,8 @@ from typing import Any
 
 from storage.files import limits
 from storage.files.cells import NO_TITLE, join_items, read_rating
-from storage.files.json_values import read_values, too_deep
+from storage.files.header import find_header, is_value
 from storage.files.names import read_name
-from storage.files.sources import (
-    Chunk,
-    ColumnTypes,
-    Problem,
-    Source,
-    find_header,
-    in_batches,
-    is_value,
-    part_problems,
-)
-from storage.files.text_file import TextFile
 from yingping.douban.addresses import film_in_url
 from yingping.errors import YingpingError
 
@@ -30,40 +19,17 @@ Record = dict[str, Any]
 _ONE_TEXT = ("content", "text", "body", "full", "review", "正文", "内容", "影评")
 
 
-def open_json(file: TextFile, expected: Sequence[str]) -> Source:
-    values = read_values(file)
-    shapes = _Shapes(file.path, expected)
-
-    def records() -> Iterator[Record | Problem]:
-        for value in values():
-            yield from (value, {}) if isinstance(value, Problem) else shapes.records(value)
-
-    types = ColumnTypes()
-    for record in records():
-        types.see(record.items() if isinstance(record, dict) else ())
-        if len(types.names) > limits.COLUMNS:
-            raise YingpingError(
-                f"{file.path} has over {limits.COLUMNS:,} different keys, which is the limit. "
-                "Save it as a list with one object for each review."
-            )
-    names = types.names
-    if not names:
-        raise YingpingError(f"{file.path} is empty. Give a file that holds reviews.")
-
-    def chunks() -> Iterator[Chunk]:
-        rows = (r if isinstance(r, Problem) else [r.get(n) for n in names] for r in records())
-        for batch in in_batches(rows, lambda row: sum(len(str(cell)) for cell in row)):
-            cells, problems = part_problems(batch)
-            yield Chunk(types.table(cells), problems)
-
-    has_header = not all(name.startswith("#") for name in names)
-    outer = [f'"{name}" around the reviews' for name in shapes.left_out]
-    return Source(file.path, f"{file.encoding} JSON", names, has_header, chunks, left_out=outer)
+def too_deep(path: Path) -> YingpingError:
+    return YingpingError(
+        f"{path} is nested more than {limits.NESTING} levels deep, which is the limit. "
+        "Save it as a list with one object for each review."
+    )
 
 
-class _Shapes:
+class Shapes:
     def __init__(self, path: Path, expected: Sequence[str]) -> None:
         self.left_out: dict[str, None] = {}
+        self.unpaired: dict[str, None] = {}
         self._path = path
         self._expected = expected
 
@@ -160,12 +126,9 @@ class _Shapes:
         ]
         if not (length and beside):
             return None
-        if uneven := [key for key in beside if len(lists[key]) != length]:
-            raise YingpingError(
-                f"{self._path} has {length} texts in one list and {len(lists[uneven[0]])} values "
-                f"under {uneven[0]!r}, so they cannot be paired. Save one object for each review, "
-                "or delete that key."
-            )
+        uneven = {key: len(lists[key]) for key in beside if len(lists[key]) != length}
+        self.unpaired.update(dict.fromkeys(uneven))
+        value = {key: item for key, item in value.items() if key not in uneven}
         columns = {key: item for key, item in lists.items() if len(item) == length}
         return (value | {key: item[row] for key, item in columns.items()} for row in range(length))
 

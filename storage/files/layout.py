@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from storage.files.cells import DateOrder
 from storage.files.choosing import Choices, Chooser, flag_for, listed, quoted
 from storage.files.detail_columns import (
-    choose_film,
     choose_time,
     choose_user,
     choose_votes,
     date_order,
 )
+from storage.files.film_column import choose_film
+from storage.files.names import read_name
 from storage.files.plain_text import refuse_fields
 from storage.files.rating_column import choose_rating
 from storage.files.sources import Source
@@ -65,8 +66,21 @@ def choose_layout(source: Source, choices: Choices, ratings: bool, details: bool
         layout.film, layout.title = file.take(film), layout.title or file.take(title)
         user = None if own else choose_user(file)
         layout.user = user.name if user else None
-    layout.left_out = (*(quoted(column.name) for column in file.free), *source.left_out)
+    _refuse_unpaired(file, {"rating": ratings, "time": details})
+    names = (*(column.name for column in file.free), *source.unpaired)
+    layout.left_out = (*map(quoted, dict.fromkeys(names)), *source.left_out)
     return layout
+
+
+def _refuse_unpaired(file: Chooser, wanted: dict[str, bool]) -> None:
+    for key in file.source.unpaired:
+        role = {"stars": "rating", "rating": "rating", "time": "time"}.get(str(read_name(key).role))
+        if role and wanted[role] and role not in file.given:
+            file.refuse(
+                f"has a list {quoted(key)} that is not as long as its list of texts, so they "
+                "cannot be paired",
+                f"Save one object for each review, or leave it out with --{role}-column none",
+            )
 
 
 def _is_own_export(file: Chooser) -> bool:

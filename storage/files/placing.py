@@ -18,11 +18,13 @@ Line = tuple[int, Cells]
 _A_NOTE = "a note beside the table"
 _VALUE_WORDS = re.compile(r"\d ?[年月日天:：分星]|[前昨今刚].?$|[前昨今]天|小时|[评打][分星价]")
 _NOTE = re.compile(
-    r"\s*(#\s|```|[-=*_]{5,}\s*$|(合计|总计|小计|总数|total\b)[\W\d条]*$"
-    r"|共\s*\d+\s*[条页]|\(?\d+ (rows|records)|[-=*\s]*第\s*\d+\s*页\W*$"
-    r"|((数据)?来源|导出时间|备注|source|note)\s*[:：]|(export|generat)ed )",
+    r"\s*(```|(合计|总计|小计|总数|total\b)[\W\d条]*$|共\s*\d+\s*[条页]|\(?\d+ (rows|records)"
+    r"|[-=*\s]*第\s*\d+\s*页\W*$|导出时间|(export|generat)ed )",
     re.I,
 )
+# Reviews have such lines too, so they are notes only where no other text is broken.
+_MAYBE_NOTE = re.compile(r"\s*(#\s|[-=*_]{5,}\s*$|((数据)?来源|备注|source|note)\s*[:：])", re.I)
+_LINES_OF_A_TEXT = 2_000
 
 
 @lru_cache(maxsize=8192)
@@ -51,6 +53,7 @@ class Placer:
         exact = [row for row in sample if len(row) == width]
         wordiness = [sum(len(r[c]) for r in exact if not kind_of(r[c])) for c in range(width)]
         says = read_names(names)
+        # Only a guess, for mending rows. Which column is stored as the text is chosen later.
         self._text = max(range(width), key=lambda c: (says[c].is_text, wordiness[c]))
         self._anchors: dict[int, set[str | None]] = {}
         full = [self._merged(row, self._text) for row in sample if len(row) >= width]
@@ -62,16 +65,16 @@ class Placer:
             if kinds and kinds[None] <= 0.35 * kinds.total():
                 self._anchors[column] = set(kinds) - {None}
             elif column < self._text and len(values) <= len(full) / 3:
-                self._repeated[column] = {
-                    value for value, count in values.items() if value and count > 1
-                }
+                self._repeated[column] = {cell for cell, n in values.items() if cell and n > 1}
+        # The writer's habits: quoting breaks, leaving off empty cells, or quoting nothing.
         with_breaks = sum("\n" in cell for row in sample for cell in row)
         self._quotes_breaks = with_breaks > 0 and with_breaks >= len(sample) - len(full)
         self._after = [column for column in self._anchors if column > self._text]
         self._ragged = any(len(row) < width and self._is_past_text(row) for row in sample)
         self._overflows = not quoted and any(any(row[width:]) for row in sample)
-        broken = any(len(row) < width and not self._is_note(row) for row in sample)
-        self._loose = self._overflows or (broken and not (quoted or self._ragged))
+        short = (" ".join(row) for row in sample if len(row) < width)
+        self._broken = any(not (_NOTE.match(line) or _MAYBE_NOTE.match(line)) for line in short)
+        self._loose = self._overflows or (self._broken and not (quoted or self._ragged))
 
     def rows(self, lines: Iterable[Line], cuts: Container[int]) -> Iterator[Cells | Problem]:
         """A Problem comes just before its row. `cuts` are the lines that end in a bare CR."""
@@ -90,7 +93,8 @@ class Placer:
                 first is None or (dated and row[first][:1].isdigit()) or is_anchor(row[first])
             )
             after_cut = number - 1 in cuts
-            starts = whole and (leads or (plain and not after_cut))
+            starts = whole and (leads or (plain and bool(self._after or not after_cut)))
+            starts = starts or len(group) == _LINES_OF_A_TEXT
             if held and not starts and self._continues(held, row, after_cut):
                 # A spreadsheet that saved the file again has padded the line with empty cells.
                 rest = row[1:] if any(row[1:]) or self._text < width - 1 else []
@@ -175,13 +179,15 @@ class Placer:
         return opens is not False and self._fits(row) and not (doubtful and self._text > 0)
 
     def _is_note(self, row: Cells) -> bool:
-        return len(row) < self._width and bool(_NOTE.match(" ".join(row)))
+        patterns = [_NOTE] if self._broken else [_NOTE, _MAYBE_NOTE]
+        return len(row) < self._width and any(each.match(" ".join(row)) for each in patterns)
 
     def _fits(self, row: Cells) -> bool:
         return all(self._fits_at(row[c], c) for c in self._anchors if c < len(row))
 
     def _fits_at(self, cell: str, column: int) -> bool:
-        return kind_of(cell) == "blank" or kind_of(cell) in self._anchors[column]
+        # A scraper that selects by position reads the time where a review has no stars.
+        return kind_of(cell) in ("blank", "time", *self._anchors[column])
 
     def _merged(self, row: Cells, column: int) -> Cells:
         """The row with its surplus cells put back into one column."""

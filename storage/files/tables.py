@@ -5,11 +5,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from storage.files.header import Header
 from storage.files.names import read_names
 from storage.files.sources import (
     Chunk,
     ColumnTypes,
-    Header,
     Source,
     UnclearFileError,
     in_batches,

@@ -11,7 +11,8 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from storage.files import limits
-from storage.files.sources import Source, find_header
+from storage.files.header import find_header
+from storage.files.sources import Source
 from storage.files.tables import Table, chosen_name, open_tables
 from yingping.errors import YingpingError
 

@@ -155,6 +155,7 @@ def test_a_spiders_page_of_lists_is_paired_or_refused(imported, tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(page | {"star": page["star"][1:]}))
     with pytest.raises(YingpingError, match="cannot be paired"):
         imported(tmp_path / "a.json")
+    assert next(iter(open_reviews(tmp_path / "a.json", ratings=False))).text == TEXTS
 
 
 def test_a_database_is_only_read_and_its_table_can_be_named(imported, tmp_path):
@@ -206,3 +207,8 @@ def test_a_column_that_later_rows_add_is_no_part_of_the_text(imported, save):
     stored = imported(save("star,text\n5,早先的一条，没有日期", "{stars},{text},{day}"))[0]
     assert stored["text"][1:] == TEXTS
     assert [bool(time) for time in stored["time"]] == [False] + [True] * 12
+
+
+def test_a_rule_inside_a_broken_text_is_part_of_it(imported, save):
+    stored = imported(save("star,text", "{stars},{text}\n------\n二刷补记"))[0]
+    assert stored["text"] == [f"{text}\n------\n二刷补记" for text in TEXTS]

@@ -1,14 +1,23 @@
-"""The values in a JSON file: one document, or one a line."""
+"""JSON files: one document, or one value a line."""
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from storage.files import limits
+from storage.files.json_records import Record, Shapes, too_deep
 from storage.files.plain_text import refuse_syntax
-from storage.files.sources import BROKEN_JSON, Problem
+from storage.files.sources import (
+    BROKEN_JSON,
+    Chunk,
+    ColumnTypes,
+    Problem,
+    Source,
+    in_batches,
+    part_problems,
+)
 from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
 from yingping.errors import YingpingError
 
@@ -26,7 +35,46 @@ def _unwrapped(fields: dict[str, Any]) -> Any:
 _DECODER = json.JSONDecoder(strict=False, object_hook=_unwrapped)
 
 
-def read_values(file: TextFile) -> Callable[[], Iterator[Any]]:
+def open_json(file: TextFile, expected: Sequence[str]) -> Source:
+    values = _values(file)
+    shapes = Shapes(file.path, expected)
+
+    def records() -> Iterator[Record | Problem]:
+        for value in values():
+            yield from (value, {}) if isinstance(value, Problem) else shapes.records(value)
+
+    types = ColumnTypes()
+    for record in records():
+        types.see(record.items() if isinstance(record, dict) else ())
+        if len(types.names) > limits.COLUMNS:
+            raise YingpingError(
+                f"{file.path} has over {limits.COLUMNS:,} different keys, which is the limit. "
+                "Save it as a list with one object for each review."
+            )
+    names = types.names
+    if not names:
+        raise YingpingError(f"{file.path} is empty. Give a file that holds reviews.")
+
+    def chunks() -> Iterator[Chunk]:
+        rows = (r if isinstance(r, Problem) else [r.get(n) for n in names] for r in records())
+        for batch in in_batches(rows, lambda row: sum(len(str(cell)) for cell in row)):
+            cells, problems = part_problems(batch)
+            yield Chunk(types.table(cells), problems)
+
+    has_header = not all(name.startswith("#") for name in names)
+    outer = [f'"{name}" around the reviews' for name in shapes.left_out]
+    return Source(
+        file.path,
+        f"{file.encoding} JSON",
+        names,
+        has_header,
+        chunks,
+        left_out=outer,
+        unpaired=[*shapes.unpaired],
+    )
+
+
+def _values(file: TextFile) -> Callable[[], Iterator[Any]]:
     """Values on lines of their own stream, and a broken line gives a Problem in its place."""
     large = file.path.stat().st_size > limits.JSON_BYTES
     with file.path.open(encoding=file.encoding, errors="replace") as text:
@@ -56,13 +104,6 @@ def read_values(file: TextFile) -> Callable[[], Iterator[Any]]:
         else:
             return lambda: iter(document)
     return lambda: _lines(file)
-
-
-def too_deep(path: Path) -> YingpingError:
-    return YingpingError(
-        f"{path} is nested more than {limits.NESTING} levels deep, which is the limit. "
-        "Save it as a list with one object for each review."
-    )
 
 
 def _lines(file: TextFile) -> Iterator[Any]:

@@ -1,0 +1,134 @@
+"""Which column names a review's film. Its contents count for more than its header."""
+
+import re
+from itertools import pairwise
+
+from storage.files.cells import (
+    NO_TITLE,
+    read_title,
+)
+from storage.files.choosing import Chooser
+from storage.files.survey import Column
+from yingping.douban.addresses import film_in_url, subject_in_url
+
+_DOUBAN_ID = re.compile(r"[1-9]\d{6,7}(\.0)?")
+_ADDRESS = re.compile(r"\S*(douban\.com|^/subject/)\S*")
+_UNNAMED = re.compile(r"(#|字段|列|col|column|field)?[ _]?\d+", re.I)
+
+
+def choose_film(file: Chooser, text: Column) -> tuple[Column | None, Column | None]:
+    """The film's column and, if that holds ids, the column of their titles."""
+    if "film" in file.given:
+        return file.given["film"], None
+    if len(file.columns) == 1 and not file.choices.text_column and _has_two_fields(text):
+        file.refuse(
+            "has a comma on line after line, which may part the text from a film or a user",
+            "Read it as a table with --separator ',' or take whole lines with --text-column 1",
+        )
+    columns = [column for column in file.free if column.sample]
+    links = [column for column in columns if column.share(_ADDRESS.fullmatch) > 0.5]
+    for column in links:
+        if other := {subject_in_url(cell) for cell in column.sample} - {None, "film"}:
+            file.doubt("film", column, f"addresses of a {min(map(str, other))}, not of a film")
+    title = _title(columns, text)
+    named = [column for column in columns if column.says.role == "film_id"]
+    numbers = [
+        column
+        for column in columns
+        if column.says.role in (None, "id", "name") and not column.says.mentions & {"user", "text"}
+        if column.share(_DOUBAN_ID.fullmatch) > 0.9 and column.name.casefold() not in ("uid", "mid")
+    ]
+    ids = [
+        *(column for column in named if column.share(_DOUBAN_ID.fullmatch) > 0.5),
+        *(column for column in links if column.share(film_in_url) > 0.5),
+        *named,
+        *(
+            column
+            for column in numbers
+            if _reviews_each(column, text) >= 3
+            if column.says.role or _UNNAMED.fullmatch(column.name)
+            if not title or (title.follows(column) and column.follows(title))
+        ),
+    ]
+    # A bare `title` or `name` may be the film's, the review's or the user's.
+    bare = [c for c in columns if c.says.role in ("name", "headline") and _may_be_title(c)]
+    if ids:
+        fitting = (c for c in bare if c.follows(ids[0]) and _is_films(c, ids[0], text))
+        return ids[0], title if title and (title.wordy or _is_name(title)) else next(fitting, None)
+    if title := title or next((c for c in bare if _is_title(c, file, text)), None):
+        return title, None
+    doubtful = [
+        *(column for column in (*bare, *numbers) if _reviews_each(column, text) >= 1.5),
+        *(c for c in bare if says_title(c) and _one_persons_films(file, c, text)),
+        *(c for c in columns if c.says.role is None and _runs_of_titles(c, text)),
+    ]
+    if doubtful and not file.choices.film_is_known:
+        file.doubt("film", doubtful[0], "what may be films")
+    return None, None
+
+
+def _has_two_fields(text: Column) -> bool:
+    """Commas on most lines, beside words that repeat or in texts that use Chinese commas."""
+    rows = [cell.split(",") for cell in text.sample if "," in cell]
+    repeats = any(len({row[end] for row in rows}) <= len(rows) / 3 for end in (0, -1))
+    most = len(rows) > max(9, 0.75 * len(text.sample))
+    return most and (repeats or text.share(lambda cell: "，" in cell) > 0.5)
+
+
+def _title(columns: list[Column], text: Column) -> Column | None:
+    short = [c for c in columns if c.length < 60 and c.sample[0].lower() not in ("true", "false")]
+    titles = [column for column in short if column.says.role == "film"] or [
+        column
+        for column in short
+        if column.wordy and _reviews_each(column, text) >= 2
+        # `comment_movie`, or a page's own title such as `雾港 短评`.
+        if (column.says.role == "text" and "film" in column.says.mentions)
+        or column.share(lambda cell: read_title(cell) != cell) > 0.9
+    ]
+    return max(
+        titles,
+        key=lambda c: (c.wordy, not "".join(c.sample).isascii(), c.says.exact or _is_name(c)),
+        default=None,
+    )
+
+
+def _is_name(column: Column) -> bool:
+    return "name" in column.says.mentions or "名" in column.name
+
+
+def says_title(column: Column) -> bool:
+    return bool(re.search("title|标题|標題", column.name, re.I))
+
+
+def _may_be_title(column: Column) -> bool:
+    return column.wordy and column.length < 60 and not column.says.mentions & {"text", "user"}
+
+
+def _is_films(column: Column, ids: Column, text: Column) -> bool:
+    """With one review of each film, only the name can tell a title from a user's name."""
+    return ids.follows(column) and (says_title(column) or _reviews_each(ids, text) >= 2)
+
+
+def _is_title(column: Column, file: Chooser, text: Column) -> bool:
+    has_user = any(other.says.role == "user" for other in file.free)
+    return _reviews_each(column, text) >= 3 and (says_title(column) or has_user)
+
+
+def _one_persons_films(file: Chooser, title: Column, text: Column) -> bool:
+    """Short comments have no headlines, and a list of many people's reviews has their names."""
+    has_user = any(c.says.role in ("user", "name") and c is not title for c in file.free)
+    return len(title.sample) > 2 and text.length < 140 and not (title.prose or has_user)
+
+
+def _runs_of_titles(column: Column, text: Column) -> bool:
+    """Words that stay the same for some rows and never return, as a film's title does."""
+    cells = list(filter(None, column.cells))
+    runs = 1 + sum(a != b for a, b in pairwise(cells))
+    titles = column.wordy and column.length < 40 and column.share(NO_TITLE.fullmatch) < 0.5
+    return titles and runs <= 1.2 * len(set(cells)) and _reviews_each(column, text) >= 2.5
+
+
+def _reviews_each(column: Column, text: Column) -> float:
+    """How many different texts a value of the column has, on average."""
+    pairs = {pair for pair in zip(column.cells, text.cells, strict=True) if all(pair)}
+    return len(pairs) / max(len(dict(pairs)), 1)

@@ -1,0 +1,122 @@
+"""Which row names a table's columns, if any does."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from storage.files import limits
+from storage.files.cells import SENTENCE_MARK, is_time, read_rating
+from storage.files.names import read_names
+from storage.files.sources import Row, cell_text, unique_names
+from yingping.errors import YingpingError
+
+_HEADER_SEARCH_ROWS = 30
+
+
+class Header(NamedTuple):
+    names: list[str]
+    present: bool
+    body_start: int
+
+
+def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str], width: int = 0) -> Header:
+    """The row that names the columns, under any title. `expected` are names the user gave."""
+    sample = [[cell_text(cell).strip() for cell in row] for row in islice(rows, 300)]
+    filled = [place for place, row in enumerate(sample) if any(row)]
+    if not filled:
+        raise YingpingError(f"{path} is empty. Give a file that holds reviews.")
+    widths = Counter(len(sample[place]) for place in filled)
+    width = width or max(widths, key=lambda each: (widths[each], each))
+    if max(map(len, sample)) > limits.COLUMNS:
+        raise YingpingError(
+            f"{path} has over {limits.COLUMNS:,} columns, which is the limit. "
+            "Save it with one review a row."
+        )
+    place = _named_row(sample, filled, expected)
+    if place is None:
+        place = _row_unlike_the_rest(sample, filled, width)
+    if place is None:
+        return Header(unique_names([""] * width), False, 0)
+    below = [sample[row] for row in filled if row > place]
+    return Header(unique_names(_widened(sample[place], below)), True, place + 1)
+
+
+def _widened(names: list[str], rows: list[list[str]]) -> list[str]:
+    """With a blank for each column that the header omits. Commas in a text make no column."""
+    widths = Counter(len(row) for row in rows if len(row) > len(names))
+    width, count = max(widths.items(), key=lambda item: item[1], default=(0, 0))
+    wide = [row for row in rows if len(row) == width]
+    if count < 3:
+        return names
+    says, unnamed = read_names(names), [""] * (width - len(names))
+    numbered = all(row[0] == str(number) for number, row in enumerate(rows, 1))
+    if numbered and count == len(rows) and says[0].role not in ("id", "other", "count"):
+        # R leaves the column of row numbers out of the header.
+        return ["", *names, *unnamed[1:]]
+    text = next((place for place, name in enumerate(says) if name.is_text), len(names) - 1)
+    words = {
+        row[text + 1] for row in wide if not (row[text + 1].isascii() or is_value(row[text + 1]))
+    }
+    more_text = len(words) > count / 2 and not any(n.role == "user" for n in says[text + 1 :])
+    if count == len(rows) and not more_text:
+        return names + unnamed
+    values = sum(bool(row[-1]) and is_value(row[-1]) for row in wide)
+    return names + unnamed if text == len(names) - 1 and values > 0.8 * count else names
+
+
+def _named_row(sample: list[list[str]], filled: list[int], expected: Sequence[str]) -> int | None:
+    best, most, records = None, 0, 0
+    wanted = {name.casefold() for name in expected if not name.isdigit()}
+    for place in filled[:_HEADER_SEARCH_ROWS]:
+        cells = [cell for cell in sample[place] if cell]
+        roles = read_names([cell for cell in cells if not is_value(cell)])
+        known = sum(name.exact for name in roles) + 2 * sum(c.casefold() in wanted for c in cells)
+        has_text = any(n.is_text for n in roles) or any(c.casefold() in wanted for c in cells)
+        # A review may say just `评论`, but then a rating or a date stands beside it.
+        has_text &= place == filled[0] or known > 1 or len(roles) == len(cells)
+        # One cell alone is a header only at the very top: further down it is a short review.
+        may_name = len(cells) > 1 or place == filled[0]
+        only_names = len(roles) == len(cells) > 1 and known > 1
+        # `热门短评` is no exact name, but a whole first row of such words is no review.
+        hints = (
+            place == filled[0]
+            and _only_hints(cells)
+            and not any(map(_only_hints, sample[place + 1 :][:9]))
+        )
+        if may_name and (has_text or only_names or hints) and known + hints > most:
+            best, most = place, known + hints
+        elif len(cells) > 1 and any(map(is_value, cells)):
+            records += 1
+            if records > 4:
+                break
+    return best
+
+
+def _only_hints(cells: list[str]) -> bool:
+    roles = [name.role for name in read_names(cells)]
+    return len(cells) > 1 and all(roles) and "text" in roles and max(map(len, cells)) < 20
+
+
+def _row_unlike_the_rest(sample: list[list[str]], filled: list[int], width: int) -> int | None:
+    """A first full row with words above columns of numbers, dates or ratings."""
+    full = [place for place in filled if sum(map(bool, sample[place])) > max(1, width / 2)]
+    if len(full) < 2:
+        return None
+    first = sample[full[0]]
+    if first in ([*map(str, range(width))], ["", *map(str, range(width - 1))]):
+        return full[0]
+    columns = zip(*(sample[place] for place in full[1:]), strict=False)
+    tops = [
+        top
+        for top, column in zip(first, columns, strict=False)
+        if top and any(column) and sum(map(is_value, filter(None, column))) > 0.8 * len(column)
+    ]
+    is_prose = any(SENTENCE_MARK.search(cell) and not cell.isascii() for cell in first)
+    has_values = any(is_value(cell) for cell in first if cell not in ("", "0"))
+    return full[0] if tops and not (is_prose or has_values or "0" in tops) else None
+
+
+def is_value(cell: str) -> bool:
+    return read_rating(cell) is not None or is_time(cell)
