@@ -1,6 +1,6 @@
 """A cold run beside one n-gram fit, a run with nothing to do, and 1% more reviews.
 
-python benchmarks/pipeline.py REVIEWS.parquet [--test RATED] [--scale 10 [--one-epoch]]
+python benchmarks/pipeline.py REVIEWS.parquet [--test RATED] [--large MANY.parquet]
 """
 
 import argparse
@@ -83,8 +83,7 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("reviews", help="Parquet with film, text and stars; no three stars")
     options.add_argument("--test", help="rated reviews to score the cold run's model on")
-    options.add_argument("--scale", type=int, help="also run on this many times the reviews")
-    options.add_argument("--one-epoch", action="store_true", help="for both runs of --scale")
+    options.add_argument("--large", help="many more reviews, for a second cold run")
     options.add_argument("--keep", type=Path, help="a new folder to leave the workspaces in")
     arguments = options.parse_args()
     reviews = pd.read_parquet(arguments.reviews, columns=["film", "text", "stars"])
@@ -95,15 +94,13 @@ def main() -> None:
         if arguments.test:
             print(command("evaluate", arguments.test, "--model", cold.result["model"]).result)
         reruns(reviews, folder / "cold", cold)
-        if arguments.scale:
-            brief = ["--set=train.epochs=1", "--set=vectors.epochs=1"] * arguments.one_epoch
-            if brief:
-                cold = cold_run(reviews, folder / "small", *brief)
-            many = recombined(reviews, arguments.scale * len(reviews))
-            large = cold_run(many, folder / "large", *brief)
+        if arguments.large:
+            many = pd.read_parquet(arguments.large, columns=["film", "text", "stars"])
+            large = cold_run(many, folder / "large")
             print(
-                f"{arguments.scale} times the reviews: {large.seconds / cold.seconds:.1f}x the "
-                f"time, {large.cpu_seconds / cold.cpu_seconds:.1f}x the CPU"
+                f"{len(many) / len(reviews):.1f} times the reviews: "
+                f"{large.seconds / cold.seconds:.1f}x the time, "
+                f"{large.cpu_seconds / cold.cpu_seconds:.1f}x the CPU"
             )
 
 

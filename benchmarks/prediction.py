@@ -15,6 +15,8 @@ from snownlp import SnowNLP
 from transformers import BertModel, BertTokenizerFast
 
 import yingping
+from yingping.analysis import analyse
+from yingping.training import has_bfloat16
 
 ENCODER = "google-bert/bert-base-chinese"
 ROUNDS = 3
@@ -33,12 +35,14 @@ def throughput(texts: list[str]) -> None:
     torch.set_num_threads(1)
     model = yingping.load()
     tokenizer, bert = BertTokenizerFast.from_pretrained(ENCODER), BertModel.from_pretrained(ENCODER)
+    # At its best: bfloat16 is several times as fast on a CPU that has it.
+    bert.to(torch.bfloat16 if has_bfloat16(torch.device("cpu")) else torch.float32)
 
     @torch.inference_mode()
     def with_bert(sample: list[str]) -> None:
         # Small batches of like length, so that BERT spends little on padding.
-        for start in range(0, len(sample), 4):
-            batch = sample[start : start + 4]
+        for start in range(0, len(sample), 8):
+            batch = sample[start : start + 8]
             bert(**tokenizer(batch, padding=True, truncation=True, return_tensors="pt"))
 
     def spread(count: int) -> list[str]:
@@ -48,17 +52,19 @@ def throughput(texts: list[str]) -> None:
 
     peers = {
         "yingping": (model.predict, texts),
+        "yingping with opinions": (partial(analyse, model), texts),
         "SnowNLP": (lambda sample: [SnowNLP(text).sentiments for text in sample], spread(200)),
-        "bert-base-chinese": (with_bert, spread(48)),
+        "bert-base-chinese": (with_bert, spread(96)),
     }
     rates = dict.fromkeys(peers, 0.0)
     for _ in range(ROUNDS):
         for name, (predict, sample) in peers.items():
             rates[name] = max(rates[name], len(sample) / seconds(partial(predict, sample)))
     for name, rate in rates.items():
-        print(f"{name}: {rate:,.1f} reviews/s; yingping is {rates['yingping'] / rate:.1f}x")
+        print(f"{name}: {rate:,.1f} reviews/s, {rate / rates['SnowNLP']:.2f}x SnowNLP")
+    print(f"yingping is {rates['yingping'] / rates['bert-base-chinese']:.0f}x {bert.dtype} BERT")
 
 
 if __name__ == "__main__":
     start_up()
-    throughput(pd.read_parquet(sys.argv[1]).text.tolist())
+    throughput(pd.read_parquet(sys.argv[1]).text.sample(3000, random_state=0).tolist())
