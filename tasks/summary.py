@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from storage.theme_settings import SummarySettings, by_name
+from storage.theme_settings import by_name
 from storage.workspace import Workspace
 from tasks.outputs.scores import ScoredStore, scored_reviews
 from yingping.douban.addresses import film_in_url
@@ -37,14 +37,14 @@ def summaries(store: ScoredStore, films: str | Sequence[str] = ()) -> list[FilmS
 
 
 def collection_of(store: ScoredStore) -> Collection:
-    snapshot, settings = store.snapshot, getattr(store.settings, "summary", SummarySettings())
+    snapshot, settings = store.snapshot, store.settings.summary
     return Collection(
         Reviews(store.table),
         ErrorProfile.of(store.record),
         store.aspects,
         snapshot.titles,
         snapshot.shares,
-        getattr(snapshot, "people", {}),
+        snapshot.people,
         by_name(settings.nicknames),
         by_name(settings.themes),
     )

@@ -10,7 +10,6 @@ from yingping.corpus.labels import NO_LABEL
 from yingping.summary.aspects import FilmOpinions, Headlines, headlines
 from yingping.summary.collection import Collection
 from yingping.summary.passages import Passages
-from yingping.summary.periods import Periods, choose_periods
 from yingping.summary.quotations import Quotation, quotations
 from yingping.summary.repeats import Repeat, find_repeats
 from yingping.summary.shares import (
@@ -149,10 +148,6 @@ class FilmSummary:
         """The most mentioned first."""
         return self._talk.people
 
-    def topic_of(self, name: str, terms: Sequence[str]) -> Topic:
-        """A theme of the caller's own."""
-        return self._talk.topic_of(name, terms)
-
     def reasons(self, person: Topic) -> list[Topic]:
         """What a person is praised or blamed for: the person's mentions, by what stands beside."""
         return self._talk.reasons(person)
@@ -176,11 +171,6 @@ class FilmSummary:
         days = self._reviews.time[self.rows].astype("datetime64[D]")
         days = days[~np.isnat(days)]
         return (len(days), str(days.min()), str(days.max())) if len(days) else None
-
-    @cached_property
-    def periods(self) -> Periods | None:
-        """Their members are places in `counted`."""
-        return choose_periods(self._reviews.time[self.counted])
 
     @cached_property
     def disagreeing(self) -> Integers:

@@ -12,6 +12,7 @@ from yingping.text.clauses import clause_spans
 
 _SHORTEST, _IDEAL, _LONGEST = 10, 18, 70
 _SENTENCE_END = re.compile(r"[。！!？?；;\n\r]")
+_LEADING = re.compile(r"(?:(?:\d[.:：、）)](?!\d)|[①-⑩/|]|(?i:ps)[:：.]|但是|而且|然而)\s*)+")
 _TRAILING = ",，、；;：: \t\n\r"
 # Marks of irony and of rhetorical questions.
 _MAY_BE_A_JIBE = re.compile(r"[?？]|狗头|doge|呵呵|微笑[]）)]|🙂|🙃|😅|🐶|反话|反讽|误[）)]|bushi")
@@ -30,8 +31,7 @@ class Quotation:
 
 
 def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> list[Quotation]:
-    own = mentions.on(side)
-    own = own[_agrees(reviews, own.review, side)]
+    own = mentions[(mentions.side == side) & _agrees(reviews, mentions.review, side)]
     lengths = own.passage_end - own.passage_start
     merit = (
         4 * own.confidence
@@ -66,6 +66,8 @@ def _widened(text: str, start: int, end: int, term: tuple[int, int]) -> tuple[in
     for first, last in spans:
         if first == end and end - start < _SHORTEST and not _SENTENCE_END.search(text, start, end):
             end = last
+    if lead := _LEADING.match(text, start, term[0]):
+        start = lead.end()
     if end - start > _LONGEST:
         start = max(start, min(term[0] - _LONGEST // 3, end - _LONGEST))
         end = min(end, max(start + _LONGEST, term[1]))

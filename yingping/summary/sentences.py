@@ -25,7 +25,7 @@ def _on_the_sample(film: FilmSummary, language: str) -> Iterator[str]:
             "reviews_dated", title=title, count=count, first=film.dates[1], last=film.dates[2]
         )
     else:
-        yield say("reviews", title=title, count=count)
+        yield say("one_review" if count == 1 else "reviews", title=title, count=count)
     copies, texts = sum(each.copies for each in film.repeats), len(film.repeats)
     if copies and copies >= min(_NOTABLE_SHARE * count, _NOTABLE_COPIES):
         yield say("repeats" if texts > 1 else "one_repeat", count=copies, texts=texts)

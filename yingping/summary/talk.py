@@ -1,12 +1,12 @@
 """A film's themes and people, with the side that each mention takes."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 import numpy as np
 
-from yingping.columns import Integers, bounds_of
+from yingping.columns import Flags, Integers, bounds_of
 from yingping.summary.collection import Collection
 from yingping.summary.passages import Passages
 from yingping.summary.topics import NEITHER, Kind, Topic
@@ -15,7 +15,7 @@ from yingping.themes.candidates import Candidates, find_candidates
 from yingping.themes.people import find_people
 from yingping.themes.subjects import Subject
 from yingping.themes.text import FilmText, Hits
-from yingping.themes.themes import common_hits, find_themes, subject_of
+from yingping.themes.themes import common_hits, find_themes, subject_of, theme_of_common_term
 
 _MOST_REASONS = 3
 _REASONS = (
@@ -45,32 +45,34 @@ class Talk:
         owns = [subject_of(self._text, name, [name, *terms]) for name, terms in lists.items()]
         owns = [each for each in owns if each.terms]
         title = self._collection.titles.get(self._film or "", self._film or "")
-        found = find_themes(self._candidates, [*self._people, *owns], title, self._fewest)
+        taken = [*self._people, *owns]
+        found = find_themes(self._candidates, self._common, taken, title, self._fewest)
         return self._topics("theme", [*owns, *islice(found, most)])
-
-    def topic_of(self, name: str, terms: Sequence[str]) -> Topic:
-        return self._topics("theme", [subject_of(self._text, name, terms)])[0]
 
     def reasons(self, person: Topic) -> list[Topic]:
         own = person.mentions[person.mentions.side != NEITHER]
-        clauses, reasons = self._passages.holding(own.review, own.start), []
-        for theme, has in self._clauses_by_reason.items():
-            if (mentions := own[has[clauses]]) and len(mentions) >= min(self._fewest - 1, 2):
-                known = synonyms()[theme]
-                reasons.append(Topic("theme", known.names[0], [], mentions, known.english))
-        return sorted(reasons, key=lambda reason: -len(reason.mentions))[:_MOST_REASONS]
+        has = self._themes_of_clauses[self._passages.holding(own.review, own.start)]
+        counts, reasons = has.sum(axis=0), []
+        for at in np.argsort(-counts, kind="stable")[:_MOST_REASONS].tolist():
+            if counts[at] >= min(self._fewest - 1, 2):
+                known = synonyms()[_reasons()[at]]
+                reasons.append(Topic("theme", known.names[0], [], own[has[:, at]], known.english))
+        return reasons
 
     @cached_property
-    def _clauses_by_reason(self) -> dict[int, np.ndarray]:
-        hits, themes = common_hits(self._text)
+    def _themes_of_clauses(self) -> Flags:
+        """[clause, reason]"""
+        hits = self._common
         rows = self._rows[self._text.review_at(hits.start)]
         clauses = self._passages.holding(rows, self._text.as_typed(hits)[0])
-        size = len(self._passages.review)
-        return {
-            theme: np.bincount(clauses[themes == theme], minlength=size) > 0
-            for theme, known in enumerate(synonyms())
-            if known.english in _REASONS
-        }
+        places, reasons = np.nonzero(theme_of_common_term()[hits.term, None] == _reasons())
+        has = np.zeros((len(self._passages.review), len(_reasons())), bool)
+        has[clauses[places], reasons] = True
+        return has
+
+    @cached_property
+    def _common(self) -> Hits:
+        return common_hits(self._text)
 
     @cached_property
     def _candidates(self) -> Candidates:
@@ -79,7 +81,7 @@ class Talk:
     @cached_property
     def _people(self) -> list[Subject]:
         credits = self._collection.credits.get(self._film or "", ())
-        return find_people(self._candidates, credits, self._collection.nicknames)
+        return find_people(self._candidates, credits, self._collection.nicknames, self._fewest)
 
     def _topics(self, kind: Kind, subjects: Sequence[Subject]) -> list[Topic]:
         hits = Hits.join([each.hits for each in subjects])
@@ -90,3 +92,8 @@ class Talk:
             Topic(kind, each.name, each.terms, mentions[start:end].once_each(), each.english)
             for each, start, end in zip(subjects, bounds[:-1], bounds[1:], strict=True)
         ]
+
+
+@cache
+def _reasons() -> Integers:
+    return np.flatnonzero([each.english in _REASONS for each in synonyms()])

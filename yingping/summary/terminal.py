@@ -74,17 +74,16 @@ def _aspects(film: FilmSummary, language: str) -> Rows:
 
 
 def _quotations(film: FilmSummary, language: str) -> Rows:
-    rows = [[phrase("quotations_heading", language), ""]]
+    rows, quoted = [[phrase("quotations_heading", language), ""]], set()
     for each in [*film.themes[:_QUOTED], *film.people[:2]]:
-        sides = ((PRAISE, "+", each.praise), (BLAME, "-", each.blame))
-        quoted = [
-            f"{sign} {quotation.text}"
+        name = each.name
+        for side, sign, count in ((PRAISE, "+", each.praise), (BLAME, "-", each.blame)):
             # A side that hardly anyone takes is not typical.
-            for side, sign, count in sides
-            if 5 * count >= each.praise + each.blame
-            for quotation in film.quotations(each, side, 1)
-        ]
-        rows += [["" if place else each.name, text] for place, text in enumerate(quoted)]
+            found = film.quotations(each, side, 3) if 5 * count >= each.praise + each.blame else []
+            for text in [own.text for own in found if own.text not in quoted][:1]:
+                rows.append([name, f"{sign} {text}"])
+                quoted.add(text)
+                name = ""
     return rows
 
 

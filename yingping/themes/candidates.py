@@ -12,7 +12,7 @@ from yingping.themes.text import FilmText, Hits
 
 _LEAST_LIFT = 3
 _LEAST_SURPRISE = 4
-_MOST_CANDIDATES = 400
+_MOST_CANDIDATES = 300
 _IN_TITLE_MARKS = 0.15
 # A phrase that has one neighbour this often is a piece of a longer one, as 烊千玺 is.
 _BOUND = 0.8

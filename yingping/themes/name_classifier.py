@@ -1,6 +1,7 @@
 """Whether a phrase is a name, by a logistic regression on its spelling and its neighbours."""
 
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -20,7 +21,19 @@ _SURNAMES = (
     "邵万钱严戴莫孔向汤常温康施文牛樊葛邢安齐易乔伍庞颜倪庄聂章鲁岳翟殷詹耿关焦俞左柳甘包宁舒阮"
     "柯梅童毕季裴霍苗曲辛管佟屈鹿滕娄巩甄古洪麦仇成路乌忻饶"
 )
-_DOUBLE_SURNAMES = ("欧阳", "司马", "上官", "诸葛", "慕容", "独孤", "令狐", "司徒", "南宫", "夏侯", "西门")
+_DOUBLE_SURNAMES = (
+    "欧阳",
+    "司马",
+    "上官",
+    "诸葛",
+    "慕容",
+    "独孤",
+    "令狐",
+    "司徒",
+    "南宫",
+    "夏侯",
+    "西门",
+)
 
 
 def is_chinese(name: str) -> bool:
@@ -60,15 +73,15 @@ def name_features(candidates: Candidates) -> sparse.csr_array:
     lifts = np.log2(candidates.lift).astype(int).tolist()
     spellings = list(map(_spelling, candidates.terms, candidates.words, lifts))
     rows = np.repeat(np.arange(size), list(map(len, spellings)))
-    keys = np.array([word_key(each) for own in spellings for each in own], np.int64)
+    keys = np.fromiter(chain.from_iterable(spellings), np.int64)
     return context + 0.5 * _matrix(rows, keys, size)
 
 
-def _spelling(term: str, words: list[str], lift: int) -> list[str]:
+def _spelling(term: str, words: list[str], lift: int) -> list[int]:
     tags = [parts_of_speech().get(word, "?") + "1" * (len(word) == 1) for word in words]
     shape = "latin" if term.isascii() else str(min(len(term), 6))
     letters = [term[-1] + "$", term[-2:] + "$", term] if term.isascii() else list(term)
-    return [
+    features = [
         "bias",
         f"shape {shape}",
         f"lift {lift}",
@@ -82,6 +95,7 @@ def _spelling(term: str, words: list[str], lift: int) -> list[str]:
         *[f"surname {is_chinese(term)} {shape} {term in parts_of_speech()}"] * 2,
         *letters,
     ]
+    return list(map(word_key, features))
 
 
 def _matrix(rows: Integers, keys: Integers, size: int) -> sparse.csr_array:

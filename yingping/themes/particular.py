@@ -20,6 +20,7 @@ _LEAST_LIFT = 6
 _HIGH_LIFT, _WIDE_SHARE = 10, 0.04
 _LIFT_IF_LATIN = 50
 _SHORTEST_LINE = 6
+_MOST_TERMS = 100
 _JOINING = "和与跟及把给让对从比像为到有没不最太更"
 _RATING = re.compile(r"^\d|[\d一二两三四五半颗]星|[\d一两]分$")
 _COMPARING = [ord(each) for each in "比像和跟与版如敬起到抄仿"]
@@ -43,7 +44,7 @@ def particular_themes(candidates: Candidates, is_taken: Flags, title: str) -> li
         and not any(_is_of_title(term, part) for part in parts)
         and (is_title[row] or _names_something(candidates, row, uses))
     ]
-    return _group(candidates, rows, is_title)
+    return _group(candidates, rows[:_MOST_TERMS], is_title.tolist())
 
 
 def _is_of_title(term: str, title: str) -> bool:
@@ -75,15 +76,15 @@ def _names_something(candidates: Candidates, row: int, uses: Counter[str]) -> bo
         return tags[0].startswith(_NOUNS + _VERBS_AND_ADJECTIVES * bool(stands_out))
     if words[0] in _JOINING or words[-1] in _JOINING:
         return False
-    # 命运博士 may hold a plain word, for it has most of that word's uses. 特效不错 may not.
-    plain = [word for word in words if word in vague or word in common_terms()]
-    if any(2 * candidates.uses[row] < uses[word] for word in plain):
-        return False
     is_compound = all(tag.startswith(_NOUNS) for tag in tags)
+    # 命运博士 may hold a plain word, for it has most of that word's uses. 特效不错 may not.
+    if plain := [word for word in words if word in vague or word in common_terms()]:
+        has_most = all(2 * candidates.uses[row] >= uses[word] for word in plain)
+        return is_compound and has_most and len(plain) < len(words)
     return bool(is_compound or stands_out or len(term) >= _SHORTEST_LINE)
 
 
-def _group(candidates: Candidates, rows: list[int], is_title: Flags) -> list[list[int]]:
+def _group(candidates: Candidates, rows: list[int], is_title: list[bool]) -> list[list[int]]:
     """Each joins the first commoner term that it shares its spelling or its reviews with."""
     are_together = _are_together(candidates, rows)
     groups: dict[int, list[int]] = {}

@@ -8,12 +8,12 @@ import numpy as np
 
 from yingping.text.tokenizer import parts_of_speech
 from yingping.themes.candidates import Candidates
-from yingping.themes.names import found_names, known_nicknames
 from yingping.themes.name_classifier import is_chinese
+from yingping.themes.names import found_names, known_nicknames
 from yingping.themes.subjects import Subject, as_term, used_terms
 from yingping.themes.text import Terms
 
-_MOST_PEOPLE = 30
+_MOST_PEOPLE = 20
 _DOMINANT = 0.7
 _DOTS = "[·•・.]"
 _BY_SURNAME = ("{}导", "老{}", "{}老师")
@@ -29,7 +29,10 @@ class _Person:
 
 
 def find_people(
-    candidates: Candidates, credits: Sequence[str], nicknames: Mapping[str, Sequence[str]]
+    candidates: Candidates,
+    credits: Sequence[str],
+    nicknames: Mapping[str, Sequence[str]],
+    fewest_reviews: int,
 ) -> list[Subject]:
     """The most mentioned first. `credits` are the names on the film's page."""
     text = candidates.text
@@ -50,8 +53,9 @@ def find_people(
     owner = np.array(list(owners.values()), int)[hits.term]
     reviews = text.count_reviews(owner, hits.start, len(people))
     subjects = []
-    for at in np.argsort(-reviews, kind="stable")[:_MOST_PEOPLE].tolist():
-        if reviews[at] >= (1 if people[at].given_name else 2):
+    for place, at in enumerate(np.argsort(-reviews, kind="stable").tolist()):
+        is_notable = place < _MOST_PEOPLE and reviews[at] >= fewest_reviews
+        if is_notable or (reviews[at] and people[at].given_name):
             uses = used_terms(text, own := hits[owner == at])
             subjects.append(Subject(_name(people[at], uses), list(uses), own))
     return subjects

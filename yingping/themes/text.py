@@ -15,7 +15,7 @@ Hashes = NDArray[np.uint64]
 # The bundled counts are stored by these hashes, so they depend on this exact value.
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 1 << 64)
-_OPENINGS = 1 << 18
+_OPENINGS, _SHIFT = 1 << 16, np.uint64(48)
 _LONGEST_TITLE = 20
 
 
@@ -60,13 +60,15 @@ def hashes_of(terms: Sequence[str]) -> Hashes:
 
 
 class Terms:
-    """Normalised terms, ready to be looked for."""
+    """Normalised terms, with two tables of flags that rule out most places at a glance."""
 
     def __init__(self, terms: Sequence[str]) -> None:
         self.terms = terms
         self.given_hashes = hashes = hashes_of(terms)
         self.order = np.argsort(hashes, kind="stable")
         self.hashes = hashes[self.order]
+        self.buckets = np.zeros(_OPENINGS, bool)
+        self.buckets[hashes >> _SHIFT] = True
         self.lengths = sorted(set(map(len, terms)))
         self.single = [ord(term) for term in terms if len(term) == 1]
         pairs = Characters("".join(term[:2] for term in terms if len(term) > 1)).points
@@ -103,12 +105,11 @@ class FilmText(Characters):
     def __init__(self, words: Words, typed: Sequence[str] = ()) -> None:
         """`typed` has the reviews as they were written."""
         self._typed = typed
-        spelled = words.word.tolist()
-        super().__init__("".join(spelled))
+        super().__init__("".join(np.array(words.word.distinct, object)[words.word.codes].tolist()))
         self.words = words
-        self.edges = bounds_of(np.fromiter(map(len, spelled), np.int64, len(spelled)))
+        self.edges = bounds_of(words.word.map(len, np.int64))
         """Word `i` runs from character `edges[i]` to `edges[i + 1]`."""
-        self.word_at = np.repeat(np.arange(len(spelled)), np.diff(self.edges))
+        self.word_at = np.repeat(np.arange(len(words.start)), np.diff(self.edges))
         self.review_of_word = words.per_item(np.arange(len(words)))
 
     def review_at(self, places: Integers) -> Integers:
@@ -124,7 +125,9 @@ class FilmText(Characters):
         places, parts = np.flatnonzero(may_open), []
         for length in terms.lengths:
             starts = places[places + length <= len(self.points)]
-            rows = find(terms.hashes, self.hashes(starts, starts + length))
+            hashes = self.hashes(starts, starts + length)
+            is_likely = terms.buckets[hashes >> _SHIFT]
+            starts, rows = starts[is_likely], find(terms.hashes, hashes[is_likely])
             starts = starts[rows >= 0]
             parts.append(Hits(terms.order[rows[rows >= 0]], starts, starts + length))
         hits = Hits.join(parts)

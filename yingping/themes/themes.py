@@ -22,7 +22,7 @@ _NAMING_SHARE = 0.25
 
 
 def find_themes(
-    candidates: Candidates, taken: Sequence[Subject], title: str, fewest_reviews: int
+    candidates: Candidates, common: Hits, taken: Sequence[Subject], title: str, fewest_reviews: int
 ) -> Iterator[Subject]:
     """The most notable first. None uses the words of `taken`: people, and the user's own themes."""
     text, found, known = candidates.text, candidates.hits, len(synonyms())
@@ -31,14 +31,13 @@ def find_themes(
     groups = particular_themes(candidates, is_taken, title)
     terms = [candidates.terms[row] for group in groups for row in group]
 
-    common, particular = text.search(_common()), text.search(Terms(terms))
-    common = common[~text.is_in_title(common.start)]
+    particular = text.search(Terms(terms))
     particular = Hits(particular.term + len(common_terms()), particular.start, particular.end)
     hits = Hits.join([common, particular]).outermost()
     hits = hits[~is_covered[hits.start]]
     size = known + len(groups)
     theme_of_term = np.repeat(np.arange(known, size), list(map(len, groups)))
-    theme_of_term = np.append(_theme_of_common_term(), theme_of_term)
+    theme_of_term = np.append(theme_of_common_term(), theme_of_term)
     theme_of_term = _joined(np.bincount(theme_of_term[hits.term], minlength=size))[theme_of_term]
     theme = theme_of_term[hits.term]
 
@@ -59,10 +58,10 @@ def subject_of(text: FilmText, name: str, terms: Sequence[str]) -> Subject:
     return Subject(name, list(used_terms(text, hits)), hits)
 
 
-def common_hits(text: FilmText) -> tuple[Hits, Integers]:
-    """Where the bundled synonyms stand, and each one's place in `synonyms()`."""
+def common_hits(text: FilmText) -> Hits:
+    """Where the bundled synonyms stand."""
     hits = text.search(_common()).outermost()
-    return hits, _theme_of_common_term()[hits.term]
+    return hits[~text.is_in_title(hits.start)]
 
 
 def _joined(uses: Integers) -> Integers:
@@ -94,7 +93,7 @@ def _named(text: FilmText, theme: int, hits: Hits, titles: list[str]) -> Subject
 
 
 @cache
-def _theme_of_common_term() -> Integers:
+def theme_of_common_term() -> Integers:
     return np.array(list(common_terms().values()))
 
 

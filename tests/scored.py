@@ -1,0 +1,83 @@
+"""Reviews with invented scores, so that a test of summaries rests on no model."""
+
+import random
+
+import numpy as np
+import pyarrow as pa
+
+from yingping.analysis import SCHEMA
+from yingping.summary.collection import Collection
+from yingping.summary.film import FilmSummary
+from yingping.summary.from_words import ErrorProfile
+from yingping.summary.reviews import FACTS, Reviews
+from yingping.text.clauses import clause_spans
+from yingping.text.normalise import normalise
+from yingping.text.words import Segmenter
+
+PRAISE, BLAME = ("精彩", "炸裂", "真好"), ("糟糕", "拖沓", "真差")
+ASPECTS = {"剧情": "story", "结局": "ending", "画面": "visuals", "演技": "acting", "电影": "other"}
+SCORES = {"recall": 0.87, "specificity": 0.85, "n": 2000}
+_FILLING = (
+    "今天 时候 朋友 感觉 时间 影院 觉得 知道 生活 大家 现在 电影 片子 地方 东西 事情 看完 开始"
+)
+
+
+def filler(count, seed=0):
+    """Short texts about nothing."""
+    chance = random.Random(seed)
+    return ["，".join(chance.sample(_FILLING.split(), 3)) for _ in range(count)]
+
+
+def _lean(text):
+    return any(word in text for word in PRAISE) - any(word in text for word in BLAME)
+
+
+def _opinions(text):
+    return [
+        {
+            "aspect": aspect,
+            "sentiment": "positive" if word in PRAISE else "negative",
+            "degree": "plain",
+            "target_term": target,
+            "opinion_term": word,
+            "target_start": at,
+            "target_end": at + 2,
+            "opinion_start": at + 2,
+            "opinion_end": at + 4,
+            "confidence": 0.9,
+        }
+        for target, aspect in ASPECTS.items()
+        for word in PRAISE + BLAME
+        if (at := text.find(target + word)) >= 0
+    ]
+
+
+def scored(reviews):
+    """From texts or records. A record's `p_positive` or `trained_on` overrides the invented one."""
+    reviews = [{"text": each} if isinstance(each, str) else each for each in reviews]
+    words = Segmenter().cut([normalise(each["text"]) for each in reviews])
+    sides = {1: [0.01, 0.01, 0.97, 0.01], -1: [0.97, 0.01, 0.01, 0.01], 0: [0.01, 0.01, 0.01, 0.97]}
+    rows = []
+    for at, review in enumerate(reviews):
+        text, own = review["text"], words.text(at)
+        chance = review.get("p_positive", 0.51 + 0.45 * _lean(text))
+        cut = zip(own.word.tolist(), own.start.tolist(), own.end.tolist(), strict=True)
+        row = {
+            "p_positive": chance,
+            "p_stars": np.array([1 - chance, 1 - chance, 0.5, chance, chance]) * 0.4,
+            "trained_on": False,
+            "clauses": [(a, b, sides[_lean(text[a:b])]) for a, b in clause_spans(text)],
+            "words": list(cut),
+            "opinions": _opinions(text),
+        }
+        rows.append(row | review)
+    schema = pa.schema([*SCHEMA, ("text", pa.string()), *FACTS.items()])
+    return pa.Table.from_pylist(rows, schema)
+
+
+def collection(reviews, **more):
+    return Collection(Reviews(scored(reviews)), ErrorProfile.of_scores(SCORES), **more)
+
+
+def film(reviews, key=None, **more):
+    return FilmSummary(collection(reviews, **more), key)

@@ -1,0 +1,79 @@
+from tests.scored import filler, film
+
+
+def reviews(counts):
+    """Each text so many times, with other words around it, among reviews of nothing."""
+    texts = [text for text, count in counts.items() for _ in range(count)]
+    around = zip(filler(len(texts), 1), texts, filler(len(texts), 2), strict=True)
+    return [f"{before}。{text}。{after}" for before, text, after in around] + filler(100)
+
+
+def by_name(topics):
+    return {each.name: each for each in topics}
+
+
+def test_synonyms_make_one_theme_named_by_the_commonest():
+    found = film(reviews({"原著真好": 9, "小说真好": 4, "改编糟糕": 5, "没读原作": 2}))
+    theme = found.themes[0]
+    assert (theme.name, theme.english) == ("原著", "the source")
+    assert theme.terms == ["原著", "改编", "小说", "原作"]
+    assert (theme.reviews, theme.praise, theme.blame) == (20, 13, 5)
+
+
+def test_a_theme_on_no_list_is_found_in_one_film_alone():
+    found = film(reviews({"灯塔真好": 6, "那座灯塔": 6, "灯塔糟糕": 3, "烂片": 20, "一星": 20}))
+    assert [(each.name, each.reviews) for each in found.themes] == [("灯塔", 15)]
+
+
+def test_a_mention_takes_the_side_of_its_passage_and_not_of_its_review():
+    mixed = [{"text": text, "stars": 3} for text in reviews({"特效精彩，配乐糟糕": 10})]
+    themes = by_name(film(mixed).themes)
+    assert (themes["特效"].praise, themes["特效"].blame) == (10, 0)
+    assert (themes["配乐"].praise, themes["配乐"].blame) == (0, 10)
+
+
+def test_another_film_is_a_theme_and_the_films_own_title_is_not():
+    texts = reviews(
+        {"比《雾港迷踪》差": 5, "像雾港迷踪那样": 5, "《白鹭洲头》来了": 6, "看白鹭洲头": 6}
+    )
+    titled = [{"text": text, "film": "1"} for text in texts]
+    for found in (film(titled, "1", titles={"1": "白鹭洲头 Egret Isle"}), film(texts)):
+        assert [(each.name, each.reviews) for each in found.themes] == [("《雾港迷踪》", 10)]
+
+
+def test_a_users_theme_comes_first_and_takes_its_terms_from_the_others():
+    texts = reviews({"特效精彩": 20, "票太貴了": 1, "建模糟糕": 2})
+    found = film(texts, own_themes={"花费": ["太贵", "建模"], "无人提及": ["爆米花"]})
+    assert [(each.name, each.reviews) for each in found.themes] == [("花费", 3), ("特效", 20)]
+
+
+def test_a_person_is_counted_under_every_name_and_is_no_theme():
+    found = film(reviews({"达叔演技炸裂": 6, "怀念吴孟达": 4, "吴孟达真好": 2}))
+    [person] = found.people
+    assert (person.name, person.reviews, person.praise) == ("吴孟达", 12, 8)
+    assert [(each.name, each.praise) for each in found.reasons(person)] == [("演技", 6)]
+    assert list(by_name(found.themes)) == ["演技"]
+
+
+def test_an_unknown_name_is_found_with_its_short_forms():
+    counts = {"韩沐岚演得真好": 4, "喜欢韩沐岚的表演": 4, "女主韩沐岚": 3, "韩导": 1, "沐岚加油": 1}
+    assert [(each.name, each.reviews) for each in film(reviews(counts)).people] == [("韩沐岚", 13)]
+
+
+def test_a_name_in_a_title_or_in_a_list_is_not_confused():
+    found = film(reviews({"王家卫·梁朝伟": 3, "王家卫真好": 5, "看梁朝伟": 4, "《寻找周星驰》": 6}))
+    assert {each.name: each.reviews for each in found.people} == {"王家卫": 8, "梁朝伟": 7}
+
+
+def test_the_films_page_and_the_user_add_names():
+    texts = reviews({"罗宾斯真好": 1, "大头糟糕": 1, "路远舟": 1})
+    found = film(
+        [{"text": text, "film": "1"} for text in texts],
+        "1",
+        credits={"1": ["蒂姆·罗宾斯", "路远舟", "无人提起"]},
+        nicknames={"路远舟": ["大头"]},
+    )
+    assert [(each.name, each.reviews) for each in found.people] == [
+        ("路远舟", 2),
+        ("蒂姆·罗宾斯", 1),
+    ]
