@@ -134,7 +134,7 @@ class Walk:
                     continue
                 self._just_capped = None
                 if page.people:
-                    self._notes.people[film] = page.people
+                    self._notes.add_people(film, page.people)
                 if title := next(iter(page.titles.values()), None):
                     self._notes.titles.setdefault(film, title)
                 if page.shares:

@@ -72,8 +72,15 @@ class Student(ParserNetwork):
     def read(self, sentences: Sequence[Tokens]) -> Iterator[tuple[list[int], Tensor]]:
         """Makes each distinct word's vector once, and not once in every batch."""
         codes, vectors = self._look_up(sentences)
-        starts = bounds_of(list(map(len, sentences)))
-        for rows in equal_length_batches(sentences, self.words_per_batch):
+        lengths = list(map(len, sentences))
+        batches = list(equal_length_batches(sentences, self.words_per_batch))
+        # With few sentences of each length, one packed pass costs less than a pass for each length.
+        if not self.training and len(batches) > 2 and len(sentences) <= 6 * len(batches):
+            states = self._packed_in_context(vectors[codes].split(lengths))
+            yield from ((rows, states[rows, : lengths[rows[0]]]) for rows in batches)
+            return
+        starts = bounds_of(lengths)
+        for rows in batches:
             places = starts[rows][:, None] + np.arange(len(sentences[rows[0]]))
             yield rows, self._in_context(codes[torch.from_numpy(places)], vectors)
 
@@ -97,6 +104,14 @@ class Student(ParserNetwork):
             update = self.dropout(layer(states)[0])
             states = states + update if depth else update
         return states
+
+    def _packed_in_context(self, sentences: Sequence[Tensor]) -> Tensor:
+        """[sentence, word, width], padded, for sentences of any lengths."""
+        packed = nn.utils.rnn.pack_sequence(list(sentences), enforce_sorted=False)
+        for depth, layer in enumerate(self.layers):
+            update = layer(packed)[0]
+            packed = packed._replace(data=packed.data + update.data) if depth else update
+        return nn.utils.rnn.pad_packed_sequence(packed, batch_first=True)[0]
 
     def _spell(self, word: str) -> tuple[int, ...]:
         if (spelling := self._spellings.get(word)) is None:
