@@ -74,7 +74,7 @@ class DailyShare:
         # The day's own variation, the baseline days', and the baseline's sampling error.
         variance = self._variance * (1 + np.sum((totals / total_before) ** 2)) + 1 / total_before
         usual = (before + 0.5) / (total_before + 1)
-        p_higher = _upper_tail(count, total, usual, max(1 / variance - 1, 1))
+        p_higher = upper_tail(count, total, usual, max(1 / variance - 1, 1))
         spanned = int(np.flatnonzero(totals)[-1]) + 1
         return Shift(count, total, before, total_before, spanned, p_higher)
 
@@ -93,7 +93,7 @@ class DailyShare:
         return float(_VARIATIONS[np.searchsorted(mass, mass[-1] / 2)] ** 2)
 
 
-def _upper_tail(count: int, total: int, mean: float, precision: float) -> float:
+def upper_tail(count: int, total: int, mean: float, precision: float) -> float:
     """The beta-binomial mid-p value, which holds for small days and rare things alike."""
     a, b, k = mean * precision, (1 - mean) * precision, np.arange(count, total + 1)
     ways = gammaln(total + 1) - gammaln(k + 1) - gammaln(total - k + 1)

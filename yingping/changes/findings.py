@@ -1,38 +1,26 @@
-"""The tests of one day: a turn, a surge, a new complaint, a burst of copies, and lesser moves."""
+"""The tests of a film's day: a turn in opinion, a surge of reviews, and a burst of copies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from yingping.changes.daily import FEWEST_ON_A_DAY, WEEK, DailyShare, Shift
+from yingping.changes.daily import WEEK, DailyShare, Shift
 from yingping.changes.timeline import BAD, GOOD, UNKNOWN, Day
-from yingping.columns import Flags, Integers
+from yingping.columns import Integers
 
 _TURN_LEVEL = 0.008
 # Most days are small, so they would give most of the false alerts.
 _SMALL_DAY, _SMALL_DAY_LEVEL = 50, 0.003
 _LEAST_TURN = 0.1
-_RISE_LEVEL = 0.005
+RISE_LEVEL = 0.005
 """For all of a film's topics, or all of its groups of copies, together."""
-_MOVE_LEVEL = 0.05
-_FEWEST_CASES = 5
+FEWEST_CASES = 5
 _FEWEST_IN_A_SURGE = 50
 
 
 @dataclass(frozen=True)
-class Topic:
-    """An aspect, a theme or a person, with the rows of the reviews that speak of it."""
-
-    kind: str
-    name: str
-    mentions: Integers
-    praise: Integers
-    blame: Integers
-
-
-@dataclass(frozen=True)
-class Opinion:
+class Balance:
     """The day's good and bad shares against the days before."""
 
     basis: str
@@ -57,17 +45,17 @@ class Copies:
     groups: int
 
 
-def opinion(day: Day) -> Opinion | None:
+def balance(day: Day) -> Balance | None:
     """By the surest basis that has enough reviews. None if none has."""
     for basis, sides in day.timeline.sides.items():
         known = day.comparable & (sides != UNKNOWN)
         good, bad = (day.share(np.flatnonzero(sides == side), known) for side in (GOOD, BAD))
-        if found := _opinion(basis, good, bad):
+        if found := _balance(basis, good, bad):
             return found
     return None
 
 
-def _opinion(basis: str, good: DailyShare, bad: DailyShare) -> Opinion | None:
+def _balance(basis: str, good: DailyShare, bad: DailyShare) -> Balance | None:
     def direction(age: int, days: int | None) -> int:
         return _direction(good.shift(age, days), bad.shift(age, days))
 
@@ -75,7 +63,7 @@ def _opinion(basis: str, good: DailyShare, bad: DailyShare) -> Opinion | None:
         return None
     turn = _direction(good_shift, bad_shift)
     is_new = bool(turn) and _is_new(lambda age, days: direction(age, days) == turn)
-    return Opinion(basis, good_shift, bad_shift, turn, is_new)
+    return Balance(basis, good_shift, bad_shift, turn, is_new)
 
 
 def _direction(good: Shift | None, bad: Shift | None) -> int:
@@ -110,39 +98,18 @@ def surge(day: Day) -> Surge | None:
     return Surge(count, usual) if count >= max(3 * usual, 2 * week.max()) else None
 
 
-def complaints(day: Day, topics: Sequence[Topic]) -> list[tuple[Topic, Shift]]:
-    """Topics that are blamed at least twice as often as before, the surest first."""
-    complaining = np.zeros(len(day.age), bool)
-    for topic in topics:
-        complaining[topic.blame] = True
-    found = []
-    for topic in topics:
-        shift = _rise(day.share(topic.blame, day.comparable), _RISE_LEVEL / len(topics))
-        if shift and _outgrew_the_rest(day, topic, complaining, shift):
-            found.append((topic, shift))
-    return sorted(found, key=lambda each: each[1].p_value)
-
-
-def _outgrew_the_rest(day: Day, topic: Topic, complaining: Flags, shift: Shift) -> bool:
-    """When opinion falls, every old complaint grows with it. That is the turn, and no news."""
-    totals = day.count(day.comparable & complaining)
-    before = totals[1 : 1 + shift.days_before].sum()
-    part_before = shift.count_before / max(before, 1)
-    return bool(shift.count / totals[0] >= 1.5 * part_before)
-
-
 def copies(day: Day) -> Copies | None:
     """Groups of pasted posts that were far rarer before, or else many small groups at once."""
     dated, group = day.age >= 0, day.timeline.group
     today = np.flatnonzero((day.age == 0) & (group >= 0))
     sizes = np.bincount(group[today])
-    large = np.flatnonzero(sizes >= _FEWEST_CASES)
-    level = _RISE_LEVEL / max(len(large), 1)
+    large = np.flatnonzero(sizes >= FEWEST_CASES)
+    level = RISE_LEVEL / max(len(large), 1)
     bursting = [n for n in large if _is_burst(day.share(day.timeline.repeats[n], dated), level)]
     if not bursting:
         surplus = np.flatnonzero(day.sampled_alike & ~day.voices)
-        shift = _rise(day.share(surplus, day.sampled_alike), _RISE_LEVEL)
-        if not shift or shift.count < 2 * _FEWEST_CASES:
+        shift = sharp_rise(day.share(surplus, day.sampled_alike), RISE_LEVEL)
+        if not shift or shift.count < 2 * FEWEST_CASES:
             return None
         bursting = list(np.flatnonzero(sizes > 1))
     rows = today[np.isin(group[today], bursting)]
@@ -151,42 +118,18 @@ def copies(day: Day) -> Copies | None:
 
 def _is_burst(share: DailyShare, level: float) -> bool:
     if share.shift():
-        return _rise(share, level, least=0) is not None
+        return sharp_rise(share, level, least=0) is not None
     # With too few reviews to test, as on a first day, it is enough that the post is new.
-    return bool(share.counts[0] >= 2 * _FEWEST_CASES and not share.counts[1:].any())
+    return bool(share.counts[0] >= 2 * FEWEST_CASES and not share.counts[1:].any())
 
 
-def _rise(share: DailyShare, level: float, least: float = 0.03) -> Shift | None:
+def sharp_rise(share: DailyShare, level: float, least: float = 0.03) -> Shift | None:
     """The day's shift, if the share has newly doubled, and gained `least`."""
 
     def stands_out(age: int, days: int | None) -> bool:
-        shift = share.shift(age, days) if share.counts[age] >= _FEWEST_CASES else None
+        shift = share.shift(age, days) if share.counts[age] >= FEWEST_CASES else None
         return bool(
             shift and shift.p_higher < level and shift.change >= max(least, shift.share_before)
         )
 
     return share.shift() if stands_out(0, None) and _is_new(stands_out) else None
-
-
-def risen(day: Day, topics: Sequence[Topic]) -> list[tuple[Topic, Shift]]:
-    """Topics that are spoken of half as often again as before, or more."""
-    shifts = ((topic, day.share(topic.mentions, day.comparable)) for topic in topics)
-    found = [
-        (topic, shift)
-        for topic, share in shifts
-        if share.counts[0] >= _FEWEST_CASES and (shift := share.shift())
-        if shift.p_higher < _MOVE_LEVEL / len(topics) and shift.share >= 1.5 * shift.share_before
-    ]
-    return sorted(found, key=lambda each: each[1].p_value)
-
-
-def turned(day: Day, topics: Sequence[Topic]) -> list[tuple[Topic, Shift]]:
-    """Topics whose share of blame, among the opinions on them, has moved."""
-    found = []
-    for topic in topics:
-        praise, blame = (day.count(r[day.comparable[r]]) for r in (topic.praise, topic.blame))
-        if praise[0] + blame[0] >= FEWEST_ON_A_DAY:
-            shift = DailyShare(blame, praise + blame).shift()
-            if shift and shift.p_value < _MOVE_LEVEL / len(topics) / 2:
-                found.append((topic, shift))
-    return sorted(found, key=lambda each: each[1].p_value)

@@ -1,0 +1,95 @@
+"""Aspects, themes and people that are newly blamed, more spoken of, or differently judged."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from yingping.changes.daily import DailyShare, Shift, upper_tail
+from yingping.changes.findings import FEWEST_CASES, RISE_LEVEL, sharp_rise
+from yingping.changes.timeline import Day
+from yingping.columns import Integers
+from yingping.summary.topics import BLAME, PRAISE, Topic
+
+# These moves raise no alert, so they need less proof. It is for all topics together.
+_MOVE_LEVEL = 0.05
+_MOST_LISTED = 3
+_FEWEST_COMPLAINTS_BEFORE = 10
+
+
+@dataclass(frozen=True)
+class Move:
+    topic: Topic
+    shift: Shift
+    rows: Integers
+    """The day's reviews that it rests on."""
+
+
+class TopicsOfDay:
+    """`rows` gives the row, as mentions number them, of each review of the day's timeline."""
+
+    def __init__(self, day: Day, rows: Integers, topics: Sequence[Topic]) -> None:
+        self._day, self._rows, self._topics = day, rows, topics
+        self._totals = day.count(day.comparable)
+
+    def complaints(self) -> list[Move]:
+        """Blamed at least twice as often as before."""
+        blamed = [self._places(topic.mentions.on(BLAME).review) for topic in self._topics]
+        complaining = self._day.count(np.unique(np.concatenate([self._rows[:0], *blamed])))
+        moves = []
+        for topic, places in zip(self._topics, blamed, strict=True):
+            share = DailyShare(self._day.count(places), self._totals)
+            shift = sharp_rise(share, RISE_LEVEL / len(self._topics))
+            if shift and _outgrew_the_rest(shift, complaining):
+                moves.append(self._move(topic, shift, places))
+        return _distinct(moves)
+
+    def risen(self) -> list[Move]:
+        """Spoken of at least half as often again as before."""
+        moves = []
+        for topic in self._topics:
+            places = self._places(topic.rows)
+            share = DailyShare(self._day.count(places), self._totals)
+            shift = share.shift() if share.counts[0] >= FEWEST_CASES else None
+            if shift and self._is_sure(shift.p_higher) and shift.share >= 1.5 * shift.share_before:
+                moves.append(self._move(topic, shift, places))
+        return _distinct(moves)
+
+    def turned(self) -> list[Move]:
+        """With another share of blame among the opinions on them."""
+        moves = []
+        for topic in self._topics:
+            praise, blame = (self._places(topic.mentions.on(s).review) for s in (PRAISE, BLAME))
+            sided = np.concatenate([praise, blame])
+            shift = DailyShare(self._day.count(blame), self._day.count(sided)).shift()
+            if shift and self._is_sure(2 * shift.p_value):
+                moves.append(self._move(topic, shift, sided))
+        return _distinct(moves)
+
+    def _is_sure(self, p_value: float) -> bool:
+        return p_value < _MOVE_LEVEL / len(self._topics)
+
+    def _places(self, rows: Integers) -> Integers:
+        places = np.searchsorted(self._rows, rows)
+        return places[self._day.comparable[places]]
+
+    def _move(self, topic: Topic, shift: Shift, places: Integers) -> Move:
+        return Move(topic, shift, self._rows[places[self._day.age[places] == 0]])
+
+
+def _outgrew_the_rest(shift: Shift, complaining: Integers) -> bool:
+    """When opinion falls, every old complaint grows with it. That is the turn, and no more news."""
+    today, before = int(complaining[0]), int(complaining[1 : 1 + shift.days_before].sum())
+    if before < _FEWEST_COMPLAINTS_BEFORE:
+        return not shift.count_before
+    usual = (shift.count_before + 0.5) / (before + 1)
+    return upper_tail(shift.count, today, usual, before + 1) < RISE_LEVEL
+
+
+def _distinct(moves: Iterable[Move]) -> list[Move]:
+    """The surest few. An aspect and a theme that rest on the same reviews are one piece of news."""
+    kept: list[Move] = []
+    for move in sorted(moves, key=lambda move: move.shift.p_value):
+        if all(np.isin(move.rows, other.rows).mean() < 0.6 for other in kept):
+            kept.append(move)
+    return kept[:_MOST_LISTED]
