@@ -1,4 +1,4 @@
-# Deploys both flows to a process work pool named yingping. See docs/operating.md.
+# Deploys the flows to a process work pool named yingping. See docs/operating.md.
 name: yingping
 
 # The worker imports the installed package, so there is nothing to fetch.
@@ -15,9 +15,20 @@ deployments:
   - name: yingping
     entrypoint: flows.collect.collect
     work_pool: *pool
-    parameters: *parameters
+    parameters:
+      <<: *parameters
+      then_brief: true
     schedules:
       - cron: "0 3 * * *"
+        timezone: Asia/Shanghai
+
+  # Each collection ends with a brief. This one is for requests, and for a watched folder.
+  - name: yingping
+    entrypoint: flows.brief.brief
+    work_pool: *pool
+    parameters: *parameters
+    schedules:
+      - cron: "0 7 * * *"
         timezone: Asia/Shanghai
 
   - name: yingping

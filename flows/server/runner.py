@@ -14,8 +14,8 @@ from storage.workspace import Workspace
 
 _GRACE_SECONDS = 10
 _POLL_SECONDS = 5
-# A crawl, a training run, and room for late runs to start and stand down.
-_RUNS_AT_ONCE = 3
+# A crawl, a brief, a training run, and room for late runs to start and stand down.
+_RUNS_AT_ONCE = 4
 
 
 def main() -> None:
@@ -26,25 +26,29 @@ def main() -> None:
     from prefect.schedules import Cron
     from prefect.types.entrypoint import EntrypointType
 
+    from flows.brief import brief
     from flows.collect import collect
     from flows.retrain import retrain
+    from flows.server.serving import schedules
 
     workspace, overrides = Workspace.locate(sys.argv[1]), json.loads(sys.argv[2])
     settings = workspace.settings(overrides)
-    schedule = settings.schedule
-    crons: list[tuple[Any, str]] = [
-        (collect, schedule.collect if settings.crawl.films else ""),
-        (retrain, schedule.retrain),
+    crons, zone = schedules(settings), settings.schedule.timezone
+    parameters = {"workspace": str(workspace.root), "overrides": overrides}
+    flows: list[tuple[Any, dict[str, Any]]] = [
+        (collect, parameters | {"then_brief": True}),
+        (brief, parameters),
+        (retrain, parameters),
     ]
     deployments = [
         RunnerDeployment.from_flow(
             flow,
             name=_deployment_name(workspace),
-            schedules=[Cron(cron, timezone=schedule.timezone)] if cron else [],
-            parameters={"workspace": str(workspace.root), "overrides": overrides},
+            schedules=[Cron(crons[flow.name], timezone=zone)] if crons[flow.name] else [],
+            parameters=own,
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
-        for flow, cron in crons
+        for flow, own in flows
     ]
     serve(
         *deployments, limit=_RUNS_AT_ONCE, query_seconds=_POLL_SECONDS, print_starting_message=False

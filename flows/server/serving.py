@@ -1,4 +1,4 @@
-"""`serve`: a Prefect server, and a runner for the two deployments, watched over together."""
+"""`serve`: a Prefect server, and a runner for the deployments, watched over together."""
 
 import json
 import os
@@ -56,12 +56,22 @@ def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], N
         )
         children.append(stack.enter_context(runner))
         say(_describe(settings))
+        say(f"Briefs are written to {workspace.reports / 'briefs'}")
         while all(each.poll() is None for each in children):
             time.sleep(0.5)
         raise YingpingError(
             f"Prefect's server or runner stopped. The messages above, or the logs in "
             f"{workspace.prefect}, say why. Start `yingping serve` again."
         )
+
+
+def schedules(settings: Settings) -> dict[str, str]:
+    """Each deployed flow's cron. It is empty for one that has nothing to watch."""
+    return {
+        "collect": settings.schedule.collect if settings.crawl.films else "",
+        "brief": settings.brief.schedule if settings.brief.folder else "",
+        "retrain": settings.schedule.retrain,
+    }
 
 
 def _anchored(overrides: Sequence[str], settings: Settings) -> list[str]:
@@ -82,22 +92,26 @@ def _check_schedules(settings: Settings) -> None:
             f"schedule.timezone is {schedule.timezone!r}, which is no time zone. "
             "Use a name such as Asia/Shanghai."
         ) from None
-    for name, cron in (("collect", schedule.collect), ("retrain", schedule.retrain)):
+    crons = {
+        "schedule.collect": schedule.collect,
+        "schedule.retrain": schedule.retrain,
+        "brief.schedule": settings.brief.schedule,
+    }
+    for name, cron in crons.items():
         try:
             CronSchedule(cron=cron or "0 0 * * *")
         except ValueError:
             raise YingpingError(
-                f"schedule.{name} is {cron!r}, which is not cron. "
+                f"{name} is {cron!r}, which is not cron. "
                 'Write minute, hour, day, month and weekday, as in "0 3 * * *".'
             ) from None
 
 
 def _describe(settings: Settings) -> str:
-    schedule = settings.schedule
-    collect = schedule.collect or "on request"
+    when = {name: cron or "on request" for name, cron in schedules(settings).items()}
     if not settings.crawl.films:
-        collect = "not scheduled, as yingping.toml has no crawl.films"
-    return (
-        f"collect: {collect}\nretrain: {schedule.retrain or 'on request'}\n"
-        f"Times are in {schedule.timezone}. Stop with Ctrl-C."
-    )
+        when["collect"] = "not scheduled, as yingping.toml has no crawl.films"
+    else:
+        when["brief"] += ", and after each collection"
+    lines = [f"{name}: {cron}" for name, cron in when.items()]
+    return "\n".join([*lines, f"Times are in {settings.schedule.timezone}. Stop with Ctrl-C."])

@@ -22,13 +22,15 @@ from tests.processes import (
     marked_environment,
     marked_processes,
 )
+from tests.release import SECRET, Webhook, turning_release
 
 PREFECT_YAML = Path(__file__).parents[2] / "deployments" / "prefect.yaml"
 
 
-def test_serve_collects_and_retrains_on_schedule(workspace, tmp_path):
-    reviews = enumerate(corpus.invented_reviews(70), start=1)
-    film = Film("100", "山海", [Comment(n, each["text"], each["stars"]) for n, each in reviews])
+def test_serve_collects_briefs_and_retrains_on_schedule(workspace, tmp_path):
+    reviews = enumerate(turning_release(), start=1)
+    comments = [Comment(n, each["text"], each["stars"], str(each["time"])) for n, each in reviews]
+    film = Film("100", "山海", comments)
     corpus.store(workspace, corpus.invented_reviews(60, seed=1))
     (tmp_path / "tasks.py").write_text("raise SystemExit('the user’s own tasks.py')", "utf-8")
     log = tmp_path / "serve.log"
@@ -36,12 +38,11 @@ def test_serve_collects_and_retrains_on_schedule(workspace, tmp_path):
     settings = ['crawl.films=["100"]', "schedule.port=0", "schedule.collect=* * * * * */30"]
     settings += ["schedule.retrain=* * * * * */30", *corpus.SMALL]
 
-    with DoubanSite([film]) as site, log.open("w") as output:
+    with DoubanSite([film]) as site, Webhook() as hook, log.open("w") as output:
         overrides = [word for each in [*settings, *site.settings] for word in ("--set", each)]
         command = [YINGPING, "serve", "--workspace", workspace.root, *overrides]
-        serve = subprocess.Popen(
-            command, cwd=tmp_path, env=marked_environment(tmp_path), stderr=output
-        )
+        environment = marked_environment(tmp_path, YINGPING_ALERT_ADDRESS=hook.address)
+        serve = subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=output)
         try:
             url = eventually(lambda: re.search(r"UI is at (\S+)", log.read_text()))[1]
             password = workspace.prefect / "password"
@@ -58,7 +59,13 @@ def test_serve_collects_and_retrains_on_schedule(workspace, tmp_path):
 
             eventually(lambda: ReviewStore(workspace).count() > 120, 300)
             eventually(lambda: ModelRegistry(workspace).index().models, 300)
-            runs = PrefectHistory(url, password.read_text()).runs(workspace)
+            history = PrefectHistory(url, password.read_text())
+            eventually(lambda: len(completed_briefs(history, workspace)) >= 2, 300)
+            (alert,) = hook.received
+            assert alert["message"].startswith("山海: Opinion turned for the worse on 2024-05-04")
+            page = workspace.reports / "briefs" / "brief-latest.html"
+            assert "Opinion turned for the worse" in page.read_text("utf-8")
+            runs = [run for run in history.runs(workspace) if not run["parent_task_run_id"]]
             assert runs and all(run["auto_scheduled"] for run in runs)
             ours = {process.pid for process in marked_processes(tmp_path)}
             listening = [
@@ -75,6 +82,13 @@ def test_serve_collects_and_retrains_on_schedule(workspace, tmp_path):
     eventually(lambda: not marked_processes(tmp_path), 15)
     assert not server_was_left
     assert password.read_text() not in log.read_text()
+    written = [log, *(file for file in workspace.root.rglob("*") if file.is_file())]
+    assert not [file for file in written if SECRET.encode() in file.read_bytes()]
+
+
+def completed_briefs(history, workspace):
+    runs = history.runs(workspace)
+    return [r for r in runs if "as_of" in r["parameters"] and r["state_type"] == "COMPLETED"]
 
 
 @pytest.mark.parametrize(
@@ -121,6 +135,8 @@ def test_prefect_yaml_is_deployed_and_run_by_a_worker(trained, prefect, tmp_path
     assert prefect.ended(blocked)["type"] == "FAILED"
     assert "403" in prefect.ended(blocked)["message"]
     assert ReviewStore(trained).count() == 241
+    assert "was blocked" in (trained.reports / "briefs" / "brief-latest.html").read_text("utf-8")
+    assert prefect.client.get("/deployments/name/brief/yingping").is_success
     assert prefect.ended(rerun)["type"] == "COMPLETED"
     assert not (trained.artifacts / "hmm").exists()
     assert cleaned != {p: p.stat().st_mtime_ns for p in trained.artifacts.glob("clean/*/*.parquet")}
