@@ -103,7 +103,7 @@ class _Importer:
         self._notes = notes
         self._film = film
         self._tell = tell
-        self._reading = reading | {"details": True, "film_is_known": bool(film)}
+        self._reading: dict[str, Any] = reading | {"details": True, "film_is_known": bool(film)}
         self._table_rows = TableRows(self.report, notes, film, skip_bad_lines, tell)
         self._refused: list[str] = []
 

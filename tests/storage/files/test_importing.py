@@ -198,3 +198,13 @@ def test_a_books_page_is_not_a_films(store, tmp_path):
         import_files(store, [book])
     report = import_files(store, [book, save(tmp_path / "film.html", page)])
     assert (report.added, report.skipped) == (3, {"page of a book": 1})
+
+
+def test_an_export_with_scores_imports_as_its_reviews(store, tmp_path):
+    store.append(pa.table({"text": ["好看", "太长"], "stars": [5, None]}))
+    (table,) = export_tables(store)
+    scores = {"p_positive": [0.9, 0.2], "sentiment": ["positive", "negative"]}
+    scores |= {"stars_by_words": [4.5, 2.0], "opinions": ['[{"aspect": "plot"}]', "[]"]}
+    write_tables(tmp_path / "a.csv", [pa.table(table.to_pydict() | scores)])
+    report = import_files(store, [tmp_path / "a.csv"])
+    assert (report.added, report.duplicates, report.updated) == (0, 2, 0)

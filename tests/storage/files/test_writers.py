@@ -52,22 +52,31 @@ def test_what_cannot_be_written_whole_is_refused(tmp_path, name, message):
 
 
 FULL_DISK = """
-import resource, signal, sys, uuid
+import contextlib, pathlib, resource, signal, sys, uuid
 import pyarrow as pa
-from storage.files.writers import write_tables
+from storage.files import writers
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-for rows, room in [(1, 300), (1, 2_000), (1, 4_000), (900, 50_000)]:
+for rows, room in [(1, 300), (1, 2_000), (1, 4_000), (900, 50_000), (900, -1)]:
+    if room < 0:
+        # There is room for the pieces, and none for the workbook.
+        full = pathlib.Path(sys.argv[1]).with_name("full")
+        full.symlink_to("/dev/full")
+        writers.replacing = lambda path: contextlib.nullcontext(full)
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
     try:
-        write_tables(sys.argv[1], [pa.table({"text": [uuid.uuid4().hex for _ in range(rows)]})])
+        table = pa.table({"text": [uuid.uuid4().hex for _ in range(rows)]})
+        writers.write_tables(sys.argv[1], [table])
     except OSError as error:
         print(error.errno)
 """
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_workbook_on_a_full_disk_is_one_plain_error(tmp_path):
-    pytest.importorskip("resource")
     command = [sys.executable, "-B", "-c", FULL_DISK, tmp_path / "a.xlsx"]
     ended = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert (ended.stdout.split(), ended.stderr) == ([str(errno.EFBIG)] * 4, "")
-    assert not any(tmp_path.iterdir())
+    assert (ended.stdout.split(), ended.stderr) == (
+        [str(errno.EFBIG)] * 4 + [str(errno.ENOSPC)],
+        "",
+    )
+    assert [file.name for file in tmp_path.iterdir()] == ["full"]
