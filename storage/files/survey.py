@@ -15,6 +15,7 @@ from storage.files.sources import Chunk, Source
 
 _SAMPLE_CELLS = 500
 _COUNTED_VALUES = 20_000
+_CHANGES_OF_RATING = 30_000
 _NOT_WORDS = re.compile(r"(https?://|www\.)\S+|[-+\d.,:/ eE%]+|[0-9a-f-]{16,}")
 _HANDLE = re.compile(r"[\w.@-]*[0-9_A-Za-z][\w.@-]*")
 _VERDICTS = ("sentiment", "stars", "p_stars", "stars_by_words")
@@ -96,11 +97,20 @@ def sample_columns(source: Source) -> list[Column]:
 
 
 def count_values(source: Source, columns: Sequence[Column]) -> None:
-    """One pass over the file. Files come sorted, so their first rows can mislead about a scale."""
+    """One pass over the file, since the first rows of a sorted file can mislead about a scale.
+
+    It ends early once a column named as the rating has shown many rows in no order.
+    """
+    unsorted = 0
     for rows in map(_placed, source.chunks() if columns else ()):
+        if unsorted > _CHANGES_OF_RATING:
+            break
         for column in columns:
             if len(column.counts) < _COUNTED_VALUES:
-                counted = pc.value_counts(flat_text(rows.column(column.place)))
+                cells = flat_text(rows.column(column.place))
+                if column.says.role in ("stars", "rating") and len(cells) > 1:
+                    unsorted += pc.sum(pc.not_equal(cells[1:], cells[:-1])).as_py()
+                counted = pc.value_counts(cells)
                 values, counts = (part.to_pylist() for part in counted.flatten())
                 column.counts.update(dict(zip(values, counts, strict=True)))
     for column in columns:
