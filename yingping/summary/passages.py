@@ -14,7 +14,7 @@ from yingping.summary.topics import BLAME, Mentions
 from yingping.themes.background import synonyms
 
 # 一星给特效 praises the effects, even in a one-star review.
-_AWARDED = re.compile(r"[星分].{0,2}给.{0,4}$")
+AWARDED = re.compile(r"[星分].{0,2}给.{0,4}$")
 
 
 class Passages:
@@ -64,7 +64,7 @@ class Passages:
                 self._opinions_on(rows, starts, ends),
                 [text[a:b] in _craft_terms() for text, a, b in spans],
                 [text[a - 1 : a] == "《" for text, a, _ in spans],
-                [bool(_AWARDED.search(text, max(a - 8, 0), a)) for text, a, _ in spans],
+                [bool(AWARDED.search(text, max(a - 8, 0), a)) for text, a, _ in spans],
                 by_words,
                 np.where(np.isnan(stars), by_words, stars),
                 np.log1p(self.clauses.lengths[np.searchsorted(self._rows, rows)]),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from yingping.columns import Flags, Integers
+from yingping.summary.passages import AWARDED
 from yingping.summary.reviews import Reviews
 from yingping.summary.topics import BLAME, PRAISE, Mentions
 from yingping.text.clauses import clause_spans
@@ -45,7 +46,12 @@ def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> l
         row, term = int(own.review[at]), (int(own.start[at]), int(own.end[at]))
         text = reviews.text[row]
         start, end = _widened(text, int(own.passage_start[at]), int(own.passage_end[at]), term)
-        if side != PRAISE or not _MAY_BE_A_JIBE.search(text, start, end + _SHORTEST):
+        is_doubtful = (
+            _MAY_BE_A_JIBE.search(text, start, end + _SHORTEST)
+            if side == PRAISE
+            else AWARDED.search(text, start, term[0])
+        )
+        if not is_doubtful:
             found.setdefault(text[start:end], Quotation(row, start, end, text[start:end], *term))
     return list(found.values())
 

@@ -33,7 +33,7 @@ def _on_the_sample(film: FilmSummary, language: str) -> Iterator[str]:
     if film.by_stars:
         key = "by_stars" if rated == 1 else "by_some_stars"
         yield say(key, count=film.by_stars.reviews, **_percents(film.by_stars))
-    if film.by_words and rated < 0.5:
+    if film.by_words and rated < 0.5 and rated * len(film.counted) < FEW_REVIEWS:
         low, high = interval(film.by_words.good)
         yield say("by_words", low=low, high=high, **_percents(film.by_words))
     if film.sampling == "uncorrected":

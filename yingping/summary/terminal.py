@@ -28,7 +28,10 @@ def _shares(film: FilmSummary, language: str) -> Rows:
         return f"{percent(share.value)} ({low[:-1]}-{high})"
 
     return [_headings(language, "shares_heading", *GRADES)] + [
-        [phrase(key, language), *(cell(getattr(shares, grade)) for grade in GRADES)]
+        [
+            phrase(key, language, count=shares.reviews),
+            *(cell(getattr(shares, grade)) for grade in GRADES),
+        ]
         for key, shares in (("stars_row", film.by_stars), ("words_row", film.by_words))
         if shares
     ]

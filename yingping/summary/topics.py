@@ -1,6 +1,7 @@
 """An aspect, a theme, a person or a pair, and the places where reviews mention it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -30,7 +31,7 @@ class Mentions:
         return len(self.review)
 
     def __getitem__(self, rows: Integers | Flags | slice) -> "Mentions":
-        return Mentions(**{name: column[rows] for name, column in vars(self).items()})
+        return Mentions(*[column[rows] for column in vars(self).values()])
 
     def on(self, side: int) -> "Mentions":
         return self[self.side == side]
@@ -55,18 +56,18 @@ class Topic:
     english: str | None = None
     """A gloss, for a theme that many films have."""
 
-    @property
+    @cached_property
     def rows(self) -> Integers:
-        return np.unique(self.mentions.review)
+        return self.mentions.review[np.diff(self.mentions.review, prepend=-1) > 0]
 
     @property
     def reviews(self) -> int:
         return len(self.rows)
 
-    @property
+    @cached_property
     def praise(self) -> int:
         return int((self.mentions.side == PRAISE).sum())
 
-    @property
+    @cached_property
     def blame(self) -> int:
         return int((self.mentions.side == BLAME).sum())

@@ -80,7 +80,8 @@ def _names_something(candidates: Candidates, row: int, uses: Counter[str]) -> bo
     # 命运博士 may hold a plain word, for it has most of that word's uses. 特效不错 may not.
     if plain := [word for word in words if word in vague or word in common_terms()]:
         has_most = all(2 * candidates.uses[row] >= uses[word] for word in plain)
-        return is_compound and has_most and len(plain) < len(words)
+        is_a_thing = is_compound or (tags[-1].startswith(_NOUNS) and words[-1] not in plain)
+        return is_a_thing and has_most and len(plain) < len(words)
     return bool(is_compound or stands_out or len(term) >= _SHORTEST_LINE)
 
 
