@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawler.checkpoint import Checkpoint
 from storage.briefs import Mark
 from storage.reviews.snapshot import Snapshot
 from tasks.outputs.scores import ScoredStore
@@ -114,8 +113,8 @@ def _is_from_newest(snapshot: Snapshot) -> np.ndarray:
     ids = [
         chunk
         for part in snapshot.parts
-        if part.name.kind == "crawl"
-        and Checkpoint.model_validate(part.notes.progress).plan.site.endswith(" time")
+        # A crawl's plan names its site and, after that, its order.
+        if part.notes.progress.get("plan", {}).get("site", "").endswith(" time")
         for chunk in part.read(["id"])["id"].chunks
     ]
     return np.asarray(pc.is_in(snapshot.ids, pa.chunked_array(ids, pa.string()).combine_chunks()))
