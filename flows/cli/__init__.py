@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from flows.cli import operating, opinions, parser, predict, report, training
+from flows.cli.brief import brief
 from flows.cli.console import escape_what_cannot_be_printed, say
 from flows.cli.crawl import crawl
 from flows.cli.demo import demo
@@ -54,6 +55,7 @@ app.command("opinions")(opinions.opinions)
 app.command("score")(operating.score)
 app.command("summary")(summary)
 app.command("report")(report.report)
+app.command("brief")(brief)
 app.command("serve")(operating.serve)
 app.command("http")(http)
 app.command("models")(operating.models)

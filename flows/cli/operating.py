@@ -29,7 +29,7 @@ class Action(StrEnum):
 
 
 def serve(workspace: WorkspaceOption = None, overrides: SetOption = None) -> None:
-    """Start Prefect's server and UI, and collect and retrain on the schedules in yingping.toml."""
+    """Start Prefect's server and UI, and collect, brief and retrain as yingping.toml schedules."""
     from flows.server import serving
 
     serving.serve(Workspace.locate(workspace), overrides or (), say)
