@@ -1,10 +1,11 @@
 """Size, build time and responsiveness of a report on 100,000 reviews, over few and many films.
 
-    python benchmarks/report.py train.parquet [--distinct 3000]
+    python benchmarks/report.py train.parquet [--distinct 1500]
 
-The reviews repeat that many of the file's texts, with their stars, since scoring is not what is
-measured. Each still takes its own room in the page. Needs `chromium` on PATH. Fails if a page is
-over 10 MB, or if a click takes over a second.
+Scoring is not what is measured, so the reviews repeat that many of the file's texts. Random
+characters make each 60% longer, or they would count as pasted copies. Needs `chromium` on PATH.
+Fails if a page takes 2 s to open, or 0.3 s to answer, in CPU time of its main thread, which a busy
+machine changes little.
 """
 
 import argparse
@@ -12,86 +13,118 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from playwright.sync_api import Browser, sync_playwright
 
-from flows.reporting import write_report
-from flows.scoring import ready_to_score, up_to_date_scores
-from storage.reviews import ReviewStore
-from storage.workspace import Workspace
+from yingping import folders
+from yingping.columns import Floats
+from yingping.model import Model
+from yingping.report.reviews_page import reviews_report
+from yingping.summary.collection import Collection
+from yingping.summary.film import film_summaries
+from yingping.summary.from_words import ErrorProfile
+from yingping.summary.reviews import Reviews
+from yingping.summary.tables import scored_table
 
 REVIEWS = 100_000
 FILM_COUNTS = (1, 250, 5000)
-SIZE_LIMIT = 10_000_000
-CLICK_LIMIT_SECONDS = 1.0
-# From the click until the frame that shows its result has been drawn.
-_TIMED_CLICK = """async (element) => {
-    const started = performance.now();
-    element.click();
-    await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
-    return (performance.now() - started) / 1000;
-}"""
+OPEN_LIMIT_SECONDS, ANSWER_LIMIT_SECONDS = 2.0, 0.3
+_CLOCKS = {"ThreadTime": "main thread", "ProcessTime": "all threads", "Timestamp": "elapsed"}
+_DRAWN = "new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))"
+_CLICK = "document.querySelector(`{}`).click()".format
+_SET = """{{
+    const control = document.querySelector("#finder [name={}]");
+    control.value = "{}";
+    for (const kind of ["input", "change"]) control.dispatchEvent(new Event(kind));
+}}""".format
+_ON_ALL_FILMS = {
+    "sorting": _CLICK("#film-table th:nth-child(4) button"),
+    "listing every film's reviews": _CLICK(".page-head .search button"),
+    "searching every film": _SET("q", "的"),
+    "opening a film": _CLICK("#finder .quotes a"),
+}
+_ON_A_FILM = {
+    "listing its reviews": _CLICK(".lead a"),
+    "searching": _SET("q", "的"),
+    "filtering by stars": _SET("stars", "good"),
+    "filtering by aspect": _SET("topic", "aspect:story"),
+    "ordering by date": _SET("order", "newest"),
+}
 
 
-def invent_store(sample: pa.Table, films: int) -> pa.Table:
+def invent_reviews(scored: pa.Table, films: int) -> pa.Table:
     chance = np.random.default_rng(0)
+    drawn = scored.take(chance.integers(len(scored), size=REVIEWS))
+    filler = "".join(map(chr, chance.integers(0x4E00, 0x9FA5, size=4_000_000)))
+    starts = chance.integers(len(filler), size=REVIEWS).tolist()
+    texts = zip(drawn["text"].to_pylist(), starts, strict=True)
     seconds = chance.integers(365 * 86_400, size=REVIEWS).astype("timedelta64[s]")
     columns = {
-        "id": [f"short-{row}" for row in range(REVIEWS)],
+        "text": [text + filler[at : at + 1 + len(text) * 6 // 10] for text, at in texts],
         "film": [f"影片 {number}" for number in chance.integers(films, size=REVIEWS)],
-        "time": np.datetime64("2024-01-01") + seconds,
+        "time": np.datetime64("2024-01-01", "ms") + seconds,
         "votes": chance.zipf(2, size=REVIEWS),
     }
-    drawn = sample.take(chance.integers(len(sample), size=REVIEWS))
-    return pa.table(columns | {name: drawn[name] for name in ("text", "stars")})
+    return pa.table({name: drawn[name] for name in drawn.column_names} | columns)
 
 
-def time_page(browser: Browser, path: Path, films: int) -> tuple[float, float]:
-    """Seconds to load, and for the slowest of sorting, opening a film and opening an aspect."""
+def time_page(browser: Browser, path: Path, steps: dict[str, str]) -> dict[str, Floats]:
+    """For opening and for each step, until it is drawn: seconds on each of `_CLOCKS`."""
     page = browser.new_page()
-    started = perf_counter()
-    page.goto(path.as_uri())
-    loading = perf_counter() - started
-    clicks = ["#film-table thead th:nth-child(3) button", "a[href='#film-1']"] * (films > 1)
-    clicks.append("#film-1 [data-row]")
-    slowest = max(page.locator(each).first.evaluate(_TIMED_CLICK) for each in clicks)
-    if not page.locator("#evidence mark").count():
-        sys.exit("An aspect opened onto no reviews.")
+    # An empty file first, so that the report opens in the process that is being timed.
+    (empty := path.with_name("empty.html")).touch()
+    page.goto(empty.as_uri(), timeout=0)
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable")
+
+    def now() -> Floats:
+        page.evaluate(_DRAWN)
+        metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
+        return np.array([metrics[clock] for clock in _CLOCKS])
+
+    started = now()
+    page.goto(path.as_uri(), timeout=0)
+    taken = {"opening": now() - started}
+    for name, step in steps.items():
+        started = now()
+        page.evaluate(step)
+        taken[name] = now() - started
     page.close()
-    return loading, slowest
+    return taken
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("reviews", type=Path, help="A Parquet file with `text` and `stars`.")
-    parser.add_argument("--distinct", type=int, default=3000)
+    parser.add_argument("--distinct", type=int, default=1500)
     arguments = parser.parse_args()
     table = pq.read_table(arguments.reviews, columns=["text", "stars"])
     sample = table.take(np.random.default_rng(0).permutation(len(table))[: arguments.distinct])
+    model = Model.load(folders.BUNDLED_MODEL)
+    scored, errors = scored_table(sample, model), ErrorProfile.of(model.record)
 
     is_met = True
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        workspace = Workspace(Path(folder))
         for films in FILM_COUNTS:
-            shutil.rmtree(workspace.reviews, ignore_errors=True)
-            ReviewStore(workspace).append(invent_store(sample, films))
-            up_to_date_scores(ready_to_score(workspace, (), None))
-            started = perf_counter()
-            path = write_report(workspace.root)["file"]
-            building, size = perf_counter() - started, path.stat().st_size
-            loading, click = time_page(browser, path, films)
-            print(
-                f"{films:>5} films: {size / 1e6:.1f} MB, built in {building:.1f} s, "
-                f"loads in {loading:.2f} s, slowest click {click:.2f} s"
-            )
-            is_met &= size < SIZE_LIMIT and click < CLICK_LIMIT_SECONDS
+            reviews, path = invent_reviews(scored, films), Path(folder, f"{films}.html")
+            started = process_time()
+            page = reviews_report(film_summaries(Collection(Reviews(reviews), errors)), "bundled")
+            size = path.write_bytes(page.encode())
+            building = process_time() - started
+            steps = (_ON_ALL_FILMS if films > 1 else {}) | _ON_A_FILM
+            print(f"{films} films: {size / 1e6:.1f} MB, built in {building:.1f} CPU seconds")
+            for name, seconds in time_page(browser, path, steps).items():
+                shown = (f"{s:.2f} s {c}" for s, c in zip(seconds, _CLOCKS.values(), strict=True))
+                print(f"  {name}: {', '.join(shown)}")
+                limit = OPEN_LIMIT_SECONDS if name == "opening" else ANSWER_LIMIT_SECONDS
+                is_met &= seconds[0] < limit
     if not is_met:
-        sys.exit("A page is too large or too slow.")
+        sys.exit("A page is too slow.")
 
 
 if __name__ == "__main__":

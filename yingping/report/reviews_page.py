@@ -14,10 +14,10 @@ from yingping.report.wording import Wording
 from yingping.summary.film import FEW_REVIEWS, FilmSummary
 
 MOST_FILMS = 1500
-MOST_WITH_THEMES = 120
+MOST_WITH_THEMES = 60
 _SCRIPTS = (
     *("address", "reviews", "parts", "quotes", "finder", "timeline", "periods", "trend", "topics"),
-    *("film", "compare", "compared-trend", "overview", "opening", "main"),
+    *("ratings", "film", "compare", "compared-trend", "film-table", "overview", "opening", "main"),
 )
 
 
@@ -38,9 +38,9 @@ def reviews_report(
     alerts = opening.alerts if opening else ()
     rows, details = [], []
     for place, (film, held) in enumerate(zip(films, rows_held(films), strict=True)):
-        has_themes = are_chosen or place < MOST_WITH_THEMES or film.key is None
-        rows.append(film_row(film, held, say) | {"has_themes": has_themes})
         alerted = {each.topic for each in alerts if each.film == film.key}
+        has_themes = are_chosen or place < MOST_WITH_THEMES or film.key is None or bool(alerted)
+        rows.append(film_row(film, held, say) | {"has_themes": has_themes})
         details.append(film_details(film, held, say, has_themes, alerted))
 
     report = {

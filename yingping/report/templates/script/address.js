@@ -1,6 +1,17 @@
 // The address holds all that the reader has chosen, so links, Back and reloading need nothing else.
 
-const FINDER_KEYS = ["reviews", "everywhere", "q", "topic", "side", "stars", "verdict", "from", "to", "order"];
+const FINDER_KEYS = [
+  "reviews",
+  "everywhere",
+  "q",
+  "topic",
+  "side",
+  "stars",
+  "verdict",
+  "from",
+  "to",
+  "order",
+];
 
 const address = () => new URLSearchParams(location.hash.slice(1));
 const isFinding = (asked) => asked.has("reviews") || asked.has("everywhere");
@@ -32,7 +43,11 @@ function follow(hash) {
   history.replaceState({ depth: depthHere, scrollY }, "");
   if (isFinding(there)) {
     const depth = isFinding(here) ? depthHere && depthHere + 1 : 1;
-    history.pushState({ depth, scrollY }, "", hashOf(new URLSearchParams([...withoutFinder(here), ...there])));
+    history.pushState(
+      { depth, scrollY },
+      "",
+      hashOf(new URLSearchParams([...withoutFinder(here), ...there])),
+    );
   } else {
     history.pushState({ depth: 0, scrollY: 0 }, "", hash);
   }

@@ -5,7 +5,8 @@ const phrases = readJson("phrases");
 
 const say = (key, values = {}) =>
   phrases[key].replace(/\{(\w+)\}/g, (_, name) =>
-    typeof values[name] === "number" ? count(values[name]) : values[name]);
+    typeof values[name] === "number" ? count(values[name]) : values[name],
+  );
 
 /** For a phrase that has a singular form under `one_<key>`. */
 const sayCount = (key, n) => say(n === 1 ? `one_${key}` : `n_${key}`, { n });
@@ -50,6 +51,7 @@ const interval = ([, low, high]) => `${Math.floor(low * 100 + 1e-6)}–${Math.ce
 // A day is a number, counted from 1970-01-01. No time zone comes into it.
 const MS_IN_A_DAY = 86_400_000;
 const dateOf = (day) => new Date(day * MS_IN_A_DAY).toISOString().slice(0, 10);
-const dayOf = (date) => (/^\d{4}-\d\d-\d\d$/.test(date) && Date.parse(date) ? Date.parse(date) / MS_IN_A_DAY : null);
+const dayOf = (date) =>
+  /^\d{4}-\d\d-\d\d$/.test(date) && Date.parse(date) ? Date.parse(date) / MS_IN_A_DAY : null;
 const dateRange = (first, last) =>
   first === last ? dateOf(first) : say("date_range", { first: dateOf(first), last: dateOf(last) });

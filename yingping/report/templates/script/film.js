@@ -1,21 +1,30 @@
 // A film's own page.
 
-const DISAGREEING_AT_FIRST = 4;
 const REPEATS_AT_FIRST = 5;
 
 function filmPage(film) {
   const trend = trendSection(film);
   const beside = [pairsSection(film), starsSection(film)].filter(Boolean);
-  const node = html("article", { class: "film" },
-    html("header", { class: "page-head" },
+  const node = html(
+    "article",
+    { class: "film" },
+    html(
+      "header",
+      { class: "page-head" },
       html("div", {}, html("h1", {}, film.title), html("p", { class: "lead" }, filmFacts(film))),
-      searchForm({ reviews: film.key }, say("search_film"))),
+      searchForm({ reviews: film.key }, say("search_film")),
+    ),
     filmWarnings(film),
     filmNews(film),
     summarySection(film),
     topicSection(film, "themes"),
     film.has_themes && topicSection(film, "people"),
-    html("div", { class: "columns" }, topicSection(film, "aspects"), beside.length > 0 && html("div", { class: "stack" }, beside)),
+    html(
+      "div",
+      { class: "columns" },
+      topicSection(film, "aspects"),
+      beside.length > 0 && html("div", { class: "stack" }, beside),
+    ),
     trend.node,
     repeatsSection(film),
     quotesSection(film),
@@ -23,15 +32,26 @@ function filmPage(film) {
     aboutSample(
       ["stated", "estimated"].includes(film.sampling) && say(`sampling_${film.sampling}`),
       film.trained_on > 0 && say("trained_count", { n: film.trained_on }),
-      film.held < film.stored && say("left_out", film)));
+      film.held < film.stored && say("left_out", film),
+    ),
+  );
   node.querySelector(".page-head").after(contents(node));
   return { title: film.title, node, update: trend.update };
 }
 
 function contents(page) {
   const sections = page.querySelectorAll(".themes, .people, .aspects, .trend, .repeats, .quoted");
-  return html("p", { class: "contents on-screen" }, Array.from(sections, (each) =>
-    html("button", { class: "link", onclick: () => each.scrollIntoView() }, each.querySelector("h2").textContent)));
+  return html(
+    "p",
+    { class: "contents on-screen" },
+    Array.from(sections, (each) =>
+      html(
+        "button",
+        { class: "link", onclick: () => each.scrollIntoView() },
+        each.querySelector("h2").textContent,
+      ),
+    ),
+  );
 }
 
 function filmFacts(film) {
@@ -39,8 +59,15 @@ function filmFacts(film) {
     reviewsLink(film, {}, {}, sayCount("reviews", film.reviews)),
     film.stored > film.reviews && say("copies_set_aside", { n: film.stored - film.reviews }),
     film.days && html("span", { class: "unbroken" }, dateRange(...film.days)),
-    film.address && html("a", { href: film.address, target: "_blank", rel: "noopener noreferrer" }, say("on_douban", { id: film.key })),
-    film.key && films.length > 1 && html("a", { class: "on-screen", href: href({ compare: film.key }) }, say("compare_with")),
+    film.address &&
+      html(
+        "a",
+        { href: film.address, target: "_blank", rel: "noopener noreferrer" },
+        say("on_douban", { id: film.key }),
+      ),
+    film.key &&
+      films.length > 1 &&
+      html("a", { class: "on-screen", href: href({ compare: film.key }) }, say("compare_with")),
   ];
   return facts.filter(Boolean).flatMap((fact, place) => (place ? [" · ", fact] : [fact]));
 }
@@ -51,74 +78,91 @@ function searchForm(scope, placeholder) {
     event.preventDefault();
     follow(href({ ...scope, q: input.value || null }));
   };
-  return html("form", { class: "search on-screen", role: "search", onsubmit: search },
-    input, html("button", { class: "button primary" }, say("find_reviews")));
+  return html(
+    "form",
+    { class: "search on-screen", role: "search", onsubmit: search },
+    input,
+    html("button", { class: "button primary" }, say("find_reviews")),
+  );
 }
 
 const meanStars = (film) =>
-  isPresent(film.mean_stars) && html("p", { class: "mean" }, html("b", {}, `${film.mean_stars.toFixed(1)}★`), " ", say("on_average"));
+  isPresent(film.mean_stars) &&
+  html("p", { class: "mean" }, html("b", {}, `${film.mean_stars.toFixed(1)}★`), " ", say("on_average"));
 
 function summarySection(film) {
-  return section("summary", say("in_brief"), { canSave: true }, html("div", { class: "columns" },
-    html("div", {}, meanStars(film), bullets(detailsOf(film).sentences, { class: "sentences" })),
-    html("div", {},
-      (film.by_stars ? ["stars", "words"] : ["words", "stars"]).map((source) => sharesFigure(film, source)),
-      note(say("shares_note")))));
+  return section(
+    "summary",
+    say("in_brief"),
+    { canSave: true },
+    html(
+      "div",
+      { class: "columns" },
+      html("div", {}, meanStars(film), bullets(detailsOf(film).sentences, { class: "sentences" })),
+      html(
+        "div",
+        {},
+        (film.by_stars ? ["stars", "words"] : ["words", "stars"]).map((source) => sharesFigure(film, source)),
+        note(say("shares_note")),
+      ),
+    ),
+  );
 }
 
 function repeatsSection(film) {
   const { repeats } = detailsOf(film);
-  const item = (repeat) => html("li", {},
-    html("p", { lang: "zh" }, repeat.text),
-    html("small", {},
-      reviewsLink(film, { topic: repeat.key }, { class: "badge" }, say("n_copies", { n: repeat.copies })),
-      repeat.times && html("span", {}, repeat.times[0] === repeat.times[1]
-        ? repeat.times[0] : say("date_range", { first: repeat.times[0], last: repeat.times[1] }))));
+  const item = (repeat) =>
+    html(
+      "li",
+      {},
+      html("p", { lang: "zh" }, repeat.text),
+      html(
+        "small",
+        {},
+        reviewsLink(film, { topic: repeat.key }, { class: "badge" }, say("n_copies", { n: repeat.copies })),
+        repeat.times &&
+          html(
+            "span",
+            {},
+            repeat.times[0] === repeat.times[1]
+              ? repeat.times[0]
+              : say("date_range", { first: repeat.times[0], last: repeat.times[1] }),
+          ),
+      ),
+    );
   const list = (some) => html("ul", { class: "quotes" }, some.map(item));
   const rest = repeats.slice(REPEATS_AT_FIRST);
-  return repeats.length > 0 && section("repeats", say("repeats"), {},
-    note(say("repeats_note")), list(repeats.slice(0, REPEATS_AT_FIRST)),
-    rest.length > 0 && html("details", {}, html("summary", {}, say("more_of", { n: rest.length })), list(rest)));
+  return (
+    repeats.length > 0 &&
+    section(
+      "repeats",
+      say("repeats"),
+      {},
+      note(say("repeats_note")),
+      list(repeats.slice(0, REPEATS_AT_FIRST)),
+      rest.length > 0 &&
+        html("details", {}, html("summary", {}, say("more_of", { n: rest.length })), list(rest)),
+    )
+  );
 }
 
 function quotesSection(film) {
   const { reviews, clearest } = detailsOf(film);
-  const side = (grade) => html("div", { class: "upvoted" }, html("h3", {}, say(grade)), quoteList(clearest[grade].map((row) => reviews[row])));
-  const hasVotes = Object.values(clearest).flat().some((row) => reviews[row].votes > 0);
-  return section("quoted", say(hasVotes ? "upvoted" : "clearest"), {},
-    !hasVotes && note(say("no_votes")), html("div", { class: "columns" }, side("good"), side("bad")));
-}
-
-function starsSection(film) {
-  if (!film.by_stars) return null;
-  const reviews = detailsOf(film).reviews.filter((review) => review.isCounted);
-  const rated = reviews.filter(({ rating }) => rating !== UNRATED);
-  const hasStars = rated.every(({ stars }) => stars);
-  const groups = hasStars
-    ? [5, 4, 3, 2, 1].map((n) => [n, `${n}★`, rated.filter(({ stars }) => wholeStars(stars) === n)])
-    : GRADES.map((grade, place) => [grade, say(`rated_${grade}`), rated.filter(({ rating }) => rating === place)]);
-  if (rated.length < reviews.length) groups.push(["unrated", say("rating_unrated"), reviews.filter(({ rating }) => rating === UNRATED)]);
-  const scale = greatest(groups.map(([, , own]) => own.length));
-
-  const row = ([stars, name, own]) => {
-    const counts = GRADES.map((_, place) => own.filter(({ verdict }) => verdict === place).length);
-    const link = (n, verdict) => (n ? reviewsLink(film, { stars, verdict }, {}, count(n)) : "0");
-    const bar = html("span", { class: "shares-bar", style: `width: ${(100 * own.length) / scale}%` },
-      GRADES.map((grade, place) => html("i", { class: grade, style: `flex-grow: ${counts[place]}` })));
-    return tableRow(name, [bar, link(own.length), ...GRADES.map((grade, place) => link(counts[place], grade))]);
-  };
-  return section("by-rating", say("words_and_stars"), { canSave: true },
-    note(sentences(say("words_and_stars_note"), film.held < film.stored && say("counted_from_held"))),
-    legend(GRADES.map((grade) => [grade, say(`reads_${grade}`)])),
-    table([say("rating"), "", say("reviews"), ...GRADES.map((grade) => say(grade))], groups.map(row)));
-}
-
-function disagreeingSection(film) {
-  const rated = detailsOf(film).reviews.filter(({ isCounted, rating }) => isCounted && ["good", "bad"].includes(GRADES[rating]));
-  const disagreeing = rated.filter((review) => review.disagrees);
-  return disagreeing.length > 0 && section("disagreeing", say("disagree"), {},
-    note(
-      reviewsLink(film, { verdict: "disagrees" }, {}, say("n_of_rated", { n: disagreeing.length, rated: rated.length })),
-      say("disagree_note")),
-    quoteList(disagreeing.slice(0, DISAGREEING_AT_FIRST)));
+  const side = (grade) =>
+    html(
+      "div",
+      { class: "upvoted" },
+      html("h3", {}, say(grade)),
+      quoteList(clearest[grade].map((row) => reviews[row])),
+    );
+  const hasVotes = Object.values(clearest)
+    .flat()
+    .some((row) => reviews[row].votes > 0);
+  return section(
+    "quoted",
+    say(hasVotes ? "upvoted" : "clearest"),
+    {},
+    !hasVotes && note(say("no_votes")),
+    html("div", { class: "columns" }, side("good"), side("bad")),
+  );
 }

@@ -13,31 +13,73 @@ function finder() {
     topic: select("topic", []),
     side: select("side", [any, ...SIDES.map((side) => [side, say(side)])]),
     stars: select("stars", [
-      any, ...GRADES.map((grade) => [grade, say(`stars_${grade}`)]),
-      ...[5, 4, 3, 2, 1].map((n) => [n, `${n}★`]), ["unrated", say("rating_unrated")],
+      any,
+      ...GRADES.map((grade) => [grade, say(`stars_${grade}`)]),
+      ...[5, 4, 3, 2, 1].map((n) => [n, `${n}★`]),
+      ["unrated", say("rating_unrated")],
     ]),
-    verdict: select("verdict", [any, ...GRADES.map((grade) => [grade, say(grade)]), ["disagrees", say("disagrees")]]),
+    verdict: select("verdict", [
+      any,
+      ...GRADES.map((grade) => [grade, say(grade)]),
+      ["disagrees", say("disagrees")],
+    ]),
     from: dateInput("from"),
     to: dateInput("to"),
     order: select("order", []),
   };
-  const chooseFilm = ({ target }) =>
-    choose({ everywhere: !target.value, reviews: target.value ? films[target.value].key : null });
-  const filmChoice = html("select", { name: "film", onchange: chooseFilm },
-    options([["", say("all_films")], ...films.map((film) => [film.place, film.title])]));
-  const clear = html("button", { class: "link", onclick: () => choose(Object.fromEntries(Object.keys(controls).map((key) => [key, null]))) }, say("clear_filters"));
-  const fields = Object.entries(controls).slice(1).map(([key, control]) => field(say(`filter_${key}`), control));
+  const chooseFilm = ({ target }) => {
+    const [film, topic] = [films[target.value], address().get("topic")];
+    const isKept = film ? detailsOf(film).topics.has(topic) : /^(aspect:|person:[^/]*$)/.test(topic);
+    choose({ everywhere: !film, reviews: film?.key, topic: isKept && topic });
+  };
+  const filmChoice = html(
+    "select",
+    { name: "film", onchange: chooseFilm },
+    options([["", say("all_films")], ...films.map((film) => [film.place, film.title])]),
+  );
+  const clear = html(
+    "button",
+    {
+      class: "link",
+      onclick: () => choose(Object.fromEntries(Object.keys(controls).map((key) => [key, null]))),
+    },
+    say("clear_filters"),
+  );
+  const fields = Object.entries(controls)
+    .slice(1)
+    .map(([key, control]) => field(say(`filter_${key}`), control));
 
   const title = html("h2", { id: "finder-title" });
   const [total, leftOut] = [html("span", { class: "total", role: "status" }), warning()];
   const list = html("ul", { class: "quotes" });
   const more = html("button", { class: "button", onclick: () => listMore().focus() });
-  const filters = html("details", { open: innerWidth > 700 }, html("summary", {}, say("filters")),
-    html("div", { class: "fields" }, films.length > 1 && field(say("film"), filmChoice), fields));
-  const body = html("div", { class: "dialog-body", tabindex: -1 },
-    controls.q, filters, html("p", { class: "note found-note" }, total, clear), leftOut, list, more);
-  const dialog = html("dialog", { id: "finder", "aria-labelledby": title.id },
-    html("header", {}, title, html("button", { class: "button", onclick: () => dialog.close() }, say("close"))), body);
+  const filters = html(
+    "details",
+    { open: innerWidth > 700 },
+    html("summary", {}, say("filters")),
+    html("div", { class: "fields" }, films.length > 1 && field(say("film"), filmChoice), fields),
+  );
+  const body = html(
+    "div",
+    { class: "dialog-body", tabindex: -1 },
+    controls.q,
+    filters,
+    html("p", { class: "note found-note" }, total, clear),
+    leftOut,
+    list,
+    more,
+  );
+  const dialog = html(
+    "dialog",
+    { id: "finder", "aria-labelledby": title.id },
+    html(
+      "header",
+      {},
+      title,
+      html("button", { class: "button", onclick: () => dialog.close() }, say("close")),
+    ),
+    body,
+  );
   document.body.append(dialog);
 
   dialog.addEventListener("close", () => !dialog.open && isFinding(address()) && leaveFinder());
@@ -65,7 +107,10 @@ function finder() {
     refill(controls.topic, options([any]), topicOptions(searched, kinds));
     // "Most upvoted" is only offered where there are votes.
     const first = searched.some((each) => each.has_votes) ? "order_votes" : "order_stored";
-    refill(controls.order, options([["", say(first)], ...[...ORDERS.keys()].map((key) => [key, say(`order_${key}`)])]));
+    refill(
+      controls.order,
+      options([["", say(first)], ...[...ORDERS.keys()].map((key) => [key, say(`order_${key}`)])]),
+    );
   }
 
   /** Returns its title, or null when the address asks for no reviews. */
@@ -85,13 +130,17 @@ function finder() {
     found = searched.flatMap((each) => matching(each, asked));
     found.sort(ORDERS.get(asked.get("order")) ?? ((a, b) => b.votes - a.votes));
     const words = searchWords(asked.get("q"));
-    quoteFound = (review) => quote(review, { mentions: mentionsAsked(review, asked), words, namesFilm: !film });
+    quoteFound = (review) =>
+      quote(review, { mentions: mentionsAsked(review, asked), words, namesFilm: !film });
     list.replaceChildren();
     listMore();
 
     const [held, stored] = ["held", "stored"].map((key) => sum(searched.map((each) => each[key])));
-    const order = found.length > 1 && controls.order.selectedOptions[0]?.text;
-    total.textContent = [found.length ? sayCount("reviews", found.length) : say("none_found"), order].filter(Boolean).join(" · ");
+    const isOrdered = asked.has("order") || found.some(({ votes }) => votes > 0);
+    const order = found.length > 1 && isOrdered && controls.order.selectedOptions[0]?.text;
+    total.textContent = [found.length ? sayCount("reviews", found.length) : say("none_found"), order]
+      .filter(Boolean)
+      .join(" · ");
     Object.assign(leftOut, { hidden: held === stored, textContent: say("left_out", { held, stored }) });
     title.textContent = [film?.title ?? say("all_films"), ...filtersInWords(controls, asked)].join(" · ");
     if (!dialog.open) {
@@ -104,11 +153,14 @@ function finder() {
 }
 
 function filtersInWords(controls, asked) {
-  const chosen = (key) => asked.has(key) && !controls[key].disabled && (controls[key].selectedOptions[0]?.text ?? asked.get(key));
+  const chosen = (key) =>
+    asked.has(key) && !controls[key].disabled && (controls[key].selectedOptions[0]?.text ?? asked.get(key));
   const [from, to] = [dayOf(asked.get("from")), dayOf(asked.get("to"))];
   const verdict = asked.get("verdict");
   return [
-    chosen("topic"), chosen("side"), chosen("stars"),
+    chosen("topic"),
+    chosen("side"),
+    chosen("stars"),
     GRADES.includes(verdict) ? say(`reads_${verdict}`) : chosen("verdict"),
     from !== null && to !== null && dateRange(from, to),
     from !== null && to === null && say("from_date", { date: dateOf(from) }),
@@ -120,8 +172,9 @@ function filtersInWords(controls, asked) {
 /** A modal dialog would let Tab go on to the browser's own controls. */
 function keepFocusInside(event) {
   if (event.key !== "Tab") return;
-  const stops = [...event.currentTarget.querySelectorAll("a, button, input, select, summary")]
-    .filter((each) => !each.disabled && each.checkVisibility());
+  const stops = [...event.currentTarget.querySelectorAll("a, button, input, select, summary")].filter(
+    (each) => !each.disabled && each.checkVisibility(),
+  );
   const [leaving, next] = event.shiftKey ? [stops[0], stops.at(-1)] : [stops.at(-1), stops[0]];
   if (document.activeElement !== leaving) return;
   event.preventDefault();

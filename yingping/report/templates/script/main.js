@@ -7,14 +7,16 @@ const hasOverview = films.length > 1;
 
 function homePage() {
   if (report.opening) return briefPage();
-  if (report.are_films_chosen && hasOverview && films.length <= MOST_COMPARED) return comparePage(films.map((film) => film.key));
+  if (report.are_films_chosen && hasOverview && films.length <= MOST_COMPARED)
+    return comparePage(films.map((film) => film.key));
   return hasOverview ? overviewPage() : filmPage(films[0]);
 }
 
 function pageAt(asked) {
   if (asked.has("compare")) return comparePage(asked.getAll("compare"));
   if (asked.has("films") && hasOverview) return overviewPage();
-  if (asked.has("training") && training) return { title: say("training_title"), node: training.content.firstElementChild.cloneNode(true) };
+  if (asked.has("training") && training)
+    return { title: say("training_title"), node: training.content.firstElementChild.cloneNode(true) };
   const film = asked.has("film") && filmCalled(asked.get("film"));
   if (film) return filmPage(film);
   const home = homePage();
@@ -23,7 +25,8 @@ function pageAt(asked) {
 }
 
 function navigation() {
-  const compared = report.are_films_chosen && films.length <= MOST_COMPARED ? films.map((film) => film.key) : true;
+  const compared =
+    report.are_films_chosen && films.length <= MOST_COMPARED ? films.map((film) => film.key) : true;
   const links = [
     report.opening && ["#", say("brief")],
     hasOverview && [href({ films: true }), say("all_films")],
@@ -31,8 +34,12 @@ function navigation() {
     films.length === 1 && (report.opening || training) && [href({ film: films[0].key }), films[0].title],
     training && [href({ training: true }), say("training_title")],
   ];
-  return html("nav", {}, html("a", { class: "brand", href: "#" }, "yingping"),
-    links.filter(Boolean).map(([to, name]) => html("a", { href: to }, name)));
+  return html(
+    "nav",
+    {},
+    html("a", { class: "brand", href: "#" }, "yingping"),
+    links.filter(Boolean).map(([to, name]) => html("a", { href: to }, name)),
+  );
 }
 
 const PAGE_KEYS = ["film", "films", "compare", "training"];
@@ -76,3 +83,5 @@ addEventListener("afterprint", () => {
 history.scrollRestoration = "manual";
 main.before(navigation());
 render();
+// Read once the first page is drawn, so that a search of every film need not wait.
+requestAnimationFrame(() => setTimeout(() => films.forEach(detailsOf)));

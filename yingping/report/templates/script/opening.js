@@ -2,12 +2,30 @@
 
 function alertBox(alert, namesFilm) {
   const film = filmsByKey.get(alert.film ?? "");
-  const topic = film && [...detailsOf(film).topics.values()]
-    .find(({ key, name }) => name === alert.topic || key === `aspect:${alert.topic}`);
-  return html("div", { class: "alert" },
-    html("p", {}, html("b", {}, say("alert"), namesFilm && film && [" · ", filmLink(film)]), " ", alert.message),
+  const topic =
+    film &&
+    [...detailsOf(film).topics.values()].find(
+      ({ key, name }) => name === alert.topic || key === `aspect:${alert.topic}`,
+    );
+  return html(
+    "div",
+    { class: "alert" },
+    html(
+      "p",
+      {},
+      html("b", {}, say("alert"), namesFilm && film && [" · ", filmLink(film)]),
+      " ",
+      alert.message,
+    ),
     alert.quotations.length > 0 && bullets(alert.quotations, { class: "evidence", lang: "zh" }),
-    film && reviewsLink(film, { topic: topic?.key, from: alert.day, to: alert.day }, { class: "on-screen" }, say("read_reviews")));
+    film &&
+      reviewsLink(
+        film,
+        { topic: topic?.key, from: alert.day, to: alert.day },
+        { class: "on-screen" },
+        say("read_reviews"),
+      ),
+  );
 }
 
 const changesOf = (film) => report.opening?.changes.find(([key]) => (key ?? "") === film.key)?.[1] ?? [];
@@ -17,24 +35,55 @@ function filmNews(film) {
   const changes = changesOf(film);
   return [
     report.opening.notices.map((notice) => warning(notice)),
-    report.opening.alerts.filter((alert) => (alert.film ?? "") === film.key).map((alert) => alertBox(alert, false)),
-    changes.length > 0 && section("changes", say("what_changed"), {}, bullets(changes, { class: "sentences" })),
+    report.opening.alerts
+      .filter((alert) => (alert.film ?? "") === film.key)
+      .map((alert) => alertBox(alert, false)),
+    changes.length > 0 &&
+      section("changes", say("what_changed"), {}, bullets(changes, { class: "sentences" })),
   ];
 }
 
 function briefPage() {
-  const { title, notices, alerts, table: [names, ...rows] } = report.opening;
+  const {
+    title,
+    notices,
+    alerts,
+    table: [names, ...rows],
+  } = report.opening;
   const withChanges = films.filter((film) => changesOf(film).length);
-  const changes = (film) => html("div", {}, html("h3", { class: "film-name" }, filmLink(film)), bullets(changesOf(film), { class: "sentences" }));
+  const changes = (film) =>
+    html(
+      "div",
+      {},
+      html("h3", { class: "film-name" }, filmLink(film)),
+      bullets(changesOf(film), { class: "sentences" }),
+    );
   const sideBySide = films.length > 0 && films.length <= MOST_COMPARED ? comparison(films) : null;
-  const node = html("article", { class: "brief" },
-    html("header", { class: "page-head" }, html("h1", {}, title), films.length > 0 && searchForm({ everywhere: true }, say("search_all"))),
+  const node = html(
+    "article",
+    { class: "brief" },
+    html(
+      "header",
+      { class: "page-head" },
+      html("h1", {}, title),
+      films.length > 0 && searchForm({ everywhere: true }, say("search_all")),
+    ),
     notices.map((notice) => warning(notice)),
     alerts.map((alert) => alertBox(alert, true)),
-    (names || withChanges.length > 0) && section("changes", say("what_changed"), {},
-      names && table(names, rows.map(([head, ...cells]) => tableRow(head, cells))),
-      html("div", { class: "columns" }, withChanges.map(changes))),
+    (names || withChanges.length > 0) &&
+      section(
+        "changes",
+        say("what_changed"),
+        {},
+        names &&
+          table(
+            names,
+            rows.map(([head, ...cells]) => tableRow(head, cells)),
+          ),
+        html("div", { class: "columns" }, withChanges.map(changes)),
+      ),
     sideBySide?.nodes,
-    aboutSample());
+    aboutSample(),
+  );
   return { title, node, update: (asked) => sideBySide?.update(asked) };
 }

@@ -1,87 +1,71 @@
 // All films: a table to filter, sort and choose from, and their aspects side by side.
 
-const ROWS_AT_ONCE = 100;
-const byTitle = new Intl.Collator("zh", { numeric: true });
-
-const titleHas = (film, query) =>
-  searchWords(query).every((word) => `${film.title} ${film.key}`.toLowerCase().includes(word.toLowerCase()));
-
-/** Blanks come last either way, and before them the films with too few reviews to rank. */
-function sorted(some, column, isAscending) {
-  const lastness = (film) => (!isPresent(column.value(film)) ? 2 : column.isRank && film.is_few ? 1 : 0);
-  const compare = (a, b) => (typeof a === "string" ? byTitle.compare(a, b) : a - b);
-  return some
-    .map((film) => ({ film, value: column.value(film), lastness: lastness(film) }))
-    .sort((a, b) => a.lastness - b.lastness || (a.lastness < 2 && (isAscending ? 1 : -1) * compare(a.value, b.value)))
-    .map(({ film }) => film);
-}
-
-/** The address keeps the sort under `sortKey`, with a minus for descending. */
-function filmTable(id, sortKey, columns) {
-  const heads = columns.map((column) => {
-    const sort = () => {
-      const before = address().get(sortKey);
-      const isAscending = before === `-${column.key}` || (before !== column.key && column.isText);
-      choose({ [sortKey]: isAscending ? column.key : `-${column.key}` });
-    };
-    return html("th", { scope: "col" }, column.value ? html("button", { onclick: sort }, column.name) : column.name);
-  });
-  const [body, foot] = [html("tbody", {}), html("tfoot", {})];
-  const box = html("div", { class: "scroll tall" },
-    html("table", { class: "sortable", id }, html("thead", {}, html("tr", {}, heads)), body, foot));
-  const more = html("button", { class: "button on-screen", onclick: () => listMore(Infinity) });
-  const row = (film) => html("tr", { class: film.is_few && "few" }, columns.map(({ cell }) => cell(film)));
-  let [listed, shownFor] = [[], null];
-
-  function listMore(most) {
-    body.append(...listed.slice(body.rows.length, most).map(row));
-    more.hidden = body.rows.length === listed.length;
-    more.textContent = say("more_of", { n: listed.length - body.rows.length });
-  }
-  box.addEventListener("scroll", () => {
-    if (box.scrollTop + 2 * box.clientHeight > box.scrollHeight) listMore(body.rows.length + ROWS_AT_ONCE);
-  });
-
-  function update(asked) {
-    const [sort, query] = [asked.get(sortKey) ?? "", asked.get("name")];
-    if (shownFor === `${sort} ${query}`) return;
-    shownFor = `${sort} ${query}`;
-    const column = columns.find(({ key, value }) => value && [key, `-${key}`].includes(sort));
-    const passing = films.filter((film) => titleHas(film, query));
-    listed = passing.filter((film) => film.key);
-    if (column) listed = sorted(listed, column, sort === column.key);
-    heads.forEach((head, place) => (head.ariaSort = columns[place] !== column ? null : sort === column.key ? "ascending" : "descending"));
-    body.replaceChildren();
-    listMore(ROWS_AT_ONCE);
-    refill(foot, passing.filter((film) => !film.key).map(row),
-      !passing.length && html("tr", {}, html("th", { colspan: columns.length }, say("no_such_title"))));
-    box.scrollTop = 0;
-  }
-  return { nodes: [box, more], update };
-}
-
 const titleColumn = (before = () => null) => ({
-  key: "title", name: say("film"), isText: true, value: (film) => film.title,
-  cell: (film) => html("th", { scope: "row" }, html("div", { class: "title" }, before(film), html("span", { title: film.title }, filmLink(film),
-    film.sampling === "uncorrected" && " †", film.trained_on > 0 && " *",
-    film.is_few && [" ", html("small", { class: "badge" }, say("few"))]))),
+  key: "title",
+  name: say("film"),
+  isText: true,
+  value: (film) => film.title,
+  cell: (film) =>
+    html(
+      "th",
+      { scope: "row" },
+      html(
+        "div",
+        { class: "title" },
+        before(film),
+        html(
+          "span",
+          { title: film.title },
+          filmLink(film),
+          film.sampling === "uncorrected" && " †",
+          film.trained_on > 0 && " *",
+          film.is_few && [" ", html("small", { class: "badge" }, say("few"))],
+        ),
+      ),
+    ),
 });
 
 function figureColumns() {
-  const column = (key, value, content, more = {}) =>
-    ({ key, name: say(key), value, cell: (film) => html("td", { class: key }, content(film) ?? "–"), ...more });
-  const good = (source) => column(`good_by_${source}`, (film) => film[`by_${source}`]?.good[0],
-    (film) => withInterval(film[`by_${source}`]?.good), { isRank: true });
+  const column = (key, value, content, more = {}) => ({
+    key,
+    name: say(key),
+    value,
+    cell: (film) => html("td", { class: key }, content(film) ?? "–"),
+    ...more,
+  });
+  const good = (source) =>
+    column(
+      `good_by_${source}`,
+      (film) => film[`by_${source}`]?.good[0],
+      (film) => withInterval(film[`by_${source}`]?.good),
+      { isRank: true },
+    );
   const standingOut = (key, side) => {
     const name = (film) => report.aspects.find(([aspect]) => aspect === film[key])?.[1];
-    return column(key, name, (film) => film[key] && reviewsLink(film, { topic: `aspect:${film[key]}`, side }, {}, name(film)), { isText: true });
+    return column(
+      key,
+      name,
+      (film) => film[key] && reviewsLink(film, { topic: `aspect:${film[key]}`, side }, {}, name(film)),
+      { isText: true },
+    );
   };
   return [
-    column("reviews", (film) => film.reviews, (film) => reviewsLink(film, {}, {}, count(film.reviews))),
+    column(
+      "reviews",
+      (film) => film.reviews,
+      (film) => reviewsLink(film, {}, {}, count(film.reviews)),
+    ),
     column("three_shares", null, (film) => leadingShares(film) && sharesBar(leadingShares(film))),
-    good("stars"), good("words"),
-    column("mean_stars", (film) => film.mean_stars, (film) => film.mean_stars?.toFixed(1), { isRank: true }),
-    standingOut("most_praised", "praise"), standingOut("most_blamed", "blame"),
+    good("stars"),
+    good("words"),
+    column(
+      "mean_stars",
+      (film) => film.mean_stars,
+      (film) => film.mean_stars?.toFixed(1),
+      { isRank: true },
+    ),
+    standingOut("most_praised", "praise"),
+    standingOut("most_blamed", "blame"),
   ];
 }
 
@@ -90,18 +74,36 @@ function aspectColumn([aspect, name]) {
   function cell(film) {
     const [praise, blame, share] = sides(film);
     if (!praise && !blame) return html("td", {}, "–");
-    return html("td", { class: share !== null && `heat-${Math.floor(share * 4.999)}` },
-      reviewsLink(film, { topic: `aspect:${aspect}` }, {}, share !== null && percent(share), html("small", {}, signedCounts(praise, blame))));
+    return html(
+      "td",
+      { class: share !== null && `heat-${Math.floor(share * 4.999)}` },
+      reviewsLink(
+        film,
+        { topic: `aspect:${aspect}` },
+        {},
+        share !== null && percent(share),
+        html("small", {}, signedCounts(praise, blame)),
+      ),
+    );
   }
   return { key: aspect, name, value: (film) => sides(film)[2], cell, isRank: true };
 }
 
 function overviewPage() {
   const picked = () => address().getAll("pick");
-  const tick = (film) => film.key !== "" && html("input", {
-    type: "checkbox", class: "on-screen", value: film.key, checked: picked().includes(film.key), "aria-label": say("pick", film),
-    onchange: ({ target }) => choose({ pick: target.checked ? [...picked(), film.key] : picked().filter((key) => key !== film.key) }),
-  });
+  const tick = (film) =>
+    film.key !== "" &&
+    html("input", {
+      type: "checkbox",
+      class: "on-screen",
+      value: film.key,
+      checked: picked().includes(film.key),
+      "aria-label": say("pick", film),
+      onchange: ({ target }) =>
+        choose({
+          pick: target.checked ? [...picked(), film.key] : picked().filter((key) => key !== film.key),
+        }),
+    });
   const tables = [
     filmTable("film-table", "sort", [titleColumn(tick), ...figureColumns()]),
     filmTable("aspect-table", "aspect-sort", [titleColumn(), ...report.aspects.map(aspectColumn)]),
@@ -110,23 +112,60 @@ function overviewPage() {
   const compare = html("a", { class: "button primary" });
   const [named, unnamed] = [films.filter((film) => film.key), filmsByKey.get("")];
   const copies = sum(films.map((film) => film.stored - film.reviews));
-  const lead = say("overview_lead", { reviews: sayCount("reviews", sum(named.map((film) => film.reviews))), films: sayCount("films", named.length) });
+  const lead = say("overview_lead", {
+    reviews: sayCount("reviews", sum(named.map((film) => film.reviews))),
+    films: sayCount("films", named.length),
+  });
 
-  const node = html("article", { class: "overview" },
-    html("header", { class: "page-head" },
-      html("div", {}, html("h1", {}, say("report_title")), html("p", { class: "lead" }, lead, unnamed && say("and_unnamed", { n: unnamed.reviews }),
-        copies > 0 && ` · ${say("copies_set_aside", { n: copies })}`)),
-      searchForm({ everywhere: true }, say("search_all"))),
-    report.films_left_out > 0 && warning(say("films_left_out", { n: report.films_left_out, shown: named.length })),
-    section("films", say("films"), { canSave: true },
+  const node = html(
+    "article",
+    { class: "overview" },
+    html(
+      "header",
+      { class: "page-head" },
+      html(
+        "div",
+        {},
+        html("h1", {}, say("report_title")),
+        html(
+          "p",
+          { class: "lead" },
+          lead,
+          unnamed && say("and_unnamed", { n: unnamed.reviews }),
+          copies > 0 && ` · ${say("copies_set_aside", { n: copies })}`,
+        ),
+      ),
+      searchForm({ everywhere: true }, say("search_all")),
+    ),
+    report.films_left_out > 0 &&
+      warning(say("films_left_out", { n: report.films_left_out, shown: named.length })),
+    section(
+      "films",
+      say("films"),
+      { canSave: true },
       html("div", { class: "search on-screen" }, filter, compare),
       tables[0].nodes,
-      note(sentences(say("intervals_note"), films.some((film) => film.is_few) && say("few_note", { n: report.few_reviews }))),
+      note(
+        sentences(
+          say("intervals_note"),
+          films.some((film) => film.is_few) && say("few_note", { n: report.few_reviews }),
+        ),
+      ),
       films.some((film) => film.sampling === "uncorrected") && note("† ", say("sampling_uncorrected")),
-      films.some((film) => film.trained_on) && note("* ", say("trained_some"))),
-    report.aspects.length > 0 && section("heat", say("side_by_side"), { canSave: true },
-      note(say("side_by_side_note", { fewest: report.fewest_for_a_share })), tables[1].nodes),
-    aboutSample(films.some((film) => ["stated", "estimated"].includes(film.sampling)) && say("sampling_some")));
+      films.some((film) => film.trained_on) && note("* ", say("trained_some")),
+    ),
+    report.aspects.length > 0 &&
+      section(
+        "heat",
+        say("side_by_side"),
+        { canSave: true },
+        note(say("side_by_side_note", { fewest: report.fewest_for_a_share })),
+        tables[1].nodes,
+      ),
+    aboutSample(
+      films.some((film) => ["stated", "estimated"].includes(film.sampling)) && say("sampling_some"),
+    ),
+  );
 
   function update(asked) {
     setValue(filter, asked.get("name"));
@@ -135,7 +174,11 @@ function overviewPage() {
     for (const box of node.querySelectorAll("[type=checkbox]")) box.checked = keys.includes(box.value);
     // With none ticked, a filter that leaves a few films is a choice of them.
     const passing = asked.has("name") ? films.filter((film) => titleHas(film, asked.get("name"))) : [];
-    const chosen = keys.length ? keys : passing.length <= MOST_COMPARED ? passing.map((film) => film.key) : [];
+    const chosen = keys.length
+      ? keys
+      : passing.length <= MOST_COMPARED
+        ? passing.map((film) => film.key)
+        : [];
     compare.href = href({ compare: chosen.length ? chosen : true });
     compare.textContent = chosen.length ? say("compare_n", { n: chosen.length }) : say("compare");
   }

@@ -5,22 +5,38 @@ const PICTURE_SCALE = 2;
 /** The styles as they apply now. An image has its own width, at which other rules would hold. */
 function stylesInForce(rules) {
   const inForce = (rule) =>
-    rule.media ? (matchMedia(rule.media.mediaText).matches ? stylesInForce(rule.cssRules) : "") : rule.cssText;
+    rule.media
+      ? matchMedia(rule.media.mediaText).matches
+        ? stylesInForce(rule.cssRules)
+        : ""
+      : rule.cssText;
   return Array.from(rules, inForce).join("\n");
 }
 
 async function savePicture(section) {
   const subject = section.closest("article").querySelector("h1").textContent;
-  const copy = html("div", { class: "picture", lang: document.documentElement.lang },
-    html("h1", {}, subject), section.cloneNode(true));
+  const copy = html(
+    "div",
+    { class: "picture", lang: document.documentElement.lang },
+    html("h1", {}, subject),
+    section.cloneNode(true),
+  );
   copy.style.minWidth = `${section.offsetWidth}px`;
-  copy.style.width = `${section.offsetWidth + greatest([0, ...Array.from(
-    section.querySelectorAll(".scroll"), (box) => box.scrollWidth - box.clientWidth)])}px`;
+  copy.style.width = `${
+    section.offsetWidth +
+    greatest([
+      0,
+      ...Array.from(section.querySelectorAll(".scroll"), (box) => box.scrollWidth - box.clientWidth),
+    ])
+  }px`;
   document.body.append(copy);
   const { offsetWidth: width, offsetHeight: height } = copy;
-  const drawing = svg("svg", { width, height },
+  const drawing = svg(
+    "svg",
+    { width, height },
     svg("style", {}, stylesInForce(document.styleSheets[0].cssRules)),
-    svg("foreignObject", { width, height }, copy));
+    svg("foreignObject", { width, height }, copy),
+  );
 
   const image = new Image();
   const markup = new XMLSerializer().serializeToString(drawing);

@@ -37,7 +37,8 @@ function markedText(text, marks, from, to) {
 
 function excerptOf(text, marks) {
   if (text.length <= LONGEST_EXCERPT + LEAD_IN) return [0, text.length];
-  const [first = 0, last = 0] = marks.find((mark) => mark[2] === "found") ?? marks.find((mark) => mark[2] === "term") ?? marks[0] ?? [];
+  const [first = 0, last = 0] =
+    marks.find((mark) => mark[2] === "found") ?? marks.find((mark) => mark[2] === "term") ?? marks[0] ?? [];
   const from = last <= LONGEST_EXCERPT - LEAD_IN ? 0 : Math.max(first - LEAD_IN, 0);
   const outsidePair = (place) => place - /[\udc00-\udfff]/.test(text.charAt(place));
   return [outsidePair(from), outsidePair(Math.min(from + LONGEST_EXCERPT, text.length))];
@@ -53,16 +54,41 @@ function quote(review, { mentions = [], words = [], namesFilm = false } = {}) {
     refill(paragraph, isWhole ? markedText(text, marks, 0, text.length) : markedText(text, marks, from, to));
     Object.assign(target, { ariaExpanded: isWhole, textContent: say(isWhole ? "show_less" : "show_whole") });
   };
-  return html("li", {}, paragraph, html("small", {},
-    namesFilm && html("a", { href: href({ film: film.key }) }, film.title),
-    rating !== UNRATED && html("span", { class: `stars ${GRADES[rating]}` }, stars ? `${stars}★` : say(`rated_${GRADES[rating]}`)),
-    verdict !== UNRATED && html("span", {}, say(`reads_${GRADES[verdict]}`)),
-    votes > 0 && html("span", {}, sayCount("votes", votes)),
-    day !== null && html("span", {}, dateOf(day)),
-    repeat && reviewsLink(film, { topic: repeat.key }, { class: "badge" }, say("n_copies", { n: repeat.copies })),
-    review.isTrainedOn && html("span", { class: "badge" }, say("trained_on")),
-    to - from < text.length && html("button", { class: "link on-screen", "aria-expanded": "false", onclick: toggle }, say("show_whole"))));
+  return html(
+    "li",
+    {},
+    paragraph,
+    html(
+      "small",
+      {},
+      namesFilm && html("a", { href: href({ film: film.key }) }, film.title),
+      rating !== UNRATED &&
+        html(
+          "span",
+          { class: `stars ${GRADES[rating]}` },
+          stars ? `${stars}★` : say(`rated_${GRADES[rating]}`),
+        ),
+      verdict !== UNRATED && html("span", {}, say(`reads_${GRADES[verdict]}`)),
+      votes > 0 && html("span", {}, sayCount("votes", votes)),
+      day !== null && html("span", {}, dateOf(day)),
+      repeat &&
+        reviewsLink(film, { topic: repeat.key }, { class: "badge" }, say("n_copies", { n: repeat.copies })),
+      review.isTrainedOn && html("span", { class: "badge" }, say("trained_on")),
+      to - from < text.length &&
+        html(
+          "button",
+          { class: "link on-screen", "aria-expanded": "false", onclick: toggle },
+          say("show_whole"),
+        ),
+    ),
+  );
 }
 
 const quoteList = (reviews) =>
-  reviews.length ? html("ul", { class: "quotes" }, reviews.map((review) => quote(review))) : note(say("none"));
+  reviews.length
+    ? html(
+        "ul",
+        { class: "quotes" },
+        reviews.map((review) => quote(review)),
+      )
+    : note(say("none"));

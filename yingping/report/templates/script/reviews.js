@@ -28,9 +28,18 @@ function detailsOf(film) {
 /** They are stored as columns, and what few reviews have as lists of rows. */
 function reviewsFrom(film, { reviews: columns, repeats }) {
   const reviews = columns.text.map((text, row) => ({
-    film, row, text, stars: columns.tenths_of_stars[row] / 10 || null, day: columns.day[row], votes: columns.votes[row],
-    rating: columns.rating[row], verdict: columns.verdict[row],
-    disagrees: false, isTrainedOn: false, isCounted: true, repeat: null,
+    film,
+    row,
+    text,
+    stars: columns.tenths_of_stars[row] / 10 || null,
+    day: columns.day[row],
+    votes: columns.votes[row],
+    rating: columns.rating[row],
+    verdict: columns.verdict[row],
+    disagrees: false,
+    isTrainedOn: false,
+    isCounted: true,
+    repeat: null,
   }));
   for (const row of columns.disagreeing) reviews[row].disagrees = true;
   for (const row of columns.trained_on) reviews[row].isTrainedOn = true;

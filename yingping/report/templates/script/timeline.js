@@ -25,13 +25,27 @@ function timeline({ title, first, last, lines, bars, lanes = 1, ticks, barsName,
 
   function line({ kind, points }) {
     // A gap in the line is a stretch with too few reviews.
-    const steps = points.map((point, place) =>
-      `${points[place - 1]?.last + 1 === point.first ? "L" : "M"}${middle(point)} ${y(point.share[0])}`);
-    return svg("g", { class: `line ${kind}` },
-      points.filter(({ share }) => share.length > 1).map((point) => svg("line",
-        { class: "interval", x1: middle(point), x2: middle(point), y1: y(point.share[1]), y2: y(point.share[2]) })),
+    const steps = points.map(
+      (point, place) =>
+        `${points[place - 1]?.last + 1 === point.first ? "L" : "M"}${middle(point)} ${y(point.share[0])}`,
+    );
+    return svg(
+      "g",
+      { class: `line ${kind}` },
+      points
+        .filter(({ share }) => share.length > 1)
+        .map((point) =>
+          svg("line", {
+            class: "interval",
+            x1: middle(point),
+            x2: middle(point),
+            y1: y(point.share[1]),
+            y2: y(point.share[2]),
+          }),
+        ),
       svg("path", { d: steps.join("") }),
-      points.map((point) => svg("circle", { cx: middle(point), cy: y(point.share[0]), r: 3 })));
+      points.map((point) => svg("circle", { cx: middle(point), cy: y(point.share[0]), r: 3 })),
+    );
   }
 
   function bar({ parts, lane = 0, link, label, ...span }) {
@@ -39,14 +53,22 @@ function timeline({ title, first, last, lines, bars, lanes = 1, ticks, barsName,
     const thickness = Math.max(Math.min((room * 0.8) / lanes, WIDEST_BAR), 1);
     const left = middle(span) + (lane - lanes / 2) * thickness;
     let base = floor;
-    const stack = parts.filter(([, n]) => n).map(([kind, n]) => {
-      const height = Math.max((BARS_HEIGHT * n) / tallest, 1);
-      base -= height;
-      return svg("rect", { class: kind, x: left, y: base, width: thickness, height });
-    });
+    const stack = parts
+      .filter(([, n]) => n)
+      .map(([kind, n]) => {
+        const height = Math.max((BARS_HEIGHT * n) / tallest, 1);
+        base -= height;
+        return svg("rect", { class: kind, x: left, y: base, width: thickness, height });
+      });
     const reach = { x: x(span.first) + (room * lane) / lanes, y: 0, width: room / lanes, height: floor };
     // The table of numbers has the same links, for the keyboard.
-    return svg("a", { href: link, tabindex: -1 }, svg("title", {}, label), svg("rect", { class: "reach", ...reach }), stack);
+    return svg(
+      "a",
+      { href: link, tabindex: -1 },
+      svg("title", {}, label),
+      svg("rect", { class: "reach", ...reach }),
+      stack,
+    );
   }
 
   let free = 0;
@@ -57,9 +79,15 @@ function timeline({ title, first, last, lines, bars, lanes = 1, ticks, barsName,
     return svg("text", { x: middle(span), y: floor + 17, "text-anchor": "middle" }, name);
   });
 
-  return svg("svg", { class: "timeline", viewBox: `0 0 ${width} ${floor + MARGIN.bottom}`, role: "img", "aria-label": title },
+  return svg(
+    "svg",
+    { class: "timeline", viewBox: `0 0 ${width} ${floor + MARGIN.bottom}`, role: "img", "aria-label": title },
     [0, 0.25, 0.5, 0.75, 1].map((part) => guide(y(part * top), percent(part * top))),
-    guide(floor, "0"), guide(floor - BARS_HEIGHT, count(tallest)),
+    guide(floor, "0"),
+    guide(floor - BARS_HEIGHT, count(tallest)),
     svg("text", { x: width - MARGIN.right, y: floor - BARS_HEIGHT - 5, "text-anchor": "end" }, barsName),
-    labels, lines.map(line), bars.map(bar));
+    labels,
+    lines.map(line),
+    bars.map(bar),
+  );
 }

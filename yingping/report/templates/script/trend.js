@@ -20,12 +20,23 @@ function trendSection(film) {
     const name = (period) => periodName(stretch.unit, period);
     const view = topic ? topicTrend(film, topic, periods, name) : sharesTrend(film, periods, name);
     const [first, last] = [periods[0].first, periods.at(-1).last];
-    refill(chart,
+    refill(
+      chart,
       legend(view.lines.map(({ kind, name }) => [kind, name])),
       timeline({ title: say("over_time"), first, last, ticks: dateTicks(stretch.unit, periods), ...view }),
-      note(sentences(
-        say("trend_note", { unit: say(`by_${stretch.unit}`), dates: dateRange(first, last), shown: reviewsIn(periods), dated: reviewsIn(all) }),
-        view.note, say("thin_periods", { fewest: report.fewest_in_a_period }))));
+      note(
+        sentences(
+          say("trend_note", {
+            unit: say(`by_${stretch.unit}`),
+            dates: dateRange(first, last),
+            shown: reviewsIn(periods),
+            dated: reviewsIn(all),
+          }),
+          view.note,
+          say("thin_periods", { fewest: report.fewest_in_a_period }),
+        ),
+      ),
+    );
     numbers.show([say("period"), ...view.columns], view.rows);
   }
 
@@ -36,14 +47,23 @@ function trendSection(film) {
 function sharesTrend(film, periods, name) {
   const source = film.by_stars ? "stars" : "words";
   const lines = [
-    { kind: "good", name: say(`good_by_${source}`), points: pointsOf(periods, ({ leading }) => leading?.good) },
-    { kind: "bad", name: say(`bad_by_${source}`), points: pointsOf(periods, ({ leading }) => leading?.bad.slice(0, 1)) },
+    {
+      kind: "good",
+      name: say(`good_by_${source}`),
+      points: pointsOf(periods, ({ leading }) => leading?.good),
+    },
+    {
+      kind: "bad",
+      name: say(`bad_by_${source}`),
+      points: pointsOf(periods, ({ leading }) => leading?.bad.slice(0, 1)),
+    },
   ];
   if (film.by_stars) {
     const points = pointsOf(periods, ({ by_words }) => by_words?.good.slice(0, 1));
     lines.push({ kind: "words", name: say("good_by_words"), points });
   }
-  const figures = ({ leading }) => (leading ? GRADES.map((grade) => `${say(grade)} ${percent(leading[grade][0])}`) : []);
+  const figures = ({ leading }) =>
+    leading ? GRADES.map((grade) => `${say(grade)} ${percent(leading[grade][0])}`) : [];
   return {
     lines,
     barsName: say("reviews"),
@@ -54,18 +74,31 @@ function sharesTrend(film, periods, name) {
       link: href({ reviews: film.key, ...periodFilter(period) }),
       label: [name(period), sayCount("reviews", period.reviews), ...figures(period)].join(" · "),
     })),
-    columns: [say("reviews"), ...GRADES.map((grade) => say(grade)), ...(film.by_stars ? [say("good_by_words")] : [])],
-    rows: periods.map((period) => tableRow(name(period), [
-      reviewsLink(film, periodFilter(period), {}, count(period.reviews)),
-      ...GRADES.map((grade) => withInterval(period.leading?.[grade])),
-      ...(film.by_stars ? [withInterval(period.by_words?.good)] : []),
-    ])),
+    columns: [
+      say("reviews"),
+      ...GRADES.map((grade) => say(grade)),
+      ...(film.by_stars ? [say("good_by_words")] : []),
+    ],
+    rows: periods.map((period) =>
+      tableRow(name(period), [
+        reviewsLink(film, periodFilter(period), {}, count(period.reviews)),
+        ...GRADES.map((grade) => withInterval(period.leading?.[grade])),
+        ...(film.by_stars ? [withInterval(period.by_words?.good)] : []),
+      ]),
+    ),
   };
 }
 
 /** Each period with how many of the reviews in this file mention, praise and blame the topic. */
 function tallied(film, topic, periods) {
-  const tallies = periods.map((period) => ({ ...period, held: 0, mentions: 0, praise: 0, blame: 0, neither: 0 }));
+  const tallies = periods.map((period) => ({
+    ...period,
+    held: 0,
+    mentions: 0,
+    praise: 0,
+    blame: 0,
+    neither: 0,
+  }));
   const byDay = new Map();
   for (const tally of tallies) for (let day = tally.first; day <= tally.last; day++) byDay.set(day, tally);
   for (const { day, row, isCounted } of detailsOf(film).reviews) {
@@ -84,7 +117,10 @@ function topicTrend(film, topic, periods, name) {
   const lines = ["praise", "blame"].map((side) => ({
     kind: side,
     name: say(`share_that_${side}`, { name: topic.name }),
-    points: pointsOf(tallies, (tally) => tally.held >= report.fewest_in_a_period && [tally[side] / tally.held]),
+    points: pointsOf(
+      tallies,
+      (tally) => tally.held >= report.fewest_in_a_period && [tally[side] / tally.held],
+    ),
   }));
   const highest = greatest(lines.flatMap(({ points }) => points.map(({ share }) => share[0])));
   const filters = (tally, side) => ({ topic: topic.key, side, ...periodFilter(tally) });
@@ -100,10 +136,15 @@ function topicTrend(film, topic, periods, name) {
       label: [name(tally), ...SIDES.map((side) => `${say(side)} ${tally[side]}`)].join(" · "),
     })),
     columns: ["reviews", "reviews_mentioning", "praise", "blame"].map((key) => say(key)),
-    rows: tallies.map((tally) => tableRow(name(tally), [
-      count(tally.held),
-      ...[[null, tally.mentions], ["praise", tally.praise], ["blame", tally.blame]].map(([side, n]) =>
-        (n ? reviewsLink(film, filters(tally, side), {}, count(n)) : "0")),
-    ])),
+    rows: tallies.map((tally) =>
+      tableRow(name(tally), [
+        count(tally.held),
+        ...[
+          [null, tally.mentions],
+          ["praise", tally.praise],
+          ["blame", tally.blame],
+        ].map(([side, n]) => (n ? reviewsLink(film, filters(tally, side), {}, count(n)) : "0")),
+      ]),
+    ),
   };
 }

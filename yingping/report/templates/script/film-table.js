@@ -1,0 +1,82 @@
+// A table of films, which the address filters and sorts.
+
+const ROWS_AT_ONCE = 100;
+const byTitle = new Intl.Collator("zh", { numeric: true });
+
+const titleHas = (film, query) =>
+  searchWords(query).every((word) => `${film.title} ${film.key}`.toLowerCase().includes(word.toLowerCase()));
+
+/** Blanks come last either way, and before them the films with too few reviews to rank. */
+function sorted(some, column, isAscending) {
+  const lastness = (film) => (!isPresent(column.value(film)) ? 2 : column.isRank && film.is_few ? 1 : 0);
+  const compare = (a, b) => (typeof a === "string" ? byTitle.compare(a, b) : a - b);
+  return some
+    .map((film) => ({ film, value: column.value(film), lastness: lastness(film) }))
+    .sort(
+      (a, b) =>
+        a.lastness - b.lastness || (a.lastness < 2 && (isAscending ? 1 : -1) * compare(a.value, b.value)),
+    )
+    .map(({ film }) => film);
+}
+
+/** The address keeps the sort under `sortKey`, with a minus for descending. */
+function filmTable(id, sortKey, columns) {
+  const heads = columns.map((column) => {
+    const sort = () => {
+      const before = address().get(sortKey);
+      const isAscending = before === `-${column.key}` || (before !== column.key && column.isText);
+      choose({ [sortKey]: isAscending ? column.key : `-${column.key}` });
+    };
+    return html(
+      "th",
+      { scope: "col" },
+      column.value ? html("button", { onclick: sort }, column.name) : column.name,
+    );
+  });
+  const [body, foot] = [html("tbody", {}), html("tfoot", {})];
+  const box = html(
+    "div",
+    { class: "scroll tall" },
+    html("table", { class: "sortable", id }, html("thead", {}, html("tr", {}, heads)), body, foot),
+  );
+  const more = html("button", { class: "button on-screen", onclick: () => listMore(Infinity) });
+  const row = (film) =>
+    html(
+      "tr",
+      { class: film.is_few && "few" },
+      columns.map(({ cell }) => cell(film)),
+    );
+  let [listed, shownFor] = [[], null];
+
+  function listMore(most) {
+    body.append(...listed.slice(body.rows.length, most).map(row));
+    more.hidden = body.rows.length === listed.length;
+    more.textContent = say("more_of", { n: listed.length - body.rows.length });
+  }
+  box.addEventListener("scroll", () => {
+    if (box.scrollTop + 2 * box.clientHeight > box.scrollHeight) listMore(body.rows.length + ROWS_AT_ONCE);
+  });
+
+  function update(asked) {
+    const [sort, query] = [asked.get(sortKey) ?? "", asked.get("name")];
+    if (shownFor === `${sort} ${query}`) return;
+    shownFor = `${sort} ${query}`;
+    const column = columns.find(({ key, value }) => value && [key, `-${key}`].includes(sort));
+    const passing = films.filter((film) => titleHas(film, query));
+    listed = passing.filter((film) => film.key);
+    if (column) listed = sorted(listed, column, sort === column.key);
+    heads.forEach(
+      (head, place) =>
+        (head.ariaSort = columns[place] !== column ? null : sort === column.key ? "ascending" : "descending"),
+    );
+    body.replaceChildren();
+    listMore(ROWS_AT_ONCE);
+    refill(
+      foot,
+      passing.filter((film) => !film.key).map(row),
+      !passing.length && html("tr", {}, html("th", { colspan: columns.length }, say("no_such_title"))),
+    );
+    box.scrollTop = 0;
+  }
+  return { nodes: [box, more], update };
+}
