@@ -307,6 +307,9 @@ def test_a_brief_opens_with_its_alerts_and_says_what_is_left_out(desktop, worksp
     show([], Opening("Nothing yet", ["The crawl was blocked."]))
     assert desktop.locator(".warning:visible").inner_text() == "The crawl was blocked."
 
+    show(summaries(scored_reviews(workspace), SECOND), Opening("One film"))
+    assert desktop.locator(".summary, .themes, .timeline").count() == 3
+
     monkeypatch.setattr(held, "MOST_REVIEWS", 140)
     alert = Notice(FIRST, MARKUP, [MARKUP], "周星驰", "2024-05-01")
     opening = Opening(TITLE, [], [alert], {SECOND: ["It rose."]}, [["Film", "New"], [TITLE, "4"]])

@@ -53,7 +53,6 @@ function comparePage(keys) {
       ],
     ),
     sideBySide?.nodes,
-    sideBySide && aboutSample(),
   );
   return { title, node, update: (choices) => sideBySide?.update(choices) };
 }
@@ -101,6 +100,7 @@ function comparison(chosen) {
       trend.node,
       comparedAspects(chosen),
       ["themes", "people"].map((kind) => section(kind, say(kind), { canSave: true }, cards(topics(kind)))),
+      aboutSample(),
     ],
   };
 }

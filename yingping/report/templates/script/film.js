@@ -3,8 +3,7 @@
 const REPEATS_AT_FIRST = 5;
 
 function filmPage(film) {
-  const trend = trendSection(film);
-  const beside = [pairsSection(film), starsSection(film)].filter(Boolean);
+  const figures = filmFigures(film);
   const node = html(
     "article",
     { class: "film" },
@@ -16,6 +15,16 @@ function filmPage(film) {
     ),
     filmWarnings(film),
     filmNews(film),
+    figures.nodes,
+  );
+  node.querySelector(".page-head").after(contents(node));
+  return { title: film.title, node, update: figures.update };
+}
+
+function filmFigures(film) {
+  const trend = trendSection(film);
+  const beside = [pairsSection(film), starsSection(film)].filter(Boolean);
+  const nodes = [
     summarySection(film),
     topicSection(film, "themes"),
     film.has_themes && topicSection(film, "people"),
@@ -34,9 +43,8 @@ function filmPage(film) {
       film.trained_on > 0 && say("trained_count", { n: film.trained_on }),
       film.held < film.stored && say("left_out", film),
     ),
-  );
-  node.querySelector(".page-head").after(contents(node));
-  return { title: film.title, node, update: trend.update };
+  ];
+  return { nodes, update: trend.update };
 }
 
 function contents(page) {

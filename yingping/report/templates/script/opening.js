@@ -43,6 +43,22 @@ function filmNews(film) {
   ];
 }
 
+function briefFigures() {
+  if (!films.length) return { nodes: [] };
+  if (films.length > MOST_COMPARED)
+    return { nodes: [note(html("a", { href: href({ films: true }) }, say("all_films"))), aboutSample()] };
+  if (films.length > 1) return comparison(films);
+  const { nodes, update } = filmFigures(films[0]);
+  return {
+    nodes: [
+      html("p", { class: "lead" }, filmLink(films[0]), " · ", filmFacts(films[0])),
+      filmWarnings(films[0]),
+      nodes,
+    ],
+    update,
+  };
+}
+
 function briefPage() {
   const {
     title,
@@ -58,10 +74,10 @@ function briefPage() {
       html("h3", { class: "film-name" }, filmLink(film)),
       bullets(changesOf(film), { class: "sentences" }),
     );
-  const sideBySide = films.length > 0 && films.length <= MOST_COMPARED ? comparison(films) : null;
+  const figures = briefFigures();
   const node = html(
     "article",
-    { class: "brief" },
+    { class: "brief", "data-subject": films.length === 1 && `${films[0].title} · ${title}` },
     html(
       "header",
       { class: "page-head" },
@@ -82,8 +98,7 @@ function briefPage() {
           ),
         html("div", { class: "columns" }, withChanges.map(changes)),
       ),
-    sideBySide?.nodes,
-    aboutSample(),
+    figures.nodes,
   );
-  return { title, node, update: (asked) => sideBySide?.update(asked) };
+  return { title, node, update: figures.update };
 }

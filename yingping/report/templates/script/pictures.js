@@ -14,7 +14,8 @@ function stylesInForce(rules) {
 }
 
 async function savePicture(section) {
-  const subject = section.closest("article").querySelector("h1").textContent;
+  const page = section.closest("article");
+  const subject = page.dataset.subject ?? page.querySelector("h1").textContent;
   const copy = html(
     "div",
     { class: "picture", lang: document.documentElement.lang },
