@@ -26,7 +26,10 @@ _STAND_INS = 10
 # Of 537 films' stars, in log odds: the middling share falls as good or bad comes to dominate.
 _MIDDLING_ODDS, _MIDDLING_FALL, _MIDDLING_SPREAD = 0.15, 0.55, 0.55
 _LEAN_SPREAD = 3.5
+# Of Student's t, for a film's own error.
 _DEGREES = 20
+# As the least squared distance runs from the first to the second, each number's added error does.
+_MISFITS, _DOUBTS = (15, 60), (0, 0.12)
 
 
 @dataclass(frozen=True)
@@ -87,10 +90,12 @@ class ErrorProfile:
         steps, grid, log_prior = _grid()
         size = effective_size(weights)
         misses = grid @ self.means - weights @ verdicts / weights.sum()
-        precision = np.linalg.inv(self.film_covariance + self.review_covariance / size)
-        distances = np.einsum("ij,ij->i", misses @ precision, misses)
-        # Student's t, so that reviews unlike any that were measured get a wider interval.
-        log_mass = log_prior - (_DEGREES + len(precision)) / 2 * np.log1p(distances / _DEGREES)
+        covariance = self.film_covariance + self.review_covariance / size
+        distances = _distances(misses, covariance)
+        # Verdicts that fit no shares are unlike any film's, so their finer points are not trusted.
+        if self.is_measured and (doubt := np.interp(distances.min(), _MISFITS, _DOUBTS)):
+            distances = _distances(misses, covariance + doubt**2 * np.eye(len(covariance)))
+        log_mass = log_prior - (_DEGREES + len(covariance)) / 2 * np.log1p(distances / _DEGREES)
         mass = np.exp(log_mass - log_mass.max())
         mass /= mass.sum()
         good, middling, bad = (_share(np.bincount(own, mass, _STEPS + 1)) for own in steps.T)
@@ -105,6 +110,12 @@ def detailed_verdicts(p_positive: Floats, p_stars: Floats, lengths: Integers) ->
     odds = logit(p_positive.clip(1e-4, 1 - 1e-4))
     sure = sigmoid(2 * odds - 4), sigmoid(-2 * odds - 4)
     return np.column_stack([*sure, p_positive, p_stars[:, 2], np.log(lengths.clip(10, 140)) / 4])
+
+
+def _distances(misses: Floats, covariance: Floats) -> Floats:
+    """Mahalanobis's, squared."""
+    distances: Floats = np.einsum("ij,ij->i", misses @ np.linalg.inv(covariance), misses)
+    return distances
 
 
 def _log_prior(shares: Floats) -> Floats:

@@ -84,6 +84,14 @@ def test_fewer_reviews_uneven_weights_and_a_thin_validation_each_widen_an_interv
     assert width() < min(width(size=20), width(heavy=50), width(validated=10))
 
 
+def test_short_plain_verdicts_half_and_half_favour_neither_side():
+    errors = ErrorProfile.of({"validation": fitted()["shares"]["validation"]})
+    chances, stars = np.repeat([0.995, 0.005], 150), np.full((300, 5), 0.05)
+    shares = errors.shares(detailed_verdicts(chances, stars, np.full(300, 13)), np.ones(300))
+    assert shares.good.value == pytest.approx(shares.bad.value, abs=0.2)
+    assert shares.good.high > 0.5 and shares.bad.high > 0.5
+
+
 def test_a_model_near_chance_gives_no_shares():
     errors = ErrorProfile.of_scores({"recall": 0.55, "specificity": 0.5, "n": 200})
     assert errors.shares(np.ones((10, 1)), np.ones(10)) is None
