@@ -55,11 +55,11 @@ def shortened(text: str, longest: int) -> str:
 def _aspect(film: FilmSummary, aspect: Topic) -> tuple[str, int, int, float | None]:
     is_enough = aspect.praise + aspect.blame >= FEWEST_FOR_A_SHARE
     share = film.praised_share(aspect) if is_enough else None
-    return aspect.name, aspect.praise, aspect.blame, share and round(share.value, 3)
+    return aspect.name, aspect.praise, aspect.blame, round(share.value, 3) if share else None
 
 
 def _shares(shares: Shares | None) -> dict[str, Any] | None:
-    return shares and {"reviews": shares.reviews, **(shares_record(shares) or {})}
+    return {"reviews": shares.reviews, **(shares_record(shares) or {})} if shares else None
 
 
 def _douban_address(key: str) -> str | None:

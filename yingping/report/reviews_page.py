@@ -54,7 +54,7 @@ def reviews_report(
         "fewest_for_a_share": FEWEST_FOR_A_SHARE,
         "fewest_in_a_period": FEWEST_IN_A_PERIOD,
     }
-    title = rows[0]["title"] if len(rows) == 1 else say("report_title")
+    title = str(rows[0]["title"]) if len(rows) == 1 else say("report_title")
     return whole_page(
         "reviews.html",
         say,
