@@ -66,6 +66,9 @@ class Placer:
                 self._anchors[column] = set(kinds) - {None}
             elif column < self._text and len(values) <= len(full) / 3:
                 self._repeated[column] = {cell for cell, n in values.items() if cell and n > 1}
+        last = width - 1
+        ends = Counter(row[last] for row in full if last not in (self._text, *self._anchors))
+        self._endings = {cell for cell, count in ends.items() if cell and count > 2}
         # The writer's habits: quoting breaks, leaving off empty cells, or quoting nothing.
         with_breaks = sum("\n" in cell for row in sample for cell in row)
         self._quotes_breaks = with_breaks > 0 and with_breaks >= len(sample) - len(full)
@@ -124,6 +127,10 @@ class Placer:
             return True
         if self._quotes_breaks or self._is_note(held):
             return False
+        # Such as a film, which ends this short row while a piece of text stands in its place above.
+        ends_a_row = len(row) < self._width and row[-1] in self._endings
+        if ends_a_row and len(held) >= self._width and held[-1] not in self._endings:
+            return True
         if self._is_finished(held):
             last = self._text == self._width - 1
             return last and opens is False and not self._is_note(row)

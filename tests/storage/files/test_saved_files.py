@@ -212,3 +212,9 @@ def test_a_column_that_later_rows_add_is_no_part_of_the_text(imported, save):
 def test_a_rule_inside_a_broken_text_is_part_of_it(imported, save):
     stored = imported(save("star,text", "{stars},{text}\n------\n二刷补记"))[0]
     assert stored["text"] == [f"{text}\n------\n二刷补记" for text in TEXTS]
+
+
+def test_a_piece_of_text_does_not_become_a_film(imported, save):
+    path = save("user,text,movie\n阿水,太长,真的\n后面还好,雾港", "阿木{n},{text},雾港")
+    stored = imported(path)[0]
+    assert (stored["text"], set(stored["film"])) == (["太长,真的\n后面还好", *TEXTS], {"雾港"})
