@@ -55,6 +55,8 @@ class Placer:
         says = read_names(names)
         # Only a guess, for mending rows. Which column is stored as the text is chosen later.
         self._text = max(range(width), key=lambda c: (says[c].is_text, wordiness[c]))
+        trailing = sum(len(row) > width and not any(row[width:]) for row in sample)
+        self._ends_in_separator = quoted or trailing > len(sample) / 2
         self._anchors: dict[int, set[str | None]] = {}
         full = [self._merged(row, self._text) for row in sample if len(row) >= width]
         self._repeated: dict[int, set[str]] = {}
@@ -74,6 +76,10 @@ class Placer:
         self._quotes_breaks = with_breaks > 0 and with_breaks >= len(sample) - len(full)
         self._after = [column for column in self._anchors if column > self._text]
         self._ragged = any(len(row) < width and self._is_past_text(row) for row in sample)
+        # Several rows that stop after the text, and never a second half, have no rating written.
+        halves = [row for row in sample if len(row) < width and not _NOTE.match(" ".join(row))]
+        stopped = [row for row in halves if len(row) == self._text + 1 and not kind_of(row[-1])]
+        self._ragged |= bool(self._text and self._after) and len(halves) == len(stopped) > 2
         self._overflows = not quoted and any(any(row[width:]) for row in sample)
         short = (" ".join(row) for row in sample if len(row) < width)
         self._broken = any(not (_NOTE.match(line) or _MAYBE_NOTE.match(line)) for line in short)
@@ -181,7 +187,7 @@ class Placer:
     def _may_lack_cells(self, row: Cells) -> bool:
         """Whether a short row is a review whose last cells were left off."""
         opens = self._opens(row)
-        ends_in_text = len(row) == self._text + 1 < self._width - 1
+        ends_in_text = len(row) == self._text + 1 and (self._after or len(row) < self._width - 1)
         doubtful = opens is None and ends_in_text and not (self._quoted or self._ragged)
         return opens is not False and self._fits(row) and not (doubtful and self._text > 0)
 
@@ -198,7 +204,9 @@ class Placer:
 
     def _merged(self, row: Cells, column: int) -> Cells:
         """The row with its surplus cells put back into one column."""
-        if not "".join(row[self._width :]).strip() and self._fits(row):
+        # An empty last cell may be a column's own, pushed along by a separator in the text.
+        spare = self._ends_in_separator or max([self._text, *self._anchors]) == self._width - 1
+        if spare and not "".join(row[self._width :]).strip() and self._fits(row):
             return row[: self._width]
         stop = column + 1 + len(row) - self._width
         return [*row[:column], self._separator.join(row[column:stop]), *row[stop:]]

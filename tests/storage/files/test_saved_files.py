@@ -218,3 +218,11 @@ def test_a_piece_of_text_does_not_become_a_film(imported, save):
     path = save("user,text,movie\n阿水,太长,真的\n后面还好,雾港", "阿木{n},{text},雾港")
     stored = imported(path)[0]
     assert (stored["text"], set(stored["film"])) == (["太长,真的\n后面还好", *TEXTS], {"雾港"})
+
+
+def test_a_row_that_stops_after_its_text_is_unrated_only_if_that_is_a_habit(imported, save):
+    pattern = "阿木{n},{text},{stars}"
+    with pytest.raises(YingpingError, match="line 2"):
+        imported(save("user,text,star\n阿水,太长\n后面还好,真的,4", pattern))
+    stored = imported(save("user,text,star\n阿水,太长\n阿火,太吵\n阿土,再说", pattern))[0]
+    assert stored["text"] == ["太长", "太吵", "再说", *TEXTS]
