@@ -154,5 +154,6 @@ def _one_column(lines: Iterator[Line], cuts: set[int], separator: str) -> Iterat
         if pieces and number - 1 not in cuts:
             yield ["\n".join(pieces)]
             pieces = []
-        pieces.append(separator.join(row) if "".join(row[1:]).strip() else "".join(row[:1]))
+        padded = separator in ",\t" and not "".join(row[1:]).strip()
+        pieces.append(separator.join(row[:1] if padded else row))
     yield from [["\n".join(pieces)]] if pieces else ()
