@@ -14,7 +14,6 @@ _TURN_LEVEL = 0.008
 _SMALL_DAY, _SMALL_DAY_LEVEL = 50, 0.003
 _LEAST_TURN = 0.1
 RISE_LEVEL = 0.005
-"""For all of a film's topics, or all of its groups of copies, together."""
 FEWEST_CASES = 5
 _FEWEST_IN_A_SURGE = 50
 

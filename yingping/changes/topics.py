@@ -11,7 +11,8 @@ from yingping.changes.timeline import Day
 from yingping.columns import Integers
 from yingping.summary.topics import BLAME, PRAISE, Topic
 
-# These moves raise no alert, so they need less proof. It is for all topics together.
+# Both are for all topics together. Other moves raise no alert, so they need less proof.
+_COMPLAINT_LEVEL = 0.01
 _MOVE_LEVEL = 0.05
 _MOST_LISTED = 3
 _FEWEST_COMPLAINTS_BEFORE = 10
@@ -36,10 +37,12 @@ class TopicsOfDay:
         """Blamed at least twice as often as before."""
         blamed = [self._places(topic.mentions.on(BLAME).review) for topic in self._topics]
         complaining = self._day.count(np.unique(np.concatenate([self._rows[:0], *blamed])))
+        # A topic with hardly any blame cannot give a false alert, so it takes no part of the level.
+        level = _COMPLAINT_LEVEL / max(sum(len(places) >= FEWEST_CASES for places in blamed), 1)
         moves = []
         for topic, places in zip(self._topics, blamed, strict=True):
             share = DailyShare(self._day.count(places), self._totals)
-            shift = sharp_rise(share, RISE_LEVEL / len(self._topics))
+            shift = sharp_rise(share, level)
             if shift and _outgrew_the_rest(shift, complaining):
                 moves.append(self._move(topic, shift, places))
         return _distinct(moves)
