@@ -63,7 +63,9 @@ class DistilSettings(Section):
 
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {},
-    "best": {"epochs": 10, "width": 160, "projection": 160, "adversarial": 1.2, "learning_rate": 4e-3},
+    "best": {
+        "epochs": 10, "width": 160, "projection": 160, "adversarial": 1.2, "learning_rate": 4e-3,
+    },
     "paper": {
         "optimiser": "sgd", "learning_rate": 1e-4, "batch": 512, "steps": 3000,
         "bidirectional": False, "reading": "last", "dropout": 0.0, "adversarial": 0.0,

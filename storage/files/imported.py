@@ -9,11 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from storage.atomic import write_json
-from storage.files.outputs import IMPORTED_FILES
 from storage.files.reader import open_reviews
 from storage.reviews import ReviewStore
 from storage.reviews.parts import Part
-from storage.workspace import Workspace
+from storage.workspace import IMPORTED_FILES, Workspace
 from yingping.errors import YingpingError
 
 # A table with all the columns of one of these sets was written by yingping.

@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from storage.workspace import Workspace
+from storage.workspace import IMPORTED_FILES, Workspace
 from yingping.errors import YingpingError
 from yingping.folders import expand_home
 
-IMPORTED_FILES = "imported.json"
 _STORED = (
     *("reviews", "removed", "models", "artifacts", "prefect", "locks", "briefs"),
     *("yingping.toml", IMPORTED_FILES),

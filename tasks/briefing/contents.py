@@ -84,7 +84,7 @@ class Contents:
         elif np.isnat(written).all():
             yield self._words("no_dates")
         elif self.days.judged and not is_replay:
-            newest = self.days.judged[-1].item()
+            newest = date.fromisoformat(str(self.days.judged[-1]))
             if newest < self._now.date() - timedelta(days=1):
                 yield self._words("stale", day=newest)
         if self._previous and self._previous.model != self._store.model:

@@ -102,7 +102,7 @@ def copies(day: Day) -> Copies | None:
     dated, group = day.age >= 0, day.timeline.group
     today = np.flatnonzero((day.age == 0) & (group >= 0))
     sizes = np.bincount(group[today])
-    large = np.flatnonzero(sizes >= FEWEST_CASES)
+    large = np.flatnonzero(sizes >= FEWEST_CASES).tolist()
     level = RISE_LEVEL / max(len(large), 1)
     bursting = [n for n in large if _is_burst(day.share(day.timeline.repeats[n], dated), level)]
     if not bursting:

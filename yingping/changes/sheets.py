@@ -156,8 +156,8 @@ class Sheets:
                 for side, key in _SIDES.items():
                     quoted += [(*names, self._words(key), q) for q in own.quotations(topic, side)]
             facts = _facts(own, np.array([each[-1].row for each in quoted], int))
-            for (*names, quotation), fact in zip(quoted, facts, strict=True):
-                rows.append([film.name, *names, quotation.text, *fact])
+            for (*cells, quotation), fact in zip(quoted, facts, strict=True):
+                rows.append([film.name, *cells, quotation.text, *fact])
         return self._sheet("quotations", "kind name side quotation day stars votes review", rows)
 
 

@@ -20,7 +20,9 @@ Predictor = Callable[[Sequence[str]], Floats]
 
 
 def ngram_baseline(normalised: Sequence[str], sides: Sides) -> Predictor:
-    train, validation = (list(compress(normalised, rows)) for rows in (sides.train, sides.validation))
+    train, validation = (
+        list(compress(normalised, rows)) for rows in (sides.train, sides.validation)
+    )
     ngrams = fit_ngrams(train, sides.labels[sides.train], sides.weights[sides.train])
     calibration, _ = calibrate(ngrams.log_odds(validation)[:, None], sides.labels[sides.validation])
     return lambda texts: calibrated(

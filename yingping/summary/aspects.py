@@ -87,7 +87,9 @@ class FilmOpinions:
 def headlines(aspects: list[Topic], rows: Integers, weights: Floats) -> Headlines:
     """`weights` has one for each of a film's counted `rows`."""
     fewest = max(_FEWEST_FOR_A_HEADLINE, _LEAST_SHARE_FOR_A_HEADLINE * len(rows))
-    praised, blamed, divided = [], [], []
+    praised: list[tuple[float, Topic]] = []
+    blamed: list[tuple[float, Topic]] = []
+    divided: list[tuple[float, Topic]] = []
     for topic in aspects:
         own = weights[np.searchsorted(rows, topic.mentions.review)]
         praise, blame = (float(own[topic.mentions.side == side].sum()) for side in (PRAISE, BLAME))

@@ -46,7 +46,8 @@ class Collection:
 
     def until(self, day: np.datetime64 | str) -> "Collection":
         """Without the reviews that were written after this day. Undated ones stay."""
-        return self.where(~(self.reviews.time >= np.datetime64(day, "D") + np.timedelta64(1, "D")))
+        end = np.array(day, "datetime64[D]") + np.timedelta64(1, "D")
+        return self.where(~(self.reviews.time >= end))
 
     @cached_property
     def trained_means(self) -> Floats:

@@ -178,7 +178,7 @@ class FilmSummary:
         rows = self.counted[self._reviews.label[self.counted] != NO_LABEL]
         agreement = np.abs(1 - self._reviews.label[rows] - self._reviews.p_positive[rows])
         order = np.argsort(agreement, kind="stable")
-        return rows[order[agreement[order] < _DISAGREES_BELOW]]
+        return np.asarray(rows[order[agreement[order] < _DISAGREES_BELOW]])
 
     def _counted_among(self, rows: Integers) -> tuple[Integers, Floats]:
         weights = self.weights_of(rows)

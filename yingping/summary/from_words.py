@@ -98,7 +98,9 @@ class ErrorProfile:
         log_mass = log_prior - (_DEGREES + len(covariance)) / 2 * np.log1p(distances / _DEGREES)
         mass = np.exp(log_mass - log_mass.max())
         mass /= mass.sum()
-        good, middling, bad = (_share(np.bincount(own, mass, _STEPS + 1)) for own in steps.T)
+        good, middling, bad = (
+            _share(np.bincount(own, mass, _STEPS + 1).astype(float)) for own in steps.T
+        )
         return Shares(good, middling, bad, len(weights), size)
 
 
@@ -125,7 +127,8 @@ def _log_prior(shares: Floats) -> Floats:
     usual = _MIDDLING_ODDS - _MIDDLING_FALL * np.hypot(1, lean)
     miss = (np.log(middling / (1 - middling)) - usual) / _MIDDLING_SPREAD
     density: Floats = -((lean / _LEAN_SPREAD) ** 2) / 2 - 4.5 * np.log1p(miss**2 / 8)
-    return density - np.log(shares).sum(axis=1)
+    density -= np.log(shares).sum(axis=1)
+    return density
 
 
 def _share(mass: Floats) -> Share:

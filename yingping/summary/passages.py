@@ -88,7 +88,7 @@ class Passages:
         known = clauses.clip(0, len(self.review) - 1)
         is_own = (known == clauses) & (self.review[known] == rows)
         chances: Floats = self.clauses.p_sides[known][:, [verdicts.BLAME, verdicts.PRAISE]]
-        return chances * is_own[:, None]
+        return np.where(is_own[:, None], chances, 0)
 
 
 @cache

@@ -60,7 +60,7 @@ def _agrees(reviews: Reviews, rows: Integers, side: int) -> Flags:
     """Praise is quoted only from reviews that like the film, by their stars and by their words."""
     stars, chances = reviews.stars[rows], reviews.p_positive[rows]
     if side == PRAISE:
-        return (reviews.label[rows] != 0) & (chances > np.where(stars > 3, 0.6, 0.8))
+        return np.asarray((reviews.label[rows] != 0) & (chances > np.where(stars > 3, 0.6, 0.8)))
     if side == BLAME:
         return ~(stars > 4) & (chances < np.where(stars <= 3, 0.8, 0.5))
     return np.ones(len(rows), bool)

@@ -56,8 +56,9 @@ def _on_the_talk(film: FilmSummary, language: str) -> Iterator[str]:
             yield say(key, names=say("comma").join(names))
     for each in film.people[:1]:
         if each.reviews >= _FEWEST_MENTIONS:
-            counts = {"count": each.reviews, "praise": each.praise, "blame": each.blame}
-            yield say("person", name=each.name, **counts)
+            yield say(
+                "person", name=each.name, count=each.reviews, praise=each.praise, blame=each.blame
+            )
 
 
 def _percents(shares: Shares) -> dict[str, str]:

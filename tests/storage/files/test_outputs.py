@@ -3,9 +3,9 @@ import os
 import pytest
 
 from storage.files.importing import import_files
-from storage.files.outputs import IMPORTED_FILES, check_output
+from storage.files.outputs import check_output
 from storage.reviews import ReviewStore
-from storage.workspace import Workspace
+from storage.workspace import IMPORTED_FILES, Workspace
 from yingping.errors import YingpingError
 
 CONTENT = "user,text,star\n阿木,好看，真的,5\n"
