@@ -53,7 +53,8 @@ def test_the_demo_runs_from_a_wheel(tmp_path):
     result = json.loads(done.stdout)
     assert Path(result["model"]).is_relative_to(project / "yingping-demo")
     assert len(result["verdicts"]) == 4
+    assert Path(result["page"]).stat().st_size > 10_000
     stages = (f"{stage['name']}: " for stage in result["stages"])
-    own_words = ("Training on", "Starting Prefect", *stages)
+    own_words = ("Training on", "Starting Prefect", "Scoring new reviews", *stages)
     assert all(line.startswith(own_words) for line in done.stderr.splitlines()), done.stderr
     assert not marked_processes(tmp_path)
