@@ -29,42 +29,42 @@ Prepared = tuple[Artifact, Artifact | None, Artifact | None, Artifact | None]
 
 def training(run: Run) -> None:
     reviews = clean(run)
-    sides = split(run, reviews)
+    partition = split(run, reviews)
     if run.settings.train.start_from:
         # A model that is adapted brings its own parser, vectors and HMM.
-        model = adapt(run, reviews, sides)
+        model = adapt(run, reviews, partition)
     else:
-        design = CLASSIFIERS[run.settings.train.model]
-        parses, vectors, hmm, features = _prepare(run, reviews, sides, [design])
         soft_labels = None
         if run.settings.teacher.encoder:
-            soft_labels = distil(run, reviews, sides, teach(run, reviews, sides))
-        model = train(run, reviews, sides, parses, vectors, hmm, features, soft_labels)
-    scores = evaluate(run, reviews, sides, model)
-    report(run, reviews, sides, model, scores)
+            soft_labels = distil(run, reviews, partition, teach(run, reviews, partition))
+        design = CLASSIFIERS[run.settings.train.model]
+        parses, vectors, hmm, features = _prepare(run, reviews, partition, [design])
+        model = train(run, reviews, partition, parses, vectors, hmm, features, soft_labels)
+    scores = evaluate(run, reviews, partition, model)
+    report(run, reviews, partition, model, scores)
 
 
 def comparison(run: Run, names: Sequence[str], seeds: int, test: Path | None) -> Artifact:
     reviews = clean(run)
-    sides = split(run, reviews)
-    prepared = _prepare(run, reviews, sides, [CLASSIFIERS[name] for name in names])
-    judged_on = held_out(test)(run, reviews, sides)
+    partition = split(run, reviews)
+    prepared = _prepare(run, reviews, partition, [CLASSIFIERS[name] for name in names])
+    judged_on = held_out(test)(run, reviews, partition)
     first = run.settings.train.seed
     predictions = [
-        contender(name, seed)(run, judged_on, reviews, sides, *_needed(name, *prepared))
+        contender(name, seed)(run, judged_on, reviews, partition, *_needed(name, *prepared))
         for name in dict.fromkeys(names)
         for seed in range(first, first + (seeds if CLASSIFIERS[name].is_network else 1))
     ]
     return tabulate(run, judged_on, *predictions)
 
 
-def _prepare(run: Run, reviews: Artifact, sides: Artifact, designs: list[Design]) -> Prepared:
+def _prepare(run: Run, reviews: Artifact, partition: Artifact, designs: list[Design]) -> Prepared:
     """Only what one of the `designs` reads."""
     parses = parse(run, reviews)
     pairs = extract_pairs(run, parses) if any(each.reads_pairs for each in designs) else None
-    vectors = fit_vectors(run, parses, sides) if any(each.words for each in designs) else None
-    hmm = pairs and fit_hmm(run, pairs, sides)
-    features = pairs and hmm and featurise(run, pairs, sides, hmm)
+    vectors = fit_vectors(run, parses, partition) if any(each.words for each in designs) else None
+    hmm = pairs and fit_hmm(run, pairs, partition)
+    features = pairs and hmm and featurise(run, pairs, partition, hmm)
     return parses, vectors, hmm, features
 
 

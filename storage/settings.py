@@ -105,9 +105,14 @@ def load_settings(file: Path, overrides: Sequence[str] = ()) -> Settings:
         _apply(values, override)
     _anchor_paths(values, Path.cwd())
     try:
-        return Settings.model_validate(values)
+        settings = Settings.model_validate(values)
     except ValidationError as error:
         raise YingpingError(_explain(error, file)) from None
+    if settings.teacher.encoder and settings.train.start_from:
+        raise YingpingError(
+            "A teacher trains a new model. Unset teacher.encoder or train.start_from."
+        )
+    return settings
 
 
 def setting_fields() -> Iterator[tuple[str, FieldInfo]]:

@@ -2,7 +2,7 @@
 
 from storage.artifacts import Artifact
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.cleaned import read_partition, texts_of
 
 
 @stage("train", sources=("base_model", "sentences"), settings=("train",))
@@ -13,10 +13,10 @@ def adapt(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
 
     assert job.sources.base_model
     model, checkpoint = Model.load(job.sources.base_model), job.scratch / "checkpoint.safetensors"
-    texts, sides = texts_of(cleaned, None), read_sides(split)
+    texts, partition = texts_of(cleaned, None), read_partition(split)
 
     adapt_to_split(
-        model, texts, sides, job.sources.sentences, job.settings.train, checkpoint, job.progress
+        model, texts, partition, job.sources.sentences, job.settings.train, checkpoint, job.progress
     )
 
     model.save(job.output / "model")

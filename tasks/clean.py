@@ -33,8 +33,9 @@ def clean(job: Job) -> Summary:
     texts = _normalised(job, reviews["text"])
     labels = labels_from(*(reviews[name].to_numpy() for name in ("stars", "label")))
     is_doubtful = pc.is_in(reviews["source"], pa.array(job.sources.doubtful, pa.string()))
+    is_rated = (labels != NO_LABEL) | (reviews["stars"].to_numpy() == 3)
     kept, dropped = choose_rows(
-        texts["key"].to_numpy(), texts["has_words"].to_numpy(), labels, is_doubtful.to_numpy()
+        texts["key"].to_numpy(), texts["has_words"].to_numpy(), is_rated, is_doubtful.to_numpy()
     )
 
     for name in ("id", "film", "stars", "source"):

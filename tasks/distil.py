@@ -8,7 +8,7 @@ from storage.artifacts import Artifact
 from storage.atomic import replacing
 from storage.shards import read_table, shard_path, write_table
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.cleaned import read_partition, texts_of
 from tasks.outputs.soft_labels import label_table, write_soft_labels
 from yingping.corpus.marks import aspects_of, read_marked_reviews, sides_of
 from yingping.threads import idle_cores, limited_threads
@@ -22,13 +22,13 @@ def distil(job: Job, cleaned: Artifact, split: Artifact, taught: Artifact) -> Su
     from yingping.teacher.network import LONGEST_TEXT, Labels, Teacher
     from yingping.training import loading
 
-    sides, tuned_on = read_sides(split), load_file(taught / "tuned_on.safetensors")
+    partition, tuned_on = read_partition(split), load_file(taught / "tuned_on.safetensors")
     originals, texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")
-    marked = marked_rows(originals, sides, read_marked_reviews(job.sources.clause_labels))
-    is_readable = sides.train & (np.fromiter(map(len, originals), int) <= LONGEST_TEXT)
+    marked = marked_rows(originals, partition, read_marked_reviews(job.sources.clause_labels))
+    is_readable = partition.train & (np.fromiter(map(len, originals), int) <= LONGEST_TEXT)
     is_readable[list(marked)] = False
     readable, count = np.flatnonzero(is_readable), job.settings.distil.reviews
-    rows = labelling_rows(texts, sides, tuned_on["rows"], readable, count)
+    rows = labelling_rows(texts, partition, tuned_on["rows"], readable, count)
     with loading():
         teacher = Teacher.load(taught / "teacher.safetensors", job.sources.teacher_encoder or "")
 

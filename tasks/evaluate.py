@@ -6,7 +6,7 @@ from storage.artifacts import Artifact
 from storage.atomic import write_json
 from storage.shards import read_table, write_table
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.cleaned import read_partition, texts_of
 from yingping.corpus.labels import NO_LABEL
 
 
@@ -17,22 +17,24 @@ def evaluate(job: Job, cleaned: Artifact, split: Artifact, trained: Artifact) ->
     from yingping.evaluation.lead import lead_over
     from yingping.model import Model
 
-    sides, model = read_sides(split), Model.load(trained / "model")
+    partition, model = read_partition(split), Model.load(trained / "model")
     test = read_table(cleaned / "reviews.parquet", ["id", "film", "text", "stars", "label"])
-    test = test.filter(sides.test)
-    texts, labels = test["text"].to_pylist(), sides.labels[sides.test]
+    test = test.filter(partition.test)
+    texts, labels = test["text"].to_pylist(), partition.labels[partition.test]
 
     chances = model.p_positive(texts)
-    share = sides.labels[sides.train & (sides.labels != NO_LABEL)].mean()
+    share = partition.labels[partition.train & (partition.labels != NO_LABEL)].mean()
     baselines = {
-        "ngrams": ngram_baseline(texts_of(cleaned, None, "normalised"), sides)(texts),
+        "ngrams": ngram_baseline(texts_of(cleaned, None, "normalised"), partition)(texts),
         "majority": np.full(len(labels), share),
     }
     scores = {
         name: metrics.score(labels, each) for name, each in ({"model": chances} | baselines).items()
     }
     leads = {
-        name: lead_over(labels, chances, each, sides.films[sides.test], np.ones(len(labels)))
+        name: lead_over(
+            labels, chances, each, partition.films[partition.test], np.ones(len(labels))
+        )
         for name, each in baselines.items()
     }
 

@@ -17,7 +17,7 @@ from storage.shards import (
     write_table,
 )
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.sides import read_sides
+from tasks.outputs.cleaned import read_partition
 from yingping.columns import Integers
 from yingping.hmm.features import featurise_out_of_fold
 from yingping.hmm.mhmm import Hmm
@@ -33,11 +33,14 @@ NO_FOLD = -1
 def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> Summary:
     from yingping.corpus.split import assign_folds
 
-    settings, sides = job.settings.features, read_sides(split)
-    hmm, train = Hmm.load(fitted.folder), sides.train
+    settings, partition = job.settings.features, read_partition(split)
+    hmm, train = Hmm.load(fitted.folder), partition.train
     folds = np.full(len(train), NO_FOLD, np.int8)
     folds[train] = assign_folds(
-        sides.films[train].tolist(), sides.keys[train], sides.labels[train], settings.folds
+        partition.films[train].tolist(),
+        partition.keys[train],
+        partition.labels[train],
+        settings.folds,
     )
     observations = Observations.join(
         Observations.of(shard, hmm.relations) for _, shard in read_shards(Pairs, pairs.folder)
@@ -50,7 +53,7 @@ def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> S
         job.progress("polarity fits", done, len(fits))
         rows = train & (folds != fold)
         fit_polarity(
-            observations.take(rows), sides.labels[rows], sides.weights[rows],
+            observations.take(rows), partition.labels[rows], partition.weights[rows],
             len(hmm.relations), settings.iterations,
         ).save(path)  # fmt: skip
 

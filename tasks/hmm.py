@@ -3,7 +3,7 @@
 from storage.artifacts import Artifact
 from storage.shards import read_shards, read_table, shard_paths
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.sides import read_sides
+from tasks.outputs.cleaned import read_partition
 from yingping.hmm.observations import OTHER_RELATION, Observations
 from yingping.pairs import Pairs
 
@@ -18,7 +18,7 @@ def fit_hmm(job: Job, pairs: Artifact, split: Artifact) -> Summary:
             read_table(path, ["relation"])[0].combine_chunks().flatten().unique().to_pylist()
         )
     relations = [OTHER_RELATION, *sorted(met)]
-    train = read_sides(split).train
+    train = read_partition(split).train
     observations = Observations.join(
         Observations.of(shard, relations).take(train[rows])
         for rows, shard in read_shards(Pairs, pairs.folder)

@@ -6,7 +6,7 @@ from prefect.cache_policies import NO_CACHE
 
 from storage.artifacts import Artifact
 from storage.models import ModelRegistry
-from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.cleaned import read_partition, texts_of
 from yingping import load
 from yingping.evaluation.promotion import decide, fair_reviews
 from yingping.folders import BUNDLED
@@ -19,12 +19,15 @@ def promote(registry: ModelRegistry, trained: Artifact, cleaned: Artifact, split
     index = registry.index()
     if name not in index.models:
         current = index.current if registry.is_whole(index.current) else BUNDLED
-        models, sides = [load(registry.folder(each)) for each in (name, current)], read_sides(split)
-        fair = fair_reviews(sides, [model.trained_keys for model in models])
+        models, partition = (
+            [load(registry.folder(each)) for each in (name, current)],
+            read_partition(split),
+        )
+        fair = fair_reviews(partition, [model.trained_keys for model in models])
         texts = texts_of(cleaned, fair)
         new, old = (model.p_positive(texts) if texts else np.zeros(0) for model in models)
         rival = "the bundled model" if current == BUNDLED else f"model {current}"
-        wins, reason = decide(sides.labels[fair], sides.films[fair], new, old, rival)
+        wins, reason = decide(partition.labels[fair], partition.films[fair], new, old, rival)
         decision = f"Put in use: {reason}"
         if not wins:
             decision = f"Not put in use: {reason} To use it anyway: yingping models use {name}"

@@ -11,7 +11,7 @@ from yingping import folders
 from yingping.hmm.mhmm import Hmm
 
 
-# A dropped review changes the count of them, and nothing that cleaning passes on.
+# `reviews` is a source because the page counts dropped reviews, which `clean`'s files lack.
 @stage("report", sources=("reviews", "comparisons", "report_templates"), settings=("report",))
 def report(
     job: Job, cleaned: Artifact, split: Artifact, trained: Artifact, evaluated: Artifact

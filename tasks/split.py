@@ -17,7 +17,14 @@ from yingping.folders import TRAINED_KEYS
 @stage("split", sources=("doubtful", "base_model", "trained_models"), settings=("split",))
 def split(job: Job, cleaned: Artifact) -> Summary:
     from yingping.corpus.films import film_groups
-    from yingping.corpus.split import MIN_PER_CLASS, SIDES, TRAIN, film_weights, split_reviews
+    from yingping.corpus.split import (
+        MIN_PER_CLASS,
+        PARTS,
+        TRAIN,
+        VALIDATION,
+        film_weights,
+        split_reviews,
+    )
 
     columns = ["film", "key", "label", "stars", "source"]
     reviews = read_table(cleaned / "reviews.parquet", columns)
@@ -39,6 +46,11 @@ def split(job: Job, cleaned: Artifact) -> Summary:
         )
 
     made = split_reviews(films, keys, trusted, trained_on, job.settings.split)
+    if made.by == "text":
+        # Three stars has no label to split by, and some must be left to calibrate the stars.
+        is_drawn = keys % np.uint64(1000) < 1000 * job.settings.split.validation
+        is_middling = (reviews["stars"].to_numpy() == 3) & ~trained_on & ~is_doubtful
+        made.side[is_middling & is_drawn] = VALIDATION
     labels = np.where(made.side == TRAIN, labels, trusted)
 
     reviews = reviews.drop_columns("source").append_column("is_doubtful", [is_doubtful])
@@ -51,7 +63,7 @@ def split(job: Job, cleaned: Artifact) -> Summary:
             "labelled": int(np.sum(labels[made.side == side] != NO_LABEL)),
             "films": len({films[row] for row in np.flatnonzero(made.side == side)} - {None}),
         }
-        for side in SIDES
+        for side in PARTS
     }
 
 

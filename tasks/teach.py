@@ -4,7 +4,7 @@ from safetensors.numpy import save
 
 from storage.artifacts import Artifact
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.cleaned import read_partition, texts_of
 from yingping.corpus.marks import read_marked_reviews, read_marked_sentences
 from yingping.threads import idle_cores, limited_threads
 
@@ -16,17 +16,17 @@ def teach(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
     from yingping.teacher.tune import tune_on_clauses, tune_on_stars
     from yingping.training import loading
 
-    sides = read_sides(split)
+    partition = read_partition(split)
     originals, texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")
-    rows = tuning_rows(texts, sides, job.sources.teacher_reviews)
-    marked = marked_rows(originals, sides, read_marked_reviews(job.sources.clause_labels))
+    rows = tuning_rows(texts, partition, job.sources.teacher_reviews)
+    marked = marked_rows(originals, partition, read_marked_reviews(job.sources.clause_labels))
     sentences = read_marked_sentences(job.sources.sentences)
 
     with loading(), limited_threads(idle_cores()):
         teacher = Teacher(job.sources.teacher_encoder or "")
         first, second = job.scratch / "stars.safetensors", job.scratch / "clauses.safetensors"
-        scores = tune_on_stars(teacher, texts, sides, rows, first, job.progress)
-        tune_on_clauses(teacher, originals, sides, marked, sentences, second, job.progress)
+        scores = tune_on_stars(teacher, texts, partition, rows, first, job.progress)
+        tune_on_clauses(teacher, originals, partition, marked, sentences, second, job.progress)
 
     teacher.save(job.output / "teacher.safetensors")
     (job.output / "tuned_on.safetensors").write_bytes(save({"rows": rows, "scores": scores}))

@@ -6,7 +6,7 @@ from safetensors.numpy import save
 
 from storage.artifacts import Artifact
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.sides import read_sides
+from tasks.outputs.cleaned import read_partition
 from tasks.outputs.words import TrainingWords
 
 
@@ -14,7 +14,7 @@ from tasks.outputs.words import TrainingWords
 def fit_vectors(job: Job, parses: Artifact, split: Artifact) -> Summary:
     from yingping.vectors import train_vectors
 
-    texts = TrainingWords(parses, read_sides(split).train)
+    texts = TrainingWords(parses, read_partition(split).train)
     words, vectors = train_vectors(texts, job.settings.vectors, job.progress)
     (job.output / "words.json").write_text(json.dumps(words), encoding="utf-8")
     (job.output / "vectors.safetensors").write_bytes(save({"vectors": vectors}))

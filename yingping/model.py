@@ -17,7 +17,7 @@ from yingping.classifiers.logistic import calibrated
 from yingping.classifiers.network import STARS, Architecture, Network, Outputs
 from yingping.classifiers.ngrams import NgramModel
 from yingping.classifiers.packing import pack, unpack
-from yingping.classifiers.stars import UNCALIBRATED, star_chances
+from yingping.classifiers.stars import UNCALIBRATED, WITHOUT_STARS, star_chances
 from yingping.columns import Flags, Floats, consecutive_batches
 from yingping.explain import Explanation, explain
 from yingping.hmm.features import featurise
@@ -131,9 +131,14 @@ class Model:
         chances = calibrated(self.votes(normalised, outputs), self.calibration)
         # Digits beyond these depend on the order of sums, and so on the batch.
         chances = np.where(is_known, chances, 0.5).round(5)
-        stars = star_chances(outputs.stars, chances, self.star_calibration)
+        stars = star_chances(outputs.scores, chances, self.star_calibration)
         stars[~is_known] = 1 / STARS
-        sides = outputs.sides.round(4)
+        sides = outputs.sides
+        if not (self.network.architecture.sides or self.star_calibration[0, 0]):
+            # The stand-in for a middling clause is the score of three stars, which is untrained.
+            sides[:, MIDDLING] = 0
+            sides /= sides.sum(axis=1, keepdims=True)
+        sides = sides.round(4)
         sides[clauses.per_item(~is_known)] = np.arange(len(SIDES)) == NO_SIDE
         judged = JudgedClauses(clauses.bounds, clauses.start, clauses.end, sides)
         judged = judged.where(~np.isnan(sides[:, 0]))
@@ -197,5 +202,5 @@ class Model:
             np.array(description["calibration"]),
             load_file(folder / folders.TRAINED_KEYS)["keys"],
             description["record"],
-            np.array(description.get("star_calibration", UNCALIBRATED)),
+            np.array(description.get("star_calibration", WITHOUT_STARS)),
         )

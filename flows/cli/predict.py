@@ -76,7 +76,7 @@ def predict(
     judge = choose_model(workspace, model, overrides)
     judged = ((verdict_records(judge, each, explain), rows) for each, rows in batches)
     if output:
-        count = _write(output, judged, explain)
+        count = _write(output, judged, ["words", "pairs"] * explain + ["clauses"] * clauses)
         if as_json:
             show_json({"output": output.resolve(), "rows": count})
         say(f"Wrote {count:,} rows to {output}.")
@@ -112,21 +112,26 @@ def _reasons(record: Record) -> dict[str, str]:
     return {"words": ", ".join(words), "pairs": ", ".join(pairs)}
 
 
+def _cells(record: Record) -> Record:
+    clauses = (f"[{each['side']}] {each['text'].strip()}" for each in record["clauses"])
+    return {"stars_by_words": record["stars"], "clauses": " ".join(clauses)}
+
+
 def _write(
-    output: Path, judged: Iterable[tuple[list[Record], "pa.Table | None"]], explain: bool
+    output: Path, judged: Iterable[tuple[list[Record], "pa.Table | None"]], extras: list[str]
 ) -> int:
     import pyarrow as pa
 
     from storage.files.writers import write_tables
 
     types = {"p_positive": pa.float64(), "sentiment": pa.string(), "stars_by_words": pa.float64()}
-    types |= dict.fromkeys(("words", "pairs") if explain else (), pa.string())
+    types |= dict.fromkeys(extras, pa.string())
     count = 0
 
     def tables(meter: Meter) -> Iterator[pa.Table]:
         nonlocal count
         for records, rows in judged:
-            records = [r | _reasons(r) | {"stars_by_words": r["stars"]} for r in records]
+            records = [r | _reasons(r) | _cells(r) for r in records]
             table = pa.table({"text": [r["text"] for r in records]}) if rows is None else rows
             for name, kind in types.items():
                 free_name = name

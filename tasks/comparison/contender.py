@@ -9,7 +9,7 @@ import pyarrow as pa
 from storage.artifacts import Artifact
 from storage.shards import read_shards, read_table, write_table
 from tasks.engine.stage import Job, Stage, Summary
-from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.cleaned import read_partition, texts_of
 from tasks.outputs.words import stored_vectors
 from yingping.classifiers.catalogue import CLASSIFIERS
 from yingping.corpus.labels import NO_LABEL
@@ -39,7 +39,7 @@ def _contend(
     hmm: Artifact | None,
     features: Artifact | None,
 ) -> Summary:
-    sides = read_sides(split)
+    partition = read_partition(split)
     started = perf_counter()
     predict = _train(job, cleaned, split, parses, vectors, hmm, features)
     seconds = perf_counter() - started
@@ -52,10 +52,10 @@ def _contend(
     rate = len(texts) / (perf_counter() - started)
 
     write_table(job.output / "predictions.parquet", pa.table({"p_positive": chances}))
-    rated = np.flatnonzero(sides.train & (sides.labels != NO_LABEL))
-    sample = np.zeros(len(sides.train), bool)
-    sample[rated[np.argsort(sides.keys[rated])[:_TRAINING_SAMPLE]]] = True
-    is_right = (predict(texts_of(cleaned, sample)) >= 0.5) == sides.labels[sample]
+    rated = np.flatnonzero(partition.train & (partition.labels != NO_LABEL))
+    sample = np.zeros(len(partition.train), bool)
+    sample[rated[np.argsort(partition.keys[rated])[:_TRAINING_SAMPLE]]] = True
+    is_right = (predict(texts_of(cleaned, sample)) >= 0.5) == partition.labels[sample]
     return {
         "training_accuracy": float(is_right.mean()),
         "training_seconds": seconds,
@@ -82,8 +82,8 @@ def _train(
         )
         model = trained_model(job, settings, cleaned, split, parses, vectors, hmm, features)
         return model.p_positive
-    sides = read_sides(split)
+    partition = read_partition(split)
     if not vectors:
-        return ngram_baseline(texts_of(cleaned, None, "normalised"), sides)
+        return ngram_baseline(texts_of(cleaned, None, "normalised"), partition)
     shards = (words for _, words in read_shards(Words, parses.folder))
-    return svm_baseline(shards, sides, stored_reader(parses), *stored_vectors(vectors))
+    return svm_baseline(shards, partition, stored_reader(parses), *stored_vectors(vectors))

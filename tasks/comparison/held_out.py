@@ -8,7 +8,7 @@ import pyarrow as pa
 from storage.artifacts import Artifact
 from storage.shards import read_table, write_table
 from tasks.engine.stage import Job, Stage, Summary
-from tasks.outputs.sides import read_sides
+from tasks.outputs.cleaned import read_partition
 from yingping.corpus.labels import NO_LABEL
 from yingping.errors import YingpingError
 from yingping.folders import file_digest
@@ -22,14 +22,16 @@ def held_out(file: Path | None) -> Stage[Artifact, Artifact]:
 
 
 def _choose_reviews(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
-    sides = read_sides(split)
+    partition = read_partition(split)
     if file := job.options["file"]:
         from storage.files.rated_file import read_rated
 
         reviews = pa.concat_tables(read_rated(Path(file), details=True)[1])
         reviews = reviews.filter(reviews["label"].to_numpy() != NO_LABEL)
         keys = text_keys(normalise(text).text for text in reviews["text"].to_pylist())
-        reviews = reviews.filter(~np.isin(keys, sides.keys[sides.train | sides.validation]))
+        reviews = reviews.filter(
+            ~np.isin(keys, partition.keys[partition.train | partition.validation])
+        )
         if len(reviews["label"].unique()) < 2:
             raise YingpingError(
                 f"{file} needs positive and negative reviews that training has not seen. "
@@ -37,6 +39,6 @@ def _choose_reviews(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
             )
     else:
         reviews = read_table(cleaned / "reviews.parquet", ["film", "text", "label"])
-        reviews = reviews.filter(sides.test)
+        reviews = reviews.filter(partition.test)
     write_table(job.output / "reviews.parquet", reviews)
     return {"reviews": len(reviews)}

@@ -11,7 +11,7 @@ from storage.workspace import Workspace
 from tasks.engine.code import code_and_libraries
 from tasks.engine.meter import Meter
 from tasks.engine.sources import Sources
-from tasks.engine.stage import Inputs, Job, Run, Stage, Summary
+from tasks.engine.stage import Job, Run, Stage, Summary, Upstream
 from yingping.errors import YingpingError
 from yingping.threads import limited_threads
 
@@ -51,7 +51,7 @@ class Pipeline:
         pipeline.sources.require_reviews()
         return pipeline
 
-    def execute(self, stage: Stage[...], inputs: Inputs) -> Artifact:
+    def execute(self, stage: Stage[...], inputs: Upstream) -> Artifact:
         return self.reuse(stage, inputs) or self.build(stage, inputs)
 
     def plan(
@@ -60,7 +60,7 @@ class Pipeline:
         """Looks up each stage, and builds none."""
         chosen, plans = choose(self.stage_names(graph), only, start, force), []
 
-        def look_up(stage: Stage[...], inputs: Inputs) -> Artifact | None:
+        def look_up(stage: Stage[...], inputs: Upstream) -> Artifact | None:
             if stage.name == only:
                 _require_built(stage, inputs)
             artifact = self.look_up(stage, inputs)
@@ -79,7 +79,7 @@ class Pipeline:
         graph(_Walk(self.settings, lambda stage, _: names.append(stage.name)))
         return names
 
-    def recipe(self, stage: Stage[...], inputs: Inputs) -> Recipe:
+    def recipe(self, stage: Stage[...], inputs: Upstream) -> Recipe:
         code, libraries = code_and_libraries(stage.build.__module__)
         values = self.settings.model_dump(mode="json", include=set(stage.settings))
         return {
@@ -97,12 +97,12 @@ class Pipeline:
             "library": libraries,
         }
 
-    def look_up(self, stage: Stage[...], inputs: Inputs) -> Artifact | None:
+    def look_up(self, stage: Stage[...], inputs: Upstream) -> Artifact | None:
         if artifact := self.store.find(stage.name, self.recipe(stage, inputs)):
             self.artifacts[stage.name] = artifact
         return artifact
 
-    def reuse(self, stage: Stage[...], inputs: Inputs) -> Artifact | None:
+    def reuse(self, stage: Stage[...], inputs: Upstream) -> Artifact | None:
         if artifact := self.look_up(stage, inputs):
             artifact.mark_used()
         return artifact
@@ -110,7 +110,7 @@ class Pipeline:
     def build(
         self,
         stage: Stage[...],
-        inputs: Inputs,
+        inputs: Upstream,
         afresh: bool = False,
         log: Callable[[str], None] | None = None,
     ) -> Artifact:
@@ -135,7 +135,7 @@ class Pipeline:
         self.artifacts[stage.name] = self.store.build(stage.name, recipe, write)
         return self.artifacts[stage.name]
 
-    def why_stale(self, stage: Stage[...], inputs: Inputs) -> list[str]:
+    def why_stale(self, stage: Stage[...], inputs: Upstream) -> list[str]:
         recipe = self.recipe(stage, inputs)
         if self.store.folder(stage.name, recipe).exists():
             return ["its output is damaged"]
@@ -159,9 +159,9 @@ class _Walk:
     """A `Run` that only visits each stage."""
 
     settings: Settings
-    visit: Callable[[Stage[...], Inputs], Artifact | None]
+    visit: Callable[[Stage[...], Upstream], Artifact | None]
 
-    def execute(self, stage: Stage[...], inputs: Inputs) -> Artifact:
+    def execute(self, stage: Stage[...], inputs: Upstream) -> Artifact:
         return self.visit(stage, inputs) or Artifact.missing(stage.name)
 
 
@@ -187,7 +187,7 @@ def choose(names: list[str], only: str | None, start: str | None, force: bool) -
     return {name: place >= first_forced for place, name in enumerate(names)}
 
 
-def _require_built(stage: Stage[...], inputs: Inputs) -> None:
+def _require_built(stage: Stage[...], inputs: Upstream) -> None:
     if missing := [each.stage for each in inputs if each and not each.is_built]:
         raise YingpingError(
             f"{stage.name} reads {missing[0]}, which is missing or out of date. "

@@ -12,7 +12,7 @@ from tasks.engine.workers import map_shards
 from yingping.progress import Progress
 
 Summary = dict[str, Any]
-Inputs = Sequence[Artifact | None]
+Upstream = Sequence[Artifact | None]
 P = ParamSpec("P")
 
 
@@ -48,7 +48,7 @@ class Run(Protocol):
 
     settings: Settings
 
-    def execute(self, stage: "Stage[...]", inputs: Inputs) -> Artifact: ...
+    def execute(self, stage: "Stage[...]", inputs: Upstream) -> Artifact: ...
 
 
 @dataclass(frozen=True)

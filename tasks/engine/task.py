@@ -15,7 +15,7 @@ from prefect.states import Completed
 
 from storage.artifacts import Artifact
 from tasks.engine.pipeline import RERUN_ASKED, Pipeline
-from tasks.engine.stage import Inputs, Stage
+from tasks.engine.stage import Stage, Upstream
 from tasks.engine.workers import WorkerLostError
 from tasks.outputs.run_result import StageRun
 
@@ -33,7 +33,7 @@ class PrefectRun:
         self.stages: list[StageRun] = []
         self._chosen = chosen
 
-    def execute(self, stage: Stage[...], inputs: Inputs) -> Artifact:
+    def execute(self, stage: Stage[...], inputs: Upstream) -> Artifact:
         if self._chosen is not None and stage.name not in self._chosen:
             return self.pipeline.look_up(stage, inputs) or Artifact.missing(stage.name)
         started = monotonic()

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from storage.artifacts import Artifact
 from storage.shards import read_shard, read_table, shard_paths, shard_rows
 from tasks.engine.stage import Job
-from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.cleaned import read_partition, texts_of
 from tasks.outputs.soft_labels import read_soft_labels
 from tasks.outputs.words import TrainingWords, stored_vectors
 from yingping.classifiers.examples import Corpus
 from yingping.classifiers.inputs import Inputs, build_inputs
-from yingping.classifiers.train import common_words, train_model, untrained_model
+from yingping.classifiers.train import can_learn_sides, common_words, train_model, untrained_model
 from yingping.hmm.features import Features
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
@@ -32,19 +32,23 @@ def trained_model(
     features: Artifact | None,
     soft_labels: Artifact | None = None,
 ) -> Model:
-    sides = read_sides(split)
+    partition = read_partition(split)
     soft = read_soft_labels(soft_labels) if soft_labels else None
     model = untrained_model(
         settings,
         stored_reader(parses, job.sources.stop_words),
-        *(stored_vectors(vectors) if vectors else common_words(TrainingWords(parses, sides.train))),
+        *(
+            stored_vectors(vectors)
+            if vectors
+            else common_words(TrainingWords(parses, partition.train))
+        ),
         speller=job.sources.characters,
         hmm=Hmm.load(hmm.folder) if hmm else None,
         polarity=PolarityHmm.load(features / "polarity.safetensors") if features else None,
-        learns_sides=soft is not None,
+        learns_sides=can_learn_sides(settings, partition, soft),
     )
     texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")
-    corpus = Corpus(stored_inputs(model, cleaned, parses, features), *texts, sides, soft)
+    corpus = Corpus(stored_inputs(model, cleaned, parses, features), *texts, partition, soft)
     checkpoint = job.scratch / "checkpoint.safetensors"
     train_model(model, corpus, job.sources.sentences, settings, checkpoint, job.progress)
     return model

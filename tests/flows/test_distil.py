@@ -3,7 +3,7 @@ import numpy as np
 import yingping
 from flows.stages import training
 from tasks.engine.pipeline import Pipeline
-from tasks.outputs.sides import read_sides
+from tasks.outputs.cleaned import read_partition
 from tasks.outputs.soft_labels import read_soft_labels
 from tests import corpus
 from yingping.keys import text_keys
@@ -29,10 +29,10 @@ def test_a_teacher_labels_only_training_reviews_and_the_student_learns_clauses(
     training(pipeline)
 
     made = pipeline.artifacts
-    sides, soft = read_sides(made["split"]), read_soft_labels(made["distil"])
-    assert np.array_equal(soft.clauses.lengths > 0, sides.train)
-    assert not soft.is_known[~sides.train].any()
-    assert soft.is_known[sides.train & np.isnan(sides.stars)].any()
+    partition, soft = read_partition(made["split"]), read_soft_labels(made["distil"])
+    assert np.array_equal(soft.clauses.lengths > 0, partition.train)
+    assert not soft.is_known[~partition.train].any()
+    assert soft.is_known[partition.train & np.isnan(partition.stars)].any()
     (verdict,) = yingping.load(made["train"] / "model").predict(["画面很精彩，结局太无聊。"])
     assert [clause.side for clause in verdict.clauses] == ["praise", "blame"]
     plans = Pipeline(trained, trained.settings([*overrides, "distil.reviews=5"]))

@@ -15,7 +15,7 @@ from storage.shards import read_shard, read_table
 from storage.workspace import BusyError
 from tasks.clean import clean
 from tasks.engine.pipeline import Pipeline
-from tasks.outputs.sides import read_sides, texts_of
+from tasks.outputs.cleaned import read_partition, texts_of
 from tasks.outputs.training_set import stored_inputs
 from tasks.parse import parse
 from tests import corpus
@@ -128,14 +128,14 @@ def test_no_training_reviews_features_saw_its_own_label(trained):
         pipeline = Pipeline(trained, trained.settings())
         return read_shard(Features, corpus.features(pipeline) / "part-00000.parquet")
 
-    sides, before = read_sides(artifacts(trained)["split"]), features()
-    row = np.flatnonzero(sides.train & (sides.labels == 1))[0]
+    partition, before = read_partition(artifacts(trained)["split"]), features()
+    row = np.flatnonzero(partition.train & (partition.labels == 1))[0]
     review = ReviewStore(trained).read().slice(row, 1).to_pylist()[0]
     corpus.store(trained, [review | {"stars": 1}])
 
     after = features()
 
-    assert read_sides(artifacts(trained)["split"]).labels[row] == 0
+    assert read_partition(artifacts(trained)["split"]).labels[row] == 0
     np.testing.assert_array_equal(after.text(row).polarity, before.text(row).polarity)
     assert not np.array_equal(after.polarity, before.polarity)
 
@@ -155,7 +155,7 @@ def test_training_and_prediction_turn_a_text_into_the_same_inputs(trained, tmp_p
     moved = shutil.copytree(api.run(trained.root, lists).model, tmp_path / "elsewhere")
     stored = artifacts(trained, *lists)
     (tmp_path / "names.txt").unlink()
-    model, sides = yingping.load(moved), read_sides(stored["split"])
+    model, partition = yingping.load(moved), read_partition(stored["split"])
 
     in_training = stored_inputs(model, stored["clean"], stored["parse"], stored["features"])
     texts = texts_of(stored["clean"], np.ones(len(in_training), bool))
@@ -164,7 +164,7 @@ def test_training_and_prediction_turn_a_text_into_the_same_inputs(trained, tmp_p
 
     assert "很精彩" in words.word.distinct
     np.testing.assert_array_equal(in_training.ids, in_prediction.ids)
-    held_out = in_training.per_item(~sides.train)
+    held_out = in_training.per_item(~partition.train)
     np.testing.assert_array_equal(in_training.polarity[held_out], in_prediction.polarity[held_out])
 
 
@@ -222,8 +222,8 @@ def test_doubtful_ratings_never_judge(workspace, prefect_api):
 
     result = api.run(workspace.root, [*corpus.SMALL, 'train.doubtful=["noisy.csv"]'])
 
-    (sides,) = map(pd.read_parquet, workspace.root.glob("artifacts/split/*/sides.parquet"))
-    held = sides[(sides.side == "validation") & (sides.label >= 0)]
+    (partition,) = map(pd.read_parquet, workspace.root.glob("artifacts/split/*/sides.parquet"))
+    held = partition[(partition.side == "validation") & (partition.label >= 0)]
     assert result.summaries["split"]["by"] == "film" and held.is_doubtful.any()
     assert result.summaries["train"]["validation"]["n"] == (~held.is_doubtful).sum()
     with pytest.raises(YingpingError, match=r"names nosy\.csv"):

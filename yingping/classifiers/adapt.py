@@ -12,7 +12,7 @@ from yingping.classifiers.examples import Corpus
 from yingping.classifiers.network import SETTINGS
 from yingping.classifiers.train import train_model
 from yingping.columns import Integers
-from yingping.corpus.sides import Sides
+from yingping.corpus.partition import Partition
 from yingping.errors import YingpingError
 from yingping.folders import SENTENCES
 from yingping.keys import text_keys
@@ -39,19 +39,21 @@ def adapt(
         held[rows[np.argsort(keys[rows], kind="stable")][::_VALIDATE_ONE_IN]] = True
     ones, never = np.ones(len(texts)), np.zeros(len(texts), bool)
     films = np.full(len(texts), None)
-    sides = Sides(films, keys, labels, ones * np.nan, ones, never, ~held, held, never, never)
+    partition = Partition(
+        films, keys, labels, ones * np.nan, ones, never, ~held, held, never, never
+    )
     adapted = replace(model, network=copy.deepcopy(model.network))
     with TemporaryDirectory() as folder:
         checkpoint = Path(folder, "checkpoint.safetensors")
         sentences, settings = SENTENCES.read_text(encoding="utf-8"), settings or TrainSettings()
-        adapt_to_split(adapted, texts, sides, sentences, settings, checkpoint, no_progress)
+        adapt_to_split(adapted, texts, partition, sentences, settings, checkpoint, no_progress)
     return adapted
 
 
 def adapt_to_split(
     model: Model,
     texts: Sequence[str],
-    sides: Sides,
+    partition: Partition,
     sentences: str,
     settings: TrainSettings,
     checkpoint: Path,
@@ -60,7 +62,12 @@ def adapt_to_split(
     settings = _with_shape_of(model, settings)
     normalised, inputs = model.read_inputs(texts, progress)
     train_model(
-        model, Corpus(inputs, texts, normalised, sides), sentences, settings, checkpoint, progress
+        model,
+        Corpus(inputs, texts, normalised, partition),
+        sentences,
+        settings,
+        checkpoint,
+        progress,
     )
 
 

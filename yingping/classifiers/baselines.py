@@ -10,7 +10,7 @@ from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.ngrams import fit_ngrams
 from yingping.columns import Floats
 from yingping.corpus.labels import NO_LABEL, balanced_weights
-from yingping.corpus.sides import Sides
+from yingping.corpus.partition import Partition
 from yingping.reader import Reader
 from yingping.text.normalise import normalise
 from yingping.text.words import Words
@@ -19,32 +19,36 @@ from yingping.text.words import Words
 Predictor = Callable[[Sequence[str]], Floats]
 
 
-def ngram_baseline(normalised: Sequence[str], sides: Sides) -> Predictor:
+def ngram_baseline(normalised: Sequence[str], partition: Partition) -> Predictor:
     train, validation = (
-        list(compress(normalised, rows)) for rows in (sides.train, sides.validation)
+        list(compress(normalised, rows)) for rows in (partition.train, partition.validation)
     )
-    ngrams = fit_ngrams(train, sides.labels[sides.train], sides.weights[sides.train])
-    calibration, _ = calibrate(ngrams.log_odds(validation)[:, None], sides.labels[sides.validation])
+    ngrams = fit_ngrams(
+        train, partition.labels[partition.train], partition.weights[partition.train]
+    )
+    calibration, _ = calibrate(
+        ngrams.log_odds(validation)[:, None], partition.labels[partition.validation]
+    )
     return lambda texts: calibrated(
         ngrams.log_odds([normalise(text).text for text in texts])[:, None], calibration
     )
 
 
 def svm_baseline(
-    shards: Iterable[Words], sides: Sides, reader: Reader, known: list[str], vectors: Floats
+    shards: Iterable[Words], partition: Partition, reader: Reader, known: list[str], vectors: Floats
 ) -> Predictor:
     """The paper's first baseline: the mean of a review's word vectors, into an SVM."""
     from sklearn.svm import LinearSVC
 
     lexicon = Lexicon(known, "")
     means = np.concatenate([_mean_vectors(words, lexicon, vectors) for words in shards])
-    rated = sides.train & (sides.labels != NO_LABEL)
-    weights = balanced_weights(sides.labels[rated], sides.weights[rated])
+    rated = partition.train & (partition.labels != NO_LABEL)
+    weights = balanced_weights(partition.labels[rated], partition.weights[rated])
     margins = (
-        LinearSVC(dual=False).fit(means[rated], sides.labels[rated], weights).decision_function
+        LinearSVC(dual=False).fit(means[rated], partition.labels[rated], weights).decision_function
     )
-    votes = margins(means[sides.validation])[:, None]
-    calibration, _ = calibrate(votes, sides.labels[sides.validation])
+    votes = margins(means[partition.validation])[:, None]
+    calibration, _ = calibrate(votes, partition.labels[partition.validation])
     return lambda texts: calibrated(
         margins(_mean_vectors(reader.cut(texts), lexicon, vectors))[:, None], calibration
     )

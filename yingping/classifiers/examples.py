@@ -11,7 +11,7 @@ from yingping.classifiers.inputs import Inputs
 from yingping.classifiers.soft_labels import SoftLabels
 from yingping.columns import Flags, Floats, Integers
 from yingping.corpus.labels import NO_LABEL, balanced_weights
-from yingping.corpus.sides import Sides
+from yingping.corpus.partition import Partition
 
 # Reviews of each class that every film is credited with, so that a small one leans little.
 _EVEN_REVIEWS = 10
@@ -60,21 +60,21 @@ class Corpus:
     originals: Sequence[str]
     texts: list[str]
     """Normalised."""
-    sides: Sides
+    partition: Partition
     soft: SoftLabels | None = None
 
     def examples(self, rows: Flags, film_lean: float) -> Examples:
-        sides = self.sides
-        labels, weights = sides.labels[rows], sides.weights[rows]
+        partition = self.partition
+        labels, weights = partition.labels[rows], partition.weights[rows]
         return Examples(
             self.inputs.take(rows),
             list(compress(self.texts, rows)),
             labels,
-            sides.stars[rows],
-            # With its lean granted, an oversized film misleads less, and may count for more.
+            partition.stars[rows],
+            # The lean already explains an oversized film's ratings, so its weight is cut less.
             weights**0.5 if film_lean else weights,
-            film_leans(sides.films[rows], labels, weights, film_lean),
-            sides.is_doubtful[rows],
+            film_leans(partition.films[rows], labels, weights, film_lean),
+            partition.is_doubtful[rows],
             self.soft.take(rows) if self.soft else SoftLabels.none(len(labels)),
         )
 

@@ -67,14 +67,14 @@ class Batch(NamedTuple):
 
 
 class Outputs(NamedTuple):
-    stars: Floats
+    scores: Floats
     """[text, STARS]: a score for each rating."""
     sides: Floats
     """[clause, SIDES]: chances. They are NaN for a clause in which nothing was read."""
 
     @property
     def log_odds(self) -> Floats:
-        return praise_odds(torch.from_numpy(self.stars)).numpy()
+        return praise_odds(torch.from_numpy(self.scores)).numpy()
 
 
 class Network(nn.Module):

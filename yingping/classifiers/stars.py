@@ -8,9 +8,9 @@ import numpy as np
 from yingping.classifiers.logistic import calibrated, fit_logistic
 from yingping.columns import Floats
 
-# [(three stars, one against two, five against four), (the network's odds, the verdict's, 1)]
+# A row for each choice. Its columns weigh the network's log odds, the verdict's, and a constant.
 UNCALIBRATED = np.array([[1.0, 0.0, 0.0]] * 3)
-# For a model that learned from labels alone, whose star scores mean nothing.
+# For a model that may have learned from labels alone, whose star scores then mean nothing.
 WITHOUT_STARS = np.array([[0.0, -0.5, -0.5], [0.0, 0.0, 0.0], [0.0, 0.0, 0.0]])
 _PULL = 5.0
 
@@ -34,7 +34,8 @@ def calibrate_stars(scores: Floats, p_positive: Floats, stars: Floats, prior: Fl
     fitted = prior.copy()
     for choice, evidence in enumerate(_evidence(scores, p_positive)):
         rows, outcome = choices[choice]
-        if rows.any():
+        # With one outcome only, the fit would say that the other never occurs.
+        if 0 < outcome[rows].sum() < rows.sum():
             fitted[choice], _ = fit_logistic(
                 evidence[rows], outcome[rows].astype(int), weights[rows], prior[choice], _PULL
             )

@@ -18,10 +18,12 @@ from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import SETTINGS, Architecture, Network
 from yingping.classifiers.ngrams import NgramModel, fit_ngrams
 from yingping.classifiers.packing import pack, unpack
+from yingping.classifiers.soft_labels import SoftLabels
 from yingping.classifiers.stars import UNCALIBRATED, WITHOUT_STARS, calibrate_stars
 from yingping.columns import Floats
 from yingping.corpus.labels import NO_LABEL, balanced_weights
 from yingping.corpus.marks import read_marked_sentences
+from yingping.corpus.partition import Partition
 from yingping.evaluation import metrics
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
@@ -33,9 +35,10 @@ from yingping.settings import TrainSettings
 from yingping.training import loading
 
 _VECTOR_SCALE = 0.5
+_DRILLS_TO_LEARN_SIDES = 2000
 _MOST_UNREAD_WORDS = 30_000
-_DRILL_WEIGHT = 0.7
-_CLEAR_DRILL = 0.9
+_SOFT_LABEL_WEIGHT = 0.7
+_CLEAR_SOFT_LABEL = 0.9
 # A few dozen validation reviews must not undo a calibration that thousands made.
 _ADAPTING_PULL = 10.0
 
@@ -45,6 +48,11 @@ def common_words(texts: Iterable[list[str]]) -> tuple[list[str], Floats]:
     counts = Counter(chain.from_iterable(texts)).most_common(_MOST_UNREAD_WORDS)
     words = [word for word, count in counts if count > 1]
     return words, np.zeros((len(words), 1), np.float32)
+
+
+def can_learn_sides(settings: TrainSettings, partition: Partition, soft: SoftLabels | None) -> bool:
+    """Clauses' sides are learned from a teacher, or from enough of the written drills."""
+    return soft is not None or settings.drills * partition.train.sum() >= _DRILLS_TO_LEARN_SIDES
 
 
 @loading()
@@ -60,7 +68,7 @@ def untrained_model(
 ) -> Model:
     """`speller` is a parser, whose character vectors know more characters than any corpus."""
     parser = Student.load(speller)
-    torch.manual_seed(settings.seed)
+    torch.default_generator.manual_seed(settings.seed)
     design = CLASSIFIERS[settings.model]
     table = torch.randn(vectors.shape) if design.words == "random" else torch.from_numpy(vectors)
     table = torch.nn.functional.pad(table, (0, 0, 1, 0))
@@ -96,14 +104,18 @@ def train_model(
     progress: Progress,
 ) -> None:
     """Train a new model, or adapt one that is trained already. It uses up `corpus`."""
-    sides, is_adapting = corpus.sides, len(model.calibration) > 0
-    used = sides.labels != NO_LABEL
+    partition, is_adapting = corpus.partition, len(model.calibration) > 0
+    used = partition.labels != NO_LABEL
     if settings.optimiser != "sgd":
-        used |= (sides.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
-    used &= sides.train
+        used |= (partition.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
+    used &= partition.train
     train, validation, rated = (
         corpus.examples(rows, settings.film_lean)
-        for rows in (used, sides.validation, sides.validation | sides.middling_validation)
+        for rows in (
+            used,
+            partition.validation,
+            partition.validation | partition.middling_validation,
+        )
     )
     # The inputs are most of a large run's memory, so only one copy is kept.
     del corpus.inputs
@@ -121,8 +133,9 @@ def train_model(
     if model.network.design.ngrams:
         progress("Fitting character n-grams", 0, 1)
         model.ngrams = _fit_ngrams(train, model.ngrams)
-    scores = _calibrate(model, rated, is_adapting, has_stars=not np.isnan(train.stars).all())
-    model.trained_keys = np.union1d(model.trained_keys, sides.keys[sides.train])
+    has_stars = settings.optimiser != "sgd" and not np.isnan(train.stars).all()
+    scores = _calibrate(model, rated, is_adapting, has_stars)
+    model.trained_keys = np.union1d(model.trained_keys, partition.keys[partition.train])
     model.record = {
         # A folder's path says nothing on another machine.
         "settings": settings.model_dump() | {"start_from": is_adapting},
@@ -133,11 +146,11 @@ def train_model(
 
 
 def _fit_ngrams(train: Examples, base: NgramModel | None) -> NgramModel:
-    """They take no soft labels, so a clear drill counts as a review of its side."""
-    is_drill = np.isnan(train.stars) & (train.labels == NO_LABEL)
-    is_drill &= train.soft.verdicts.max(axis=1) > _CLEAR_DRILL
-    labels = np.where(is_drill, train.soft.verdicts.argmax(axis=1), train.labels)
-    weights = np.where(is_drill, _DRILL_WEIGHT, balanced_weights(train.labels, train.weights))
+    """They take no soft labels, so a text whose only label is soft and clear gets that side."""
+    is_clear = np.isnan(train.stars) & (train.labels == NO_LABEL)
+    is_clear &= train.soft.verdicts.max(axis=1) > _CLEAR_SOFT_LABEL
+    labels = np.where(is_clear, train.soft.verdicts.argmax(axis=1), train.labels)
+    weights = np.where(is_clear, _SOFT_LABEL_WEIGHT, balanced_weights(train.labels, train.weights))
     return fit_ngrams(train.texts, labels, weights, base, train.leans)
 
 
@@ -152,7 +165,8 @@ def _calibrate(model: Model, rated: Examples, is_adapting: bool, has_stars: bool
         model.calibration, _ = calibrate(votes[labelled], labels)
         model.star_calibration = UNCALIBRATED if has_stars else WITHOUT_STARS
     chances = calibrated(votes, model.calibration)
-    model.star_calibration = calibrate_stars(
-        outputs.stars, chances, rated.stars, model.star_calibration
-    )
+    if has_stars:
+        model.star_calibration = calibrate_stars(
+            outputs.scores, chances, rated.stars, model.star_calibration
+        )
     return metrics.score(labels, chances[labelled])

@@ -12,7 +12,7 @@ from yingping.errors import YingpingError
 from yingping.keys import text_keys
 from yingping.settings import SplitSettings
 
-TRAIN, VALIDATION, TEST = SIDES = ("train", "validation", "test")
+TRAIN, VALIDATION, TEST = PARTS = ("train", "validation", "test")
 MIN_PER_CLASS = 10
 MIN_FILMS = 6
 # A held-out side needs this many of each class, or its whole share of the class if that is less.
@@ -43,7 +43,7 @@ def split_reviews(
     reviews = pd.DataFrame({"film": films, "key": keys, "label": labels, "pinned": trained_on})
     for by, attempt in (("film", _by_film), ("text", _by_text)):
         side = attempt(reviews, settings)
-        if all(_has_both_classes(labels[side == name]) for name in SIDES):
+        if all(_has_both_classes(labels[side == name]) for name in PARTS):
             return Split(side, by)
     raise YingpingError(
         "Too few rated reviews are left to validate and test on: "
@@ -114,7 +114,7 @@ def _enough(quota: Floats) -> Floats:
 
 
 def _by_text(reviews: pd.DataFrame, settings: SplitSettings) -> NDArray[np.str_]:
-    side = np.full(len(reviews), TRAIN, dtype=np.array(SIDES).dtype)
+    side = np.full(len(reviews), TRAIN, dtype=np.array(PARTS).dtype)
     for label in (0, 1):
         members = reviews[reviews.label == label]
         free = members[~members.pinned].sort_values("key").index

@@ -7,22 +7,24 @@ from numpy.typing import NDArray
 
 from yingping.columns import Flags, Floats, Integers
 from yingping.corpus.labels import balanced_weights
-from yingping.corpus.sides import Sides
+from yingping.corpus.partition import Partition
 from yingping.evaluation.lead import lead_over
 
-MIN_PER_CLASS = 10
-MIN_FILMS = 3
+_MIN_EACH = 10
+_MIN_TEST_FILMS = 3
 _MOST_COMPARED = 10_000
 
 
-def fair_reviews(sides: Sides, trained_keys: Sequence[NDArray[np.uint64]]) -> Flags:
+def fair_reviews(partition: Partition, trained_keys: Sequence[NDArray[np.uint64]]) -> Flags:
     """Test reviews that no model trained on, of films that the new model did not train on."""
-    trained_films = set(sides.films[sides.train]) - {None}
-    fair: Flags = sides.test & np.array([film not in trained_films for film in sides.films], bool)
+    trained_films = set(partition.films[partition.train]) - {None}
+    fair: Flags = partition.test & np.array(
+        [film not in trained_films for film in partition.films], bool
+    )
     for keys in trained_keys:
-        fair &= ~np.isin(sides.keys, keys)
+        fair &= ~np.isin(partition.keys, keys)
     rows = np.flatnonzero(fair)
-    fair[rows[np.argsort(sides.keys[rows])][_MOST_COMPARED:]] = False
+    fair[rows[np.argsort(partition.keys[rows])][_MOST_COMPARED:]] = False
     return fair
 
 
@@ -31,16 +33,17 @@ def decide(
 ) -> tuple[bool, str]:
     """Only a lead in balanced accuracy whose whole interval is above zero wins."""
     negative, positive = np.bincount(labels, minlength=2)
-    if min(negative, positive) < MIN_PER_CLASS:
+    if min(negative, positive) < _MIN_EACH:
         return False, (
-            f"there is too little evidence that it beats {rival}. That takes {MIN_PER_CLASS} test "
+            f"there is too little evidence that it beats {rival}. That takes {_MIN_EACH} test "
             "reviews of each class that neither trained on, of films that it did not train on, and "
             f"there are {negative} negative and {positive} positive."
         )
-    if None not in (met := set(films)) and len(met) < MIN_FILMS:
+    met, unnamed = set(films) - {None}, sum(film is None for film in films)
+    if len(met) < _MIN_TEST_FILMS and unnamed < len(films) / 2:
         return False, (
             f"there is too little evidence that it beats {rival}. That takes test reviews of "
-            f"{MIN_FILMS} films that it did not train on, and these are of {len(met)}."
+            f"{_MIN_TEST_FILMS} films that it did not train on, and these are of {len(met)}."
         )
     weights = balanced_weights(labels)
     lead = lead_over(labels, new, old, films, weights)

@@ -7,7 +7,7 @@ import numpy as np
 from yingping.classifiers.ngrams import fit_ngrams
 from yingping.columns import Floats, Integers, sigmoid
 from yingping.corpus.labels import NO_LABEL
-from yingping.corpus.sides import Sides
+from yingping.corpus.partition import Partition
 from yingping.keys import text_keys
 from yingping.text.clauses import clause_spans
 
@@ -20,12 +20,14 @@ _SHORT = 40
 _LEAST_DOUBT = 0.06
 
 
-def tuning_rows(texts: Sequence[str], sides: Sides, count: int) -> Integers:
+def tuning_rows(texts: Sequence[str], partition: Partition, count: int) -> Integers:
     """Up to `count` training reviews, drawn by weight, with as much blame as praise."""
-    rows = np.flatnonzero(sides.train)
-    weights = sides.weights * np.where(sides.is_doubtful, _DOUBTFUL_WEIGHT, 1) / _costs(texts)
+    rows = np.flatnonzero(partition.train)
+    weights = (
+        partition.weights * np.where(partition.is_doubtful, _DOUBTFUL_WEIGHT, 1) / _costs(texts)
+    )
     turns = np.random.default_rng(0).exponential(size=len(rows)) / weights[rows]
-    classes = (sides.labels[rows] == 0, sides.labels[rows] == 1, sides.stars[rows] == 3)
+    classes = (partition.labels[rows] == 0, partition.labels[rows] == 1, partition.stars[rows] == 3)
     chosen = [
         rows[members][np.argsort(turns[members])[: round(share * count)]]
         for members, share in zip(classes, _SHARES, strict=True)
@@ -34,19 +36,19 @@ def tuning_rows(texts: Sequence[str], sides: Sides, count: int) -> Integers:
 
 
 def marked_rows(
-    originals: Sequence[str], sides: Sides, marks: Mapping[int, list[str]]
+    originals: Sequence[str], partition: Partition, marks: Mapping[int, list[str]]
 ) -> dict[int, list[str]]:
     """The training reviews that have a mark for each clause. `marks` is by a text's hash."""
     keys = text_keys(originals).tolist()
     return {
         row: marks[keys[row]]
-        for row in np.flatnonzero(sides.train).tolist()
+        for row in np.flatnonzero(partition.train).tolist()
         if keys[row] in marks and len(marks[keys[row]]) == len(clause_spans(originals[row]))
     }
 
 
 def labelling_rows(
-    texts: Sequence[str], sides: Sides, tuned_on: Integers, readable: Integers, count: int
+    texts: Sequence[str], partition: Partition, tuned_on: Integers, readable: Integers, count: int
 ) -> Integers:
     """Up to `count` of `readable`, most of them reviews that a quick model finds hard.
 
@@ -54,14 +56,14 @@ def labelling_rows(
     or disagree with its stars. Three-star and unrated reviews are taken too.
     """
     learned = [texts[row] for row in tuned_on]
-    ngrams = fit_ngrams(learned, sides.labels[tuned_on], np.ones(len(tuned_on)))
+    ngrams = fit_ngrams(learned, partition.labels[tuned_on], np.ones(len(tuned_on)))
     praise, labels = (
         sigmoid(ngrams.log_odds([texts[row] for row in readable])),
-        sides.labels[readable],
+        partition.labels[readable],
     )
     doubt = np.where(labels == NO_LABEL, praise * (1 - praise), np.abs(labels - praise))
     # Blame is scarce, and the student needs its clauses as much as those of praise.
-    weights = (doubt + _LEAST_DOUBT) * (2 - praise) * (sides.weights / _costs(texts))[readable]
+    weights = (doubt + _LEAST_DOUBT) * (2 - praise) * (partition.weights / _costs(texts))[readable]
     turns = np.random.default_rng(1).exponential(size=len(readable)) / weights
     return readable[np.argsort(turns)[:count]]
 

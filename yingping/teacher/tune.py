@@ -16,9 +16,10 @@ from yingping.classifiers.soft_labels import SoftLabels
 from yingping.classifiers.targets import Targets, targets_and_chances
 from yingping.columns import Floats, Integers, bounds_of
 from yingping.corpus.marks import aspects_of, sides_of
-from yingping.corpus.sides import Sides
+from yingping.corpus.partition import Partition
 from yingping.progress import Progress
 from yingping.teacher.network import Teacher, batches_by_length
+from yingping.threads import idle_cores
 from yingping.verdicts import SIDES
 
 _FILM_LEAN = 0.5
@@ -30,7 +31,7 @@ _ASPECT_LOSS = 0.6
 def tune_on_stars(
     teacher: Teacher,
     texts: Sequence[str],
-    sides: Sides,
+    partition: Partition,
     rows: Integers,
     checkpoint: Path,
     progress: Progress,
@@ -39,7 +40,7 @@ def tune_on_stars(
 
     Those are soft labels at no cost. They are NaN for the first third, when the teacher is weak.
     """
-    targets = _targets(sides, rows, SoftLabels.none(len(rows)))
+    targets = _targets(partition, rows, SoftLabels.none(len(rows)))
     tokens = [teacher.whole(texts[row]) for row in rows]
     batches = batches_by_length(tokens, 1400)
     seen = nn.Embedding.from_pretrained(torch.full((len(rows), STARS), torch.nan))
@@ -60,7 +61,7 @@ def tune_on_stars(
 def tune_on_clauses(
     teacher: Teacher,
     texts: Sequence[str],
-    sides: Sides,
+    partition: Partition,
     marked: Mapping[int, list[str]],
     sentences: Mapping[str, str],
     checkpoint: Path,
@@ -69,7 +70,7 @@ def tune_on_clauses(
     """`marked` has the marks of some rows of the original `texts`. Their stars still count."""
     rows, written = np.array(list(marked), int), list(sentences)
     soft = SoftLabels.of_sides(written, sides_of(list(sentences.values())))
-    targets = _targets(sides, rows, SoftLabels.none(len(rows)).joined(soft))
+    targets = _targets(partition, rows, SoftLabels.none(len(rows)).joined(soft))
     tokens = list(map(teacher.by_clause, [*(texts[row] for row in rows), *written]))
     repeated = zip(sentences.values(), soft.clauses.lengths.tolist(), strict=True)
     marks = [*marked.values(), *([mark] * count for mark, count in repeated)]
@@ -94,12 +95,12 @@ def tune_on_clauses(
     _tune(teacher, rates, loss, len(batches), {}, checkpoint, progress, "clauses")
 
 
-def _targets(sides: Sides, rows: Integers, soft: SoftLabels) -> Targets:
+def _targets(partition: Partition, rows: Integers, soft: SoftLabels) -> Targets:
     """For `rows`, which are drawn by weight already, and then for the rest of `soft`."""
-    labels, count = sides.labels[rows], len(rows)
-    leans = film_leans(sides.films[rows], labels, sides.weights[rows], _FILM_LEAN)
+    labels, count = partition.labels[rows], len(rows)
+    leans = film_leans(partition.films[rows], labels, partition.weights[rows], _FILM_LEAN)
     unread = Inputs(bounds_of([]), np.zeros(0, int), np.zeros(0))
-    facts = labels, sides.stars[rows], np.ones(count), leans, sides.is_doubtful[rows]
+    facts = labels, partition.stars[rows], np.ones(count), leans, partition.is_doubtful[rows]
     examples = Examples(unread, [], *facts, soft.take(np.arange(count)))
     more = soft.take(np.arange(count, len(soft.verdicts)))
     examples = examples.with_soft(unread, [""] * len(more.verdicts), more)
@@ -148,4 +149,6 @@ def _tune(
         round_weights()
         if (step + 1) % _STEPS_PER_CHECKPOINT == 0 or step + 1 == steps:
             training.save_checkpoint(checkpoint, modules, optimiser, {"steps": step + 1})
+            # Over hours, other work comes and goes. The caller restores the count.
+            torch.set_num_threads(idle_cores())
         progress(f"Tuning the teacher on {subject}", step + 1, steps)

@@ -36,8 +36,8 @@ def find_themes(
     hits = Hits.join([common, particular]).outermost()
     hits = hits[~is_covered[hits.start]]
     size = known + len(groups)
-    found = np.repeat(np.arange(known, size), list(map(len, groups)))
-    theme_of_term: Integers = np.append(theme_of_common_term(), found)
+    grouped = np.repeat(np.arange(known, size), list(map(len, groups)))
+    theme_of_term: Integers = np.append(theme_of_common_term(), grouped)
     theme_of_term = _joined(np.bincount(theme_of_term[hits.term], minlength=size))[theme_of_term]
     theme = theme_of_term[hits.term]
 

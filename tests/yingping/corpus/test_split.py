@@ -3,7 +3,7 @@ import pytest
 
 from yingping.corpus.cleaning import choose_rows
 from yingping.corpus.labels import balanced_weights, labels_from
-from yingping.corpus.split import SIDES, assign_folds, split_reviews
+from yingping.corpus.split import PARTS, assign_folds, split_reviews
 from yingping.errors import YingpingError
 from yingping.keys import text_keys
 from yingping.settings import SplitSettings
@@ -27,7 +27,7 @@ def test_films_stay_whole_and_an_oversized_one_trains():
     assert result.by == "film"
     assert all(len(each) == 1 for each in sides.values())
     assert sides["giant"] == {"train"}
-    assert all(set(labels[result.side == side]) == {0, 1} for side in SIDES)
+    assert all(set(labels[result.side == side]) == {0, 1} for side in PARTS)
 
 
 @pytest.mark.parametrize("sizes", [{"only": 60}, {None: 60}, {"a": 30, "b": 30}])
@@ -35,7 +35,7 @@ def test_too_few_films_split_by_text(sizes):
     films, keys, labels = reviews(sizes)
     result = split(films, keys, labels)
     assert result.by == "text"
-    assert all(set(labels[result.side == side]) == {0, 1} for side in SIDES)
+    assert all(set(labels[result.side == side]) == {0, 1} for side in PARTS)
 
 
 @pytest.mark.parametrize("bulk", [None, "giant"])
@@ -85,5 +85,5 @@ def test_balanced_weights_make_each_class_half():
 
 def test_cleaning_keeps_the_rated_copy_and_counts_every_drop():
     keys, has_words = text_keys(["好", "好", "。", "差", "好"]), np.array([1, 1, 0, 1, 1], bool)
-    kept, dropped = choose_rows(keys, has_words, np.array([-1, 1, 1, 0, 1]), keys == 0)
+    kept, dropped = choose_rows(keys, has_words, np.array([-1, 1, 1, 0, 1]) >= 0, keys == 0)
     assert (kept.tolist(), dropped) == ([1, 3], {"no_words": 1, "duplicate": 2})

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from yingping.corpus.sides import Sides
+from yingping.corpus.partition import Partition
 from yingping.evaluation.promotion import decide, fair_reviews
 
 
@@ -44,5 +44,5 @@ def test_only_unseen_test_reviews_of_unseen_films_are_evidence():
     side = np.array(["train", "test", "validation", "test", "test", "train", "test"])
     keys, ones = np.arange(7, dtype=np.uint64), np.ones(7)
     flags = (side == name for name in ("", "train", "validation", "test", ""))
-    sides = Sides(films, keys, ones, ones, ones, *flags)
-    assert np.flatnonzero(fair_reviews(sides, [keys[4:5]])).tolist() == [3, 6]
+    partition = Partition(films, keys, ones, ones, ones, *flags)
+    assert np.flatnonzero(fair_reviews(partition, [keys[4:5]])).tolist() == [3, 6]

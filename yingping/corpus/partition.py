@@ -9,7 +9,7 @@ from yingping.columns import Flags, Floats, Integers
 
 
 @dataclass(frozen=True)
-class Sides:
+class Partition:
     """A row for each cleaned review. Validation and test hold trusted labels only."""
 
     films: NDArray[np.object_]

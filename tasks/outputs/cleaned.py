@@ -6,10 +6,10 @@ from storage.artifacts import Artifact
 from storage.shards import read_table
 from yingping.columns import Flags
 from yingping.corpus.labels import NO_LABEL
-from yingping.corpus.sides import Sides
+from yingping.corpus.partition import Partition
 
 
-def read_sides(split: Artifact) -> Sides:
+def read_partition(split: Artifact) -> Partition:
     table = read_table(split / "sides.parquet")
     names = ("film", "key", "label", "stars", "weight", "is_doubtful")
     films, keys, labels, stars, weights, is_doubtful = (table[n].to_numpy() for n in names)
@@ -18,7 +18,7 @@ def read_sides(split: Artifact) -> Sides:
     )
     can_judge = (labels != NO_LABEL) & ~is_doubtful
     held_out = validation & can_judge, test & can_judge, validation & (stars == 3) & ~is_doubtful
-    return Sides(films, keys, labels, stars, weights, is_doubtful, train, *held_out)
+    return Partition(films, keys, labels, stars, weights, is_doubtful, train, *held_out)
 
 
 def texts_of(cleaned: Artifact, rows: Flags | None, column: str = "text") -> list[str]:
