@@ -1,6 +1,7 @@
 """What every training loop here needs: a device, mixed precision, a schedule and checkpoints."""
 
 import json
+import random
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,8 +27,13 @@ class SequenceDropout(nn.Dropout):
 @contextmanager
 def loading() -> Iterator[None]:
     """New layers draw random weights. The host program's random state must not move for that."""
-    with limited_threads(), torch.random.fork_rng(devices=[]):
-        yield
+    # Python's own generator is drawn from as some of torch's modules are imported.
+    state = random.getstate()
+    try:
+        with limited_threads(), torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        random.setstate(state)
 
 
 def best_device() -> torch.device:
