@@ -52,7 +52,8 @@ def common_words(texts: Iterable[list[str]]) -> tuple[list[str], Floats]:
 
 def can_learn_sides(settings: TrainSettings, partition: Partition, soft: SoftLabels | None) -> bool:
     """Clauses' sides are learned from a teacher, or from enough of the written drills."""
-    return soft is not None or settings.drills * partition.train.sum() >= _DRILLS_TO_LEARN_SIDES
+    drills = settings.drills * int(partition.train.sum())
+    return soft is not None or drills >= _DRILLS_TO_LEARN_SIDES
 
 
 @loading()
