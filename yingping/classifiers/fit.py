@@ -12,7 +12,7 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from yingping import training
 from yingping.classifiers.examples import Examples
-from yingping.classifiers.gradients import gradients
+from yingping.classifiers.gradients import AT_ONCE, gradients
 from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import Network, padded_batches
 from yingping.classifiers.targets import targets_and_chances
@@ -129,7 +129,10 @@ def _one_pass(
     order = rows[np.argsort(lengths[rows] + chance.random(len(rows)))]
     steps = settings.batch * _MOST_PADDED_STEPS_PER_TEXT
     batches = list(padded_batches(order, lengths, settings.batch, steps))
-    return [batches[index] for index in chance.permutation(len(batches))]
+    # Batches that run side by side are neighbours in length, or one would wait for the other.
+    groups = [batches[start : start + AT_ONCE] for start in range(0, len(batches), AT_ONCE)]
+    groups[:-1] = [groups[index] for index in chance.permutation(len(groups) - 1)]
+    return [batch for group in groups for batch in group]
 
 
 def _describe(scores: dict[str, Any]) -> str:

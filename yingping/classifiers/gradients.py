@@ -19,7 +19,7 @@ from yingping.classifiers.targets import Targets
 from yingping.columns import Integers
 from yingping.settings import TrainSettings
 
-_AT_ONCE = 2
+AT_ONCE = 2
 _CLAUSE_LOSS = 0.3
 Gradients = Sequence[Tensor | None]
 
@@ -74,6 +74,6 @@ def gradients(
         return float(verdict), [a if b is None else a + b for a, b in zip(plain, more, strict=True)]
 
     numbered = enumerate(batches)
-    with ThreadPoolExecutor(_AT_ONCE, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-        while pair := list(islice(numbered, _AT_ONCE)):
+    with ThreadPoolExecutor(AT_ONCE, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        while pair := list(islice(numbered, AT_ONCE)):
             yield from list(pool.map(of_batch, pair))
