@@ -30,10 +30,10 @@ from yingping.text.clauses import clause_spans
 from yingping.text.normalise import normalise
 from yingping.text.words import Segmenter
 
-EPOCHS = 10
+EPOCHS = 12
 NEGATED_VERDICTS = 20_000
 # How often an epoch reads each kind of text. Reviews with labelled clauses are read every time.
-SHARES = {"targets": 0.6, "sentences": 0.7, "negated": 0.1, "taught": 0.15, "taught aspects": 0.5}
+SHARES = {"targets": 0.45, "sentences": 0.7, "negated": 0.1, "taught": 0.3, "taught aspects": 0.8}
 WORD_WIDTH, CHARACTER_WIDTH = 127, 64
 
 

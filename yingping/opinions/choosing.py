@@ -13,8 +13,8 @@ from yingping.opinions.passages import Passages
 from yingping.verdicts import BLAME, NO_SIDE, PRAISE
 
 # The least chance of an opinion with a target, and of one without. Set on the validation labels.
-TARGET_THRESHOLD = 0.68
-ASPECT_THRESHOLD = 0.55
+TARGET_THRESHOLD = 0.66
+ASPECT_THRESHOLD = 0.46
 _CANDIDATE = 0.05
 _JOINED_ODDS = 0.03
 _LONGEST_TARGET = 6
@@ -55,9 +55,15 @@ def choose(passages: Passages, chances: Chances) -> list[list[dict[str, Any]]]:
     choices += chooser.without_targets(choices)
     text_of = passages.words.per_item(np.arange(len(passages.words)))
     found: list[list[dict[str, Any]]] = [[] for _ in range(len(passages.words))]
-    for choice in sorted(choices, key=lambda choice: (*choice[:5], choice.aspect)):
+    for choice in sorted(choices, key=_place):
         found[text_of[choice.opinion_last]].append(chooser.describe(choice))
     return found
+
+
+def _place(choice: _Choice) -> tuple[int, bool, int, int]:
+    """At one place, an opinion with a target comes first."""
+    has_none = choice.target_last < choice.target_first
+    return choice.target_first, has_none, choice.opinion_first, choice.side
 
 
 class _Chooser:
@@ -71,20 +77,25 @@ class _Chooser:
         """The likelier choice decides whether a word is a target's or an opinion's."""
         targets: set[int] = set()
         opinions: set[int] = set()
+        # One word cannot both praise and blame a target.
+        judged: set[tuple[int, int]] = set()
         for chance, last, side in sorted(self._likely_targets(), reverse=True):
             word, runner_up = self.chances.opinion[last, side].tolist()
             first = self._target_start(last, word)
-            is_taken = word in targets or not opinions.isdisjoint(range(first, last + 1))
+            span = range(first, last + 1)
+            is_taken = word in targets or not opinions.isdisjoint(span)
+            is_taken |= any((each, self._completed(word)) in judged for each in span)
             if is_taken or self.is_supposed[word] or self.phrases.role[word] == Role.PAUSE:
                 continue
             judging = [word]
             is_likely = self.chances.opinion_odds[last, side, 1] > _JOINED_ODDS
             if is_likely and not first <= runner_up <= last and self._are_joined(word, runner_up):
                 judging.append(runner_up)
-            targets.update(range(first, last + 1))
+            targets.update(span)
             opinions.update(judging)
             for word in map(self._completed, judging):
                 opening = max(int(self.phrases.first[word]), last + 1 if last < word else 0)
+                judged.update((each, word) for each in span)
                 aspect = self._aspect(first, last, word)
                 yield _Choice(first, last, opening, word, side, chance, aspect)
 
@@ -97,6 +108,7 @@ class _Chooser:
         }
         sides = self.chances.sides[:, :NO_SIDE]
         sides = sides[:, [BLAME, PRAISE]] / sides.sum(axis=1, keepdims=True).clip(min=1e-9)
+        sides *= sides > sides[:, ::-1]
         # [clause, aspect, side]
         chances = self.chances.aspects[..., None] * sides[:, None]
         chances[self.clause[self.is_supposed]] = 0

@@ -5,7 +5,7 @@ import numpy as np
 from yingping.columns import Flags, Floats
 
 # The confidence that an opinion needs, by how many stars stand against it.
-_NEEDED = np.array([0, 0, 0, 0.8, 0.95])
+_NEEDED = np.array([0, 0, 0, 0.7, 0.9])
 
 
 def is_credible(is_praise: Flags, confidence: Floats, stars: Floats) -> Flags:

@@ -66,6 +66,7 @@ def test_a_sentence_with_no_opinion_gives_none(text):
         ("五毛特效", "-visuals"),
         ("毁原著", "-adaptation"),
         ("笑得肚子疼", "+humour"),
+        ("笑点很密", "+humour"),
         ("看睡着了", "-pacing"),
         ("哭得稀里哗啦", "+emotion"),
         ("打得真过瘾", "+action"),
