@@ -127,7 +127,10 @@ def _read_toml(file: Path) -> dict[str, Any]:
     try:
         return tomllib.loads("\n".join(line.rstrip("\r\n") for line in TextFile.open(file).lines()))
     except tomllib.TOMLDecodeError as error:
-        raise YingpingError(f"{file} is not valid TOML: {error}. Mend it and try again.") from None
+        raise YingpingError(
+            f"{file} is not valid TOML: {error}. Mend it and try again. Quotes, commas and "
+            "brackets must be English ones, not “ ” ， 【 】."
+        ) from None
 
 
 def _apply(values: dict[str, Any], override: str) -> None:

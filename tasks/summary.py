@@ -79,7 +79,7 @@ def _choose(asked: str, titles: Mapping[str, str], aliases: Mapping[str, str]) -
     known = difflib.get_close_matches(in_url or plain, titles.values(), n=5, cutoff=0)
     raise YingpingError(
         f"No stored review is of the film {asked!r}. Stored films include {', '.join(known)}. "
-        "Leave out --film to see them all."
+        "`yingping summary` lists them all."
     )
 
 

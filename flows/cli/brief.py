@@ -10,6 +10,8 @@ from flows.cli.summary import FilmsOption, LanguageOption
 from flows.cli.texts import ModelOption
 from storage.workspace import Workspace
 
+_MOST_SHOWN_WITHOUT_NEWS = 8
+
 
 def brief(
     films: FilmsOption = None,
@@ -49,7 +51,7 @@ def brief(
             for quotation in alert["quotations"]:
                 show(f"    “{quotation}”")
         for film in made.films:
-            if film["has_news"]:
+            if film["has_news"] or len(made.films) <= _MOST_SHOWN_WITHOUT_NEWS:
                 show("\n  ".join([f"\n{film['title'] or '–'}", *film["changes"]]))
         show("\n".join(["", *map(str, made.files)]))
     for problem in made.problems:

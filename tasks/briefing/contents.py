@@ -80,7 +80,7 @@ class Contents:
 
     def _cautions(self, written: np.ndarray, is_replay: bool) -> Iterator[str]:
         if not len(written):
-            yield self._words("no_reviews")
+            yield self._words("none_chosen" if self.are_chosen and not is_replay else "no_reviews")
         elif np.isnat(written).all():
             yield self._words("no_dates")
         elif self.days.judged and not is_replay:

@@ -77,6 +77,10 @@ class FilmChanges:
     def sentences(self) -> list[str]:
         is_undated = np.isnat(self._timeline.written)
         sentences = [] if is_undated.all() else list(self.main.sentences())
+        if sentences and not self.main.day.written:
+            sentences.append(
+                self._words("newest_day", day=self._timeline.written[~is_undated].max())
+            )
         if (since := self._arrivals.since) and (counts := self._collected):
             sentences.append(self._words("collected", time=f"{since:%Y-%m-%d %H:%M}", **counts))
         if is_undated.any():

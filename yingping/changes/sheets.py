@@ -96,7 +96,7 @@ class Sheets:
     def _days(self) -> Sheet:
         """Counts, since these can be summed over any period, and shares cannot."""
         sheet = self._sheet("days", "day reviews copies", [])
-        for basis in ("column_by_stars", "column_by_words"):
+        for basis in ("column_by_stars", "column_as_read"):
             sheet.header.extend(
                 self._words(basis, share=self._words(f"column_{g}")) for g in GRADES
             )

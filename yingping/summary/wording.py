@@ -32,12 +32,13 @@ def topic_name(topic: Topic, language: str) -> str:
 def percent(share: float) -> str:
     if 0 < share < 0.005 or 0.995 <= share < 1:
         return "<1%" if share < 0.5 else ">99%"
-    return f"{share:.0%}"
+    # Rounded as in the report, whose script gets four digits and rounds a half up.
+    return f"{math.floor(100 * round(share, 4) + 0.5)}%"
 
 
 def interval(share: Share) -> tuple[str, str]:
     """Rounded outwards."""
-    low, high = round(100 * share.low, 6), round(100 * share.high, 6)
+    low, high = round(100 * share.low, 2), round(100 * share.high, 2)
     return f"{math.floor(low)}%", f"{math.ceil(high)}%"
 
 
