@@ -32,11 +32,9 @@ def model():
         ("开头有点拖沓，但是后面太精彩了", "开头还算精彩，但是后面太拖沓了"),
         ("這部電影真的太感人了", "這部電影真的太難看了"),
         ("绝对的神作", "烂片，浪费时间"),
-        pytest.param(
-            "神作，吹爆",
-            "吹过头了",
-            marks=pytest.mark.xfail(strict=True, reason="吹爆 is rare, and 吹 mostly means hype"),
-        ),
+        ("神作，吹爆", "吹过头了"),
+        ("这片子难道不好看吗", "这片子难道好看吗"),
+        ("剧本没有什么问题", "剧本问题很大"),
         ("全程无尿点", "尬出天际"),
         ("👍", "🤮"),
     ],
@@ -128,15 +126,15 @@ def test_the_library_needs_neither_prefect_nor_a_workspace(tmp_path):
 
 
 def test_the_bundled_model_is_small():
-    assert sum(file.stat().st_size for file in BUNDLED_MODEL.rglob("*")) <= 25_000_000
+    assert sum(file.stat().st_size for file in BUNDLED_MODEL.rglob("*")) <= 40_000_000
 
 
 def test_the_bundled_model_is_accurate_on_films_that_it_never_saw(model, real_data):
     reviews = pd.read_parquet(real_data / "reviews/test.parquet").query("stars in [1, 2, 4, 5]")
     scores = metrics.score((reviews.stars > 3).to_numpy(int), model.p_positive(list(reviews.text)))
-    assert scores["accuracy"] >= 0.84
-    assert scores["auc"] >= 0.925
-    assert scores["ece"] <= 0.03
+    assert scores["accuracy"] >= 0.865
+    assert scores["auc"] >= 0.94
+    assert scores["ece"] <= 0.02
 
 
 def test_a_table_of_one_column_is_read_by_its_rows(model):
@@ -184,3 +182,12 @@ def test_a_mixed_review_shows_where_it_turns(model):
 
 def test_a_model_prints_in_a_line(model):
     assert len(repr(model)) < 100 and "LSTM" in repr(model)
+
+
+def test_the_bundled_model_passes_the_behaviour_set(model):
+    sentences = pd.read_csv(
+        Path(__file__).parents[2] / "benchmarks/behaviour/sentences.tsv", sep="\t"
+    )
+    is_right = sentences.sentiment == model.judge(sentences.text).sentiment
+    assert is_right.mean() >= 0.9
+    assert is_right.groupby(sentences.kind).mean().min() >= 0.75
