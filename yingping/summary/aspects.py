@@ -41,7 +41,10 @@ class FilmOpinions:
     ) -> None:
         found = passages.opinions
         stars = found.per_item(reviews.stars[rows])
-        self._found = own = found.where(is_credible(found.is_praise, found.confidence, stars))
+        # One star under words that read as praise throughout is irony, however sure they are.
+        is_jibe = found.is_praise & (stars < 1.5) & (found.per_item(reviews.p_positive[rows]) > 0.5)
+        is_kept = is_credible(found.is_praise, found.confidence, stars) & ~is_jibe
+        self._found = own = found.where(is_kept)
         self._texts, self._grouping = reviews.text, grouping
         review, starts, ends = own.per_item(rows), own.spans.min(axis=1), own.spans.max(axis=1)
         sides, passage = (
