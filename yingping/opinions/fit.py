@@ -115,7 +115,9 @@ def _loss(network: OpinionNetwork, batch: Batch, answers: _Answers) -> Tensor:
     rows = batch.rows[passage]
     is_credited = (first < 0) | ((first <= rows) & (rows <= last))
     credit = torch.where(is_credited, 0, np.log(_UNMARKED_CREDIT))
-    return loss - (read.links[passage, word, :, side] + credit).logsumexp(dim=1).sum()
+    found: torch.Tensor = (read.links[passage, word, :, side] + credit).logsumexp(dim=1).sum()
+    total: torch.Tensor = loss - found
+    return total
 
 
 def _answers(passages: Passages, labelled: Sequence[LabelledText]) -> _Answers:
