@@ -25,16 +25,17 @@ def code_and_libraries(module: str) -> tuple[dict[str, str], dict[str, str]]:
     code: dict[str, str] = {}
     # Python's minor version fixes its Unicode tables.
     libraries = {"python": f"{sys.version_info.major}.{sys.version_info.minor}"}
-    waiting = [module]
+    waiting, met = [module], {module}
     while waiting:
         name = waiting.pop()
         package = name.partition(".")[0]
         if package not in _OURS:
-            if package not in sys.stdlib_module_names | _OPTIONAL:
+            if package not in sys.stdlib_module_names and package not in _OPTIONAL:
                 libraries[package] = version(package)
-        elif name not in code and not name.startswith(_CARRIERS) and (path := _source(name)):
+        elif not name.startswith(_CARRIERS) and (path := _source(name)):
             code[name], imports = _read(path, path.stat().st_mtime_ns)
-            waiting += imports
+            waiting += set(imports) - met
+            met.update(imports)
     return code, libraries
 
 
