@@ -6,13 +6,14 @@ the search steps through all texts together, with the same sums in the same orde
 """
 
 import sys
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
 from math import log
+from typing import Any
 
-import jieba
 import numpy as np
 
 from yingping.columns import Flags, Floats, Integers, bounds_of, consecutive_batches
@@ -116,7 +117,7 @@ def _best_lengths(log_chances: Floats, is_searched: Flags, log_total: float) -> 
 @lru_cache(maxsize=100_000)
 def _inside_words(run: str) -> tuple[int, ...]:
     """The places in a run where jieba's model of unknown words starts no word."""
-    is_inside = [at > 0 for word in jieba.finalseg.cut(run) for at in range(len(word))]
+    is_inside = [at > 0 for word in _jieba().finalseg.cut(run) for at in range(len(word))]
     return tuple(at for at, inside in enumerate(is_inside) if inside)
 
 
@@ -141,7 +142,7 @@ def _dictionary() -> _Dictionary:
         log_chances[-1][parents[ends]] = chances[ends]
         starts, parents, lengths, chances = (a[~ends] for a in (starts, parents, lengths, chances))
     is_searched = np.zeros(_POINTS, bool)
-    searched = jieba.re_han_default.findall("".join(map(chr, range(_POINTS))))
+    searched = _jieba().re_han_default.findall("".join(map(chr, range(_POINTS))))
     is_searched[_code_points("".join(searched))] = True
     return _Dictionary(keys, log_chances, log_total, is_searched)
 
@@ -152,6 +153,14 @@ def _code_points(text: str) -> Integers:
 
 def _dictionary_cells() -> list[str]:
     """Word, frequency and tag, over and over."""
-    with jieba.Tokenizer().get_dict_file() as file:
+    with _jieba().Tokenizer().get_dict_file() as file:
         cells: list[str] = file.read().decode().split()
     return cells
+
+
+@cache
+def _jieba() -> Any:
+    """Imported at first use. From Python 3.12, compiling its patterns warns of their escapes."""
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        import jieba
+    return jieba
