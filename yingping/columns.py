@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from math import inf
 from typing import Any, Self
 
 import numpy as np
@@ -116,3 +117,20 @@ def consecutive_batches(sizes: Iterable[int], budget: int) -> Iterator[slice]:
             start, total = end, 0
     if start < end:
         yield slice(start, end)
+
+
+def padded_batches(
+    order: Integers, lengths: Integers, steps: int, texts: float = inf, padding: float = inf
+) -> Iterator[Integers]:
+    """Cut `order`, which is shortest first, into batches of about `steps` steps, padding included.
+
+    A batch has at most `texts` rows, and at most `padding` steps of padding.
+    """
+    start = real = 0
+    for end, length in enumerate(lengths[order].tolist()):
+        padded, real = (end - start + 1) * length, real + length
+        if end > start and (end - start == texts or padded > steps or padded - real > padding):
+            yield order[start:end]
+            start, real = end, length
+    if len(order):
+        yield order[start:]

@@ -15,15 +15,6 @@ from torch import Tensor, nn
 from yingping.threads import limited_threads
 
 
-class SequenceDropout(nn.Dropout):
-    """One mask for all steps of a [sequence, step, width] tensor: masks are slow to draw."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        if not self.training:
-            return input
-        return input * super().forward(torch.ones_like(input[:, :1]))
-
-
 @contextmanager
 def loading() -> Iterator[None]:
     """New layers draw random weights. The host program's random state must not move for that."""

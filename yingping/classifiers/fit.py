@@ -14,9 +14,9 @@ from yingping import training
 from yingping.classifiers.examples import Examples
 from yingping.classifiers.gradients import AT_ONCE, gradients
 from yingping.classifiers.logistic import calibrate, calibrated
-from yingping.classifiers.network import Network, padded_batches
+from yingping.classifiers.network import Network
 from yingping.classifiers.targets import targets_and_chances
-from yingping.columns import Floats, Integers
+from yingping.columns import Floats, Integers, padded_batches
 from yingping.errors import YingpingError
 from yingping.evaluation import metrics
 from yingping.progress import Progress
@@ -128,7 +128,7 @@ def _one_pass(
     rows = np.flatnonzero((phases + (epoch + turn) * chances) % 1 < chances)
     order = rows[np.argsort(lengths[rows] + chance.random(len(rows)))]
     steps = settings.batch * _MOST_PADDED_STEPS_PER_TEXT
-    batches = list(padded_batches(order, lengths, settings.batch, steps))
+    batches = list(padded_batches(order, lengths, steps, settings.batch))
     # Batches that run side by side are neighbours in length, or one would wait for the other.
     groups = [batches[start : start + AT_ONCE] for start in range(0, len(batches), AT_ONCE)]
     groups[:-1] = [groups[index] for index in chance.permutation(len(groups) - 1)]

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from yingping import training
 from yingping.classifiers.examples import Examples
-from yingping.classifiers.network import Batch, Network, clause_steps
+from yingping.classifiers.network import Batch, Network, clauses_read
 from yingping.classifiers.targets import Targets
 from yingping.columns import Integers
 from yingping.settings import TrainSettings
@@ -41,18 +41,16 @@ def gradients(
         noise = torch.Generator(device).manual_seed(hash((settings.seed, epoch, step)) % 2**63)
         batch, wanted = Batch.of(train.inputs, rows, device), targets.take(rows)
         clauses = train.soft.clauses
-        places: Sequence[Tensor] = ()
-        if network.architecture.sides:
-            found, *places = clause_steps(train.inputs, rows, clauses.bounds, device)
-            sides = torch.from_numpy(clauses.sides[found]).to(device)
+        found, owners = clauses_read(train.inputs, rows, clauses.bounds, device)
+        sides = torch.from_numpy(clauses.sides[found]).to(device)
 
         def losses(embedded: Tensor) -> tuple[Tensor, Tensor]:
             with training.mixed_precision(device):
                 states = network(embedded, batch.lengths, noise)
                 scores = network.star_scores(states, batch.lengths, noise)
             verdict, others = wanted.losses(scores)
-            if places and len(sides):
-                chances = network.side_scores(states, *places).log_softmax(dim=1)
+            if network.architecture.sides and len(sides):
+                chances = network.side_scores(states, owners, len(sides)).log_softmax(dim=1)
                 others = others - _CLAUSE_LOSS * (sides * chances).sum()
             return verdict.detach() / settings.batch, (verdict + others) / settings.batch
 

@@ -1,6 +1,5 @@
 """The recurrent classifier."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,9 +17,10 @@ from yingping.classifiers.inputs import (
     WORD,
     Inputs,
 )
-from yingping.columns import Floats, Integers
+from yingping.columns import Floats, Integers, padded_batches
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import FEATURES
+from yingping.layers import Linear, read_both_ways
 from yingping.verdicts import SIDES
 
 CELLS = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
@@ -29,7 +29,9 @@ STARS = 5
 SETTINGS = ("model", "cell", "bidirectional", "depth", "width", "projection", "reading", "dropout")
 _TAG_WIDTH = 12
 _WORD_DROPOUT = 0.1
-_STEPS_PER_BATCH = 4000
+_STEPS_PER_BATCH = 2500
+# About what one more batch costs.
+_MOST_PADDING = 150
 _CLEAR_SIDE = 0.8
 # Draws dropout in training. Each batch has its own, so that batches can run side by side.
 Noise = torch.Generator | None
@@ -92,7 +94,7 @@ class Network(nn.Module):
         width = words.shape[1] * bool(design.words) + 2 * characters.shape[1] * design.characters
         self.spelling_width = width
         if width and architecture.projection:
-            self.project = nn.Linear(width, architecture.projection)
+            self.project = Linear(width, architecture.projection)
             width = architecture.projection
         if hmm and design.gamma:
             vectors = hmm.paper_vectors if design.gamma == "paper" else hmm.spread_vectors
@@ -106,7 +108,6 @@ class Network(nn.Module):
             width += _TAG_WIDTH + len(FEATURES)
         directions = 1 + architecture.bidirectional
         outputs = directions * architecture.width
-        # One module for each direction, as torch's own would read the padding first going back.
         self.layers = nn.ModuleList(
             CELLS[architecture.cell](inputs, architecture.width, batch_first=True)
             for inputs in [width] + [outputs] * (architecture.depth - 1)
@@ -138,15 +139,6 @@ class Network(nn.Module):
 
     def forward(self, embedded: Tensor, lengths: Tensor, noise: Noise = None) -> Tensor:
         """[review, step, width]: the states of all directions, step for step."""
-        steps = torch.arange(embedded.shape[1], device=lengths.device)
-        reviews = torch.arange(len(lengths), device=lengths.device)
-        # [review, step]
-        mirror = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
-        mirror = (mirror + reviews[:, None] * len(steps)).flatten()
-
-        def reverse(states: Tensor) -> Tensor:
-            return states.flatten(0, 1).index_select(0, mirror).view(states.shape)
-
         directions = 1 + self.architecture.bidirectional
         states = self._dropout(embedded, noise)
         if self.spelling_width and self.architecture.projection:
@@ -154,10 +146,10 @@ class Network(nn.Module):
             states = torch.cat([spelling, states[..., self.spelling_width :].to(spelling.dtype)], 2)
         for first in range(0, len(self.layers), directions):
             states = self._dropout(states, noise) if first else states
-            outputs = [self.layers[first](states)[0]]
             if directions == 2:
-                outputs.append(reverse(self.layers[first + 1](reverse(states))[0]))
-            states = torch.cat(outputs, dim=2)
+                states = read_both_ways(self.layers[first], self.layers[first + 1], states, lengths)
+            else:
+                states = self.layers[first](states)[0]
         return states
 
     def star_scores(self, states: Tensor, lengths: Tensor, noise: Noise = None) -> Tensor:
@@ -177,12 +169,13 @@ class Network(nn.Module):
         scores: Tensor = self.output(self._dropout(summary[:, None], noise)[:, 0])
         return scores.float()
 
-    def side_scores(self, states: Tensor, steps: Tensor, firsts: Tensor) -> Tensor:
-        """[clause, SIDES]. `steps` are flat positions in `states`; clauses start at `firsts`."""
-        flat = states.flatten(0, 1).float()
-        peak, mean = (
-            nn.functional.embedding_bag(steps, flat, firsts, mode=mode) for mode in ("max", "mean")
-        )
+    def side_scores(self, states: Tensor, owners: Tensor, clauses: int) -> Tensor:
+        """[clause, SIDES]. `owners` has each step's clause, or `clauses` if it is in none."""
+        flat, places = states.flatten(0, 1).float(), owners.flatten()
+        blank = flat.new_zeros(clauses + 1, flat.shape[1])
+        # States lie above -1.
+        peak = (blank - 2).scatter_reduce(0, places[:, None].expand_as(flat), flat, "amax")[:-1]
+        mean = blank.index_add(0, places, flat)[:-1] / places.bincount()[:clauses, None]
         summary = torch.cat([peak, mean], dim=1)
         if self.architecture.sides:
             scores: Tensor = self.sides(summary)
@@ -206,13 +199,14 @@ class Network(nn.Module):
         clauses = 0 if clause_bounds is None else clause_bounds[-1]
         sides = np.full((clauses, len(SIDES)), np.nan, np.float32)
         order = np.argsort(inputs.lengths, kind="stable")
-        for rows in padded_batches(order, inputs.lengths, len(order), _STEPS_PER_BATCH):
+        for rows in padded_batches(order, inputs.lengths, _STEPS_PER_BATCH, padding=_MOST_PADDING):
             batch = Batch.of(inputs, rows, device)
             states = self(self.embed(batch), batch.lengths)
             stars[rows] = self.star_scores(states, batch.lengths).cpu().numpy()
             if clause_bounds is not None:
-                found, *places = clause_steps(inputs, rows, clause_bounds, device)
-                sides[found] = self.side_scores(states, *places).softmax(dim=1).cpu().numpy()
+                found, owners = clauses_read(inputs, rows, clause_bounds, device)
+                scores = self.side_scores(states, owners, len(found))
+                sides[found] = scores.softmax(dim=1).cpu().numpy()
         return Outputs(stars, sides)
 
 
@@ -220,33 +214,22 @@ def _kept(shape: torch.Size, share_dropped: float, noise: torch.Generator) -> Te
     return torch.rand(shape, generator=noise, device=noise.device) > share_dropped
 
 
-def clause_steps(
+def clauses_read(
     inputs: Inputs, rows: Integers, clause_bounds: Integers, device: torch.device
-) -> tuple[Integers, Tensor, Tensor]:
-    """The clauses read in a batch of `rows`, and their `steps` and `firsts` for `side_scores`."""
+) -> tuple[Integers, Tensor]:
+    """The clauses read in a batch of `rows`, and the `owners` for `side_scores`."""
     lengths = inputs.lengths[rows]
-    review, step = np.nonzero(np.arange(max(lengths.max(), 1)) < lengths[:, None])
+    is_real = np.arange(max(lengths.max(), 1)) < lengths[:, None]
+    review, step = np.nonzero(is_real)
     clause = clause_bounds[rows][review] + inputs.ids[inputs.bounds[rows][review] + step, CLAUSE]
     # A text of punctuation alone has words and no clause.
     exists = clause < clause_bounds[rows + 1][review]
-    clause, steps = clause[exists], (review * max(lengths.max(), 1) + step)[exists]
-    firsts = np.flatnonzero(np.diff(clause, prepend=-1))
-    return clause[firsts], torch.from_numpy(steps).to(device), torch.from_numpy(firsts).to(device)
+    found, places = np.unique(clause[exists], return_inverse=True)
+    owners = np.full(is_real.shape, len(found))
+    owners[review[exists], step[exists]] = places
+    return found, torch.from_numpy(owners).to(device)
 
 
 def praise_odds(scores: Tensor) -> Tensor:
     """Four and five stars against one and two."""
     return scores[:, 3:].logsumexp(dim=1) - scores[:, :2].logsumexp(dim=1)
-
-
-def padded_batches(
-    order: Integers, lengths: Integers, texts: int, steps: int
-) -> Iterator[Integers]:
-    """Cut `order`, which is shortest first, into batches of at most `texts` and about `steps`."""
-    start = 0
-    for end, length in enumerate(lengths[order].tolist()):
-        if end > start and (end - start == texts or (end - start + 1) * length > steps):
-            yield order[start:end]
-            start = end
-    if len(order):
-        yield order[start:]

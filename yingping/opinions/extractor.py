@@ -24,6 +24,8 @@ from yingping.verdicts import SIDES
 
 _WORDS_PER_PART = 150_000
 _WORDS_PER_BATCH = 2000
+# About what one more batch costs.
+_MOST_PADDING = 250
 _TABLES = ("words.weight", "characters.weight")
 # The fixed vectors are stored as whole numbers of this size.
 VECTOR_STEP = 1 / 16
@@ -51,7 +53,8 @@ class Extractor:
         best_odds, best = torch.zeros(words, 2, 2), torch.zeros(words, 2, 2, dtype=torch.long)
         sides = torch.zeros(clauses, len(SIDES))
         aspects = torch.zeros(clauses, len(LEARNED_ASPECTS))
-        for batch in passages.batches(np.arange(len(passages.bounds) - 1), _WORDS_PER_BATCH):
+        every = np.arange(len(passages.bounds) - 1)
+        for batch in passages.batches(every, _WORDS_PER_BATCH, _MOST_PADDING):
             read = self.network(batch)
             sides[batch.clauses] = read.sides.softmax(dim=1)
             aspects[batch.clauses] = read.aspects.sigmoid()

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from yingping.corpus.marks import ASPECT_LETTERS
+from yingping.layers import Linear, SequenceDropout, read_both_ways
 from yingping.opinions.passages import FIRST_CHARACTER, KIND, KINDS, LAST_CHARACTER, WORD, Batch
-from yingping.training import SequenceDropout
 from yingping.verdicts import BLAME, NO_SIDE, PRAISE, SIDES
 
 LEARNED_ASPECTS = tuple(ASPECT_LETTERS.values())
@@ -51,8 +51,7 @@ class OpinionNetwork(nn.Module):
         self.characters = nn.Embedding.from_pretrained(characters)
         self.own = nn.Embedding.from_pretrained(torch.zeros(_OWN_WORDS, _OWN_WIDTH), freeze=False)
         self.kinds = nn.Embedding.from_pretrained(torch.zeros(KINDS, _INPUT_WIDTH), freeze=False)
-        self.mix = nn.Linear(words.shape[1] + 2 * characters.shape[1] + _OWN_WIDTH, _INPUT_WIDTH)
-        # One module for each direction, as torch's own would read the padding first going back.
+        self.mix = Linear(words.shape[1] + 2 * characters.shape[1] + _OWN_WIDTH, _INPUT_WIDTH)
         self.layers = nn.ModuleList(
             nn.LSTM(inputs, _WIDTH, batch_first=True)
             for inputs in [_INPUT_WIDTH] + [2 * _WIDTH] * (_LAYERS - 1)
@@ -60,11 +59,11 @@ class OpinionNetwork(nn.Module):
         )
         self.dropout = SequenceDropout(_DROPOUT)
         self.widths = [_CLAUSE_WIDTH, *[_LINK_WIDTH + _SIDE_WIDTH] * 2, 5]
-        self.parts = nn.Linear(_INPUT_WIDTH + 2 * _WIDTH, sum(self.widths))
+        self.parts = Linear(_INPUT_WIDTH + 2 * _WIDTH, sum(self.widths))
         self.stars = nn.Linear(_CLAUSE_WIDTH, _STARS)
         self.clause = nn.Linear(_CLAUSE_WIDTH + _STARS, len(SIDES) + len(LEARNED_ASPECTS))
         self.clause.bias.data[len(SIDES) :] = -3.5
-        self.distance = nn.Linear(_CLAUSE_WIDTH, 2 * _FARTHEST + 1)
+        self.distance = Linear(_CLAUSE_WIDTH, 2 * _FARTHEST + 1)
         self.clause_distance = nn.Parameter(torch.zeros(2 * _FARTHEST_CLAUSE + 1))
         self.trust_in_clause = nn.Parameter(torch.tensor([0.3, 0.5]))
 
@@ -100,19 +99,11 @@ class OpinionNetwork(nn.Module):
         alone = self.mix(self.dropout(torch.cat(vectors, dim=2)))
         states = alone = alone + self.kinds(batch.ids[..., KIND]).to(alone.dtype) * 2
 
-        count, length = words.shape
-        steps, lengths = torch.arange(length), batch.is_word.sum(dim=1, keepdim=True)
-        mirror = torch.where(batch.is_word, lengths - 1 - steps, steps)
-        mirror = (mirror + torch.arange(count)[:, None] * length).flatten()
-
-        def reverse(values: Tensor) -> Tensor:
-            return values.flatten(0, 1).index_select(0, mirror).view(values.shape)
-
+        lengths = batch.is_word.sum(dim=1)
         for depth in range(_LAYERS):
             dropped = self.dropout(states) if depth else states
-            ahead = self.layers[2 * depth](dropped)[0]
-            back = reverse(self.layers[2 * depth + 1](reverse(dropped))[0])
-            both = torch.cat([ahead, back], dim=2)
+            ahead, back = self.layers[2 * depth], self.layers[2 * depth + 1]
+            both = read_both_ways(ahead, back, dropped, lengths)
             states = states + both if depth else both
         result: Tensor = self.dropout(torch.cat([alone * 0.5, states], dim=2))
         return result

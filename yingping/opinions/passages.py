@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from yingping.columns import Integers
+from yingping.columns import Integers, padded_batches
 from yingping.opinions.grammar import DEGREES, Phrases, Role
 from yingping.text.clauses import Clauses
 from yingping.text.words import Words
@@ -71,15 +72,12 @@ class Passages:
         ids = np.stack(columns, axis=1)
         return cls(words, phrases, bounds, ids, np.cumsum(opens) - 1, written[opens])
 
-    def batches(self, chosen: Integers, words: int) -> Iterator[Batch]:
+    def batches(self, chosen: Integers, words: int, padding: float = inf) -> Iterator[Batch]:
         """The chosen passages, those of like length together, with about `words` in a batch."""
         lengths = np.diff(self.bounds)
         order = chosen[np.argsort(lengths[chosen], kind="stable")]
-        first = 0
-        for end, length in enumerate(lengths[order].tolist(), start=1):
-            if (end - first) * length >= words or end == len(order):
-                yield self._batch(self.bounds[order[first:end]], lengths[order[first:end]])
-                first = end
+        for rows in padded_batches(order, lengths, words, padding=padding):
+            yield self._batch(self.bounds[rows], lengths[rows])
 
     def _batch(self, starts: Integers, lengths: Integers) -> Batch:
         # A link needs two steps.

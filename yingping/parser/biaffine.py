@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from yingping.layers import Linear
 from yingping.parser.decode import best_trees
 from yingping.parser.treebank import ROOT
 
@@ -22,10 +23,10 @@ class BiaffineScorer(nn.Module):
         super().__init__()
         self.widths = [arc_width, arc_width, label_width, label_width]
         self.root = nn.Parameter(torch.zeros(1, 1, width))
-        self.roles = nn.Linear(width, sum(self.widths))
-        self.arc = nn.Linear(arc_width, arc_width)
-        self.distance = nn.Linear(arc_width, 2 * MAX_DISTANCE + 2)
-        self.label = nn.Linear(3 * label_width, relations)
+        self.roles = Linear(width, sum(self.widths))
+        self.arc = Linear(arc_width, arc_width)
+        self.distance = Linear(arc_width, 2 * MAX_DISTANCE + 2)
+        self.label = Linear(3 * label_width, relations)
         nn.init.zeros_(self.arc.weight)
 
     def forward(self, states: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
@@ -62,7 +63,7 @@ class ParserNetwork(nn.Module):
     words_per_batch: int
 
     def read(self, sentences: Sequence[Tokens]) -> Iterator[tuple[list[int], Tensor]]:
-        """Batches of sentences of one length: their rows, and their words' states."""
+        """Batches of sentences: their rows, and their words' states, which may be padded."""
         for rows in equal_length_batches(sentences, self.words_per_batch):
             yield rows, self([sentences[row] for row in rows])
 
@@ -70,11 +71,18 @@ class ParserNetwork(nn.Module):
     def analyse(
         self, sentences: Sequence[Tokens]
     ) -> Iterator[tuple[list[int], Tensor, Tensor, Tensor]]:
-        """For each batch: its rows, arc scores, the best trees, and their arcs' label scores."""
+        """For each batch: its rows, arc scores, the best trees, and their arcs' label scores.
+
+        Whatever lies past a sentence's length is padding.
+        """
         root = self.relations.index(ROOT)
         for rows, states in self.read(sentences):
             arc_scores, roles = self.scorer(states)
-            heads = torch.from_numpy(best_trees(arc_scores.cpu().numpy())).to(arc_scores.device)
+            lengths = np.array([len(sentences[row]) for row in rows])
+            is_padding = np.arange(arc_scores.shape[2]) > lengths[:, None, None]
+            arc_scores.masked_fill_(torch.from_numpy(is_padding).to(states.device), -1e4)
+            trees = best_trees(arc_scores.cpu().numpy(), lengths)
+            heads = torch.from_numpy(trees).to(states.device)
             label_scores = self.scorer.label_scores(roles, heads)
             # The root's arc, and no other, is called Root.
             label_scores[..., root] = torch.where(heads == 0, 1e4, -1e4)
@@ -88,7 +96,8 @@ class ParserNetwork(nn.Module):
         for rows, _, heads, label_scores in self.analyse(sentences):
             labels = names[label_scores.cpu().numpy().argmax(axis=2)].tolist()
             for row, row_heads, row_labels in zip(rows, heads.tolist(), labels, strict=True):
-                parsed[row] = (row_heads, row_labels)
+                length = len(sentences[row])
+                parsed[row] = (row_heads[:length], row_labels[:length])
         return parsed
 
 

@@ -7,21 +7,28 @@ from numpy.typing import NDArray
 _FORBIDDEN = -1e12
 
 
-def best_trees(scores: NDArray[np.float32]) -> NDArray[np.int64]:
-    """Heads for sentences of one length: [sentence, word, head from 0] -> [sentence, word].
+def best_trees(
+    scores: NDArray[np.float32], lengths: NDArray[np.int64] | None = None
+) -> NDArray[np.int64]:
+    """Heads: [sentence, word, head from 0] -> [sentence, word]. Padding hangs on the first word.
 
     Each word's best head mostly makes a tree already, so only the rest are searched.
     """
     count, length, _ = scores.shape
-    scores = scores.copy()
+    lengths = np.full(count, length) if lengths is None else lengths
+    is_word = np.arange(length + 1) <= lengths[:, None]
+    scores = np.where(is_word[:, None], scores, np.float32(_FORBIDDEN))
     scores[:, np.arange(length), np.arange(1, length + 1)] = _FORBIDDEN
-    heads: NDArray[np.int64] = scores.argmax(axis=2)
+    heads = np.where(is_word[:, 1:], scores.argmax(axis=2), 1)
     ancestors = np.concatenate([np.zeros((count, 1), np.int64), heads], axis=1)
+    sentences = np.arange(count)[:, None]
     for _ in range(length.bit_length()):
-        ancestors = np.take_along_axis(ancestors, ancestors, axis=1)
+        ancestors = ancestors[sentences, ancestors]
     is_tree = ~ancestors.any(axis=1) & ((heads == 0).sum(axis=1) == 1)
     for row in np.flatnonzero(~is_tree):
-        heads[row] = _chu_liu_edmonds(scores[row], ancestors[row].nonzero()[0].tolist())
+        own = lengths[row]
+        cut_off = ancestors[row, : own + 1].nonzero()[0].tolist()
+        heads[row, :own] = _chu_liu_edmonds(scores[row, :own, : own + 1], cut_off)
     return heads
 
 

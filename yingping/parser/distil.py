@@ -123,7 +123,7 @@ def _soft_targets(teacher: ParserNetwork, sentences: Sequence[Tokens]) -> Tensor
         for rows, arc_scores, heads, label_scores in teacher.analyse(sentences):
             choices = [*_likeliest(arc_scores, heads), *_likeliest(label_scores, None)]
             targets.update(zip(rows, torch.stack(choices, dim=2).half().cpu(), strict=True))
-    return torch.cat([targets[row] for row in range(len(sentences))])
+    return torch.cat([targets[row][: len(words)] for row, words in enumerate(sentences)])
 
 
 def _likeliest(scores: Tensor, first: Tensor | None) -> tuple[Tensor, Tensor]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -13,13 +13,16 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from yingping import folders
-from yingping.columns import Strings, bounds_of
-from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens, equal_length_batches
-from yingping.training import SequenceDropout, save_tensors
+from yingping.columns import Strings, bounds_of, padded_batches
+from yingping.layers import Linear, SequenceDropout, directions_of, read_both_ways
+from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
+from yingping.training import save_tensors
 
 FILES = ("parser.json", "vocabulary.json", "weights.safetensors")
 _LONGEST_WORD = 7
 _WORD_DROPOUT = 0.1
+# About what one more batch costs.
+_MOST_PADDING = 400
 _REMEMBERED_WORDS = 300_000
 
 
@@ -55,7 +58,7 @@ class Student(ParserNetwork):
         self.character_vectors = _zero_table(len(characters) + 1, shape.character_width)
         self.character_vectors.requires_grad_(False)
         self.length_vectors = _zero_table(_LONGEST_WORD + 1, shape.input_width)
-        self.mix = nn.Linear(shape.word_width + 3 * shape.character_width, shape.input_width)
+        self.mix = Linear(shape.word_width + 3 * shape.character_width, shape.input_width)
         self.layers = nn.ModuleList(
             nn.LSTM(inputs, shape.width, batch_first=True, bidirectional=True)
             for inputs in [shape.input_width] + [2 * shape.width] * (shape.layers - 1)
@@ -67,22 +70,19 @@ class Student(ParserNetwork):
 
     def forward(self, sentences: Sequence[Tokens]) -> Tensor:
         codes, vectors = self._look_up(sentences)
-        return self._in_context(codes.view(len(sentences), -1), vectors)
+        return self._in_context(nn.functional.embedding(codes.view(len(sentences), -1), vectors))
 
     def read(self, sentences: Sequence[Tokens]) -> Iterator[tuple[list[int], Tensor]]:
-        """Makes each distinct word's vector once, and not once in every batch."""
+        """Makes each distinct word's vector once, and pads, for fewer and fuller batches."""
         codes, vectors = self._look_up(sentences)
-        lengths = list(map(len, sentences))
-        batches = list(equal_length_batches(sentences, self.words_per_batch))
-        # With few sentences of each length, one packed pass costs less than a pass for each length.
-        if not self.training and len(batches) > 2 and len(sentences) <= 6 * len(batches):
-            states = self._packed_in_context(vectors[codes].split(lengths))
-            yield from ((rows, states[rows, : lengths[rows[0]]]) for rows in batches)
-            return
-        starts = bounds_of(lengths)
-        for rows in batches:
-            places = starts[rows][:, None] + np.arange(len(sentences[rows[0]]))
-            yield rows, self._in_context(codes[torch.from_numpy(places)], vectors)
+        lengths = np.fromiter(map(len, sentences), int)
+        starts, order = bounds_of(lengths), np.argsort(lengths, kind="stable")
+        for rows in padded_batches(order, lengths, self.words_per_batch, padding=_MOST_PADDING):
+            own = lengths[rows]
+            places = starts[rows, None] + np.minimum(np.arange(own[-1]), own[:, None] - 1)
+            inputs = nn.functional.embedding(codes[torch.from_numpy(places)], vectors)
+            unequal = torch.from_numpy(own).to(inputs.device) if own[0] < own[-1] else None
+            yield rows.tolist(), self._in_context(inputs, unequal)
 
     def _look_up(self, sentences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Every word's row in a table of the distinct words' vectors, and that table."""
@@ -98,20 +98,17 @@ class Student(ParserNetwork):
         codes = torch.from_numpy(tokens.codes).to(rows.device)
         return codes, mixed + self.length_vectors(rows[..., 1])
 
-    def _in_context(self, codes: Tensor, vectors: Tensor) -> Tensor:
-        states: Tensor = self.dropout(nn.functional.embedding(codes, vectors))
+    def _in_context(self, inputs: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """`lengths` are needed if there is padding."""
+        states: Tensor = self.dropout(inputs)
         for depth, layer in enumerate(self.layers):
-            update = self.dropout(layer(states)[0])
-            states = states + update if depth else update
+            if lengths is None:
+                update = layer(states)[0]
+            else:
+                ahead, back = directions_of(cast(nn.LSTM, layer))
+                update = read_both_ways(ahead, back, states, lengths)
+            states = states + self.dropout(update) if depth else self.dropout(update)
         return states
-
-    def _packed_in_context(self, sentences: Sequence[Tensor]) -> Tensor:
-        """[sentence, word, width], padded, for sentences of any lengths."""
-        packed = nn.utils.rnn.pack_sequence(list(sentences), enforce_sorted=False)
-        for depth, layer in enumerate(self.layers):
-            update = layer(packed)[0]
-            packed = packed._replace(data=packed.data + update.data) if depth else update
-        return nn.utils.rnn.pad_packed_sequence(packed, batch_first=True)[0]
 
     def _spell(self, word: str) -> tuple[int, ...]:
         if (spelling := self._spellings.get(word)) is None:

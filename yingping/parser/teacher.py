@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from yingping.encoder import load_encoder
+from yingping.layers import SequenceDropout
 from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
-from yingping.training import SequenceDropout
 
 # BERT's last layers serve its own pretraining task, and its first need no tuning.
 LAYERS = 10

@@ -11,8 +11,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from yingping import training
-from yingping.classifiers.network import STARS, padded_batches
-from yingping.columns import Floats, Integers, bounds_of
+from yingping.classifiers.network import STARS
+from yingping.columns import Floats, Integers, bounds_of, padded_batches
 from yingping.corpus.marks import ASPECT_LETTERS
 from yingping.encoder import load_encoder
 from yingping.text.clauses import clause_spans
@@ -135,5 +135,5 @@ def batches_by_length(texts: Sequence[Tokens], tokens: int, seed: int = 0) -> li
     chance = np.random.default_rng(seed)
     lengths = np.array([2 + sum(map(len, text)) for text in texts], int)
     order = np.argsort(lengths + chance.random(len(lengths)))
-    batches = list(padded_batches(order, lengths, len(order), tokens))
+    batches = list(padded_batches(order, lengths, tokens))
     return [batches[index] for index in chance.permutation(len(batches))]

@@ -19,3 +19,10 @@ def test_the_decoder_finds_what_enumeration_finds(length):
 def test_long_sentences_and_tied_scores_give_trees(levels):
     scores = np.random.default_rng(0).integers(0, levels, (20, 48, 49)).astype("f4")
     assert all(map(is_tree, best_trees(scores).tolist()))
+
+
+def test_padding_changes_no_tree():
+    chance = np.random.default_rng(0)
+    scores, lengths = chance.normal(size=(200, 9, 10)).astype("f4"), chance.integers(1, 10, 200)
+    for own, length, heads in zip(scores, lengths, best_trees(scores, lengths), strict=True):
+        assert heads[:length].tolist() == best_trees(own[None, :length, : length + 1])[0].tolist()
