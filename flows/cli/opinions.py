@@ -17,7 +17,15 @@ from flows.cli.console import (
     show_table,
 )
 from flows.cli.reviews import EncodingOption, OverwriteOption, SheetOption, TextColumnOption
-from flows.cli.texts import InputOption, ModelOption, TextsArgument, choose_model, row_batches
+from flows.cli.texts import (
+    InputOption,
+    ModelOption,
+    TextsArgument,
+    choose_model,
+    row_batches,
+    table_output,
+    with_columns,
+)
 from storage.models import ModelRegistry
 from storage.workspace import Workspace
 from yingping.folders import BUNDLED
@@ -47,11 +55,7 @@ def opinions(
 
     place = Workspace.locate(workspace)
     if output:
-        from storage.files.outputs import check_output
-        from storage.files.writers import check_writable
-
-        check_writable(output)
-        output = check_output(output, place, reading=[file], overwrite=overwrite)
+        output = table_output(output, place, file, overwrite)
     batches = row_batches(texts, file, text_column, sheet, encoding)
     aspects = Sources(place, place.settings(overrides or ())).aspects
     # A model lends only its dictionary, and the bundled one has none.
@@ -93,11 +97,5 @@ def _tables(
             for name, kind in FIELD_TYPES.items()
         }
         table = pa.table({"text": [each["text"] for each in records]}) if rows is None else rows
-        table = table.take(pa.array(owners, pa.int64()))
-        for name, column in columns.items():
-            free_name = name
-            while free_name in table.column_names:
-                free_name = f"yingping_{free_name}"
-            table = table.append_column(free_name, column)
         done += len(records)
-        yield table
+        yield with_columns(table.take(pa.array(owners, pa.int64())), columns)

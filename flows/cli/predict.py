@@ -29,6 +29,8 @@ from flows.cli.texts import (
     TextsArgument,
     choose_model,
     row_batches,
+    table_output,
+    with_columns,
 )
 from flows.cli.training import show_scores
 from storage.workspace import Workspace
@@ -65,13 +67,7 @@ def predict(
 ) -> None:
     """Say whether texts are positive, negative or uncertain, and how many stars they suggest."""
     if output:
-        from storage.files.outputs import check_output
-        from storage.files.writers import check_writable
-
-        check_writable(output)
-        output = check_output(
-            output, Workspace.locate(workspace), reading=[file], overwrite=overwrite
-        )
+        output = table_output(output, Workspace.locate(workspace), file, overwrite)
     batches = row_batches(texts, file, text_column, sheet, encoding)
     judge = choose_model(workspace, model, overrides)
     judged = ((verdict_records(judge, each, explain), rows) for each, rows in batches)
@@ -112,9 +108,12 @@ def _reasons(record: Record) -> dict[str, str]:
     return {"words": ", ".join(words), "pairs": ", ".join(pairs)}
 
 
-def _cells(record: Record) -> Record:
-    clauses = (f"[{each['side']}] {each['text'].strip()}" for each in record["clauses"])
-    return {"stars_by_words": record["stars"], "clauses": " ".join(clauses)}
+def _cells(record: Record, extras: list[str]) -> Record:
+    cells = record | _reasons(record) | {"stars_by_words": record["stars"]}
+    if "clauses" in extras:
+        clauses = (f"[{each['side']}] {each['text'].strip()}" for each in record["clauses"])
+        cells["clauses"] = " ".join(clauses)
+    return cells
 
 
 def _write(
@@ -131,13 +130,12 @@ def _write(
     def tables(meter: Meter) -> Iterator[pa.Table]:
         nonlocal count
         for records, rows in judged:
-            records = [r | _reasons(r) | _cells(r) for r in records]
+            cells = [_cells(record, extras) for record in records]
+            columns = {
+                name: pa.array([c[name] for c in cells], kind) for name, kind in types.items()
+            }
             table = pa.table({"text": [r["text"] for r in records]}) if rows is None else rows
-            for name, kind in types.items():
-                free_name = name
-                while free_name in table.column_names:
-                    free_name = f"yingping_{free_name}"
-                table = table.append_column(free_name, pa.array([r[name] for r in records], kind))
+            table = with_columns(table, columns)
             count += len(table)
             meter("rows", count, 0)
             yield table

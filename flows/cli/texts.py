@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +14,7 @@ import typer
 
 from flows.cli.console import checked_workspace, say
 from storage.models import ModelRegistry
+from storage.workspace import Workspace
 from yingping import load
 from yingping.errors import YingpingError
 from yingping.folders import BUNDLED_MODEL
@@ -116,3 +117,21 @@ def _piped() -> Path:
                 "Give some texts, a file of them with --input FILE, or lines on standard input."
             )
     return folder / "stdin"
+
+
+def table_output(output: Path, workspace: Workspace, reading: Path | None, overwrite: bool) -> Path:
+    """Refuses a bad --output before any text is read."""
+    from storage.files.outputs import check_output
+    from storage.files.writers import check_writable
+
+    check_writable(output)
+    return check_output(output, workspace, reading=[reading], overwrite=overwrite)
+
+
+def with_columns(rows: "pa.Table", columns: Mapping[str, "pa.Array"]) -> "pa.Table":
+    """A column whose name the user's rows have already gets `yingping_` before it."""
+    for name, column in columns.items():
+        while name in rows.column_names:
+            name = f"yingping_{name}"
+        rows = rows.append_column(name, column)
+    return rows
