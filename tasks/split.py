@@ -21,7 +21,6 @@ def split(job: Job, cleaned: Artifact) -> Summary:
         MIN_PER_CLASS,
         PARTS,
         TRAIN,
-        VALIDATION,
         film_weights,
         split_reviews,
     )
@@ -45,12 +44,8 @@ def split(job: Job, cleaned: Artifact) -> Summary:
             "few to validate and test on. Name fewer sources, or add reviews from others."
         )
 
-    made = split_reviews(films, keys, trusted, trained_on, job.settings.split)
-    if made.by == "text":
-        # Three stars has no label to split by, and some must be left to calibrate the stars.
-        is_drawn = keys % np.uint64(1000) < 1000 * job.settings.split.validation
-        is_middling = (reviews["stars"].to_numpy() == 3) & ~trained_on & ~is_doubtful
-        made.side[is_middling & is_drawn] = VALIDATION
+    is_middling = (reviews["stars"].to_numpy() == 3) & ~is_doubtful
+    made = split_reviews(films, keys, trusted, trained_on, job.settings.split, is_middling)
     labels = np.where(made.side == TRAIN, labels, trusted)
 
     reviews = reviews.drop_columns("source").append_column("is_doubtful", [is_doubtful])

@@ -34,6 +34,7 @@ def split_reviews(
     labels: Integers,
     trained_on: Flags,
     settings: SplitSettings,
+    is_middling: Flags | bool = False,
 ) -> Split:
     """By film if that gives every side both classes, else by text.
 
@@ -41,6 +42,7 @@ def split_reviews(
     """
     _check_classes(labels)
     reviews = pd.DataFrame({"film": films, "key": keys, "label": labels, "pinned": trained_on})
+    reviews["middling"] = is_middling
     for by, attempt in (("film", _by_film), ("text", _by_text)):
         side = attempt(reviews, settings)
         if all(_has_both_classes(labels[side == name]) for name in PARTS):
@@ -126,6 +128,9 @@ def _by_text(reviews: pd.DataFrame, settings: SplitSettings) -> NDArray[np.str_]
             test = len(free) - validation
         side[free[:validation]] = VALIDATION
         side[free[validation : validation + test]] = TEST
+    # Three stars has no label to split by, and some must be left to calibrate the stars.
+    is_drawn = reviews.key % 1000 < 1000 * settings.validation
+    side[reviews.middling & ~reviews.pinned & is_drawn] = VALIDATION
     return side
 
 
