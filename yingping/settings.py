@@ -109,6 +109,8 @@ class TrainSettings(Section):
     """Adam comes with a schedule, weight averaging and balanced classes; SGD is plain."""
     learning_rate: float = Field(6e-3, gt=0)
     """The peak rate."""
+    vector_rate: float = Field(0.0, ge=0, le=1)
+    """The peak rate for word and character vectors. 0 keeps them fixed, as a small corpus needs."""
     batch: int = Field(64, ge=1)
     """Reviews in a step."""
     dropout: float = Field(0.15, ge=0, lt=1)

@@ -42,11 +42,14 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
 
 
+def share_of_peak(fraction_done: float) -> float:
+    """A learning rate rises over the first twentieth, then falls in a line."""
+    return min(0.02 + fraction_done * 20, 1.02 - fraction_done)
+
+
 def set_learning_rate(optimiser: torch.optim.Optimizer, fraction_done: float) -> None:
-    """Rise to each group's `peak` over the first twentieth, then fall in a line."""
-    factor = min(0.02 + fraction_done * 20, 1.02 - fraction_done)
     for group in optimiser.param_groups:
-        group["lr"] = group["peak"] * factor
+        group["lr"] = group["peak"] * share_of_peak(fraction_done)
 
 
 def save_checkpoint(

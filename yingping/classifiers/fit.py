@@ -16,6 +16,7 @@ from yingping.classifiers.gradients import AT_ONCE, gradients
 from yingping.classifiers.logistic import calibrate, calibrated
 from yingping.classifiers.network import Network
 from yingping.classifiers.targets import targets_and_chances
+from yingping.classifiers.tuning import VectorTuner
 from yingping.columns import Floats, Integers, padded_batches
 from yingping.errors import YingpingError
 from yingping.evaluation import metrics
@@ -48,7 +49,9 @@ def fit_network(
         for each in (learner, average)
     )
     optimiser = _optimiser(weights, settings, is_adapting)
-    modules = {"best": network, "learner": learner} | ({} if is_plain else {"average": average})
+    tuner = VectorTuner([learner.words, learner.characters] if settings.vector_rate else [])
+    modules = {"best": network, "learner": learner, "tuner": tuner}
+    modules |= {} if is_plain else {"average": average}
     notes = training.resume(checkpoint, modules, optimiser)
     history: list[dict[str, Any]] = notes["history"] if notes else []
     if is_adapting and not history:
@@ -61,14 +64,17 @@ def fit_network(
         total = 0.0
         wanted = len(range(epoch, settings.steps, epochs)) if settings.steps else steps
         batches = islice(_batches(train.inputs.lengths, chances, settings, epoch), wanted)
-        results = gradients(learner, weights, train, targets, batches, settings, epoch)
+        results = gradients(
+            learner, weights + tuner.weights, train, targets, batches, settings, epoch
+        )
         move_average = get_ema_multi_avg_fn(1 - min(1.0, 4 / wanted))
         for step, (loss, found) in enumerate(results):
-            total += loss
-            for weight, gradient in zip(weights, found, strict=True):
+            total, done = total + loss, (epoch + step / wanted) / epochs
+            for weight, gradient in zip(weights, found, strict=False):
                 weight.grad = gradient
+            tuner.step(found[len(weights) :], settings.vector_rate * training.share_of_peak(done))
             if not is_plain:
-                training.set_learning_rate(optimiser, (epoch + step / wanted) / epochs)
+                training.set_learning_rate(optimiser, done)
                 torch.nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
             optimiser.step()
             if not is_plain:
@@ -77,6 +83,9 @@ def fit_network(
         # Weights are stored at half precision, and must fit. NaN fails this too.
         if not all(weight.abs().max() < torch.finfo(torch.half).max for weight in weights):
             raise YingpingError("Training diverged. Lower train.learning_rate and run again.")
+        # Each vector moves seldom, so it needs no averaging.
+        average.words.load_state_dict(learner.words.state_dict())
+        average.characters.load_state_dict(learner.characters.state_dict())
         scores = _validate(average, validation)
         history.append({"epoch": epoch + 1, "train_loss": total / wanted} | scores)
         progress(_describe(history[-1]), epoch + 1, epochs)

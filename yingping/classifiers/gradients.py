@@ -41,15 +41,17 @@ def gradients(
         noise = torch.Generator(device).manual_seed(hash((settings.seed, epoch, step)) % 2**63)
         batch, wanted = Batch.of(train.inputs, rows, device), targets.take(rows)
         clauses = train.soft.clauses
-        found, owners = clauses_read(train.inputs, rows, clauses.bounds, device)
-        sides = torch.from_numpy(clauses.sides[found]).to(device)
+        has_sides = network.architecture.sides and clauses.lengths[rows].any()
+        if has_sides:
+            found, owners = clauses_read(train.inputs, rows, clauses.bounds, device)
+            sides = torch.from_numpy(clauses.sides[found]).to(device)
 
         def losses(embedded: Tensor) -> tuple[Tensor, Tensor]:
             with training.mixed_precision(device):
                 states = network(embedded, batch.lengths, noise)
                 scores = network.star_scores(states, batch.lengths, noise)
             verdict, others = wanted.losses(scores)
-            if network.architecture.sides and len(sides):
+            if has_sides:
                 chances = network.side_scores(states, owners, len(sides)).log_softmax(dim=1)
                 others = others - _CLAUSE_LOSS * (sides * chances).sum()
             return verdict.detach() / settings.batch, (verdict + others) / settings.batch

@@ -62,6 +62,7 @@ def build_inputs(
         ids[rows, RELATION] = features.relation + 1
         ids[rows, SYMBOL] = features.symbol + 1
         polarity[rows] = features.polarity
-    inputs = Inputs(words.bounds, ids, polarity)
+    # Two bytes are mostly enough, and inputs are most of a large run's memory.
+    inputs = Inputs(words.bounds, ids.astype(np.min_scalar_type(ids.max(initial=0))), polarity)
     # With no word vectors to read, the network steps over pairs alone, as in the paper.
     return inputs if design.words else inputs.where(ids[:, SYMBOL] > 0)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain, compress
 from pathlib import Path
 from typing import Any
@@ -129,6 +130,8 @@ def train_model(
     history = fit_network(
         model.network, train, validation, settings, checkpoint, progress, is_adapting
     )
+    # The n-grams need the room.
+    train = replace(train, inputs=train.inputs.take(np.zeros(0, int)))
     # Storing rounds the weights, so calibrate what will be stored.
     model.network.load_state_dict(unpack(pack(model.network.state_dict())))
     if model.network.design.ngrams:

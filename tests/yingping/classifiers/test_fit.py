@@ -47,9 +47,12 @@ def test_padding_changes_nothing(cell, form):
     assert model.outputs(inputs).log_odds == pytest.approx(alone, abs=1e-5)
 
 
+@pytest.mark.parametrize("vector_rate", [0, 0.1])
 @pytest.mark.parametrize("adversarial", [0, 0.5])
-def test_training_learns_and_resumes_to_the_same_weights(tmp_path, adversarial):
-    settings = TrainSettings(epochs=3, batch=16, learning_rate=0.02, adversarial=adversarial)
+def test_training_learns_and_resumes_to_the_same_weights(tmp_path, adversarial, vector_rate):
+    settings = TrainSettings(
+        epochs=3, batch=16, learning_rate=0.02, adversarial=adversarial, vector_rate=vector_rate
+    )
 
     def train(name, progress=no_progress):
         model = network()
@@ -69,6 +72,19 @@ def test_training_learns_and_resumes_to_the_same_weights(tmp_path, adversarial):
     assert history[-1]["validation_accuracy"] > 0.9
     assert {each for each in activities if "Training" in each} == {"Training, epoch 3 of 3"}
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
+    assert torch.equal(whole.words.weight, network().words.weight) == (vector_rate == 0)
+
+
+def test_tuned_vectors_tell_apart_words_that_began_alike(tmp_path):
+    def accuracy(rate):
+        model = network()
+        model.words.weight[1:] = model.words.weight[1]
+        settings = TrainSettings(epochs=3, batch=16, learning_rate=0.02, vector_rate=rate)
+        data = examples(100, 0), examples(200, 1)
+        history = fit_network(model, *data, settings, tmp_path / str(rate), no_progress)
+        return history[-1]["validation_accuracy"]
+
+    assert accuracy(0) < 0.65 < 0.95 < accuracy(0.3)
 
 
 def test_training_stops_when_validation_stops_gaining(tmp_path):
