@@ -23,9 +23,17 @@ def run(
     """The training flow. `overrides` are settings as KEY=VALUE, and `start` is `--from`."""
     pipeline = Pipeline.ready(Workspace.locate(workspace), overrides)
     with pipeline.workspace.lock("run"):
-        if result := RunResult.if_up_to_date(pipeline, pipeline.plan(training, only, start, force)):
+        plans = pipeline.plan(training, only, start, force)
+        if result := RunResult.if_up_to_date(pipeline, plans):
             return result
-    with prefect_session(pipeline.workspace):
+
+    def import_ahead() -> None:
+        stages = pipeline.stages(training)
+        for each in plans:
+            if each.reasons:
+                stages[each.name].import_ahead()
+
+    with prefect_session(pipeline.workspace, meanwhile=import_ahead):
         from flows.retrain import retrain
 
         return retrain(str(pipeline.workspace.root), list(overrides), only, start, force)

@@ -34,7 +34,7 @@ def retrain(
     place = Workspace.locate(workspace)
     with place.lock("run"):
         pipeline = Pipeline.ready(place, overrides or ())
-        run = PrefectRun(pipeline, choose(pipeline.stage_names(training), only, start, force))
+        run = PrefectRun(pipeline, choose(list(pipeline.stages(training)), only, start, force))
         training(run)
         made = pipeline.artifacts
         if "train" in made:

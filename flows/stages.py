@@ -62,10 +62,17 @@ def _prepare(run: Run, reviews: Artifact, partition: Artifact, designs: list[Des
     """Only what one of the `designs` reads."""
     parses = parse(run, reviews)
     pairs = extract_pairs(run, parses) if any(each.reads_pairs for each in designs) else None
-    vectors = fit_vectors(run, parses, partition) if any(each.words for each in designs) else None
-    hmm = pairs and fit_hmm(run, pairs, partition)
-    features = pairs and hmm and featurise(run, pairs, partition, hmm)
+    needs_vectors = any(each.words for each in designs)
+    vectors, (hmm, features) = run.together(
+        lambda run: fit_vectors(run, parses, partition) if needs_vectors else None,
+        lambda run: _mhmm(run, pairs, partition) if pairs else (None, None),
+    )
     return parses, vectors, hmm, features
+
+
+def _mhmm(run: Run, pairs: Artifact, partition: Artifact) -> tuple[Artifact, Artifact]:
+    hmm = fit_hmm(run, pairs, partition)
+    return hmm, featurise(run, pairs, partition, hmm)
 
 
 def _needed(name: str, parses: Artifact, *rest: Artifact | None) -> Prepared:

@@ -29,7 +29,7 @@ from yingping.pairs import Pairs
 NO_FOLD = -1
 
 
-@stage("features", settings=("features",))
+@stage("features", settings=("features",), imports=("yingping.corpus.split",))
 def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> Summary:
     from yingping.corpus.split import assign_folds
 

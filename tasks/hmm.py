@@ -8,7 +8,7 @@ from yingping.hmm.observations import OTHER_RELATION, Observations
 from yingping.pairs import Pairs
 
 
-@stage("hmm", settings=("hmm",))
+@stage("hmm", settings=("hmm",), imports=("yingping.hmm.baum_welch",))
 def fit_hmm(job: Job, pairs: Artifact, split: Artifact) -> Summary:
     from yingping.hmm import baum_welch
 

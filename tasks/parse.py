@@ -26,7 +26,7 @@ from yingping.text.normalise import Normalised
 _INPUT = ["normalised", "starts", "ends"]
 
 
-@stage("parse", sources=("parser", "dictionary"))
+@stage("parse", sources=("parser", "dictionary"), imports=("yingping.parser.student",))
 def parse(job: Job, cleaned: Artifact) -> Summary:
     # Workers load the reader from here, and `train` passes it on to the model.
     Reader(job.sources.parser, job.sources.dictionary, stop_words=()).save(job.output)

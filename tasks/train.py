@@ -4,7 +4,12 @@ from storage.artifacts import Artifact
 from tasks.engine.stage import Job, Summary, stage
 
 
-@stage("train", sources=("characters", "stop_words", "sentences"), settings=("train",))
+@stage(
+    "train",
+    sources=("characters", "stop_words", "sentences"),
+    settings=("train",),
+    imports=("tasks.outputs.training_set",),
+)
 def train(
     job: Job,
     cleaned: Artifact,

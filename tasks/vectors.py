@@ -10,7 +10,7 @@ from tasks.outputs.cleaned import read_partition
 from tasks.outputs.words import TrainingWords
 
 
-@stage("vectors", sources=("encoder",), settings=("vectors",))
+@stage("vectors", sources=("encoder",), settings=("vectors",), imports=("yingping.vectors",))
 def fit_vectors(job: Job, parses: Artifact, split: Artifact) -> Summary:
     from yingping.vectors import train_vectors
 

@@ -5,7 +5,7 @@ import secrets
 import subprocess
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
@@ -38,7 +38,11 @@ class Server:
 
 @contextmanager
 def private_server(
-    workspace: Workspace, lasting: bool = False, port: int = 0, password: str | None = None
+    workspace: Workspace,
+    lasting: bool = False,
+    port: int = 0,
+    password: str | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Iterator[Server]:
     """A lasting one has a UI and a scheduler. None of the user's Prefect settings reach it."""
     workspace.prefect.mkdir(parents=True, exist_ok=True)
@@ -67,8 +71,7 @@ def private_server(
                     "Choose another with --set schedule.port=N."
                 )
             server = Server(f"http://127.0.0.1:{answer}", password, process)
-            if not lasting:
-                import prefect.flow_engine  # noqa: F401  (slow, so done while the server starts)
+            meanwhile()
             if not (answer and _becomes_healthy(server)):
                 raise YingpingError(
                     f"Prefect's server did not start; {log} says why. Check that the disk has "

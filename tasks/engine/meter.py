@@ -1,6 +1,7 @@
 """Progress on stderr: a bar on a terminal, and occasional lines in a log file."""
 
 import sys
+import threading
 from collections.abc import Callable
 from time import monotonic
 
@@ -14,7 +15,8 @@ class Meter:
         self._activity = ""
         self._printed = monotonic()
         self._bar = None
-        if sys.stderr.isatty():
+        # A terminal has room for one bar, so a stage that runs aside prints lines.
+        if sys.stderr.isatty() and threading.current_thread() is threading.main_thread():
             from rich.console import Console
             from rich.progress import Progress
 

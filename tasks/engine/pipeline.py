@@ -33,7 +33,7 @@ class StagePlan:
     """Why the stage would run. Empty if it is cached."""
 
 
-class Pipeline:
+class Pipeline(Run):
     """As a `Run`, it builds each stage that is not cached."""
 
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
@@ -58,7 +58,7 @@ class Pipeline:
         self, graph: Graph, only: str | None = None, start: str | None = None, force: bool = False
     ) -> list[StagePlan]:
         """Looks up each stage, and builds none."""
-        chosen, plans = choose(self.stage_names(graph), only, start, force), []
+        chosen, plans = choose(list(self.stages(graph)), only, start, force), []
 
         def look_up(stage: Stage[...], inputs: Upstream) -> Artifact | None:
             if stage.name == only:
@@ -74,10 +74,10 @@ class Pipeline:
         graph(_Walk(self.settings, look_up))
         return plans
 
-    def stage_names(self, graph: Graph) -> list[str]:
-        names: list[str] = []
-        graph(_Walk(self.settings, lambda stage, _: names.append(stage.name)))
-        return names
+    def stages(self, graph: Graph) -> dict[str, Stage[...]]:
+        met: list[Stage[...]] = []
+        graph(_Walk(self.settings, lambda stage, _: met.append(stage)))
+        return {stage.name: stage for stage in met}
 
     def recipe(self, stage: Stage[...], inputs: Upstream) -> Recipe:
         code, libraries = code_and_libraries(stage.build.__module__)
@@ -119,6 +119,7 @@ class Pipeline:
         recipe = self.recipe(stage, inputs)
 
         def write(output: Path) -> Summary:
+            stage.import_ahead()
             with Meter(stage.name, log) as meter, limited_threads():
                 job = Job(
                     cast(Sources, _Declared(self.sources, stage.sources)),
@@ -155,7 +156,7 @@ class Pipeline:
 
 
 @dataclass
-class _Walk:
+class _Walk(Run):
     """A `Run` that only visits each stage."""
 
     settings: Settings

@@ -1,9 +1,11 @@
 """A stage: a function from upstream artifacts to an artifact of its own, with all else it reads."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
 
 from storage.artifacts import Artifact
 from storage.settings import RunSettings, Settings
@@ -14,6 +16,9 @@ from yingping.progress import Progress
 Summary = dict[str, Any]
 Upstream = Sequence[Artifact | None]
 P = ParamSpec("P")
+First, Second = TypeVar("First"), TypeVar("Second")
+# Two threads that import libraries with cycles in them, as SciPy has, can each get half a module.
+_importing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,12 @@ class Run(Protocol):
 
     def execute(self, stage: "Stage[...]", inputs: Upstream) -> Artifact: ...
 
+    def together(
+        self, first: Callable[["Run"], First], second: Callable[["Run"], Second]
+    ) -> tuple[First, Second]:
+        """Two branches of the graph that may run at the same time."""
+        return first(self), second(self)
+
 
 @dataclass(frozen=True)
 class Stage(Generic[P]):
@@ -61,16 +72,26 @@ class Stage(Generic[P]):
     """Sections of the settings."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """Tells apart stages that share a function."""
+    imports: tuple[str, ...] = ()
+    """Slow modules that `build` imports. They are loaded ahead, while Prefect starts."""
+
+    def import_ahead(self) -> None:
+        with _importing:
+            for module in self.imports:
+                import_module(module)
 
     def __call__(self, run: Run, /, *inputs: P.args, **_: P.kwargs) -> Artifact:
         return run.execute(self, inputs)  # type: ignore[arg-type]
 
 
 def stage(
-    name: str, sources: tuple[str, ...] = (), settings: tuple[str, ...] = ()
+    name: str,
+    sources: tuple[str, ...] = (),
+    settings: tuple[str, ...] = (),
+    imports: tuple[str, ...] = (),
 ) -> Callable[[Callable[Concatenate[Job, P], Summary]], Stage[P]]:
     """The function fills `job.output` and returns a summary.
 
     It imports torch and other slow libraries in its body, since `status` imports every stage.
     """
-    return lambda build: Stage(name, build, sources, settings)
+    return lambda build: Stage(name, build, sources, settings, imports=imports)

@@ -4,7 +4,10 @@ import errno
 import inspect
 import json
 import sys
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextvars import copy_context
 from time import monotonic
 from typing import Any
 
@@ -15,15 +18,15 @@ from prefect.states import Completed
 
 from storage.artifacts import Artifact
 from tasks.engine.pipeline import RERUN_ASKED, Pipeline
-from tasks.engine.stage import Stage, Upstream
-from tasks.engine.workers import WorkerLostError
+from tasks.engine.stage import First, Run, Second, Stage, Upstream
+from tasks.engine.workers import WorkerLostError, worker_count
 from tasks.outputs.run_result import StageRun
 
 _RETRY_DELAYS_SECONDS = [2.0, 20.0]
 _TRANSIENT = {errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY, errno.ENOMEM, errno.ETIMEDOUT}
 
 
-class PrefectRun:
+class PrefectRun(Run):
     """Each stage that is called becomes a task, whose inputs are the artifacts passed to it."""
 
     def __init__(self, pipeline: Pipeline, chosen: Mapping[str, bool] | None = None) -> None:
@@ -43,8 +46,36 @@ class PrefectRun:
         self.stages.append(
             StageRun(stage.name, "cached" if state.name == "Cached" else "ran", seconds)
         )
-        print(self.stages[-1], file=sys.stderr, flush=True)
+        # One write, since two branches may finish at once.
+        print(f"{self.stages[-1]}\n", end="", file=sys.stderr, flush=True)
         return artifact
+
+    def together(
+        self, first: Callable[[Run], First], second: Callable[[Run], Second]
+    ) -> tuple[First, Second]:
+        """If one branch fails, the other still finishes and is cached. Ctrl-C waits for neither."""
+        if worker_count(self.settings.run) == 1:
+            return super().together(first, second)
+        aside, place = PrefectRun(self.pipeline, self._chosen), len(self.stages)
+        outcome: Future[First] = Future()
+
+        def run_first() -> None:
+            try:
+                outcome.set_result(first(aside))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        # An executor's thread would hold up the exit until its stage had finished.
+        thread = threading.Thread(target=copy_context().run, args=(run_first,), daemon=True)
+        thread.start()
+        try:
+            own = second(self)
+        except Exception:
+            thread.join()
+            raise
+        thread.join()
+        self.stages[place:place] = aside.stages
+        return outcome.result(), own
 
     def _task(self, stage: Stage[...]) -> Any:
         pipeline, is_forced = self.pipeline, bool(self._chosen and self._chosen[stage.name])

@@ -36,12 +36,16 @@ def map_shards(
     """Results in order. Shards travel as files, so arguments and results are small."""
     if settings.dask and calls:
         return _on_dask(function, calls, settings.dask)
-    import loky
-
-    workers = min(settings.workers or min(loky.cpu_count(), _MOST_DEFAULT_WORKERS), len(calls))
+    workers = min(worker_count(settings), len(calls))
     if is_light or workers <= 1:
         return (function(*arguments) for arguments in calls)
     return _on_processes(function, calls, workers)
+
+
+def worker_count(settings: RunSettings) -> int:
+    import loky
+
+    return settings.workers or min(int(loky.cpu_count()), _MOST_DEFAULT_WORKERS)
 
 
 def _on_processes(

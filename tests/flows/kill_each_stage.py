@@ -12,7 +12,7 @@ from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline
 
 workspace = Workspace.locate(sys.argv[1])
-stages = Pipeline(workspace, workspace.settings()).stage_names(training)
+stages = list(Pipeline(workspace, workspace.settings()).stages(training))
 
 
 def run_until_killed_in(victim):

@@ -6,6 +6,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -142,3 +143,28 @@ def test_one_film_with_emoji_only_reviews_trains(workspace, prefect_api):
     assert result.summaries["split"]["by"] == "text"
     assert result.summaries["clean"]["kept"] == 63
     assert result.model
+
+
+def test_vectors_are_fitted_beside_the_hmm_and_kept_if_it_fails(trained, monkeypatch):
+    from yingping import vectors
+    from yingping.hmm import baum_welch
+
+    both_running, train_vectors = threading.Barrier(2, timeout=60), vectors.train_vectors
+
+    def wait_and_train(*arguments):
+        both_running.wait()
+        return train_vectors(*arguments)
+
+    def wait_and_fail(*arguments):
+        both_running.wait()
+        raise ValueError("no HMM")
+
+    overrides = ["run.workers=2", "vectors.max_words=100", "hmm.min_count=4"]
+    with monkeypatch.context() as patch, pytest.raises(ValueError, match="no HMM"):
+        patch.setattr(vectors, "train_vectors", wait_and_train)
+        patch.setattr(baum_welch, "fit_hmm", wait_and_fail)
+        api.run(trained.root, overrides)
+
+    stale = [plan.name for plan in api.plan(trained.root, overrides) if plan.reasons]
+    assert stale == ["hmm", "features", "train", "evaluate", "report"]
+    assert not leftovers(trained)
