@@ -1,6 +1,6 @@
 """The bundled model beside SnowNLP and bert-base-chinese on one core, and its start-up.
 
-python benchmarks/prediction.py REVIEWS.parquet
+python benchmarks/prediction.py REVIEWS.parquet    # at least 36,000
 """
 
 import os
@@ -20,6 +20,7 @@ from yingping.training import has_bfloat16
 
 ENCODER = "google-bert/bert-base-chinese"
 ROUNDS = 3
+TEXTS = 3000
 
 
 def start_up() -> None:
@@ -45,21 +46,24 @@ def throughput(texts: list[str]) -> None:
             batch = sample[start : start + 8]
             bert(**tokenizer(batch, padding=True, truncation=True, return_tensors="pt"))
 
-    def spread(count: int) -> list[str]:
+    def spread(sample: list[str], count: int) -> list[str]:
         """Fewer texts with the same mix of lengths, for the slow peers."""
-        ordered = sorted(texts, key=len)
-        return [ordered[(2 * n + 1) * len(texts) // (2 * count)] for n in range(count)]
+        ordered = sorted(sample, key=len)
+        return [ordered[(2 * n + 1) * len(sample) // (2 * count)] for n in range(count)]
 
     peers = {
-        "yingping": (model.predict, texts),
-        "yingping with opinions": (partial(analyse, model), texts),
-        "SnowNLP": (lambda sample: [SnowNLP(text).sentiments for text in sample], spread(200)),
-        "bert-base-chinese": (with_bert, spread(96)),
+        "yingping": (model.predict, TEXTS),
+        "SnowNLP": (lambda sample: [SnowNLP(text).sentiments for text in sample], 200),
+        "yingping with opinions": (partial(analyse, model), TEXTS),
+        "bert-base-chinese": (with_bert, 64),
     }
+    # Every call gets texts of its own, so that nothing remembered from an earlier one helps.
+    samples = (texts[start : start + TEXTS] for start in range(0, len(texts), TEXTS))
     rates = dict.fromkeys(peers, 0.0)
     for _ in range(ROUNDS):
-        for name, (predict, sample) in peers.items():
-            rates[name] = max(rates[name], len(sample) / seconds(partial(predict, sample)))
+        for name, (predict, count) in peers.items():
+            rate = count / seconds(partial(predict, spread(next(samples), count)))
+            rates[name] = max(rates[name], rate)
     for name, rate in rates.items():
         print(f"{name}: {rate:,.1f} reviews/s, {rate / rates['SnowNLP']:.2f}x SnowNLP")
     print(f"yingping is {rates['yingping'] / rates['bert-base-chinese']:.0f}x {bert.dtype} BERT")
@@ -67,4 +71,5 @@ def throughput(texts: list[str]) -> None:
 
 if __name__ == "__main__":
     start_up()
-    throughput(pd.read_parquet(sys.argv[1]).text.sample(3000, random_state=0).tolist())
+    reviews = pd.read_parquet(sys.argv[1]).text
+    throughput(reviews.sample(4 * ROUNDS * TEXTS, random_state=0).tolist())

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 # oneDNN compiles a kernel for each shape, which a small product does not repay.
-_ROWS_WORTH_ONEDNN = 500
+_MULTIPLICATIONS_WORTH_ONEDNN = 25_000_000
 
 
 class Linear(nn.Linear):
@@ -14,13 +14,17 @@ class Linear(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         if (
-            input.numel() < _ROWS_WORTH_ONEDNN * self.in_features
+            input.numel() * self.out_features < _MULTIPLICATIONS_WORTH_ONEDNN
             or torch.is_grad_enabled()
             or torch.is_autocast_enabled("cpu")
             or not (input.is_cpu and torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
         ):
             return super().forward(input)
-        return super().forward(input.to_mkldnn()).to_dense()
+        # What torch.compile calls. The way through `to_mkldnn` loses the gain in copying.
+        output: Tensor = torch.ops.mkldnn._linear_pointwise(
+            input.contiguous(), self.weight, self.bias, "none", [], ""
+        )
+        return output
 
 
 class SequenceDropout(nn.Dropout):

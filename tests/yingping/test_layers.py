@@ -5,10 +5,10 @@ from yingping.layers import Linear, directions_of, read_both_ways
 
 
 @torch.no_grad()
-@pytest.mark.parametrize("shape", [(3, 16), (900, 16), (30, 40, 16)])
+@pytest.mark.parametrize("shape", [(3, 400), (900, 400), (30, 40, 400)])
 def test_a_linear_layer_predicts_as_torchs_does_at_any_size(shape):
     torch.manual_seed(0)
-    layer, inputs = Linear(8, 5), torch.randn(shape)[..., ::2]
+    layer, inputs = Linear(200, 200), torch.randn(shape)[..., ::2]
     torch.testing.assert_close(layer(inputs), inputs @ layer.weight.T + layer.bias)
 
 
