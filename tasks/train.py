@@ -8,7 +8,7 @@ from tasks.engine.stage import Job, Summary, stage
     "train",
     sources=("characters", "stop_words", "sentences"),
     settings=("train",),
-    imports=("tasks.outputs.training_set",),
+    imports=("tasks.outputs.training_set", "torch._dynamo"),
 )
 def train(
     job: Job,

@@ -64,12 +64,13 @@ class DistilSettings(Section):
 PRESETS: dict[str, dict[str, Any]] = {
     "quick": {},
     "best": {
-        "epochs": 10, "width": 160, "projection": 160, "adversarial": 1.2, "learning_rate": 4e-3,
+        "epochs": 10, "width": 160, "projection": 160, "adversarial": 1.2, "dropout": 0.15,
+        "vector_rate": 0.0,
     },
     "paper": {
         "optimiser": "sgd", "learning_rate": 1e-4, "batch": 512, "steps": 3000,
         "bidirectional": False, "reading": "last", "dropout": 0.0, "adversarial": 0.0,
-        "film_lean": 0.0, "drills": 0.0,
+        "film_lean": 0.0, "drills": 0.0, "projection": 0, "vector_rate": 0.0,
     },
 }  # fmt: skip
 
@@ -87,7 +88,7 @@ class TrainSettings(Section):
     """Share of each film's own odds of praise that training does not ask the text to explain."""
     drills: float = Field(0.15, ge=0, le=1)
     """Short extra examples of negation, idiom, emoji and the like, as a share of the reviews."""
-    epochs: int = Field(3, ge=1)
+    epochs: int = Field(2, ge=1)
     """Most passes. A review of low weight sits out some of them. A small corpus is repeated."""
     patience: int = Field(2, ge=1)
     """Stop after this many epochs without a better validation loss."""
@@ -101,19 +102,19 @@ class TrainSettings(Section):
     """Number of recurrent layers."""
     width: int = Field(96, ge=2, le=2048)
     """Size of the state in each direction."""
-    projection: int = Field(0, ge=0, le=2048)
+    projection: int = Field(96, ge=0, le=2048)
     """Narrow a word's vectors to this many features first, which is quicker. 0 does not."""
     reading: Literal["pooled", "last"] = "pooled"
     """Classify from the maximum and mean of all outputs, or from the last one."""
     optimiser: Literal["adam", "sgd"] = "adam"
     """Adam comes with a schedule, weight averaging and balanced classes; SGD is plain."""
-    learning_rate: float = Field(6e-3, gt=0)
+    learning_rate: float = Field(4e-3, gt=0)
     """The peak rate."""
-    vector_rate: float = Field(0.0, ge=0, le=1)
-    """The peak rate for word and character vectors. 0 keeps them fixed, as a small corpus needs."""
+    vector_rate: float = Field(0.05, ge=0, le=1)
+    """The peak rate for word and character vectors. 0 keeps them fixed, as adapting does."""
     batch: int = Field(64, ge=1)
     """Reviews in a step."""
-    dropout: float = Field(0.15, ge=0, lt=1)
+    dropout: float = Field(0.1, ge=0, lt=1)
     """Share of inputs and outputs hidden in training."""
     adversarial: float = Field(0.0, ge=0)
     """Length of an adversarial step on each review's inputs. More accurate, at twice the time."""

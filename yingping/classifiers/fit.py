@@ -23,7 +23,9 @@ from yingping.evaluation import metrics
 from yingping.progress import Progress
 from yingping.settings import TrainSettings
 
-_MIN_STEPS_PER_EPOCH = 40
+_MIN_STEPS_PER_EPOCH = 60
+# A corpus that gives fewer steps than this is read up to twice in an epoch.
+_WANTED_STEPS_PER_EPOCH = 250
 _MOST_PADDED_STEPS_PER_TEXT = 200
 _REPORTS_IN_FIXED_RUN = 10
 
@@ -49,7 +51,8 @@ def fit_network(
         for each in (learner, average)
     )
     optimiser = _optimiser(weights, settings, is_adapting)
-    tuner = VectorTuner([learner.words, learner.characters] if settings.vector_rate else [])
+    is_tuning = settings.vector_rate and not is_adapting
+    tuner = VectorTuner([learner.words, learner.characters] if is_tuning else [])
     modules = {"best": network, "learner": learner, "tuner": tuner}
     modules |= {} if is_plain else {"average": average}
     notes = training.resume(checkpoint, modules, optimiser)
@@ -105,7 +108,7 @@ def _optimiser(
 ) -> torch.optim.Optimizer:
     if settings.optimiser == "sgd":
         return torch.optim.SGD(weights, lr=settings.learning_rate)
-    peak = settings.learning_rate / (4 if is_adapting else 1)
+    peak = settings.learning_rate / (3 if is_adapting else 1)
     return torch.optim.AdamW([{"params": weights, "peak": peak}], weight_decay=0.02, fused=True)
 
 
@@ -116,7 +119,8 @@ def _schedule(
     if settings.steps:
         return min(_REPORTS_IN_FIXED_RUN, settings.steps), 0
     steps = len(_one_pass(lengths, chances, settings, 0, 0))
-    return settings.epochs, max(steps, _MIN_STEPS_PER_EPOCH // (4 if is_adapting else 1))
+    fewest = _MIN_STEPS_PER_EPOCH // (4 if is_adapting else 1)
+    return settings.epochs, max(steps, min(2 * steps, _WANTED_STEPS_PER_EPOCH), fewest)
 
 
 def _batches(

@@ -44,7 +44,7 @@ LIGHT = Shape(
 
 
 class Student(ParserNetwork):
-    words_per_batch = 2500
+    words_per_batch = 5000
 
     def __init__(
         self, relations: Sequence[str], words: Sequence[str], characters: str, shape: Shape
