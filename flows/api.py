@@ -27,13 +27,13 @@ def run(
         if result := RunResult.if_up_to_date(pipeline, plans):
             return result
 
-    def import_ahead() -> None:
+    def load_libraries() -> None:
         stages = pipeline.stages(training)
         for each in plans:
             if each.reasons:
-                stages[each.name].import_ahead()
+                stages[each.name].load_libraries()
 
-    with prefect_session(pipeline.workspace, meanwhile=import_ahead):
+    with prefect_session(pipeline.workspace, meanwhile=load_libraries):
         from flows.retrain import retrain
 
         return retrain(str(pipeline.workspace.root), list(overrides), only, start, force)

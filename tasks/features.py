@@ -29,7 +29,11 @@ from yingping.pairs import Pairs
 NO_FOLD = -1
 
 
-@stage("features", settings=("features",), imports=("yingping.corpus.split",))
+def _load_libraries() -> None:
+    import yingping.corpus.split  # noqa: F401
+
+
+@stage("features", settings=("features",), load=_load_libraries)
 def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> Summary:
     from yingping.corpus.split import assign_folds
 

@@ -8,7 +8,11 @@ from yingping.hmm.observations import OTHER_RELATION, Observations
 from yingping.pairs import Pairs
 
 
-@stage("hmm", settings=("hmm",), imports=("yingping.hmm.baum_welch",))
+def _load_libraries() -> None:
+    import yingping.hmm.baum_welch  # noqa: F401
+
+
+@stage("hmm", settings=("hmm",), load=_load_libraries)
 def fit_hmm(job: Job, pairs: Artifact, split: Artifact) -> Summary:
     from yingping.hmm import baum_welch
 

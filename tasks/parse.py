@@ -26,7 +26,14 @@ from yingping.text.normalise import Normalised
 _INPUT = ["normalised", "starts", "ends"]
 
 
-@stage("parse", sources=("parser", "dictionary"), imports=("yingping.parser.student",))
+def _load_libraries() -> None:
+    import yingping.parser.student  # noqa: F401
+
+    # The first cut reads jieba's dictionary.
+    Reader().cut(["好"])
+
+
+@stage("parse", sources=("parser", "dictionary"), load=_load_libraries)
 def parse(job: Job, cleaned: Artifact) -> Summary:
     # Workers load the reader from here, and `train` passes it on to the model.
     Reader(job.sources.parser, job.sources.dictionary, stop_words=()).save(job.output)

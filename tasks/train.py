@@ -4,11 +4,18 @@ from storage.artifacts import Artifact
 from tasks.engine.stage import Job, Summary, stage
 
 
+def _load_libraries() -> None:
+    # torch imports its compiler with the first optimiser.
+    import torch._dynamo  # noqa: F401
+
+    import tasks.outputs.training_set  # noqa: F401
+
+
 @stage(
     "train",
     sources=("characters", "stop_words", "sentences"),
     settings=("train",),
-    imports=("tasks.outputs.training_set", "torch._dynamo"),
+    load=_load_libraries,
 )
 def train(
     job: Job,

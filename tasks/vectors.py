@@ -10,7 +10,11 @@ from tasks.outputs.cleaned import read_partition
 from tasks.outputs.words import TrainingWords
 
 
-@stage("vectors", sources=("encoder",), settings=("vectors",), imports=("yingping.vectors",))
+def _load_libraries() -> None:
+    import yingping.vectors  # noqa: F401
+
+
+@stage("vectors", sources=("encoder",), settings=("vectors",), load=_load_libraries)
 def fit_vectors(job: Job, parses: Artifact, split: Artifact) -> Summary:
     from yingping.vectors import train_vectors
 

@@ -119,7 +119,7 @@ class Pipeline(Run):
         recipe = self.recipe(stage, inputs)
 
         def write(output: Path) -> Summary:
-            stage.import_ahead()
+            stage.load_libraries()
             with Meter(stage.name, log) as meter, limited_threads():
                 job = Job(
                     cast(Sources, _Declared(self.sources, stage.sources)),

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
 
@@ -72,13 +71,13 @@ class Stage(Generic[P]):
     """Sections of the settings."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """Tells apart stages that share a function."""
-    imports: tuple[str, ...] = ()
-    """Slow modules that `build` imports. They are loaded ahead, while Prefect starts."""
+    load: Callable[[], None] | None = None
+    """Loads the slow libraries that `build` needs. It may be called early, as Prefect starts."""
 
-    def import_ahead(self) -> None:
-        with _importing:
-            for module in self.imports:
-                import_module(module)
+    def load_libraries(self) -> None:
+        if self.load:
+            with _importing:
+                self.load()
 
     def __call__(self, run: Run, /, *inputs: P.args, **_: P.kwargs) -> Artifact:
         return run.execute(self, inputs)  # type: ignore[arg-type]
@@ -88,10 +87,10 @@ def stage(
     name: str,
     sources: tuple[str, ...] = (),
     settings: tuple[str, ...] = (),
-    imports: tuple[str, ...] = (),
+    load: Callable[[], None] | None = None,
 ) -> Callable[[Callable[Concatenate[Job, P], Summary]], Stage[P]]:
     """The function fills `job.output` and returns a summary.
 
     It imports torch and other slow libraries in its body, since `status` imports every stage.
     """
-    return lambda build: Stage(name, build, sources, settings, imports=imports)
+    return lambda build: Stage(name, build, sources, settings, load=load)

@@ -111,18 +111,22 @@ def _spare_spaces(text: str) -> list[tuple[int, int]]:
 
 def _repeats(text: str) -> list[tuple[int, int]]:
     """Spans that only say again what stands before them."""
-    spans = []
-    for run in _REPEAT.finditer(text):
-        unit = run.group(1)
+    spans, end = [], 0
+    # The pattern is slow, so it is tried only at characters that soon come again.
+    reach = MAX_REPEATED_PHRASE + 1
+    for start in [at for at, char in enumerate(text) if char in text[at + 1 : at + reach]]:
+        if start < end or not (run := _REPEAT.match(text, start)):
+            continue
+        unit, end = run.group(1), run.end()
         if _NUMBER.fullmatch(unit):
             continue
         # A doubled letter or character is spelling (good, 谢谢, 星星), as is "papa".
         is_spelling = unit.isalpha() and (len(unit) == 1 or (unit.isascii() and len(unit) < 4))
         # Stars are counted, like digits.
         copies = 5 if unit in "★☆⭐🌟" else 2 if is_spelling else 1
-        kept = run.start() + copies * len(unit)
-        if kept < run.end():
-            spans.append((kept, run.end()))
+        kept = start + copies * len(unit)
+        if kept < end:
+            spans.append((kept, end))
     return spans
 
 
