@@ -1,6 +1,7 @@
 """word2vec over the training texts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import numpy as np
 from gensim.models import Word2Vec
@@ -15,16 +16,28 @@ _ENCODER_WIDTH = 64
 # word2vec learns little from fewer words than this, so a small corpus is read more often.
 _WORDS_TO_READ = 2_000_000
 _MOST_EPOCHS = 30
+_TEXTS_PER_REPORT = 5000
 
 
 class _Reporter(CallbackAny2Vec):
-    def __init__(self, progress: Progress) -> None:
-        self.progress = progress
+    """The texts, reporting as they are read, so that a long epoch can be interrupted."""
+
+    def __init__(self, texts: Iterable[list[str]], progress: Progress, epochs: int) -> None:
+        self.texts, self.progress, self.epochs = texts, progress, epochs
         self.done = 0
+
+    def __iter__(self) -> Iterator[list[str]]:
+        # gensim reads on a thread of its own, and would wait for ever if that one raised.
+        # The epoch ends here instead, and the report at its end raises.
+        with suppress(KeyboardInterrupt):
+            for number, text in enumerate(self.texts):
+                if number % _TEXTS_PER_REPORT == 0:
+                    self.progress("word2vec", self.done, self.epochs)
+                yield text
 
     def on_epoch_end(self, model: Word2Vec) -> None:
         self.done += 1
-        self.progress("word2vec", self.done, model.epochs)
+        self.progress("word2vec", self.done, self.epochs)
 
 
 def train_vectors(
@@ -40,12 +53,11 @@ def train_vectors(
     if not model.wv.index_to_key:
         return [], np.zeros((0, settings.width), np.float32)
     wanted = min(_WORDS_TO_READ // model.corpus_total_words, _MOST_EPOCHS)
-    model.train(
-        texts,
-        total_examples=model.corpus_count,
-        epochs=max(settings.epochs, wanted),
-        callbacks=[_Reporter(progress)],
-    )
+    epochs = max(settings.epochs, wanted)
+    # A new activity is logged, which needs this thread's context and not gensim's.
+    progress("word2vec", 0, epochs)
+    reporter = _Reporter(texts, progress, epochs)
+    model.train(reporter, total_examples=model.corpus_count, epochs=epochs, callbacks=[reporter])
     # Skip-gram's vectors share a large common part, which says nothing about any word.
     vectors = model.wv.vectors - model.wv.vectors.mean(axis=0)
     words, vectors = list(model.wv.index_to_key), vectors / (vectors.std() or 1)

@@ -9,9 +9,14 @@ _LINE_GAP_SECONDS = 15.0
 
 
 class Meter:
-    def __init__(self, label: str, log: Callable[[str], None] | None = None) -> None:
-        """`log` is told each activity as it begins."""
-        self._label, self._log = label, log
+    def __init__(
+        self,
+        label: str,
+        log: Callable[[str], None] | None = None,
+        interrupted: threading.Event | None = None,
+    ) -> None:
+        """`log` is told each activity as it begins. `interrupted` brings Ctrl-C to a thread."""
+        self._label, self._log, self._interrupted = label, log, interrupted
         self._activity = ""
         self._printed = monotonic()
         self._bar = None
@@ -35,6 +40,8 @@ class Meter:
             self._bar.stop()
 
     def __call__(self, activity: str, done: int, total: int) -> None:
+        if self._interrupted and self._interrupted.is_set():
+            raise KeyboardInterrupt
         line = f"{self._label}: {activity}, {done:,}" + (f" of {total:,}" if total else "")
         if activity != self._activity:
             self._activity = activity

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 from typing import Any, cast
 
 from storage.artifacts import Artifact, ArtifactStore, Recipe
@@ -113,14 +114,15 @@ class Pipeline(Run):
         inputs: Upstream,
         afresh: bool = False,
         log: Callable[[str], None] | None = None,
+        interrupted: Event | None = None,
     ) -> Artifact:
-        """`afresh` reuses no rows of an earlier artifact. `log` is told each new activity."""
+        """`afresh` reuses no rows of an earlier artifact. The rest is for `Meter`."""
         _require_built(stage, inputs)
         recipe = self.recipe(stage, inputs)
 
         def write(output: Path) -> Summary:
             stage.load_libraries()
-            with Meter(stage.name, log) as meter, limited_threads():
+            with Meter(stage.name, log, interrupted) as meter, limited_threads():
                 job = Job(
                     cast(Sources, _Declared(self.sources, stage.sources)),
                     cast(Settings, _Declared(self.settings, stage.settings)),

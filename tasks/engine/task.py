@@ -6,7 +6,7 @@ import json
 import sys
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from time import monotonic
 from typing import Any
@@ -35,6 +35,7 @@ class PrefectRun(Run):
         self.settings = pipeline.settings
         self.stages: list[StageRun] = []
         self._chosen = chosen
+        self._interrupted = threading.Event()
 
     def execute(self, stage: Stage[...], inputs: Upstream) -> Artifact:
         if self._chosen is not None and stage.name not in self._chosen:
@@ -53,29 +54,23 @@ class PrefectRun(Run):
     def together(
         self, first: Callable[[Run], First], second: Callable[[Run], Second]
     ) -> tuple[First, Second]:
-        """If one branch fails, the other still finishes and is cached. Ctrl-C waits for neither."""
+        """If one branch fails, the other still finishes and is cached. Ctrl-C stops both."""
         if worker_count(self.settings.run) == 1:
             return super().together(first, second)
         aside, place = PrefectRun(self.pipeline, self._chosen), len(self.stages)
-        outcome: Future[First] = Future()
-
-        def run_first() -> None:
+        with ThreadPoolExecutor(1) as thread:
+            outcome = thread.submit(copy_context().run, first, aside)
             try:
-                outcome.set_result(first(aside))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        # An executor's thread would hold up the exit until its stage had finished.
-        thread = threading.Thread(target=copy_context().run, args=(run_first,), daemon=True)
-        thread.start()
-        try:
-            own = second(self)
-        except Exception:
-            thread.join()
-            raise
-        thread.join()
+                try:
+                    own = second(self)
+                except Exception:
+                    wait([outcome])
+                    raise
+                both = outcome.result(), own
+            finally:
+                aside._interrupted.set()
         self.stages[place:place] = aside.stages
-        return outcome.result(), own
+        return both
 
     def _task(self, stage: Stage[...]) -> Any:
         pipeline, is_forced = self.pipeline, bool(self._chosen and self._chosen[stage.name])
@@ -86,7 +81,7 @@ class PrefectRun(Run):
                 return Completed(name="Cached", data=artifact)
             reasons = [RERUN_ASKED] if is_forced else pipeline.why_stale(stage, inputs)
             log(f"Runs because {'; '.join(reasons)}.")
-            artifact = pipeline.build(stage, inputs, is_forced, log)
+            artifact = pipeline.build(stage, inputs, is_forced, log, self._interrupted)
             log(f"Made {json.dumps(artifact.summary, ensure_ascii=False)}")
             return Completed(data=artifact)
 

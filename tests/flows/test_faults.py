@@ -1,6 +1,7 @@
 """Each fault ends in the right result or one clear message, with nothing lost or left behind."""
 
 import errno
+import itertools
 import json
 import resource
 import shutil
@@ -167,4 +168,33 @@ def test_vectors_are_fitted_beside_the_hmm_and_kept_if_it_fails(trained, monkeyp
 
     stale = [plan.name for plan in api.plan(trained.root, overrides) if plan.reasons]
     assert stale == ["hmm", "features", "train", "evaluate", "report"]
+    assert not leftovers(trained)
+
+
+def test_ctrl_c_in_one_branch_stops_the_other(trained, monkeypatch):
+    from tasks.outputs.words import TrainingWords
+    from yingping.hmm import baum_welch
+
+    is_training, read, passes = threading.Event(), TrainingWords.__iter__, []
+
+    def read_without_end(words):
+        passes.append(words)
+        # The first pass counts the words, and the second is word2vec's first epoch.
+        if len(passes) == 1:
+            return read(words)
+        is_training.set()
+        return itertools.cycle(read(words))
+
+    def interrupt(*arguments):
+        assert is_training.wait(60)
+        raise KeyboardInterrupt
+
+    overrides = ["run.workers=2", "vectors.max_words=100", "hmm.min_count=4"]
+    monkeypatch.setattr(TrainingWords, "__iter__", read_without_end)
+    monkeypatch.setattr(baum_welch, "fit_hmm", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        api.run(trained.root, overrides)
+
+    stale = [plan.name for plan in api.plan(trained.root, overrides) if plan.reasons]
+    assert stale[:2] == ["vectors", "hmm"]
     assert not leftovers(trained)
