@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 # oneDNN compiles a kernel for each shape, which a small product does not repay.
 _MULTIPLICATIONS_WORTH_ONEDNN = 25_000_000
+# It also keeps each kernel, at a megabyte, so it must meet few shapes.
+_ROWS_ROUNDED_TO = 256
 
 
 class Linear(nn.Linear):
@@ -20,11 +22,13 @@ class Linear(nn.Linear):
             or not (input.is_cpu and torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
         ):
             return super().forward(input)
+        rows = input.flatten(0, -2)
+        padded = nn.functional.pad(rows, (0, 0, 0, -len(rows) % _ROWS_ROUNDED_TO))
         # What torch.compile calls. The way through `to_mkldnn` loses the gain in copying.
         output: Tensor = torch.ops.mkldnn._linear_pointwise(
-            input.contiguous(), self.weight, self.bias, "none", [], ""
+            padded.contiguous(), self.weight, self.bias, "none", [], ""
         )
-        return output
+        return output[: len(rows)].unflatten(0, input.shape[:-1])
 
 
 class SequenceDropout(nn.Dropout):

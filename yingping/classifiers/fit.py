@@ -24,7 +24,7 @@ from yingping.progress import Progress
 from yingping.settings import TrainSettings
 
 _MIN_STEPS_PER_EPOCH = 60
-# A corpus that gives fewer steps than this is read up to twice in an epoch.
+# A second pass over a small corpus brings an epoch nearer to this.
 _WANTED_STEPS_PER_EPOCH = 250
 _MOST_PADDED_STEPS_PER_TEXT = 200
 _REPORTS_IN_FIXED_RUN = 10
@@ -51,7 +51,7 @@ def fit_network(
         for each in (learner, average)
     )
     optimiser = _optimiser(weights, settings, is_adapting)
-    is_tuning = settings.vector_rate and not is_adapting
+    is_tuning = settings.vector_rate and not (is_adapting or is_plain)
     tuner = VectorTuner([learner.words, learner.characters] if is_tuning else [])
     modules = {"best": network, "learner": learner, "tuner": tuner}
     modules |= {} if is_plain else {"average": average}

@@ -69,6 +69,7 @@ def gradients(
         # MHMM features are few and strong, so such a step would simply erase them.
         slope[..., network.spelling_width :] = 0
         direction = functional.normalize(slope.flatten(1), dim=1).view_as(embedded)
+        # Tuned vectors learn from the plain pass alone.
         _, loss = losses(embedded.detach() + settings.adversarial * direction)
         more = torch.autograd.grad(loss, weights, allow_unused=True)
         return float(verdict), [a if b is None else a + b for a, b in zip(plain, more, strict=True)]

@@ -127,6 +127,9 @@ class Network(nn.Module):
                 words = words * _kept(words.shape, _WORD_DROPOUT, noise)
             vectors = self.words(words)
             if design.words == "triples":
+                # Padding shares the unknown word's vector, which training moves.
+                steps = torch.arange(ids.shape[1], device=ids.device)
+                vectors = vectors * (steps < batch.lengths[:, None])[..., None]
                 vectors = nn.functional.avg_pool1d(vectors.mT, 3, stride=1, padding=1).mT
             parts.append(vectors)
         if design.characters:

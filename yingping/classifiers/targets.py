@@ -65,7 +65,7 @@ def targets_and_chances(
         has_label, balanced_weights(train.labels, train.weights), _middling_weights(train)
     )
     weights = has_label * 1.0 if is_plain else weights / np.average(weights, weights=weights)
-    # The least chance is one in `epochs`, so that in a long run each review is drawn.
+    # The least chance is about one in `epochs`. From three epochs on, every review is drawn.
     chances = np.where(is_soft, 1, weights.clip(1 / np.clip(epochs, _FEWEST_TURNS, _MOST_TURNS), 1))
     weights = (weights * np.where(is_soft, _STARS_BESIDE_SOFT, 1) / chances)[:, None]
     # A half star is shared between the ratings on either side.

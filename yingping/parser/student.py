@@ -77,6 +77,7 @@ class Student(ParserNetwork):
         codes, vectors = self._look_up(sentences)
         lengths = np.fromiter(map(len, sentences), int)
         starts, order = bounds_of(lengths), np.argsort(lengths, kind="stable")
+        order = order[lengths[order] > 0]
         for rows in padded_batches(order, lengths, self.words_per_batch, padding=_MOST_PADDING):
             own = lengths[rows]
             places = starts[rows, None] + np.minimum(np.arange(own[-1]), own[:, None] - 1)

@@ -43,6 +43,7 @@ def network(cell="lstm", bidirectional=True, depth=1, reading="pooled", model="w
 )
 def test_padding_changes_nothing(cell, form):
     model, inputs = network(cell, *form), examples(12, 0).inputs
+    model.words.weight[0] = 1
     alone = [model.outputs(inputs.text(row)).log_odds[0] for row in range(12)]
     assert model.outputs(inputs).log_odds == pytest.approx(alone, abs=1e-5)
 
