@@ -19,7 +19,7 @@ class Linear(nn.Linear):
             input.numel() * self.out_features < _MULTIPLICATIONS_WORTH_ONEDNN
             or torch.is_grad_enabled()
             or torch.is_autocast_enabled("cpu")
-            or not (input.is_cpu and torch.backends.mkldnn.is_available())  # type: ignore[no-untyped-call]
+            or not (input.is_cpu and torch.backends.mkldnn.is_available())
         ):
             return super().forward(input)
         rows = input.flatten(0, -2)
@@ -28,7 +28,7 @@ class Linear(nn.Linear):
         output: Tensor = torch.ops.mkldnn._linear_pointwise(
             padded.contiguous(), self.weight, self.bias, "none", [], ""
         )
-        return output[: len(rows)].unflatten(0, input.shape[:-1])
+        return output[: len(rows)].view(*input.shape[:-1], -1)
 
 
 class SequenceDropout(nn.Dropout):

@@ -15,7 +15,8 @@ from yingping.progress import Progress
 Summary = dict[str, Any]
 Upstream = Sequence[Artifact | None]
 P = ParamSpec("P")
-First, Second = TypeVar("First"), TypeVar("Second")
+First = TypeVar("First")
+Second = TypeVar("Second")
 # Two threads that import libraries with cycles in them, as SciPy has, can each get half a module.
 _importing = threading.Lock()
 
