@@ -5,9 +5,8 @@ from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.cleaned import read_partition, texts_of
 
 
-@stage("train", sources=("base_model", "sentences"), settings=("train",))
+@stage("train", sources=("base_model", "sentences"), settings=("train", "features"))
 def adapt(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
-
     from yingping.classifiers.adapt import adapt_to_split
     from yingping.model import Model
 
@@ -16,8 +15,9 @@ def adapt(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
     texts, partition = texts_of(cleaned, None), read_partition(split)
 
     adapt_to_split(
-        model, texts, partition, job.sources.sentences, job.settings.train, checkpoint, job.progress
-    )
+        model, texts, partition, job.sources.sentences, job.settings.train, job.settings.features,
+        checkpoint, job.progress,
+    )  # fmt: skip
 
     model.save(job.output / "model")
     return {"validation": model.record["validation"]}

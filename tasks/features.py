@@ -22,30 +22,20 @@ from yingping.columns import Integers
 from yingping.hmm.features import featurise_out_of_fold
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
-from yingping.hmm.polarity import PolarityHmm, fit_polarity
+from yingping.hmm.polarity import PolarityHmm
 from yingping.pairs import Pairs
-
-# Validation and test reviews are in no fold. They get the fit on all training reviews.
-NO_FOLD = -1
 
 
 def _load_libraries() -> None:
-    import yingping.corpus.split  # noqa: F401
+    import yingping.hmm.folds  # noqa: F401
 
 
 @stage("features", settings=("features",), load=_load_libraries)
 def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> Summary:
-    from yingping.corpus.split import assign_folds
+    from yingping.hmm.folds import NO_FOLD, fit_without_each_fold, folds_of
 
     settings, partition = job.settings.features, read_partition(split)
-    hmm, train = Hmm.load(fitted.folder), partition.train
-    folds = np.full(len(train), NO_FOLD, np.int8)
-    folds[train] = assign_folds(
-        partition.films[train].tolist(),
-        partition.keys[train],
-        partition.labels[train],
-        settings.folds,
-    )
+    hmm, folds = Hmm.load(fitted.folder), folds_of(partition, settings)
     observations = Observations.join(
         Observations.of(shard, hmm.relations) for _, shard in read_shards(Pairs, pairs.folder)
     )
@@ -53,13 +43,10 @@ def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> S
     job.scratch.mkdir(exist_ok=True)
     fits = {fold: job.scratch / f"without-{fold}.safetensors" for fold in range(settings.folds)}
     fits[NO_FOLD] = job.output / "polarity.safetensors"
-    for done, (fold, path) in enumerate(fits.items()):
-        job.progress("polarity fits", done, len(fits))
-        rows = train & (folds != fold)
-        fit_polarity(
-            observations.take(rows), partition.labels[rows], partition.weights[rows],
-            len(hmm.relations), settings.iterations,
-        ).save(path)  # fmt: skip
+    for fold, fit in fit_without_each_fold(
+        observations, partition, folds, len(hmm.relations), settings, job.progress
+    ):
+        fit.save(fits[fold])
 
     calls = [
         (path, folds[shard_rows(index)], fitted.folder, tuple(fits.items()), job.output)

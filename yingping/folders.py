@@ -19,7 +19,8 @@ SENTENCES = Path(__file__).parent / "bundled" / "sentences.tsv"
 STOP_WORDS = Path(__file__).parent / "text" / "stop_words.txt"
 TRAINED_KEYS = "trained.safetensors"
 # Format 2 adds the description's own digest, and a model's star calibration and clause sides.
-FORMAT = 2
+# Format 3 gives those sides two votes in the calibration.
+FORMAT = 3
 _REQUIRED = {"model": {"architecture", "calibration", "record"}, "parser": {"shape"}}
 
 

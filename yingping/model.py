@@ -1,7 +1,7 @@
 """A trained sentiment model: raw text in, a calibrated verdict out."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -74,10 +74,11 @@ class Model:
     def judge(self, texts: Iterable[str]) -> Judgements:
         """All that `predict` says, as arrays."""
         texts = as_texts(texts)
-        batches = [texts[at] for at in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH)]
-        return Judgements.join(
-            [self.judge_words(each, *self.read(each)) for each in batches or [[]]]
-        )
+        parts = [
+            self.judge_words(texts[rows], normalised, words)
+            for rows, normalised, words in self.read_batches(texts)
+        ]
+        return Judgements.join(parts or [self.judge_words([], *self.read([]))])
 
     def explain(self, text: str) -> Explanation:
         """The words and pairs whose removal moves the verdict the most."""
@@ -95,14 +96,20 @@ class Model:
             words = self.reader.parse_words(words)
         return [each.text for each in normalised], words
 
+    def read_batches(
+        self, texts: Sequence[str], progress: Progress = no_progress
+    ) -> Iterator[tuple[slice, list[str], Words]]:
+        """The rows of each batch, and what `read` gives for them."""
+        for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
+            progress("Reading texts", rows.start, len(texts))
+            yield rows, *self.read(texts[rows])
+
     def read_inputs(
         self, texts: Sequence[str], progress: Progress = no_progress
     ) -> tuple[list[str], Inputs]:
         """Normalised texts, and what the network reads of them."""
         normalised, parts = [], []
-        for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
-            progress("Reading texts", rows.start, len(texts))
-            batch, words = self.read(texts[rows])
+        for rows, batch, words in self.read_batches(texts, progress):
             normalised += batch
             parts.append(self.inputs(words, Clauses.of(texts[rows])))
         return normalised, Inputs.join(parts)
@@ -113,12 +120,19 @@ class Model:
             features = featurise(self.reader.pairs(words), self.hmm, self.polarity)
         return build_inputs(words, clauses, features, self.lexicon, self.network.design)
 
-    def votes(self, normalised: Sequence[str], outputs: Outputs) -> Floats:
-        """[text, voter]: the log odds of the network, and of the n-grams if there are any."""
-        odds = [outputs.log_odds]
+    def votes(self, normalised: Sequence[str], outputs: Outputs, clauses: Clauses) -> Floats:
+        """[text, voter]: the log odds of the network and of any n-grams, then the clauses' votes.
+
+        Musings and quotations come more often from admirers, and faint praise from the others.
+        """
+        votes = [outputs.log_odds]
         if self.ngrams:
-            odds.append(self.ngrams.log_odds(normalised))
-        return np.column_stack(odds)
+            votes.append(self.ngrams.log_odds(normalised))
+        if self.network.architecture.sides:
+            owners, sides = clauses.per_item(np.arange(len(clauses))), np.nan_to_num(outputs.sides)
+            for vote in (sides[:, NO_SIDE], -sides[:, MIDDLING]):
+                votes.append(np.bincount(owners, vote, len(clauses)) / clauses.lengths.clip(1))
+        return np.column_stack(votes)
 
     @limited_threads()
     def judge_words(
@@ -128,7 +142,7 @@ class Model:
         clauses = Clauses.of(texts)
         outputs = self.network.outputs(self.inputs(words, clauses), clauses.bounds)
         is_known = self.lexicon.knows_any(words)
-        chances = calibrated(self.votes(normalised, outputs), self.calibration)
+        chances = calibrated(self.votes(normalised, outputs, clauses), self.calibration)
         # Digits beyond these depend on the order of sums, and so on the batch.
         chances = np.where(is_known, chances, 0.5).round(5)
         stars = star_chances(outputs.scores, chances, self.star_calibration)
@@ -192,6 +206,10 @@ class Model:
         words, characters = weights["words.weight"], weights["characters.weight"]
         network = Network(Architecture(**description["architecture"]), words, characters, hmm)
         network.load_state_dict(weights)
+        calibration = np.array(description["calibration"])
+        if description["format"] < 3 and network.architecture.sides:
+            # Its clauses had no votes.
+            calibration = np.insert(calibration, -1, [0, 0])
         return cls(
             Reader.load(folder),
             Lexicon(**json.loads((folder / "lexicon.json").read_bytes())),
@@ -199,7 +217,7 @@ class Model:
             hmm,
             polarity,
             ngrams,
-            np.array(description["calibration"]),
+            calibration,
             load_file(folder / folders.TRAINED_KEYS)["keys"],
             description["record"],
             np.array(description.get("star_calibration", WITHOUT_STARS)),

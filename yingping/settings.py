@@ -81,7 +81,7 @@ class TrainSettings(Section):
     model: str = "default"
     """What the network reads. `mhmm` is the paper's model alone."""
     start_from: str | None = None
-    """`bundled`, or a model's folder: adapt that model. For when you have few labels."""
+    """`bundled`, or a model's folder: adapt it to a few labels, or train it further."""
     doubtful: tuple[str, ...] = ()
     """Names of imported files whose ratings are often wrong. They may train, and never judge."""
     film_lean: float = Field(0.5, ge=0, le=1)

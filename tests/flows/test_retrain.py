@@ -215,6 +215,21 @@ def test_a_few_labels_adapt_the_bundled_model(workspace, prefect_api):
     assert figures["history"] != yingping.load().record["history"]
 
 
+def test_a_model_trains_further_on_the_store_that_it_came_from(workspace, prefect_api):
+    corpus.store(workspace, corpus.invented_reviews())
+    first = api.run(workspace.root, corpus.SMALL)
+    slang = corpus.invented_reviews(200, seed=1, praise=["咕噜", "嗒嗒"], blame=["噼啪", "咔嚓"])
+    corpus.store(workspace, slang)
+
+    result = api.run(workspace.root, [f"train.start_from={first.model}"])
+
+    before, after = yingping.load(first.model), yingping.load(result.model)
+    assert result.summaries["evaluate"]["model"]["accuracy"] > 0.85
+    assert after.record["settings"]["start_from"] and after.lexicon.words == before.lexicon.words
+    assert len(after.polarity.keys[0]) > len(before.polarity.keys[0])
+    assert not after.network.words.weight.equal(before.network.words.weight)
+
+
 def test_doubtful_ratings_never_judge(workspace, prefect_api):
     reviews = corpus.invented_reviews()
     doubtful = [each | {"source": "noisy.csv", "stars": 5} for each in reviews[:110]]

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from yingping.classifiers.examples import Corpus
+from yingping.classifiers.further import holds_its_reviews, start_anew
 from yingping.classifiers.network import SETTINGS
 from yingping.classifiers.train import train_model
 from yingping.columns import Integers
@@ -18,11 +19,13 @@ from yingping.folders import SENTENCES
 from yingping.keys import text_keys
 from yingping.model import Model
 from yingping.progress import Progress, no_progress
-from yingping.settings import TrainSettings
+from yingping.settings import FeatureSettings, TrainSettings
 from yingping.text.normalise import normalise
 from yingping.texts import as_texts
 
 _VALIDATE_ONE_IN = 6
+# Trained weights need smaller steps than random ones.
+_GENTLER = 3
 
 
 def adapt(
@@ -46,7 +49,16 @@ def adapt(
     with TemporaryDirectory() as folder:
         checkpoint = Path(folder, "checkpoint.safetensors")
         sentences, settings = SENTENCES.read_text(encoding="utf-8"), settings or TrainSettings()
-        adapt_to_split(adapted, texts, partition, sentences, settings, checkpoint, no_progress)
+        adapt_to_split(
+            adapted,
+            texts,
+            partition,
+            sentences,
+            settings,
+            FeatureSettings(),
+            checkpoint,
+            no_progress,
+        )
     return adapted
 
 
@@ -56,19 +68,19 @@ def adapt_to_split(
     partition: Partition,
     sentences: str,
     settings: TrainSettings,
+    features: FeatureSettings,
     checkpoint: Path,
     progress: Progress,
 ) -> None:
     settings = _with_shape_of(model, settings)
-    normalised, inputs = model.read_inputs(texts, progress)
-    train_model(
-        model,
-        Corpus(inputs, texts, normalised, partition),
-        sentences,
-        settings,
-        checkpoint,
-        progress,
-    )
+    settings = settings.model_copy(update={"learning_rate": settings.learning_rate / _GENTLER})
+    if holds_its_reviews(model, partition):
+        corpus = start_anew(model, texts, partition, features, progress)
+    else:
+        normalised, inputs = model.read_inputs(texts, progress)
+        corpus = Corpus(inputs, texts, normalised, partition)
+        del inputs
+    train_model(model, corpus, sentences, settings, checkpoint, progress)
 
 
 def _with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:

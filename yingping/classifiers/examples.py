@@ -62,17 +62,19 @@ class Corpus:
     """Normalised."""
     partition: Partition
     soft: SoftLabels | None = None
+    doubtful_weight: float = 1.0
 
     def examples(self, rows: Flags, film_lean: float) -> Examples:
         partition = self.partition
         labels, weights = partition.labels[rows], partition.weights[rows]
+        trust = np.where(partition.is_doubtful[rows], self.doubtful_weight, 1)
         return Examples(
             self.inputs.take(rows),
             list(compress(self.texts, rows)),
             labels,
             partition.stars[rows],
             # The lean already explains an oversized film's ratings, so its weight is cut less.
-            weights**0.5 if film_lean else weights,
+            trust * (weights**0.5 if film_lean else weights),
             film_leans(partition.films[rows], labels, weights, film_lean),
             partition.is_doubtful[rows],
             self.soft.take(rows) if self.soft else SoftLabels.none(len(labels)),

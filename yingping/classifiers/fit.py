@@ -50,7 +50,7 @@ def fit_network(
         [weight for weight in each.parameters() if weight.requires_grad]
         for each in (learner, average)
     )
-    optimiser = _optimiser(weights, settings, is_adapting)
+    optimiser = _optimiser(weights, settings)
     is_tuning = settings.vector_rate and not (is_adapting or is_plain)
     tuner = VectorTuner([learner.words, learner.characters] if is_tuning else [])
     modules = {"best": network, "learner": learner, "tuner": tuner}
@@ -103,13 +103,11 @@ def _best(history: list[dict[str, Any]]) -> int:
     return int(min(history, key=lambda scores: scores["validation_loss"])["epoch"])
 
 
-def _optimiser(
-    weights: list[Any], settings: TrainSettings, is_adapting: bool
-) -> torch.optim.Optimizer:
+def _optimiser(weights: list[Any], settings: TrainSettings) -> torch.optim.Optimizer:
     if settings.optimiser == "sgd":
         return torch.optim.SGD(weights, lr=settings.learning_rate)
-    peak = settings.learning_rate / (3 if is_adapting else 1)
-    return torch.optim.AdamW([{"params": weights, "peak": peak}], weight_decay=0.02, fused=True)
+    groups = [{"params": weights, "peak": settings.learning_rate}]
+    return torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
 
 
 def _schedule(

@@ -33,6 +33,7 @@ from yingping.parser.student import Student
 from yingping.progress import Progress
 from yingping.reader import Reader
 from yingping.settings import TrainSettings
+from yingping.text.clauses import Clauses
 from yingping.training import loading
 
 _VECTOR_SCALE = 0.5
@@ -111,13 +112,9 @@ def train_model(
     if settings.optimiser != "sgd":
         used |= (partition.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
     used &= partition.train
+    is_rated = partition.validation | partition.middling_validation
     train, validation, rated = (
-        corpus.examples(rows, settings.film_lean)
-        for rows in (
-            used,
-            partition.validation,
-            partition.validation | partition.middling_validation,
-        )
+        corpus.examples(rows, settings.film_lean) for rows in (used, partition.validation, is_rated)
     )
     # The inputs are most of a large run's memory, so only one copy is kept.
     del corpus.inputs
@@ -138,11 +135,12 @@ def train_model(
         progress("Fitting character n-grams", 0, 1)
         model.ngrams = _fit_ngrams(train, model.ngrams)
     has_stars = settings.optimiser != "sgd" and not np.isnan(train.stars).all()
-    scores = _calibrate(model, rated, is_adapting, has_stars)
+    clauses = Clauses.of(list(compress(corpus.originals, is_rated)))
+    scores = _calibrate(model, rated, clauses, is_adapting, has_stars)
     model.trained_keys = np.union1d(model.trained_keys, partition.keys[partition.train])
     model.record = {
         # A folder's path says nothing on another machine.
-        "settings": settings.model_dump() | {"start_from": is_adapting},
+        "settings": settings.model_dump() | {"start_from": bool(model.record)},
         "reviews": int(used.sum()),
         "history": history,
         "validation": scores,
@@ -158,15 +156,20 @@ def _fit_ngrams(train: Examples, base: NgramModel | None) -> NgramModel:
     return fit_ngrams(train.texts, labels, weights, base, train.leans)
 
 
-def _calibrate(model: Model, rated: Examples, is_adapting: bool, has_stars: bool) -> dict[str, Any]:
+def _calibrate(
+    model: Model, rated: Examples, clauses: Clauses, is_adapting: bool, has_stars: bool
+) -> dict[str, Any]:
     """On the validation reviews, three stars included. Returns the scores on them."""
-    outputs = model.network.outputs(rated.inputs)
-    votes, labelled = model.votes(rated.texts, outputs), rated.labels != NO_LABEL
+    outputs = model.network.outputs(rated.inputs, clauses.bounds)
+    votes, labelled = model.votes(rated.texts, outputs, clauses), rated.labels != NO_LABEL
     labels = rated.labels[labelled]
     if is_adapting:
         model.calibration, _ = calibrate(votes[labelled], labels, model.calibration, _ADAPTING_PULL)
     else:
-        model.calibration, _ = calibrate(votes[labelled], labels)
+        # The log odds start with equal say, and the clauses with none.
+        prior, voters = np.zeros(votes.shape[1] + 1), 1 + bool(model.ngrams)
+        prior[:voters] = 1 / voters
+        model.calibration, _ = calibrate(votes[labelled], labels, prior)
         model.star_calibration = UNCALIBRATED if has_stars else WITHOUT_STARS
     chances = calibrated(votes, model.calibration)
     if has_stars:
