@@ -63,10 +63,11 @@ def _prepare(run: Run, reviews: Artifact, partition: Artifact, designs: list[Des
     parses = parse(run, reviews)
     pairs = extract_pairs(run, parses) if any(each.reads_pairs for each in designs) else None
     needs_vectors = any(each.words for each in designs)
-    vectors, (hmm, features) = run.together(
+    vectors, mhmm = run.together(
         lambda run: fit_vectors(run, parses, partition) if needs_vectors else None,
-        lambda run: _mhmm(run, pairs, partition) if pairs else (None, None),
+        lambda run: _mhmm(run, pairs, partition) if pairs else None,
     )
+    hmm, features = mhmm or (None, None)
     return parses, vectors, hmm, features
 
 

@@ -7,17 +7,21 @@ from tasks.outputs.cleaned import read_partition, texts_of
 
 @stage("train", sources=("base_model", "sentences"), settings=("train", "features"))
 def adapt(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
-    from yingping.classifiers.adapt import adapt_to_split
+    from yingping.classifiers.adapt import adapt_to_split, with_shape_of
+    from yingping.classifiers.further import holds_its_reviews, start_anew
+    from yingping.classifiers.train import train_model
     from yingping.model import Model
 
     assert job.sources.base_model
     model, checkpoint = Model.load(job.sources.base_model), job.scratch / "checkpoint.safetensors"
     texts, partition = texts_of(cleaned, None), read_partition(split)
 
-    adapt_to_split(
-        model, texts, partition, job.sources.sentences, job.settings.train, job.settings.features,
-        checkpoint, job.progress,
-    )  # fmt: skip
+    settings, sentences = with_shape_of(model, job.settings.train), job.sources.sentences
+    if holds_its_reviews(model, partition):
+        corpus = start_anew(model, texts, partition, job.settings.features, job.progress)
+        train_model(model, corpus, sentences, settings, checkpoint, job.progress)
+    else:
+        adapt_to_split(model, texts, partition, sentences, settings, checkpoint, job.progress)
 
     model.save(job.output / "model")
     return {"validation": model.record["validation"]}

@@ -130,8 +130,10 @@ class Model:
             votes.append(self.ngrams.log_odds(normalised))
         if self.network.architecture.sides:
             owners, sides = clauses.per_item(np.arange(len(clauses))), np.nan_to_num(outputs.sides)
+            # Normalising drops a repeated clause, which then has no chances and must not count.
+            read = np.bincount(owners, sides.any(axis=1), len(clauses)).clip(1)
             for vote in (sides[:, NO_SIDE], -sides[:, MIDDLING]):
-                votes.append(np.bincount(owners, vote, len(clauses)) / clauses.lengths.clip(1))
+                votes.append(np.bincount(owners, vote, len(clauses)) / read)
         return np.column_stack(votes)
 
     @limited_threads()

@@ -228,6 +228,7 @@ def test_a_model_trains_further_on_the_store_that_it_came_from(workspace, prefec
     assert after.record["settings"]["start_from"] and after.lexicon.words == before.lexicon.words
     assert len(after.polarity.keys[0]) > len(before.polarity.keys[0])
     assert not after.network.words.weight.equal(before.network.words.weight)
+    assert after.record["history"][0]["epoch"] == 0
 
 
 def test_doubtful_ratings_never_judge(workspace, prefect_api):

@@ -60,6 +60,11 @@ def test_a_text_gets_the_same_verdict_alone_or_in_a_batch(model):
         )
 
 
+def test_a_repeated_clause_changes_nothing(model):
+    once, often = model.p_positive(["还行吧，", "还行吧，" * 4])
+    assert once == pytest.approx(often, abs=1e-4)
+
+
 def test_a_long_review_is_read_to_its_end(model):
     filler = "".join(f"第{n}场戏里他们走进房间。" for n in range(300))
     good, bad = model.p_positive([filler + "太精彩了，强烈推荐！", filler + "烂透了，浪费时间！"])

@@ -3,13 +3,13 @@
 import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from yingping.classifiers.examples import Corpus
-from yingping.classifiers.further import holds_its_reviews, start_anew
 from yingping.classifiers.network import SETTINGS
 from yingping.classifiers.train import train_model
 from yingping.columns import Integers
@@ -19,13 +19,11 @@ from yingping.folders import SENTENCES
 from yingping.keys import text_keys
 from yingping.model import Model
 from yingping.progress import Progress, no_progress
-from yingping.settings import FeatureSettings, TrainSettings
+from yingping.settings import TrainSettings
 from yingping.text.normalise import normalise
 from yingping.texts import as_texts
 
 _VALIDATE_ONE_IN = 6
-# Trained weights need smaller steps than random ones.
-_GENTLER = 3
 
 
 def adapt(
@@ -36,10 +34,11 @@ def adapt(
     if min(np.sum(labels == 0), np.sum(labels == 1)) < 2:
         raise YingpingError("Adapting needs at least two positive and two negative texts.")
     keys = text_keys(normalise(text).text for text in texts)
-    held = np.zeros(len(texts), bool)
+    held, is_met = np.zeros(len(texts), bool), np.isin(keys, model.trained_keys)
     for label in (0, 1):
         rows = np.flatnonzero(labels == label)
-        held[rows[np.argsort(keys[rows], kind="stable")][::_VALIDATE_ONE_IN]] = True
+        unmet_first = rows[np.lexsort((keys[rows], is_met[rows]))]
+        held[unmet_first[: ceil(len(rows) / _VALIDATE_ONE_IN)]] = True
     ones, never = np.ones(len(texts)), np.zeros(len(texts), bool)
     films = np.full(len(texts), None)
     partition = Partition(
@@ -49,16 +48,7 @@ def adapt(
     with TemporaryDirectory() as folder:
         checkpoint = Path(folder, "checkpoint.safetensors")
         sentences, settings = SENTENCES.read_text(encoding="utf-8"), settings or TrainSettings()
-        adapt_to_split(
-            adapted,
-            texts,
-            partition,
-            sentences,
-            settings,
-            FeatureSettings(),
-            checkpoint,
-            no_progress,
-        )
+        adapt_to_split(adapted, texts, partition, sentences, settings, checkpoint, no_progress)
     return adapted
 
 
@@ -68,22 +58,18 @@ def adapt_to_split(
     partition: Partition,
     sentences: str,
     settings: TrainSettings,
-    features: FeatureSettings,
     checkpoint: Path,
     progress: Progress,
 ) -> None:
-    settings = _with_shape_of(model, settings)
-    settings = settings.model_copy(update={"learning_rate": settings.learning_rate / _GENTLER})
-    if holds_its_reviews(model, partition):
-        corpus = start_anew(model, texts, partition, features, progress)
-    else:
-        normalised, inputs = model.read_inputs(texts, progress)
-        corpus = Corpus(inputs, texts, normalised, partition)
-        del inputs
+    settings = with_shape_of(model, settings).model_copy(update={"vector_rate": 0.0})
+    normalised, inputs = model.read_inputs(texts, progress)
+    # The polarity MHMM has seen these reviews' labels, and would give them away.
+    inputs.polarity[inputs.per_item(np.isin(partition.keys, model.trained_keys))] = 0
+    corpus = Corpus(inputs, texts, normalised, partition)
     train_model(model, corpus, sentences, settings, checkpoint, progress)
 
 
-def _with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:
+def with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:
     """A trained network's shape is fixed, so a setting that asks for another is a mistake."""
     shape = {name: getattr(model.network.architecture, name) for name in SETTINGS}
     defaults = TrainSettings(preset=settings.preset)

@@ -37,7 +37,7 @@ def fit_network(
     settings: TrainSettings,
     checkpoint: Path,
     progress: Progress,
-    is_adapting: bool = False,
+    is_trained: bool = False,
 ) -> list[dict[str, Any]]:
     """Leave `network` as it was at its best epoch, and return each epoch's scores."""
     device = training.best_device()
@@ -50,17 +50,17 @@ def fit_network(
         [weight for weight in each.parameters() if weight.requires_grad]
         for each in (learner, average)
     )
-    optimiser = _optimiser(weights, settings)
-    is_tuning = settings.vector_rate and not (is_adapting or is_plain)
+    optimiser = _optimiser(weights, settings, is_trained)
+    is_tuning = settings.vector_rate and not is_plain
     tuner = VectorTuner([learner.words, learner.characters] if is_tuning else [])
     modules = {"best": network, "learner": learner, "tuner": tuner}
     modules |= {} if is_plain else {"average": average}
     notes = training.resume(checkpoint, modules, optimiser)
     history: list[dict[str, Any]] = notes["history"] if notes else []
-    if is_adapting and not history:
+    if is_trained and not history:
         history.append({"epoch": 0, "train_loss": None} | _validate(network, validation))
     targets, chances = targets_and_chances(train, is_plain, device, settings.epochs)
-    epochs, steps = _schedule(train.inputs.lengths, chances, settings, is_adapting)
+    epochs, steps = _schedule(train.inputs.lengths, chances, settings, is_trained)
     for epoch in range(history[-1]["epoch"] if history else 0, epochs):
         if not settings.steps and history and epoch - _best(history) >= settings.patience:
             break
@@ -103,21 +103,23 @@ def _best(history: list[dict[str, Any]]) -> int:
     return int(min(history, key=lambda scores: scores["validation_loss"])["epoch"])
 
 
-def _optimiser(weights: list[Any], settings: TrainSettings) -> torch.optim.Optimizer:
+def _optimiser(
+    weights: list[Any], settings: TrainSettings, is_trained: bool
+) -> torch.optim.Optimizer:
     if settings.optimiser == "sgd":
         return torch.optim.SGD(weights, lr=settings.learning_rate)
-    groups = [{"params": weights, "peak": settings.learning_rate}]
-    return torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
+    peak = settings.learning_rate / (3 if is_trained else 1)
+    return torch.optim.AdamW([{"params": weights, "peak": peak}], weight_decay=0.02, fused=True)
 
 
 def _schedule(
-    lengths: Integers, chances: Floats, settings: TrainSettings, is_adapting: bool
+    lengths: Integers, chances: Floats, settings: TrainSettings, is_trained: bool
 ) -> tuple[int, int]:
     """The number of epochs, and of steps in each."""
     if settings.steps:
         return min(_REPORTS_IN_FIXED_RUN, settings.steps), 0
     steps = len(_one_pass(lengths, chances, settings, 0, 0))
-    fewest = _MIN_STEPS_PER_EPOCH // (4 if is_adapting else 1)
+    fewest = _MIN_STEPS_PER_EPOCH // (4 if is_trained else 1)
     return settings.epochs, max(steps, min(2 * steps, _WANTED_STEPS_PER_EPOCH), fewest)
 
 

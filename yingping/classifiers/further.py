@@ -1,7 +1,7 @@
 """Train a model further on a corpus that holds what it learned from.
 
 Its polarity MHMM and n-grams have seen these labels, and the network would learn to trust them
-too far. So they are fitted anew, which loses nothing, and only the weights are carried on.
+too far. So they are fitted anew, and only the weights are carried on.
 """
 
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ from yingping.text.clauses import Clauses
 
 _MOST_OF_IT = 0.9
 _REVIEWS_REHEARSED = 80_000
-# Doubtful sources have taught what they can. Ending on the others is more accurate.
+# A network that has learned from doubtful sources gains by ending on the others.
 _DOUBTFUL_WEIGHT = 0.1
 
 

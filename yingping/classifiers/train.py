@@ -106,8 +106,9 @@ def train_model(
     checkpoint: Path,
     progress: Progress,
 ) -> None:
-    """Train a new model, or adapt one that is trained already. It uses up `corpus`."""
-    partition, is_adapting = corpus.partition, len(model.calibration) > 0
+    """A trained model that still has its calibration is adapted. It uses up `corpus`."""
+    partition = corpus.partition
+    is_trained, is_adapting = bool(model.record), len(model.calibration) > 0
     used = partition.labels != NO_LABEL
     if settings.optimiser != "sgd":
         used |= (partition.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
@@ -125,7 +126,7 @@ def train_model(
         train = train.with_soft(inputs, normalised, soft)
 
     history = fit_network(
-        model.network, train, validation, settings, checkpoint, progress, is_adapting
+        model.network, train, validation, settings, checkpoint, progress, is_trained
     )
     # The n-grams need the room.
     train = replace(train, inputs=train.inputs.take(np.zeros(0, int)))
@@ -140,7 +141,7 @@ def train_model(
     model.trained_keys = np.union1d(model.trained_keys, partition.keys[partition.train])
     model.record = {
         # A folder's path says nothing on another machine.
-        "settings": settings.model_dump() | {"start_from": bool(model.record)},
+        "settings": settings.model_dump() | {"start_from": is_trained},
         "reviews": int(used.sum()),
         "history": history,
         "validation": scores,

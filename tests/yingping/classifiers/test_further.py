@@ -3,6 +3,7 @@ import pytest
 
 import yingping
 from tests import corpus
+from yingping.classifiers import adapt
 from yingping.classifiers.further import holds_its_reviews, start_anew
 from yingping.corpus.partition import Partition
 from yingping.hmm.polarity import FEATURES
@@ -42,3 +43,16 @@ def test_starting_anew_hides_each_label_from_its_own_features_and_rehearses_clau
     own = yingping.load().judge([texts[row] for row in rehearsed]).clauses.p_sides
     assert np.mean(made.soft.clauses.sides.argmax(axis=1) == own.argmax(axis=1)) > 0.8
     assert not made.soft.is_known.any()
+
+
+def test_adapting_neither_validates_on_met_texts_nor_shows_their_polarity(monkeypatch):
+    model, texts = yingping.load(), [each["text"] for each in corpus.invented_reviews(60)]
+    model.trained_keys = np.sort(text_keys(model.read(texts[:30])[0]))
+    given = []
+    monkeypatch.setattr(adapt, "train_model", lambda _, made, *rest: given.append(made))
+
+    adapt.adapt(model, texts, np.arange(60) % 2)
+
+    (made,) = given
+    assert made.partition.validation.sum() == made.partition.validation[30:].sum() == 10
+    assert [made.inputs.text(row).polarity.any() for row in range(60)] == [False] * 30 + [True] * 30
