@@ -137,8 +137,8 @@ def test_the_bundled_model_is_small():
 def test_the_bundled_model_is_accurate_on_films_that_it_never_saw(model, real_data):
     reviews = pd.read_parquet(real_data / "reviews/test.parquet").query("stars in [1, 2, 4, 5]")
     scores = metrics.score((reviews.stars > 3).to_numpy(int), model.p_positive(list(reviews.text)))
-    assert scores["accuracy"] >= 0.865
-    assert scores["auc"] >= 0.94
+    assert scores["accuracy"] >= 0.87
+    assert scores["auc"] >= 0.942
     assert scores["ece"] <= 0.02
 
 
