@@ -1,6 +1,7 @@
 """`opinions`."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -52,6 +53,7 @@ def opinions(
     """Say what texts praise or blame."""
     from tasks.engine.sources import Sources
     from yingping.records import opinion_records
+    from yingping.threads import on_two_threads
 
     place = Workspace.locate(workspace)
     if output:
@@ -61,7 +63,8 @@ def opinions(
     # A model lends only its dictionary, and the bundled one has none.
     is_bundled = (model or ModelRegistry(place).index().current) == BUNDLED
     lender = None if is_bundled else choose_model(workspace, model, None)
-    found = ((opinion_records(lender, batch, aspects), rows) for batch, rows in batches)
+    work = partial(opinion_records, lender, aspects=aspects)
+    found = ((on_two_threads(work, batch), rows) for batch, rows in batches)
 
     if output:
         from storage.files.writers import write_tables

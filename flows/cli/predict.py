@@ -1,6 +1,7 @@
 """`predict` and `evaluate`."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -66,11 +67,14 @@ def predict(
     as_json: JsonOption = False,
 ) -> None:
     """Say whether texts are positive, negative or uncertain, and how many stars they suggest."""
+    from yingping.threads import on_two_threads
+
     if output:
         output = table_output(output, Workspace.locate(workspace), file, overwrite)
     batches = row_batches(texts, file, text_column, sheet, encoding)
     judge = choose_model(workspace, model, overrides)
-    judged = ((verdict_records(judge, each, explain), rows) for each, rows in batches)
+    work = partial(verdict_records, judge, explain=explain)
+    judged = ((work(t) if explain else on_two_threads(work, t), rows) for t, rows in batches)
     if output:
         count = _write(output, judged, ["words", "pairs"] * explain + ["clauses"] * clauses)
         if as_json:
