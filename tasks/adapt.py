@@ -16,8 +16,9 @@ def adapt(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
     model, checkpoint = Model.load(job.sources.base_model), job.scratch / "checkpoint.safetensors"
     texts, partition = texts_of(cleaned, None), read_partition(split)
 
-    settings, sentences = with_shape_of(model, job.settings.train), job.sources.sentences
+    settings, sentences = job.settings.train, job.sources.sentences
     if holds_its_reviews(model, partition):
+        settings = with_shape_of(model, settings)
         corpus = start_anew(model, texts, partition, job.settings.features, job.progress)
         train_model(model, corpus, sentences, settings, checkpoint, job.progress)
     else:

@@ -8,18 +8,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from itertools import chain
-from typing import Any, TypeVar
-
-from yingping.columns import consecutive_batches
-from yingping.texts import as_texts
-
-T = TypeVar("T")
-# About a second's work, which is how long Ctrl-C may wait.
-_CHARACTERS_PER_PART = 40_000
+from typing import Any
 
 
 class _Limits:
@@ -65,18 +56,6 @@ def limited_threads(count: int = 1) -> Iterator[None]:
                 _limits.undo.close()
                 _limits.applied.clear()
                 _limits.torch_threads = None
-
-
-def on_two_threads(work: Callable[[list[str]], list[T]], texts: list[str]) -> list[T]:
-    """For work that gives a result for each text. A third thread would wait for Python's lock."""
-    texts = as_texts(texts)
-    parts = [texts[rows] for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_PART)]
-    if len(parts) < 2:
-        return work(texts)
-    # What loads at first use must not load twice at once.
-    work(["好看"])
-    with ThreadPoolExecutor(2) as pool:
-        return list(chain.from_iterable(pool.map(work, parts)))
 
 
 def idle_cores() -> int:

@@ -23,6 +23,7 @@ from flows.cli.texts import (
     ModelOption,
     TextsArgument,
     choose_model,
+    on_two_threads,
     row_batches,
     table_output,
     with_columns,
@@ -53,7 +54,6 @@ def opinions(
     """Say what texts praise or blame."""
     from tasks.engine.sources import Sources
     from yingping.records import opinion_records
-    from yingping.threads import on_two_threads
 
     place = Workspace.locate(workspace)
     if output:

@@ -29,6 +29,7 @@ from flows.cli.texts import (
     ModelOption,
     TextsArgument,
     choose_model,
+    on_two_threads,
     row_batches,
     table_output,
     with_columns,
@@ -67,8 +68,6 @@ def predict(
     as_json: JsonOption = False,
 ) -> None:
     """Say whether texts are positive, negative or uncertain, and how many stars they suggest."""
-    from yingping.threads import on_two_threads
-
     if output:
         output = table_output(output, Workspace.locate(workspace), file, overwrite)
     batches = row_batches(texts, file, text_column, sheet, encoding)

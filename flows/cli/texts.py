@@ -5,10 +5,11 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -18,6 +19,7 @@ from storage.workspace import Workspace
 from yingping import load
 from yingping.errors import YingpingError
 from yingping.folders import BUNDLED_MODEL
+from yingping.texts import as_texts
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -27,6 +29,9 @@ if TYPE_CHECKING:
 
 _STANDARD_INPUT = "-"
 _LINES_PER_BATCH = 5000
+# About a second's work, which is how long Ctrl-C may wait.
+_CHARACTERS_PER_PART = 40_000
+T = TypeVar("T")
 
 TextsArgument = Annotated[
     list[str] | None,
@@ -88,6 +93,20 @@ def text_batches(
     texts: list[str] | None, file: Path | None, *file_options: str | None
 ) -> Iterator[list[str]]:
     return (batch for batch, _ in row_batches(texts, file, *file_options))
+
+
+def on_two_threads(work: Callable[[list[str]], list[T]], texts: list[str]) -> list[T]:
+    """For work that gives a result for each text. A third thread would wait for Python's lock."""
+    from yingping.columns import consecutive_batches
+
+    texts = as_texts(texts)
+    parts = [texts[rows] for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_PART)]
+    if len(parts) < 2:
+        return work(texts)
+    # What loads at first use must not load twice at once.
+    work(["好看"])
+    with ThreadPoolExecutor(2) as pool:
+        return list(chain.from_iterable(pool.map(work, parts)))
 
 
 def file_batches(

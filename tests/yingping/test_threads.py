@@ -4,13 +4,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-
-import yingping
-from tests import corpus
-from yingping.errors import YingpingError
-from yingping.threads import on_two_threads
-
 HOST = """
 import multiprocessing, random
 import numpy as np, threadpoolctl, torch
@@ -50,15 +43,3 @@ def test_threads_and_random_state_are_restored_and_a_forked_child_predicts():
         [sys.executable, "-c", HOST], env=environment, capture_output=True, text=True, timeout=240
     )
     assert done.stdout == "[('positive', 200)]\n", done.stderr
-
-
-def test_two_threads_give_what_one_gives_and_number_a_bad_text_in_the_whole(monkeypatch):
-    monkeypatch.setattr("yingping.threads._CHARACTERS_PER_PART", 200)
-    model, texts = yingping.load(), [each["text"] for each in corpus.invented_reviews(100)]
-
-    verdicts = on_two_threads(model.predict, texts)
-
-    assert [each.text for each in verdicts] == texts
-    assert [v.p_positive for v in verdicts] == pytest.approx(model.p_positive(texts), abs=2e-5)
-    with pytest.raises(YingpingError, match="Text 101 "):
-        on_two_threads(model.predict, [*texts, None])

@@ -16,7 +16,7 @@ from yingping.columns import Integers
 from yingping.corpus.partition import Partition
 from yingping.errors import YingpingError
 from yingping.folders import SENTENCES
-from yingping.keys import text_keys
+from yingping.keys import find, text_keys
 from yingping.model import Model
 from yingping.progress import Progress, no_progress
 from yingping.settings import TrainSettings
@@ -34,7 +34,7 @@ def adapt(
     if min(np.sum(labels == 0), np.sum(labels == 1)) < 2:
         raise YingpingError("Adapting needs at least two positive and two negative texts.")
     keys = text_keys(normalise(text).text for text in texts)
-    held, is_met = np.zeros(len(texts), bool), np.isin(keys, model.trained_keys)
+    held, is_met = np.zeros(len(texts), bool), find(model.trained_keys, keys) >= 0
     for label in (0, 1):
         rows = np.flatnonzero(labels == label)
         unmet_first = rows[np.lexsort((keys[rows], is_met[rows]))]
@@ -64,7 +64,7 @@ def adapt_to_split(
     settings = with_shape_of(model, settings).model_copy(update={"vector_rate": 0.0})
     normalised, inputs = model.read_inputs(texts, progress)
     # The polarity MHMM has seen these reviews' labels, and would give them away.
-    inputs.polarity[inputs.per_item(np.isin(partition.keys, model.trained_keys))] = 0
+    inputs.polarity[inputs.per_item(find(model.trained_keys, partition.keys) >= 0)] = 0
     corpus = Corpus(inputs, texts, normalised, partition)
     train_model(model, corpus, sentences, settings, checkpoint, progress)
 
