@@ -15,7 +15,7 @@ from storage.workspace import Workspace
 from yingping.hmm.baum_welch import BatchedHMM, from_labels
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
-from yingping.pairs import Pairs
+from yingping.parser.pairs import Pairs
 
 
 def main() -> None:

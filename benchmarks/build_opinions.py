@@ -18,8 +18,8 @@ import torch
 from opinions import clause_labels, target_labels
 
 import yingping
+from yingping.core.encoder import principal_components
 from yingping.corpus.marks import aspects_of, read_marked_sentences, sides_of
-from yingping.encoder import principal_components
 from yingping.opinions.extractor import VECTOR_STEP, Extractor, bundled_extractor
 from yingping.opinions.fit import LabelledText, TargetLabel, fit
 from yingping.opinions.negations import negated_verdicts

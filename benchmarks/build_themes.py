@@ -14,15 +14,15 @@ from safetensors.numpy import save_file
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from yingping.keys import word_key
+from yingping.core.keys import word_key
 from yingping.text.normalise import normalise
 from yingping.text.tokenizer import parts_of_speech
 from yingping.text.words import Segmenter
-from yingping.themes.background import Background, common_terms, short_keys, word_set
-from yingping.themes.candidates import find_candidates
-from yingping.themes.name_classifier import WEIGHTS_FILE, name_features
-from yingping.themes.phrases import Phrases
-from yingping.themes.text import FilmText
+from yingping.topics.background import Background, common_terms, short_keys, word_set
+from yingping.topics.candidates import find_candidates
+from yingping.topics.name_classifier import WEIGHTS_FILE, name_features
+from yingping.topics.phrases import Phrases
+from yingping.topics.text import FilmText
 
 MOST_OF_A_FILM = 250
 FEWEST_FILMS = 4

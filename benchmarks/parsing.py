@@ -15,12 +15,12 @@ import torch
 from measuring import command, seconds, stage_seconds
 from safetensors.torch import load_file
 
-from yingping.folders import BUNDLED_PARSER, read_description
+from yingping.core.folders import BUNDLED_PARSER, read_description
 from yingping.parser.parses import evaluate
+from yingping.parser.reader import Reader
 from yingping.parser.student import Student
 from yingping.parser.teacher import Teacher
 from yingping.parser.treebank import as_sentence
-from yingping.reader import Reader
 
 TEACHER_SENTENCES = 500
 

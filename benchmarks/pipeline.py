@@ -17,7 +17,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from yingping.classifiers.ngrams import fit_ngrams
+from yingping.model.ngrams import fit_ngrams
 
 
 def recombined(reviews: pd.DataFrame, count: int) -> pd.DataFrame:

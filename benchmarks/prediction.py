@@ -15,8 +15,8 @@ from snownlp import SnowNLP
 from transformers import BertModel, BertTokenizerFast
 
 import yingping
-from yingping.analysis import analyse
-from yingping.training import has_bfloat16
+from yingping.core.training import has_bfloat16
+from yingping.model.analysis import analyse
 
 ENCODER = "google-bert/bert-base-chinese"
 ROUNDS = 3

@@ -20,10 +20,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from playwright.sync_api import Browser, sync_playwright
 
-from yingping import folders
-from yingping.columns import Floats
-from yingping.model import Model
-from yingping.report.reviews_page import reviews_report
+from yingping.core import folders
+from yingping.core.arrays import Floats
+from yingping.model.model import Model
+from yingping.render.reviews_page import reviews_report
 from yingping.summary.collection import Collection
 from yingping.summary.film import film_summaries
 from yingping.summary.from_words import ErrorProfile

@@ -26,7 +26,7 @@ from yingping.summary.records import as_record
 from yingping.summary.reviews import Reviews
 from yingping.summary.shares import GRADES
 from yingping.summary.tables import scored_table
-from yingping.themes.subjects import as_term
+from yingping.topics.subjects import as_term
 
 PASTED = [
     "剧情拖沓演技尴尬，完全是在浪费观众的时间和金钱，大家千万别去看",

@@ -9,7 +9,7 @@ from typing import Any
 from crawler.job import CrawlJob, Report
 from storage.processes import on_parent_exit
 from storage.workspace import Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 # Long enough for the spider of a crawl that was just killed to follow its parent.
 _LOCK_WAIT_SECONDS = 2

@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from storage.crawl_settings import CrawlSettings
 from storage.files.text_file import TextFile
-from yingping.errors import YingpingError
-from yingping.folders import expand_home
+from storage.settings import CrawlSettings
+from yingping.core.errors import YingpingError
+from yingping.core.folders import expand_home
 
 VARIABLE = "YINGPING_COOKIE"
 # The login, its form token and the browser's id. The rest of a paste tracks, or is another site's.

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-from storage.crawl_settings import CrawlSettings
+from storage.settings import CrawlSettings
 
 
 class Ending(StrEnum):

@@ -10,8 +10,8 @@ from crawler.cookie import load_cookies
 from crawler.job import CrawlJob, Report
 from storage.processes import child
 from storage.workspace import Workspace
+from yingping.core.errors import YingpingError
 from yingping.douban.addresses import film_id
-from yingping.errors import YingpingError
 
 
 def plan_crawl(

@@ -9,8 +9,8 @@ from flows.stages import training
 from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline, StagePlan
 from tasks.outputs.run_result import RunResult
-from yingping.classifiers.catalogue import CLASSIFIERS
-from yingping.errors import YingpingError
+from yingping.core.catalogue import CLASSIFIERS
+from yingping.core.errors import YingpingError
 
 
 def run(

@@ -11,7 +11,7 @@ from flows.server.deployed import deployable
 from storage.briefs import note_crawl
 from storage.workspace import BusyError, Workspace
 from tasks.crawl import CrawlFailedError
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 @flow(name="brief", persist_result=False)

@@ -21,7 +21,7 @@ from tasks.split import split
 from tasks.teach import teach
 from tasks.train import train
 from tasks.vectors import fit_vectors
-from yingping.classifiers.catalogue import CLASSIFIERS, Design
+from yingping.core.catalogue import CLASSIFIERS, Design
 
 # Parses, word vectors, the HMM and MHMM features.
 Prepared = tuple[Artifact, Artifact | None, Artifact | None, Artifact | None]

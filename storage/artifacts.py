@@ -12,7 +12,7 @@ from typing import Any
 
 from storage.atomic import remove, replacing, write_json
 from storage.workspace import Workspace
-from yingping.folders import changed_file, file_digests
+from yingping.core.folders import changed_file, file_digests
 
 FORMAT = 1
 MANIFEST = "manifest.json"

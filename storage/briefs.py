@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from storage.atomic import write_json
 from storage.workspace import Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _BEIJING = datetime.timezone(datetime.timedelta(hours=8))
 

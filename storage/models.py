@@ -11,9 +11,9 @@ from typing import Any
 
 from storage.atomic import remove, replacing, write_json
 from storage.workspace import Workspace
-from yingping import folders
-from yingping.errors import YingpingError
-from yingping.folders import BUNDLED
+from yingping.core import folders
+from yingping.core.errors import YingpingError
+from yingping.core.folders import BUNDLED
 
 FORMAT = 1
 

@@ -1,21 +1,13 @@
-"""All settings: defaults, then yingping.toml, then `--set KEY=VALUE`."""
+"""The sections of yingping.toml. The library declares those that shape a model."""
 
-import difflib
-import tomllib
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+import re
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
-from pydantic.fields import FieldInfo
+from pydantic import Field, field_validator
 
-from storage.brief_settings import BriefSettings
-from storage.crawl_settings import CrawlSettings
-from storage.files.text_file import TextFile
-from storage.theme_settings import SummarySettings
-from yingping.errors import YingpingError
-from yingping.folders import BUNDLED, expand_home, ltp_model
-from yingping.settings import (
+from yingping.core.errors import YingpingError
+from yingping.core.folders import BUNDLED
+from yingping.core.settings import (
     DistilSettings,
     FeatureSettings,
     HmmSettings,
@@ -25,18 +17,48 @@ from yingping.settings import (
     TrainSettings,
     VectorSettings,
 )
+from yingping.douban.addresses import film_id
 
-_PATHS = (
-    "text.parser",
-    "text.dictionary",
-    "text.stop_words",
-    "train.start_from",
-    "vectors.encoder",
-    "teacher.encoder",
-    "teacher.clauses",
-    "opinions.aspects",
-    "brief.folder",
-)
+Lists = tuple[tuple[str, ...], ...]
+
+
+class CrawlSettings(Section):
+    films: tuple[str, ...] = ()
+    """The watched films, as ids or URLs. They are crawled when no film is named."""
+    long: bool = False
+    """Also collect long reviews. Each costs a request of its own."""
+    by_rating: bool = False
+    """Also read the good, middling and bad listings: more comments, for four times the requests."""
+    sort: Literal["new_score", "time"] = "new_score"
+    """Popular comments first, or the newest first, which may need a login."""
+    base_url: str = "https://movie.douban.com"
+    """The site. Change it to crawl a copy on your own machine."""
+    delay: float = Field(5.0, ge=0, le=3600)
+    """Seconds between requests."""
+    max_requests: int = Field(200, ge=3)
+    """Requests in one run. The next run goes on where the budget ran out."""
+    retries: int = Field(3, ge=0, le=10)
+    """Further tries of a request after a server error or a cut connection."""
+    timeout: float = Field(30.0, gt=0)
+    """Seconds that one answer may take."""
+    cookie_file: str = ""
+    """A file that holds your login cookie. A relative path starts at the workspace."""
+
+    @field_validator("films", mode="before")
+    @classmethod
+    def _as_ids(cls, films: Any) -> tuple[str, ...]:
+        listed = films if isinstance(films, list | tuple) else re.split(r"[,，\s]+", str(films))
+        try:
+            return tuple(dict.fromkeys(film_id(str(film)) for film in listed if film != ""))
+        except YingpingError as error:
+            raise ValueError(str(error)) from None
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_a_site(cls, url: str) -> str:
+        if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./-]*)?", url):
+            raise ValueError("give a site's address, such as https://movie.douban.com")
+        return url.rstrip("/")
 
 
 class TextSettings(Section):
@@ -55,9 +77,65 @@ class OpinionSettings(Section):
     """A TOML file that regroups targets, with lines such as `action = ["打斗"]`."""
 
 
+class SummarySettings(Section):
+    nicknames: Lists = ()
+    """People, each as a name and then nicknames: `[["吴孟达", "达叔"]]`."""
+    themes: Lists = ()
+    """Themes of your own, each as a name and then more terms: `[["票价", "太贵", "退票"]]`."""
+
+    @field_validator("nicknames", "themes", mode="before")
+    @classmethod
+    def _are_lists_of_words(cls, lists: object) -> object:
+        def is_words(own: object) -> bool:
+            return (
+                isinstance(own, list | tuple)
+                and bool(own)
+                and all(isinstance(word, str) and word.strip() for word in own)
+            )
+
+        if not isinstance(lists, list | tuple) or not all(map(is_words, lists)):
+            raise ValueError('give a list of words for each, as in [["吴孟达", "达叔"], ["星爷"]]')
+        return lists
+
+
+def by_name(lists: Lists) -> dict[str, list[str]]:
+    named: dict[str, list[str]] = {}
+    for name, *others in lists:
+        named.setdefault(name, []).extend(others)
+    return named
+
+
 class ReportSettings(Section):
     language: Literal["en", "zh"] = "en"
     """The language of the reports: English or Chinese."""
+
+
+class BriefSettings(Section):
+    films: tuple[str, ...] = ()
+    """The films of the brief, in order, as ids, URLs or titles. Empty means all."""
+    folder: str | None = None
+    """A watched folder. Its new files and saved pages are imported before each brief."""
+    schedule: str = "0 7 * * *"
+    """When `serve` writes a brief if there is a watched folder, as cron. Empty means never."""
+    address_file: str = ""
+    """A file of the addresses that alerts go to. A relative path starts at the workspace."""
+
+    @field_validator("films", mode="before")
+    @classmethod
+    def _as_names(cls, films: Any) -> tuple[str, ...]:
+        listed = films if isinstance(films, list | tuple) else [films]
+        return tuple(str(film) for film in listed if film != "")
+
+    @field_validator("address_file")
+    @classmethod
+    def _is_no_address(cls, path: str) -> str:
+        # Settings are printed, and Prefect stores them in clear. Pydantic's error would quote it.
+        if "://" in path:
+            raise YingpingError(
+                "brief.address_file takes the path of a text file that holds the address, "
+                "not the address itself, which is a secret."
+            )
+        return path
 
 
 class RunSettings(Section):
@@ -96,90 +174,3 @@ class Settings(Section):
     brief: BriefSettings = BriefSettings()
     run: RunSettings = RunSettings()
     schedule: ScheduleSettings = ScheduleSettings()
-
-
-def load_settings(file: Path, overrides: Sequence[str] = ()) -> Settings:
-    values = _read_toml(file) if file.exists() else {}
-    _anchor_paths(values, file.parent)
-    for override in overrides:
-        _apply(values, override)
-    _anchor_paths(values, Path.cwd())
-    try:
-        settings = Settings.model_validate(values)
-    except ValidationError as error:
-        raise YingpingError(_explain(error, file)) from None
-    if settings.teacher.encoder and settings.train.start_from:
-        raise YingpingError(
-            "A teacher trains a new model. Unset teacher.encoder or train.start_from."
-        )
-    return settings
-
-
-def setting_fields() -> Iterator[tuple[str, FieldInfo]]:
-    """Every setting, by its dotted name."""
-    for section, field in Settings.model_fields.items():
-        model: BaseModel = field.default
-        for name, setting in type(model).model_fields.items():
-            yield f"{section}.{name}", setting
-
-
-def _read_toml(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads("\n".join(line.rstrip("\r\n") for line in TextFile.open(file).lines()))
-    except tomllib.TOMLDecodeError as error:
-        raise YingpingError(
-            f"{file} is not valid TOML: {error}. Mend it and try again. Quotes, commas and "
-            "brackets must be English ones, not “ ” ， 【 】."
-        ) from None
-
-
-def _apply(values: dict[str, Any], override: str) -> None:
-    key, equals, written = override.partition("=")
-    section, dot, name = key.strip().partition(".")
-    if not (equals and dot) or "://" in key:
-        # An address may hold a secret.
-        given = "an address" if "://" in override else repr(override)
-        raise YingpingError(
-            f"--set takes SECTION.KEY=VALUE, as in --set train.epochs=3. It got {given}."
-        )
-    value: Any = written.strip()
-    # Pydantic reads numbers and booleans from text, so only lists and quotes need TOML.
-    if value.startswith(("[", '"')):
-        try:
-            value = tomllib.loads(f"value = {value}")["value"]
-        except tomllib.TOMLDecodeError:
-            raise YingpingError(
-                f'--set {key} has an unreadable value. Write a list as ["a", "b"].'
-            ) from None
-    if isinstance(values.setdefault(section, {}), dict):
-        values[section][name] = value
-
-
-def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
-    """A relative path starts where it was written: in the workspace, or in the current folder."""
-    for section, name in (key.split(".") for key in _PATHS):
-        value = values[section].get(name) if isinstance(values.get(section), dict) else None
-        if not isinstance(value, str) or value in ("", BUNDLED):
-            continue
-        ltp = ltp_model(value)
-        path = folder / expand_home(ltp or value)
-        # A pretrained model's name on a hub looks like a relative path.
-        if path.is_dir() or not (ltp or name == "encoder"):
-            values[section][name] = f"ltp:{path}" if ltp else str(path)
-
-
-def _explain(error: ValidationError, file: Path) -> str:
-    problem = error.errors()[0]
-    key = ".".join(map(str, problem["loc"][:2]))
-    if problem["type"] != "extra_forbidden":
-        reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        return (
-            f"The setting {key} cannot be {problem['input']!r}: {reason}. "
-            f"Change it in {file.name} or --set."
-        )
-    if len(problem["loc"]) == 1 and isinstance(problem["input"], dict):
-        key = ".".join([key, *list(problem["input"])[:1]])
-    known = [name for name, _ in setting_fields()]
-    close = difflib.get_close_matches(key, known, n=1)
-    advice = f"Did you mean {close[0]}?" if close else "`yingping settings` lists them all."
-    return f"There is no setting {key}. {advice}"

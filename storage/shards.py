@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from yingping.columns import Ragged, Strings, bounds_of
+from yingping.core.arrays import Ragged, Strings, bounds_of
 
 ROWS_PER_SHARD = 2000
 # With fewer, array work on every shard takes less time than starting processes.

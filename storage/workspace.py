@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from yingping.errors import YingpingError
-from yingping.folders import expand_home
+from yingping.core.errors import YingpingError
+from yingping.core.folders import expand_home
 
 if TYPE_CHECKING:
     from storage.settings import Settings
@@ -58,7 +58,7 @@ class Workspace:
 
     def settings(self, overrides: Sequence[str] = ()) -> "Settings":
         # Imported here because `predict` needs a workspace's models and not its settings.
-        from storage.settings import load_settings
+        from storage.settings_file import load_settings
 
         return load_settings(self.root / "yingping.toml", overrides)
 

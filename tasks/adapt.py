@@ -7,10 +7,10 @@ from tasks.outputs.cleaned import read_partition, texts_of
 
 @stage("train", sources=("base_model", "sentences"), settings=("train", "features"))
 def adapt(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
-    from yingping.classifiers.adapt import adapt_to_split, with_shape_of
-    from yingping.classifiers.further import holds_its_reviews, start_anew
-    from yingping.classifiers.train import train_model
-    from yingping.model import Model
+    from yingping.model.model import Model
+    from yingping.model.training.adapt import adapt_to_split, with_shape_of
+    from yingping.model.training.further import holds_its_reviews, start_anew
+    from yingping.model.training.train import train_model
 
     assert job.sources.base_model
     model, checkpoint = Model.load(job.sources.base_model), job.scratch / "checkpoint.safetensors"

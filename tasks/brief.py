@@ -20,8 +20,8 @@ from yingping.changes.brief import FilmChanges, overview
 from yingping.changes.film import Alert
 from yingping.changes.sheets import MOST_OPINIONS, Sheets
 from yingping.changes.wording import BriefWording
-from yingping.report.opening import Notice, Opening
-from yingping.report.reviews_page import reviews_report
+from yingping.render.opening import Notice, Opening
+from yingping.render.reviews_page import reviews_report
 
 _WAIT_SECONDS = 1800
 

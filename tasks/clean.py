@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from storage.shards import list_of, read_table, write_table
 from tasks.engine.stage import Job, Summary, stage
+from yingping.core.keys import text_keys
 from yingping.corpus.cleaning import choose_rows
 from yingping.corpus.labels import NO_LABEL, labels_from
-from yingping.keys import text_keys
 from yingping.text.normalise import normalise
 
 TEXTS = pa.schema(

@@ -11,7 +11,7 @@ from crawler.job import CrawlJob, Ending, Report
 from crawler.launch import run_spider
 from storage.briefs import note_crawl
 from storage.workspace import Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 class CrawlFailedError(YingpingError):

@@ -10,17 +10,17 @@ from storage.shards import read_table, shard_path, write_table
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.cleaned import read_partition, texts_of
 from tasks.outputs.soft_labels import label_table, write_soft_labels
+from yingping.core.threads import idle_cores, limited_threads
 from yingping.corpus.marks import aspects_of, read_marked_reviews, sides_of
-from yingping.threads import idle_cores, limited_threads
 
 _REVIEWS_PER_CHECKPOINT = 5000
 
 
 @stage("distil", sources=("teacher_encoder", "clause_labels"), settings=("distil",))
 def distil(job: Job, cleaned: Artifact, split: Artifact, taught: Artifact) -> Summary:
-    from yingping.teacher.choosing import labelling_rows, marked_rows
-    from yingping.teacher.network import LONGEST_TEXT, Labels, Teacher
-    from yingping.training import loading
+    from yingping.core.training import loading
+    from yingping.model.teacher.choosing import labelling_rows, marked_rows
+    from yingping.model.teacher.network import LONGEST_TEXT, Labels, Teacher
 
     partition, tuned_on = read_partition(split), load_file(taught / "tuned_on.safetensors")
     originals, texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")

@@ -12,10 +12,10 @@ from yingping.corpus.labels import NO_LABEL
 
 @stage("evaluate")
 def evaluate(job: Job, cleaned: Artifact, split: Artifact, trained: Artifact) -> Summary:
-    from yingping.classifiers.baselines import ngram_baseline
     from yingping.evaluation import metrics
     from yingping.evaluation.lead import lead_over
-    from yingping.model import Model
+    from yingping.model.model import Model
+    from yingping.model.training.baselines import ngram_baseline
 
     partition, model = read_partition(split), Model.load(trained / "model")
     test = read_table(cleaned / "reviews.parquet", ["id", "film", "text", "stars", "label"])

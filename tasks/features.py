@@ -18,12 +18,12 @@ from storage.shards import (
 )
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.cleaned import read_partition
-from yingping.columns import Integers
+from yingping.core.arrays import Integers
 from yingping.hmm.features import featurise_out_of_fold
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
 from yingping.hmm.polarity import PolarityHmm
-from yingping.pairs import Pairs
+from yingping.parser.pairs import Pairs
 
 
 def _load_libraries() -> None:

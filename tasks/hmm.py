@@ -5,7 +5,7 @@ from storage.shards import read_shards, read_table, shard_paths
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.cleaned import read_partition
 from yingping.hmm.observations import OTHER_RELATION, Observations
-from yingping.pairs import Pairs
+from yingping.parser.pairs import Pairs
 
 
 def _load_libraries() -> None:

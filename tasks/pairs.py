@@ -5,7 +5,7 @@ from pathlib import Path
 from storage.artifacts import Artifact
 from storage.shards import MANY_SHARDS, read_shard, shard_paths, to_table, write_table
 from tasks.engine.stage import Job, Summary, stage
-from yingping import pairs
+from yingping.parser import pairs
 from yingping.parser.parses import Parses
 from yingping.text.normalise import fold
 

@@ -19,8 +19,8 @@ from storage.shards import (
     write_table,
 )
 from tasks.engine.stage import Job, Summary, stage
-from yingping.keys import text_keys
-from yingping.reader import Reader
+from yingping.core.keys import text_keys
+from yingping.parser.reader import Reader
 from yingping.text.normalise import Normalised
 
 _INPUT = ["normalised", "starts", "ends"]

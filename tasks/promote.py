@@ -8,8 +8,8 @@ from storage.artifacts import Artifact
 from storage.models import ModelRegistry
 from tasks.outputs.cleaned import read_partition, texts_of
 from yingping import load
+from yingping.core.folders import BUNDLED
 from yingping.evaluation.promotion import decide, fair_reviews
-from yingping.folders import BUNDLED
 
 
 @task(task_run_name="promote", cache_policy=NO_CACHE, persist_result=False)

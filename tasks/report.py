@@ -7,7 +7,7 @@ from storage.atomic import write_json
 from storage.models import model_id
 from storage.shards import read_table
 from tasks.engine.stage import Job, Summary, stage
-from yingping import folders
+from yingping.core import folders
 from yingping.hmm.mhmm import Hmm
 
 
@@ -16,8 +16,8 @@ from yingping.hmm.mhmm import Hmm
 def report(
     job: Job, cleaned: Artifact, split: Artifact, trained: Artifact, evaluated: Artifact
 ) -> Summary:
-    from yingping.report import training
-    from yingping.report.page import training_report
+    from yingping.render import training
+    from yingping.render.page import training_report
 
     model = trained / "model"
     description = folders.read_description(model, "model")

@@ -20,11 +20,11 @@ from storage.shards import (
 )
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.score_table import ScoreTable
-from yingping.analysis import SCHEMA, analyse
-from yingping.keys import find, text_keys
+from yingping.core.keys import find, text_keys
+from yingping.model.analysis import SCHEMA, analyse
 
 if TYPE_CHECKING:
-    from yingping.model import Model
+    from yingping.model.model import Model
 
 
 @stage("score", sources=("reviews", "scoring_model", "opinion_tables"))
@@ -79,6 +79,6 @@ def score_shard(model_folder: Path, waiting: Path, done: Path) -> None:
 @lru_cache(maxsize=1)
 def _model(folder: Path, identity: str) -> "Model":
     """`identity` keeps a lasting worker from using a model that has since been replaced."""
-    from yingping.model import Model
+    from yingping.model.model import Model
 
     return Model.load(folder)

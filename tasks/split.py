@@ -8,10 +8,10 @@ from safetensors.numpy import load_file
 from storage.artifacts import Artifact
 from storage.shards import read_table, write_table
 from tasks.engine.stage import Job, Summary, stage
-from yingping.columns import Flags
+from yingping.core.arrays import Flags
+from yingping.core.errors import YingpingError
+from yingping.core.folders import TRAINED_KEYS
 from yingping.corpus.labels import NO_LABEL
-from yingping.errors import YingpingError
-from yingping.folders import TRAINED_KEYS
 
 
 @stage("split", sources=("doubtful", "base_model", "trained_models"), settings=("split",))

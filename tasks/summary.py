@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from storage.theme_settings import by_name
+from storage.settings import by_name
 from storage.workspace import Workspace
 from tasks.outputs.scores import ScoredStore, scored_reviews
+from yingping.core.errors import YingpingError
 from yingping.douban.addresses import film_in_url
-from yingping.errors import YingpingError
 from yingping.summary.collection import Collection
 from yingping.summary.film import FilmSummary, film_summaries
 from yingping.summary.from_words import ErrorProfile

@@ -5,16 +5,16 @@ from safetensors.numpy import save
 from storage.artifacts import Artifact
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.cleaned import read_partition, texts_of
+from yingping.core.threads import idle_cores, limited_threads
 from yingping.corpus.marks import read_marked_reviews, read_marked_sentences
-from yingping.threads import idle_cores, limited_threads
 
 
 @stage("teach", sources=("teacher_encoder", "teacher_reviews", "clause_labels", "sentences"))
 def teach(job: Job, cleaned: Artifact, split: Artifact) -> Summary:
-    from yingping.teacher.choosing import marked_rows, tuning_rows
-    from yingping.teacher.network import Teacher
-    from yingping.teacher.tune import tune_on_clauses, tune_on_stars
-    from yingping.training import loading
+    from yingping.core.training import loading
+    from yingping.model.teacher.choosing import marked_rows, tuning_rows
+    from yingping.model.teacher.network import Teacher
+    from yingping.model.teacher.tune import tune_on_clauses, tune_on_stars
 
     partition = read_partition(split)
     originals, texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")

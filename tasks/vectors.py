@@ -11,12 +11,12 @@ from tasks.outputs.words import TrainingWords
 
 
 def _load_libraries() -> None:
-    import yingping.vectors  # noqa: F401
+    import yingping.model.training.vectors  # noqa: F401
 
 
 @stage("vectors", sources=("encoder",), settings=("vectors",), load=_load_libraries)
 def fit_vectors(job: Job, parses: Artifact, split: Artifact) -> Summary:
-    from yingping.vectors import train_vectors
+    from yingping.model.training.vectors import train_vectors
 
     texts = TrainingWords(parses, read_partition(split).train)
     words, vectors = train_vectors(texts, job.settings.vectors, job.progress)

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pyarrow as pa
 
-from yingping.analysis import SCHEMA
+from yingping.model.analysis import SCHEMA
 from yingping.summary.collection import Collection
 from yingping.summary.film import FilmSummary
 from yingping.summary.from_words import ErrorProfile

@@ -12,7 +12,8 @@ import pytest
 import typer
 
 from flows.cli import app
-from storage.settings import Settings, setting_fields
+from storage.settings import Settings
+from storage.settings_file import setting_fields
 from tests import corpus
 
 ROOT = Path(__file__).parents[1]

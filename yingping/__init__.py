@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from yingping import opinions
-from yingping.errors import YingpingError
-from yingping.folders import BUNDLED_MODEL, expand_home
+from yingping.core.errors import YingpingError
+from yingping.core.folders import BUNDLED_MODEL, expand_home
 
 if TYPE_CHECKING:
-    from yingping.model import Model
+    from yingping.model.model import Model
 
 __all__ = ["YingpingError", "load", "opinions", "summarise"]
 
@@ -22,7 +22,7 @@ __all__ = ["YingpingError", "load", "opinions", "summarise"]
 def load(folder: str | Path | None = None) -> "Model":
     """The model in `folder`, or the bundled one."""
     # Imported here because it brings torch, which most commands never need.
-    from yingping.model import Model
+    from yingping.model.model import Model
 
     return Model.load(BUNDLED_MODEL if folder is None else expand_home(folder).resolve())
 

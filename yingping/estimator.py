@@ -12,12 +12,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from yingping import load
-from yingping.classifiers.adapt import adapt
-from yingping.columns import Floats
-from yingping.errors import YingpingError
+from yingping.core.arrays import Floats
+from yingping.core.errors import YingpingError
+from yingping.core.settings import TrainSettings
 from yingping.frames import bundled_model, text_column
-from yingping.model import Model
-from yingping.settings import TrainSettings
+from yingping.model.model import Model
+from yingping.model.training.adapt import adapt
 
 _SAMPLED_PER_CLASS = 200
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 import yingping
-from yingping.columns import Integers, Ragged, Strings, consecutive_batches
-from yingping.errors import YingpingError
-from yingping.model import Model
+from yingping.core.arrays import Integers, Ragged, Strings, consecutive_batches
+from yingping.core.errors import YingpingError
+from yingping.core.texts import as_texts
+from yingping.model.model import Model
 from yingping.opinions.records import Opinion
-from yingping.pairs import Pairs
+from yingping.parser.pairs import Pairs
 from yingping.parser.relations import relation_names
-from yingping.texts import as_texts
 
 _CHARACTERS_PER_BATCH = 300_000
 

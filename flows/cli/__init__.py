@@ -17,7 +17,7 @@ from flows.cli.http import http
 from flows.cli.reviews import export_reviews, import_reviews, remove_reviews
 from flows.cli.summary import summary
 from tasks.engine.startup import collect_garbage_seldom
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 class _Commands(TyperGroup):

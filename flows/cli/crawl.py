@@ -16,7 +16,7 @@ from flows.cli.console import (
     show_table,
 )
 from storage.workspace import Workspace
-from yingping.folders import expand_home
+from yingping.core.folders import expand_home
 
 if TYPE_CHECKING:
     from crawler.job import Report

@@ -14,8 +14,8 @@ from flows.cli.predict import show_verdicts
 from flows.cli.training import show_run
 from storage.workspace import Workspace
 from yingping import load
-from yingping.errors import YingpingError
-from yingping.records import verdict_records
+from yingping.core.errors import YingpingError
+from yingping.model.records import verdict_records
 
 _FOLDER = "yingping-demo"
 _MARK = ".demo"

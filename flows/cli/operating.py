@@ -18,7 +18,7 @@ from flows.cli.console import (
 from flows.cli.texts import ModelOption
 from storage.models import ModelRegistry
 from storage.workspace import Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 class Action(StrEnum):

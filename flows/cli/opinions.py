@@ -30,7 +30,7 @@ from flows.cli.texts import (
 )
 from storage.models import ModelRegistry
 from storage.workspace import Workspace
-from yingping.folders import BUNDLED
+from yingping.core.folders import BUNDLED
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -53,7 +53,7 @@ def opinions(
 ) -> None:
     """Say what texts praise or blame."""
     from tasks.engine.sources import Sources
-    from yingping.records import opinion_records
+    from yingping.model.records import opinion_records
 
     place = Workspace.locate(workspace)
     if output:

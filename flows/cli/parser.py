@@ -32,13 +32,13 @@ from storage.atomic import replacing
 from storage.files.outputs import check_output
 from storage.workspace import Workspace
 from tasks.engine.meter import Meter
-from yingping.errors import YingpingError
-from yingping.threads import idle_cores, limited_threads
+from yingping.core.errors import YingpingError
+from yingping.core.threads import idle_cores, limited_threads
 
 if TYPE_CHECKING:
     from yingping.parser.parses import Parses
+    from yingping.parser.reader import Reader
     from yingping.parser.treebank import Sentence
-    from yingping.reader import Reader
 
 ReaderOption = Annotated[
     str | None,
@@ -146,7 +146,7 @@ def _reader(workspace: Path | None, overrides: list[str] | None, model: str | No
 
 
 def _parsed(reader: "Reader", batches: Iterable[list[str]]) -> Iterator[tuple[str, "Parses"]]:
-    from yingping.columns import consecutive_batches
+    from yingping.core.arrays import consecutive_batches
 
     for batch in batches:
         for rows in consecutive_batches(map(len, batch), 200_000):

@@ -37,7 +37,7 @@ from flows.cli.texts import (
 from flows.cli.training import show_scores
 from storage.workspace import Workspace
 from tasks.engine.meter import Meter
-from yingping.records import verdict_records
+from yingping.model.records import verdict_records
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -162,7 +162,7 @@ def evaluate(
 ) -> None:
     """Score a model on rated reviews."""
     from storage.files.rated_file import read_rated
-    from yingping.evaluation import rated
+    from yingping.model import rated
 
     opened, batches = read_rated(
         file,

@@ -15,7 +15,7 @@ from flows.cli.console import (
     show_json,
     show_table,
 )
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 TextColumnOption = Annotated[
     str | None, typer.Option(metavar="C", help="The text's column: a name, or a position from 1.")

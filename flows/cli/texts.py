@@ -17,15 +17,15 @@ from flows.cli.console import checked_workspace, say
 from storage.models import ModelRegistry
 from storage.workspace import Workspace
 from yingping import load
-from yingping.errors import YingpingError
-from yingping.folders import BUNDLED_MODEL
-from yingping.texts import as_texts
+from yingping.core.errors import YingpingError
+from yingping.core.folders import BUNDLED_MODEL
+from yingping.core.texts import as_texts
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from storage.files.reader import ReviewBatch
-    from yingping.model import Model
+    from yingping.model.model import Model
 
 _STANDARD_INPUT = "-"
 _LINES_PER_BATCH = 5000
@@ -97,7 +97,7 @@ def text_batches(
 
 def on_two_threads(work: Callable[[list[str]], list[T]], texts: list[str]) -> list[T]:
     """For work that gives a result for each text. A third thread would wait for Python's lock."""
-    from yingping.columns import consecutive_batches
+    from yingping.core.arrays import consecutive_batches
 
     texts = as_texts(texts)
     parts = [texts[rows] for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_PART)]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from flows.cli.console import JsonOption, SetOption, WorkspaceOption, show, show_json, show_table
-from yingping.classifiers.catalogue import CLASSIFIERS
+from yingping.core.catalogue import CLASSIFIERS
 
 if TYPE_CHECKING:
     from tasks.engine.pipeline import StagePlan
@@ -155,7 +155,7 @@ def settings(
     """List every setting with its value and meaning."""
     import json
 
-    from storage.settings import setting_fields
+    from storage.settings_file import setting_fields
     from storage.workspace import Workspace
 
     sections = Workspace.locate(workspace).settings(overrides or ()).model_dump(mode="json")

@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 TOKEN_VARIABLE = "YINGPING_HTTP_TOKEN"
 _SHORTEST_TOKEN = 16

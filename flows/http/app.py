@@ -17,7 +17,7 @@ from flows.http.errors import explain_failures
 from storage.workspace import Workspace
 from tasks.engine.sources import Sources
 from tasks.summary import summary_records
-from yingping.records import opinion_records, verdict_records
+from yingping.model.records import opinion_records, verdict_records
 
 
 class Texts(BaseModel):

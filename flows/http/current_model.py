@@ -9,7 +9,7 @@ from pathlib import Path
 import yingping
 from storage.models import ModelRegistry, model_name
 from storage.workspace import Workspace
-from yingping.model import Model
+from yingping.model.model import Model
 
 _LOOK_SECONDS = 0.5
 _RETRY_SECONDS = 10

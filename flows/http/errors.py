@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from flows.http.batching import QueueFullError
 from storage.workspace import BusyError
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _EXAMPLE = 'Send {"texts": ["好看"]}.'
 

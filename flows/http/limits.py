@@ -4,7 +4,7 @@ from fastapi import HTTPException
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from yingping.texts import MAX_TEXT_CHARACTERS
+from yingping.core.texts import MAX_TEXT_CHARACTERS
 
 # Room for the most characters even if each is written as two \u escapes.
 BODY_BYTES = 3 << 20

@@ -12,7 +12,7 @@ from flows.http.access import TOKEN_VARIABLE, check_token, is_loopback
 from flows.http.app import create_app
 from flows.http.current_model import CurrentModel
 from storage.workspace import Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 @contextmanager

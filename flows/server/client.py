@@ -10,7 +10,7 @@ from typing import Any
 
 from flows.server.private import Server
 from storage.workspace import Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _QUIET_CLIENT = {
     # We report failures ourselves, in one line. Prefect would add a traceback.

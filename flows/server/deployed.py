@@ -12,7 +12,7 @@ from prefect.context import FlowRunContext
 from prefect.states import Cancelled, Failed
 
 from storage.workspace import BusyError
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 P = ParamSpec("P")
 R = TypeVar("R")

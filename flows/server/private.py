@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from storage.processes import child
 from storage.workspace import Workspace
 from tasks import NO_TELEMETRY
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _START_SECONDS = 240
 _SETTINGS = NO_TELEMETRY | {

@@ -13,7 +13,7 @@ from flows.server.private import new_password, private_server
 from storage.processes import child
 from storage.settings import Settings
 from storage.workspace import Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], None]) -> None:

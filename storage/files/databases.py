@@ -10,7 +10,7 @@ from typing import Any
 from storage.files.header import Header
 from storage.files.sources import Source, unique_names
 from storage.files.tables import Table, chosen_name, open_tables
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 # A view or a virtual table runs code that came with the file, and may never end.
 _TABLES = """

@@ -16,7 +16,7 @@ from storage.files.plain_text import open_lines, refuse_syntax
 from storage.files.quoting import STAND_IN, Dialect, find_dialect
 from storage.files.sources import Chunk, Problem, Source, in_batches, part_problems
 from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _SAMPLE_LINES = 300

@@ -14,7 +14,7 @@ from storage.files.json_file import open_json
 from storage.files.sources import BATCH_ROWS, Chunk, Source, unique_names
 from storage.files.text_file import MARK, TextFile
 from storage.files.workbooks import open_sheets
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jl")

@@ -10,7 +10,7 @@ from storage.files import limits
 from storage.files.cells import SENTENCE_MARK, is_time, read_rating
 from storage.files.names import read_names
 from storage.files.sources import Row, cell_text, unique_names
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _HEADER_SEARCH_ROWS = 30
 

@@ -13,7 +13,7 @@ from storage.files.reader import open_reviews
 from storage.reviews import ReviewStore
 from storage.reviews.parts import Part
 from storage.workspace import IMPORTED_FILES, Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 # A table with all the columns of one of these sets was written by yingping.
 _OUTPUT_COLUMNS = ({"id", "text", "kind", "source"}, {"p_positive"}, {"aspect", "opinion"})

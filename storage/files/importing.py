@@ -18,11 +18,11 @@ from storage.reviews import ReviewStore
 from storage.reviews.identity import EarlierReading
 from storage.reviews.page_rows import review_rows
 from storage.reviews.parts import SCHEMA, Notes
+from yingping.core.errors import YingpingError
+from yingping.core.folders import expand_home
 from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal
-from yingping.errors import YingpingError
-from yingping.folders import expand_home
 
 _PAGES_A_TABLE = 500
 _SHOWN_ROWS = 5

@@ -19,7 +19,7 @@ from storage.files.sources import (
     part_problems,
 )
 from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _BETWEEN_VALUES = re.compile(rf"[\s,{MARK}]*")
 _BRACKETS = re.compile(r"[\[\]\s,]*")

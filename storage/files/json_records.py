@@ -10,8 +10,8 @@ from storage.files import limits
 from storage.files.cells import NO_TITLE, join_items, read_rating
 from storage.files.header import find_header, is_value
 from storage.files.names import read_name
+from yingping.core.errors import YingpingError
 from yingping.douban.addresses import film_in_url
-from yingping.errors import YingpingError
 
 Record = dict[str, Any]
 

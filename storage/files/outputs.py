@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from storage.workspace import IMPORTED_FILES, Workspace
-from yingping.errors import YingpingError
-from yingping.folders import expand_home
+from yingping.core.errors import YingpingError
+from yingping.core.folders import expand_home
 
 _STORED = (
     *("reviews", "removed", "models", "artifacts", "prefect", "locks", "briefs"),

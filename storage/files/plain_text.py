@@ -12,7 +12,7 @@ from storage.files.cells import read_rating
 from storage.files.names import read_name
 from storage.files.sources import Chunk, Source, UnclearFileError, in_batches
 from storage.files.text_file import MARK, TextFile
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _SQL = re.compile(r"(INSERT INTO|REPLACE INTO|CREATE TABLE|DROP TABLE) \S", re.I)
 _SYNTAX = {

@@ -18,8 +18,8 @@ from storage.files.scales import SCALES, on_scale, scale_in_words
 from storage.files.sources import Chunk, Source
 from storage.files.survey import as_text, flat_text
 from storage.files.writers import unguard_formulas
-from yingping.errors import YingpingError
-from yingping.folders import expand_home
+from yingping.core.errors import YingpingError
+from yingping.core.folders import expand_home
 
 EMPTY_ROW = "empty row"
 EMPTY_TEXT = "empty text"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from storage.files import limits
 from storage.files.text_file import TextFile
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 def read_saved_page(path: Path, encoding: str | None = None) -> str:

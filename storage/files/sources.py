@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 BATCH_ROWS = 10_000
 UNPLACED = "cells that do not fit the columns"

@@ -18,7 +18,7 @@ from storage.files.sources import BROKEN_JSON, UNPLACED
 from storage.files.survey import as_text, flat_text
 from storage.reviews.identity import Reviewers
 from storage.reviews.parts import LISTINGS, SCHEMA, Notes, in_schema, notes_of
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _TIME = SCHEMA.field("time").type
 _PLAIN_TIME = r"^20\d\d-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?$"

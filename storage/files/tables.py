@@ -15,7 +15,7 @@ from storage.files.sources import (
     in_batches,
     unique_names,
 )
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 class Table(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import chardet
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 LINE_CHARACTERS = 2_000_000
 MARK = "\ufeff"

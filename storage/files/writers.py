@@ -20,8 +20,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from storage.atomic import replacing
-from yingping.errors import YingpingError
-from yingping.folders import expand_home
+from yingping.core.errors import YingpingError
+from yingping.core.folders import expand_home
 
 # A leading apostrophe is guarded too, so that taking one off always gives the original.
 _FORMULA = r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"

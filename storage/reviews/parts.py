@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 FORMAT = 1
 SCHEMA = pa.schema(

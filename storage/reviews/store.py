@@ -16,7 +16,7 @@ from storage.atomic import PARTIAL_PREFIX, replacing
 from storage.reviews.parts import SCHEMA, Notes, Part, PartName, conform, part_names, write_part
 from storage.reviews.snapshot import Snapshot
 from storage.workspace import Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _LOCK_WAIT_SECONDS = 600
 _CRAWL_PART_ROWS = 2_000

@@ -15,7 +15,7 @@ from tasks.summary import choose_films, collection_of
 from yingping.changes.brief import Arrivals, Days, FilmChanges
 from yingping.changes.film import Alert
 from yingping.changes.wording import BriefWording
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 from yingping.summary.film import film_summaries
 
 

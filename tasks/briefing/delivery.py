@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from storage.brief_settings import BriefSettings
 from storage.briefs import BriefRecord
 from storage.files.text_file import TextFile
+from storage.settings import BriefSettings
 from storage.workspace import Workspace
-from yingping.errors import YingpingError
-from yingping.folders import expand_home
+from yingping.core.errors import YingpingError
+from yingping.core.folders import expand_home
 
 if TYPE_CHECKING:
     from apprise import NotifyBase

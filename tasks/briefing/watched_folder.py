@@ -9,7 +9,7 @@ from storage.files.importing import import_files, review_files
 from storage.reviews import ReviewStore
 from storage.workspace import Workspace
 from yingping.changes.wording import BriefWording
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _SETTLING_SECONDS = 1
 

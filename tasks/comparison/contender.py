@@ -11,12 +11,12 @@ from storage.shards import read_shards, read_table, write_table
 from tasks.engine.stage import Job, Stage, Summary
 from tasks.outputs.cleaned import read_partition, texts_of
 from tasks.outputs.words import stored_vectors
-from yingping.classifiers.catalogue import CLASSIFIERS
+from yingping.core.catalogue import CLASSIFIERS
 from yingping.corpus.labels import NO_LABEL
 from yingping.text.words import Words
 
 if TYPE_CHECKING:
-    from yingping.classifiers.baselines import Predictor
+    from yingping.model.training.baselines import Predictor
 
 _TRAINING_SAMPLE = 2000
 
@@ -73,7 +73,7 @@ def _train(
     features: Artifact | None,
 ) -> "Predictor":
     from tasks.outputs.training_set import stored_reader, trained_model
-    from yingping.classifiers.baselines import ngram_baseline, svm_baseline
+    from yingping.model.training.baselines import ngram_baseline, svm_baseline
 
     name = job.options["classifier"]
     if CLASSIFIERS[name].is_network:

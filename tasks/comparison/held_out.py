@@ -9,10 +9,10 @@ from storage.artifacts import Artifact
 from storage.shards import read_table, write_table
 from tasks.engine.stage import Job, Stage, Summary
 from tasks.outputs.cleaned import read_partition
+from yingping.core.errors import YingpingError
+from yingping.core.folders import file_digest
+from yingping.core.keys import text_keys
 from yingping.corpus.labels import NO_LABEL
-from yingping.errors import YingpingError
-from yingping.folders import file_digest
-from yingping.keys import text_keys
 from yingping.text.normalise import normalise
 
 

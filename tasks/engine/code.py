@@ -13,8 +13,8 @@ _OURS = ("tasks", "storage", "yingping")
 # These carry values to a stage. The values are in its key, so their code need not be.
 _CARRIERS = (
     "tasks.engine", "storage.settings", "storage.workspace", "storage.models", "storage.reviews",
-    "storage.artifacts", "storage.atomic",
-    "yingping.errors", "yingping.progress", "yingping.settings", "yingping.threads",
+    "storage.artifacts", "storage.atomic", "yingping.core.errors", "yingping.core.progress",
+    "yingping.core.settings", "yingping.core.threads",
 )  # fmt: skip
 # Installing these changes nothing until a setting chooses them. Then a source has their versions.
 _OPTIONAL = {"ltp", "huggingface_hub", "transformers"}

@@ -13,8 +13,8 @@ from tasks.engine.code import code_and_libraries
 from tasks.engine.meter import Meter
 from tasks.engine.sources import Sources
 from tasks.engine.stage import Job, Run, Stage, Summary, Upstream
-from yingping.errors import YingpingError
-from yingping.threads import limited_threads
+from yingping.core.errors import YingpingError
+from yingping.core.threads import limited_threads
 
 Graph = Callable[[Run], object]
 RERUN_ASKED = "a rerun was asked for"

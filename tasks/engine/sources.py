@@ -10,16 +10,16 @@ from storage.models import ModelRegistry, model_id
 from storage.settings import Settings
 from storage.workspace import Workspace
 from tasks.engine.code import version
-from yingping import folders
-from yingping.errors import YingpingError
-from yingping.folders import BUNDLED
+from yingping.core import folders
+from yingping.core.errors import YingpingError
+from yingping.core.folders import BUNDLED
 from yingping.opinions.places import BUNDLED_ASPECTS, BUNDLED_OPINIONS
-from yingping.report import TEMPLATES
+from yingping.render import TEMPLATES
 from yingping.text.word_lists import read_word_list
 
 if TYPE_CHECKING:
     from storage.reviews.snapshot import Snapshot
-    from yingping.reader import Reader
+    from yingping.parser.reader import Reader
 
 
 class Sources:
@@ -69,7 +69,7 @@ class Sources:
 
     def reader(self) -> "Reader":
         """With the parser and word lists that the settings name."""
-        from yingping.reader import Reader
+        from yingping.parser.reader import Reader
 
         return Reader(self.parser, self.dictionary, self.stop_words)
 

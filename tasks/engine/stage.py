@@ -10,7 +10,7 @@ from storage.artifacts import Artifact
 from storage.settings import RunSettings, Settings
 from tasks.engine.sources import Sources
 from tasks.engine.workers import map_shards
-from yingping.progress import Progress
+from yingping.core.progress import Progress
 
 Summary = dict[str, Any]
 Upstream = Sequence[Artifact | None]

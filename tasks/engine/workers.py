@@ -9,7 +9,7 @@ from typing import Any
 from storage.processes import on_parent_exit
 from storage.settings import RunSettings
 from tasks.engine.startup import collect_garbage_seldom
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _MOST_DEFAULT_WORKERS = 8
 _WORKER_ENVIRONMENT = {

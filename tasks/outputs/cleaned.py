@@ -4,7 +4,7 @@ import pyarrow.compute as pc
 
 from storage.artifacts import Artifact
 from storage.shards import read_table
-from yingping.columns import Flags
+from yingping.core.arrays import Flags
 from yingping.corpus.labels import NO_LABEL
 from yingping.corpus.partition import Partition
 

@@ -11,14 +11,15 @@ from storage.shards import read_shard, read_shards, read_table, shard_paths, sha
 from storage.workspace import Workspace
 from tasks.outputs.score_table import ScoreTable
 from tasks.outputs.words import stored_vectors
-from yingping import folders, load
-from yingping.errors import YingpingError
+from yingping import load
+from yingping.core import folders
+from yingping.core.errors import YingpingError
 from yingping.frames import item_frame
 from yingping.hmm.features import Features
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.symbol_names import names_from_pairs
 from yingping.hmm.tables import HmmTables, feature_frame, parameter_frame
-from yingping.pairs import Pairs
+from yingping.parser.pairs import Pairs
 from yingping.parser.parses import Parses
 
 

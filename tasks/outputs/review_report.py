@@ -13,8 +13,8 @@ from storage.workspace import Workspace
 from tasks.outputs.run_result import training_report_path
 from tasks.outputs.scores import ScoredStore
 from tasks.summary import choose_films, collection_of
-from yingping.errors import YingpingError
-from yingping.report.reviews_page import reviews_report
+from yingping.core.errors import YingpingError
+from yingping.render.reviews_page import reviews_report
 from yingping.summary.film import film_summaries
 
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from storage.shards import read_table, shard_paths
-from yingping.analysis import SCHEMA
-from yingping.keys import find, text_keys
+from yingping.core.keys import find, text_keys
+from yingping.model.analysis import SCHEMA
 
 
 class ScoreTable:

@@ -19,10 +19,10 @@ from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline
 from tasks.outputs.score_table import ScoreTable
 from tasks.score import score
-from yingping import folders
+from yingping.core import folders
+from yingping.model.verdicts import expected_stars
 from yingping.opinions.aspects import Aspects
 from yingping.opinions.records import restore
-from yingping.verdicts import expected_stars
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class ScoredStore:
 
     @cached_property
     def table(self) -> pa.Table:
-        """`reviews`, with the columns of `yingping.analysis.SCHEMA` after their own."""
+        """`reviews`, with the columns of `yingping.model.analysis.SCHEMA` after their own."""
         scores = self.scores.of_texts(self.reviews["text"])
         names = [*self.reviews.column_names, *scores.column_names]
         return pa.table([*self.reviews.columns, *scores.columns], names)

@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from storage.artifacts import Artifact
 from storage.shards import read_table, to_table, write_table
-from yingping.classifiers.soft_labels import ClauseLabels, SoftLabels
-from yingping.columns import Floats, Integers, bounds_of
+from yingping.core.arrays import Floats, Integers, bounds_of
+from yingping.core.sides import SIDES
+from yingping.model.training.soft_labels import ClauseLabels, SoftLabels
 from yingping.text.clauses import Clauses
-from yingping.verdicts import SIDES
 
 _FILE = "labels.parquet"
 

@@ -8,15 +8,20 @@ from tasks.engine.stage import Job
 from tasks.outputs.cleaned import read_partition, texts_of
 from tasks.outputs.soft_labels import read_soft_labels
 from tasks.outputs.words import TrainingWords, stored_vectors
-from yingping.classifiers.examples import Corpus
-from yingping.classifiers.inputs import Inputs, build_inputs
-from yingping.classifiers.train import can_learn_sides, common_words, train_model, untrained_model
+from yingping.core.settings import TrainSettings
 from yingping.hmm.features import Features
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
-from yingping.model import Model
-from yingping.reader import Reader
-from yingping.settings import TrainSettings
+from yingping.model.inputs import Inputs, build_inputs
+from yingping.model.model import Model
+from yingping.model.training.examples import Corpus
+from yingping.model.training.train import (
+    can_learn_sides,
+    common_words,
+    train_model,
+    untrained_model,
+)
+from yingping.parser.reader import Reader
 from yingping.text.clauses import Clauses
 from yingping.text.words import Words
 

@@ -8,7 +8,7 @@ from safetensors.numpy import load_file
 
 from storage.artifacts import Artifact
 from storage.shards import read_table, shard_paths, shard_rows
-from yingping.columns import Flags, Floats
+from yingping.core.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from crawler.cookie import VARIABLE, load_cookies, parse_cookies
-from storage.crawl_settings import CrawlSettings
-from yingping.errors import YingpingError
+from storage.settings import CrawlSettings
+from yingping.core.errors import YingpingError
 
 LOGIN = '"12:s3c/r+et"'
 EXPORT = [

@@ -11,7 +11,7 @@ from crawler.launch import run_spider, start_spider
 from storage.reviews import ReviewStore
 from storage.workspace import Workspace
 from tests.douban_site import make_film
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 def test_kills_at_random_moments_change_nothing(plan, site, workspace, tmp_path):

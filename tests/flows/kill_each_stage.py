@@ -30,9 +30,9 @@ def run_until_killed_in(victim):
 
 # Imported once, so that each forked run starts at once.
 for module in """torch._dynamo scipy.optimize sklearn.metrics tasks.outputs.training_set
-        yingping.vectors yingping.hmm.baum_welch yingping.report.page""".split():  # noqa: SIM905
+        yingping.model.training.vectors yingping.hmm.baum_welch yingping.render.page""".split():  # noqa: SIM905
     importlib.import_module(module)
-importlib.import_module("yingping.reader").Reader().cut(["好"])
+importlib.import_module("yingping.parser.reader").Reader().cut(["好"])
 
 codes = {}
 for stage in stages:

@@ -7,7 +7,7 @@ from crawler.cookie import VARIABLE
 from flows.cli import app
 from storage.reviews import ReviewStore
 from tests.douban_site import BLOCKS, DoubanSite, Reply, make_film
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from tasks.engine.pipeline import Pipeline
 from tasks.outputs.cleaned import read_partition
 from tasks.outputs.soft_labels import read_soft_labels
 from tests import corpus
-from yingping.keys import text_keys
+from yingping.core.keys import text_keys
 
 
 def test_a_teacher_labels_only_training_reviews_and_the_student_learns_clauses(

@@ -147,8 +147,8 @@ def test_one_film_with_emoji_only_reviews_trains(workspace, prefect_api):
 
 
 def test_vectors_are_fitted_beside_the_hmm_and_kept_if_it_fails(trained, monkeypatch):
-    from yingping import vectors
     from yingping.hmm import baum_welch
+    from yingping.model.training import vectors
 
     both_running, train_vectors = threading.Barrier(2, timeout=60), vectors.train_vectors
 

@@ -11,9 +11,9 @@ from storage.workspace import Workspace
 from tasks.outputs.scores import scored_reviews
 from tasks.summary import summaries
 from tests import corpus
-from yingping.report import held
-from yingping.report.opening import Notice, Opening
-from yingping.report.reviews_page import reviews_report
+from yingping.render import held
+from yingping.render.opening import Notice, Opening
+from yingping.render.reviews_page import reviews_report
 
 MARKUP = (
     '</script><script>window.ran=1</script><img src="x.png" onerror="window.ran=1">'

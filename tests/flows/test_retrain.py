@@ -21,7 +21,7 @@ from tasks.parse import parse
 from tests import corpus
 from tests.corpus import ran
 from tests.douban_site import Comment, DoubanSite, Film
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 from yingping.hmm.features import Features
 from yingping.text.clauses import Clauses
 

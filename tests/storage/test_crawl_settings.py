@@ -1,8 +1,8 @@
 import pytest
 
-from storage.crawl_settings import CrawlSettings
-from storage.settings import load_settings
-from yingping.errors import YingpingError
+from storage.settings import CrawlSettings
+from storage.settings_file import load_settings
+from yingping.core.errors import YingpingError
 
 
 def test_the_defaults_are_polite():

@@ -1,5 +1,5 @@
 from storage.models import ModelRegistry
-from yingping import folders
+from yingping.core import folders
 
 
 def test_a_model_is_located_by_id_before_path(workspace, tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from storage.reviews import parts as review_parts
 from storage.reviews.parts import SCHEMA, Notes
 from storage.reviews.store import CrawlLog
 from storage.workspace import BusyError, Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 @pytest.fixture

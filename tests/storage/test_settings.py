@@ -1,6 +1,6 @@
 import pytest
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 def test_set_overrides_the_file_which_overrides_a_preset(workspace):

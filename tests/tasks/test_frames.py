@@ -5,7 +5,7 @@ from tasks.outputs.frames import load_hmm, load_stage
 from tasks.outputs.scores import scored_reviews
 from tests import corpus
 from yingping import frames
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 def test_every_stage_loads_with_its_labels(trained_once):

@@ -4,7 +4,7 @@ import pytest
 
 import yingping
 from yingping import frames
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 TEXTS = pd.Series(["剧情太拖沓，画面很美", None, 666, np.nan, "演技很好"], index=list("abbca"))
 

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from yingping.layers import Linear, directions_of, read_both_ways
+from yingping.core.layers import Linear, directions_of, read_both_ways
 
 
 @torch.no_grad()

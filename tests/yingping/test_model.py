@@ -12,10 +12,10 @@ import pytest
 import yingping
 from storage.models import model_id
 from tests import corpus
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
+from yingping.core.folders import BUNDLED_MODEL
+from yingping.core.texts import MAX_TEXT_CHARACTERS
 from yingping.evaluation import metrics
-from yingping.folders import BUNDLED_MODEL
-from yingping.texts import MAX_TEXT_CHARACTERS
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,8 @@
 from types import SimpleNamespace
 
-from yingping.pairs import extract_pairs
+from yingping.parser.pairs import extract_pairs
 from yingping.parser.parses import parse_words
-from yingping.reader import Reader
+from yingping.parser.reader import Reader
 
 
 def test_stop_words_go_after_parsing_and_their_dependents_move_up():

@@ -8,8 +8,8 @@ HOST = """
 import multiprocessing, random
 import numpy as np, threadpoolctl, torch
 import yingping
-from yingping.classifiers.adapt import adapt
-from yingping.classifiers.network import Network
+from yingping.model.training.adapt import adapt
+from yingping.model.network import Network
 
 def state():
     blas = {pool["filepath"]: pool["num_threads"] for pool in threadpoolctl.threadpool_info()}

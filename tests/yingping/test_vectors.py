@@ -1,9 +1,9 @@
 import numpy as np
 
 from tests import corpus
-from yingping.reader import Reader
-from yingping.settings import VectorSettings
-from yingping.vectors import train_vectors
+from yingping.core.settings import VectorSettings
+from yingping.model.training.vectors import train_vectors
+from yingping.parser.reader import Reader
 
 TEXTS = Reader().cut([review["text"] for review in corpus.invented_reviews()]).sentences()
 

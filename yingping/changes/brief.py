@@ -20,7 +20,7 @@ from yingping.changes.timeline import (
     Times,
 )
 from yingping.changes.wording import BriefWording
-from yingping.columns import Flags
+from yingping.core.arrays import Flags
 from yingping.summary.film import FilmSummary
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import betaln, gammaln
 
-from yingping.columns import Integers
+from yingping.core.arrays import Integers
 
 WEEK = 7
 HISTORY = 28

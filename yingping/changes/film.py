@@ -12,7 +12,7 @@ from yingping.changes.daily import FEWEST_IN_A_BASELINE, FEWEST_ON_A_DAY, Shift
 from yingping.changes.timeline import BAD, GOOD, Day, Timeline
 from yingping.changes.topics import Move, TopicsOfDay
 from yingping.changes.wording import BriefWording
-from yingping.columns import Integers
+from yingping.core.arrays import Integers
 from yingping.opinions.aspects import OTHER
 from yingping.summary.film import FilmSummary
 from yingping.summary.topics import BLAME

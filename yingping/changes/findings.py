@@ -7,7 +7,7 @@ import numpy as np
 
 from yingping.changes.daily import WEEK, DailyShare, Shift
 from yingping.changes.timeline import BAD, GOOD, UNKNOWN, Day
-from yingping.columns import Integers
+from yingping.core.arrays import Integers
 
 _TURN_LEVEL = 0.008
 # Most days are small, so they would give most of the false alerts.

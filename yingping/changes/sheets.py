@@ -10,7 +10,7 @@ from yingping.changes.brief import FilmChanges
 from yingping.changes.wording import BriefWording
 from yingping.opinions.records import as_written
 from yingping.opinions.stars import is_credible
-from yingping.report.reviews_page import MOST_WITH_THEMES
+from yingping.render.reviews_page import MOST_WITH_THEMES
 from yingping.summary.film import FilmSummary
 from yingping.summary.reviews import Opinions
 from yingping.summary.shares import GRADES, Shares

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yingping.changes.daily import FEWEST_ON_A_DAY, HISTORY, WEEK, DailyShare
-from yingping.columns import Flags, Integers
+from yingping.core.arrays import Flags, Integers
 
 BAD, MIDDLING, GOOD, UNKNOWN = -1, 0, 1, 2
 CHOSEN_BY_RATING = -1

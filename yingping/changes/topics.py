@@ -8,7 +8,7 @@ import numpy as np
 from yingping.changes.daily import DailyShare, Shift, upper_tail
 from yingping.changes.findings import FEWEST_CASES, RISE_LEVEL, sharp_rise
 from yingping.changes.timeline import Day
-from yingping.columns import Integers
+from yingping.core.arrays import Integers
 from yingping.summary.topics import BLAME, PRAISE, Topic
 
 # Both are for all topics together. Other moves raise no alert, so they need less proof.

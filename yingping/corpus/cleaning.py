@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from yingping.columns import Flags, Integers
+from yingping.core.arrays import Flags, Integers
 
 
 def choose_rows(

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from yingping.columns import Floats
-from yingping.keys import combine
+from yingping.core.arrays import Floats
+from yingping.core.keys import combine
 
 _MIN_REVIEWS, _MOST_REVIEWS = 30, 150
 _RARE_SHARE_OF_FILMS = 0.01

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from yingping.columns import Floats, Integers
+from yingping.core.arrays import Floats, Integers
 
 NO_LABEL = -1
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from yingping.columns import Floats
-from yingping.errors import YingpingError
+from yingping.core.arrays import Floats
+from yingping.core.errors import YingpingError
 
-# In the order of `yingping.verdicts.SIDES`.
+# In the order of `yingping.model.verdicts.SIDES`.
 SIDE_MARKS = "-0+."
 ASPECT_LETTERS = {
     "s": "story", "a": "acting", "d": "directing", "c": "characters", "v": "visuals", "m": "music",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from yingping.columns import Flags, Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from yingping.columns import Flags, Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
+from yingping.core.errors import YingpingError
+from yingping.core.keys import text_keys
+from yingping.core.settings import SplitSettings
 from yingping.corpus.labels import NO_LABEL
-from yingping.errors import YingpingError
-from yingping.keys import text_keys
-from yingping.settings import SplitSettings
 
 TRAIN, VALIDATION, TEST = PARTS = ("train", "validation", "test")
 MIN_PER_CLASS = 10

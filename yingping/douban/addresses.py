@@ -4,7 +4,7 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 _ID = re.compile(r"[1-9][0-9]{0,11}")
 # The desktop site, the phone site, and the app's share links, alone or inside a message.

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from yingping.classifiers.catalogue import CLASSIFIERS
-from yingping.columns import Floats, Integers
+from yingping.core.arrays import Floats, Integers
+from yingping.core.catalogue import CLASSIFIERS
 from yingping.evaluation import metrics
 
 _MIN_FILMS = 6

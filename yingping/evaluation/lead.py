@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from yingping.columns import Floats, Integers
+from yingping.core.arrays import Floats, Integers
 
 
 class Lead(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from yingping.columns import Floats, Integers
+from yingping.core.arrays import Floats, Integers
 
 CALIBRATION_BINS = 10
 

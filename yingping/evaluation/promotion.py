@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from yingping.columns import Flags, Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
 from yingping.corpus.labels import balanced_weights
 from yingping.corpus.partition import Partition
 from yingping.evaluation.lead import lead_over

@@ -7,12 +7,12 @@ from hmmlearn.hmm import CategoricalHMM
 from scipy import sparse
 from scipy.special import xlogy
 
-from yingping.columns import Floats, Integers, bounds_of, consecutive_batches, time_major
+from yingping.core.arrays import Floats, Integers, bounds_of, consecutive_batches, time_major
+from yingping.core.progress import Progress, no_progress
+from yingping.core.settings import HmmSettings
+from yingping.core.threads import limited_threads
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations, choose_symbols, symbols_of
-from yingping.progress import Progress, no_progress
-from yingping.settings import HmmSettings
-from yingping.threads import limited_threads
 
 _TRANSITION_PSEUDO_COUNT = 0.1
 # Enough rows for fast matrix products, and few enough for their arrays to stay in cache.

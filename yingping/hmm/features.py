@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yingping.columns import Floats, Integers, Ragged
+from yingping.core.arrays import Floats, Integers, Ragged
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
 from yingping.hmm.polarity import PolarityHmm
-from yingping.pairs import Pairs
+from yingping.parser.pairs import Pairs
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from yingping.columns import Integers
+from yingping.core.arrays import Integers
+from yingping.core.progress import Progress
+from yingping.core.settings import FeatureSettings
 from yingping.corpus.partition import Partition
 from yingping.corpus.split import assign_folds
 from yingping.hmm.observations import Observations
 from yingping.hmm.polarity import PolarityHmm, fit_polarity
-from yingping.progress import Progress
-from yingping.settings import FeatureSettings
 
 # Validation and test reviews are in no fold. They get the fit on all training reviews.
 NO_FOLD = -1

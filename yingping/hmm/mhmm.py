@@ -9,9 +9,9 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
-from yingping.columns import Floats, Integers
+from yingping.core.arrays import Floats, Integers
+from yingping.core.keys import Keys
 from yingping.hmm.observations import Observations, symbols_of
-from yingping.keys import Keys
 
 
 def formula_2(transitions: Floats, beta: Floats, pi: Floats) -> Floats:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yingping.columns import Integers, Ragged
-from yingping.keys import Keys, combine, commonest, find, word_key
-from yingping.pairs import Pairs
+from yingping.core.arrays import Integers, Ragged
+from yingping.core.keys import Keys, combine, commonest, find, word_key
+from yingping.parser.pairs import Pairs
 
 # State 0 stands for any relation that training did not meet.
 OTHER_RELATION = "?"

@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
-from yingping.columns import Floats, Integers, sigmoid, time_major
+from yingping.core.arrays import Floats, Integers, sigmoid, time_major
+from yingping.core.keys import Keys, combine, commonest, find
 from yingping.corpus.labels import NO_LABEL, balanced_weights
 from yingping.hmm.observations import Observations
-from yingping.keys import Keys, combine, commonest, find
 
 LEVELS = ("dependent", "head", "dependent_relation", "head_relation", "pair")
 FEATURES = (*LEVELS, "transition", "support", "posterior")

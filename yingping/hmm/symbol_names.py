@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from yingping.columns import Flags, Integers
+from yingping.core.arrays import Flags, Integers
+from yingping.core.keys import Keys, combine, find, word_key
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
 from yingping.hmm.polarity import LEVELS, PolarityHmm
-from yingping.keys import Keys, combine, find, word_key
-from yingping.pairs import NO_HEAD, Pairs
+from yingping.parser.pairs import NO_HEAD, Pairs
 
 ANY_WORD = "*"
 # Two words are tried as a pair if their ranks by frequency multiply to no more than this.

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from yingping.model import Model
+    from yingping.model.model import Model
     from yingping.opinions.records import Opinion
 
 _CHARACTERS_PER_BATCH = 300_000
@@ -24,13 +24,13 @@ def extract(
     `model` lends its dictionary. `aspects` changes the grouping, as in `{"sets": ["布景"]}`.
     """
     # Imported here because they bring torch, which a report on scored reviews never needs.
-    from yingping.columns import consecutive_batches
+    from yingping.core.arrays import consecutive_batches
+    from yingping.core.texts import as_texts
     from yingping.opinions.aspects import Aspects
     from yingping.opinions.extractor import bundled_extractor
     from yingping.opinions.records import restore
     from yingping.text.normalise import normalise
     from yingping.text.words import Segmenter
-    from yingping.texts import as_texts
 
     texts = as_texts(texts)
     grouping, segmenter = Aspects(aspects), model.reader.segmenter if model else Segmenter()

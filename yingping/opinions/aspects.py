@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 from yingping.opinions.places import BUNDLED_ASPECTS
 from yingping.text.normalise import fold
 

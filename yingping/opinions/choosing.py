@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yingping.columns import Flags, Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
+from yingping.core.sides import BLAME, NO_SIDE, PRAISE
 from yingping.opinions.aspects import OTHER, built_in_aspects
 from yingping.opinions.grammar import DEGREES, JOINERS, Role, is_supposed, opinion_term
 from yingping.opinions.network import LEARNED_ASPECTS
 from yingping.opinions.passages import Passages
-from yingping.verdicts import BLAME, NO_SIDE, PRAISE
 
 # The least chance of an opinion with a target, and of one without. Set on the validation labels.
 TARGET_THRESHOLD = 0.66

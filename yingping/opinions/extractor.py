@@ -11,16 +11,16 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from yingping import folders
-from yingping.columns import consecutive_batches
+from yingping.core import folders
+from yingping.core.arrays import consecutive_batches
+from yingping.core.sides import SIDES
+from yingping.core.threads import limited_threads
+from yingping.core.training import save_tensors
 from yingping.opinions.choosing import Chances, choose
 from yingping.opinions.network import LEARNED_ASPECTS, OpinionNetwork
 from yingping.opinions.passages import Passages, Vocabulary
 from yingping.opinions.places import BUNDLED_OPINIONS
 from yingping.text.words import Words
-from yingping.threads import limited_threads
-from yingping.training import save_tensors
-from yingping.verdicts import SIDES
 
 _WORDS_PER_PART = 150_000
 _WORDS_PER_BATCH = 2000

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from yingping.columns import Floats, Integers
+from yingping.core.arrays import Floats, Integers
+from yingping.core.progress import Progress, no_progress
+from yingping.core.sides import SIDES
+from yingping.core.training import mixed_precision, set_learning_rate
 from yingping.opinions.grammar import Role
 from yingping.opinions.network import LEARNED_ASPECTS, OpinionNetwork
 from yingping.opinions.passages import Batch, Passages
-from yingping.progress import Progress, no_progress
-from yingping.training import mixed_precision, set_learning_rate
-from yingping.verdicts import SIDES
 
 _WORDS_PER_BATCH = 1500
 _LEARNING_RATE = 0.004

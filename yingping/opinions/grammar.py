@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from yingping.columns import Flags, Integers
+from yingping.core.arrays import Flags, Integers
 from yingping.text.normalise import is_punctuation
 from yingping.text.words import Words
 

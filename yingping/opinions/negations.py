@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from yingping.core.sides import BLAME, MIDDLING, PRAISE, SIDES
 from yingping.opinions.aspects import built_in_aspects
 from yingping.opinions.fit import LabelledText, TargetLabel
 from yingping.opinions.network import LEARNED_ASPECTS
-from yingping.verdicts import BLAME, MIDDLING, PRAISE, SIDES
 
 _DEGREES = ("很", "太", "挺", "非常", "特别", "有点")
 # What may stand between a target and its opinion word and keep the side, and what turns it.

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
+from yingping.core.layers import Linear, SequenceDropout, read_both_ways
+from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.corpus.marks import ASPECT_LETTERS
-from yingping.layers import Linear, SequenceDropout, read_both_ways
 from yingping.opinions.passages import FIRST_CHARACTER, KIND, KINDS, LAST_CHARACTER, WORD, Batch
-from yingping.verdicts import BLAME, NO_SIDE, PRAISE, SIDES
 
 LEARNED_ASPECTS = tuple(ASPECT_LETTERS.values())
 _INPUT_WIDTH = 160

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from yingping.columns import Integers, padded_batches
+from yingping.core.arrays import Integers, padded_batches
 from yingping.opinions.grammar import DEGREES, Phrases, Role
 from yingping.text.clauses import Clauses
 from yingping.text.words import Words

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from yingping.columns import Flags, Floats
+from yingping.core.arrays import Flags, Floats
 
 # The confidence that an opinion needs, by how many stars stand against it.
 _NEEDED = np.array([0, 0, 0, 0.7, 0.9])

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from yingping.layers import Linear
+from yingping.core.layers import Linear
 from yingping.parser.decode import best_trees
 from yingping.parser.treebank import ROOT
 

@@ -12,17 +12,17 @@ import torch
 from safetensors.numpy import load_file
 from torch import Tensor
 
-from yingping import training
-from yingping.columns import consecutive_batches
-from yingping.encoder import principal_components
-from yingping.errors import YingpingError
+from yingping.core import training
+from yingping.core.arrays import consecutive_batches
+from yingping.core.encoder import principal_components
+from yingping.core.errors import YingpingError
+from yingping.core.progress import Progress
 from yingping.parser.biaffine import ParserNetwork, Tokens
 from yingping.parser.fit import CHOICES, ParseExample, fit, gold_example
 from yingping.parser.grafting import graft
 from yingping.parser.student import Shape, Student
 from yingping.parser.teacher import Teacher
 from yingping.parser.treebank import Sentence
-from yingping.progress import Progress
 from yingping.text.normalise import fold, normalise
 from yingping.text.words import Segmenter
 

@@ -10,11 +10,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from yingping import training
+from yingping.core import training
+from yingping.core.progress import Progress
 from yingping.parser.biaffine import ParserNetwork, Tokens, equal_length_batches
 from yingping.parser.parses import evaluate
 from yingping.parser.treebank import Sentence
-from yingping.progress import Progress
 
 CHOICES = 4
 

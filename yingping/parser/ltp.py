@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
+from yingping.core.training import best_device
 from yingping.parser.relations import standard_tag
 from yingping.parser.treebank import ROOT
-from yingping.training import best_device
 
 # LTP silently drops what lies beyond 512 tokens.
 _MAX_TOKENS = 510

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from yingping.columns import Integers, Strings
+from yingping.core.arrays import Integers, Strings
 from yingping.parser.treebank import ParserAccuracy, Sentence, as_sentence, score
 from yingping.text.normalise import fold
 from yingping.text.words import Words

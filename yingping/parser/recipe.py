@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from yingping.core.progress import Progress
 from yingping.parser import distil
 from yingping.parser.fit import ParseExample
 from yingping.parser.parses import evaluate
 from yingping.parser.student import Student
 from yingping.parser.treebank import Sentence
-from yingping.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ from typing import Any
 
 import torch
 
-from yingping import training
-from yingping.errors import YingpingError
+from yingping.core import training
+from yingping.core.errors import YingpingError
+from yingping.core.progress import Progress
 from yingping.parser import distil
 from yingping.parser.fit import fit
 from yingping.parser.parses import evaluate
 from yingping.parser.student import LIGHT, Student
 from yingping.parser.treebank import as_sentence
-from yingping.progress import Progress
 
 _VOCABULARY = 12_000
 _MIN_SENTENCES = 100

@@ -12,11 +12,11 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from yingping import folders
-from yingping.columns import Strings, bounds_of, padded_batches
-from yingping.layers import Linear, SequenceDropout, directions_of, read_both_ways
+from yingping.core import folders
+from yingping.core.arrays import Strings, bounds_of, padded_batches
+from yingping.core.layers import Linear, SequenceDropout, directions_of, read_both_ways
+from yingping.core.training import save_tensors
 from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
-from yingping.training import save_tensors
 
 FILES = ("parser.json", "vocabulary.json", "weights.safetensors")
 _LONGEST_WORD = 7

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from yingping.encoder import load_encoder
-from yingping.layers import SequenceDropout
+from yingping.core.encoder import load_encoder
+from yingping.core.layers import SequenceDropout
 from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
 
 # BERT's last layers serve its own pretraining task, and its first need no tuning.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 ROOT = "Root"
 _CONLL_COLUMNS = 8

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtrc
 
-from yingping.columns import Floats, Integers
+from yingping.core.arrays import Floats, Integers
 from yingping.opinions.aspects import OTHER, Aspects
 from yingping.opinions.records import as_written
 from yingping.opinions.stars import is_credible
 from yingping.summary.passages import Passages
 from yingping.summary.reviews import Reviews, rows_by
 from yingping.summary.topics import BLAME, PRAISE, Mentions, Topic
-from yingping.themes.background import word_set
+from yingping.topics.background import word_set
 
 _PAIRS = 14
 # With fewer opinions than this, a pair that is written once is still worth showing.

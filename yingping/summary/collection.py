@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from yingping.columns import Flags, Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
 from yingping.opinions.aspects import Aspects
 from yingping.summary.from_words import ErrorProfile
 from yingping.summary.reviews import Reviews, rows_by

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from yingping.columns import Flags, Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
 from yingping.corpus.labels import NO_LABEL
 from yingping.summary.aspects import FilmOpinions, Headlines, headlines
 from yingping.summary.collection import Collection

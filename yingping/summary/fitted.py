@@ -4,7 +4,7 @@ import json
 from functools import cache
 from typing import Any
 
-from yingping.themes.background import FOLDER
+from yingping.topics.background import FOLDER
 
 FILE = FOLDER / "fitted.json"
 

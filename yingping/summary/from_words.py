@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
-from yingping.columns import Floats, Integers, sigmoid
+from yingping.core.arrays import Floats, Integers, sigmoid
 from yingping.summary.fitted import fitted
 from yingping.summary.reviews import Reviews
 from yingping.summary.shares import GRADES, UNRATED, Share, Shares, effective_size, grades_of

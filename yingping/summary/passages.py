@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from scipy.special import softmax
 
-from yingping import verdicts
-from yingping.columns import Floats, Integers
+from yingping.core import sides as clause_sides
+from yingping.core.arrays import Floats, Integers
 from yingping.summary.fitted import fitted
 from yingping.summary.reviews import Reviews
 from yingping.summary.topics import BLAME, Mentions
-from yingping.themes.background import synonyms
+from yingping.topics.background import synonyms
 
 # 一星给特效 praises the effects, even in a one-star review.
 AWARDED = re.compile(r"[星分].{0,2}给.{0,4}$")
@@ -87,7 +87,7 @@ class Passages:
         """[mention, (blame, praise)], and zero where the clause is another review's."""
         known = clauses.clip(0, len(self.review) - 1)
         is_own = (known == clauses) & (self.review[known] == rows)
-        chances: Floats = self.clauses.p_sides[known][:, [verdicts.BLAME, verdicts.PRAISE]]
+        chances: Floats = self.clauses.p_sides[known][:, [clause_sides.BLAME, clause_sides.PRAISE]]
         return np.where(is_own[:, None], chances, 0)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yingping.columns import Flags, Integers
+from yingping.core.arrays import Flags, Integers
 from yingping.summary.passages import AWARDED
 from yingping.summary.reviews import Reviews
 from yingping.summary.topics import BLAME, PRAISE, Mentions

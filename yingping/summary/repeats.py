@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from yingping.columns import Flags, Integers, bounds_of
-from yingping.keys import Keys, combine
+from yingping.core.arrays import Flags, Integers, bounds_of
+from yingping.core.keys import Keys, combine
 
 # In letters. People write 值得一看 unprompted, and a few may even write 非常好看的一部电影.
 _SHORTEST, _LONG = 8, 15

@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from yingping.columns import Flags, Floats, Integers, Ragged, Strings, bounds_of
+from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings, bounds_of
+from yingping.core.sides import SIDES
 from yingping.corpus.labels import labels_from
+from yingping.model.verdicts import JudgedClauses
 from yingping.text.words import Words
-from yingping.verdicts import SIDES, JudgedClauses
 
 Texts = NDArray[np.object_]
 # What a table may lack.

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from yingping.columns import Flags, Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
 
 Sampling = Literal["plain", "stated", "estimated", "uncorrected"]
 GRADES = ("good", "middling", "bad")

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from yingping.analysis import analyse
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
+from yingping.core.texts import as_texts
+from yingping.model.analysis import analyse
 from yingping.summary.collection import Collection, WordLists
 from yingping.summary.film import film_summaries
 from yingping.summary.from_words import ErrorProfile
 from yingping.summary.records import Record, as_record
 from yingping.summary.reviews import FACTS, Reviews
-from yingping.texts import as_texts
 
 if TYPE_CHECKING:
-    from yingping.model import Model
+    from yingping.model.model import Model
 
 
 def summarise(

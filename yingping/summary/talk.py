@@ -6,16 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from yingping.columns import Flags, Integers, bounds_of
+from yingping.core.arrays import Flags, Integers, bounds_of
 from yingping.summary.collection import Collection
 from yingping.summary.passages import Passages
 from yingping.summary.topics import NEITHER, Kind, Topic
-from yingping.themes.background import synonyms
-from yingping.themes.candidates import Candidates, find_candidates
-from yingping.themes.people import find_people
-from yingping.themes.subjects import Subject
-from yingping.themes.text import FilmText, Hits
-from yingping.themes.themes import common_hits, find_themes, subject_of, theme_of_common_term
+from yingping.topics.background import synonyms
+from yingping.topics.candidates import Candidates, find_candidates
+from yingping.topics.people import find_people
+from yingping.topics.subjects import Subject
+from yingping.topics.text import FilmText, Hits
+from yingping.topics.themes import common_hits, find_themes, subject_of, theme_of_common_term
 
 _MOST_REASONS = 3
 _REASONS = (

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from yingping.columns import Flags, Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
 
 PRAISE, NEITHER, BLAME = 1, 0, -1
 Kind = Literal["aspect", "theme", "person", "pair"]

@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 from yingping.summary.shares import Share
 from yingping.summary.topics import Topic
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from yingping.columns import Integers, Ragged, bounds_of
+from yingping.core.arrays import Integers, Ragged, bounds_of
 
 _STOPS = ",，。！!？?；;…~～\n\r"
 # Inside a clause, a space or a dot stands only between Latin letters or digits: 3.5, La La Land.

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from yingping.columns import Flags, Floats, Integers, bounds_of, consecutive_batches
+from yingping.core.arrays import Flags, Floats, Integers, bounds_of, consecutive_batches
 
 _CHARACTERS_PER_SEARCH = 40_000
 _POINTS = 1 << 16

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yingping.columns import Integers, Ragged, Strings, bounds_of
+from yingping.core.arrays import Integers, Ragged, Strings, bounds_of
 from yingping.text import tokenizer
 from yingping.text.normalise import Normalised, fold, is_punctuation
 

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from flows.cli import app
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 @pytest.fixture

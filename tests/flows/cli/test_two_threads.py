@@ -3,7 +3,7 @@ import pytest
 import yingping
 from flows.cli.texts import on_two_threads
 from tests import corpus
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 def test_two_threads_give_what_one_gives_and_number_a_bad_text_in_the_whole(monkeypatch):

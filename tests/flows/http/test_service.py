@@ -19,7 +19,7 @@ from flows.http.current_model import CurrentModel
 from storage.models import ModelRegistry
 from tasks.summary import summary_records
 from tests import corpus
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 TEXTS = ["画面很美，但是剧情太拖沓", "", "好看😀"]
 OTHER_MODEL = Path(__file__).parents[2] / "released/format-1/model"

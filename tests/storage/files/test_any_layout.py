@@ -12,7 +12,7 @@ import pandas as pd
 from storage.files.reader import open_reviews
 from storage.files.table_rows import ImportReport, TableRows
 from storage.reviews.parts import Notes
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 CLAUSES = [
     *("灯塔那场戏很克制", "配乐一响就哭了", "转折全靠巧合", "后半段泄了气", "美术很用心"),

@@ -15,7 +15,7 @@ from storage.reviews.parts import Notes
 from storage.reviews.store import CrawlLog
 from storage.workspace import Workspace
 from tests.douban_site import BLOCKS, comments_page, make_film, review_page, reviews_page
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from storage.files.importing import import_files
 from storage.files.outputs import check_output
 from storage.reviews import ReviewStore
 from storage.workspace import IMPORTED_FILES, Workspace
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 CONTENT = "user,text,star\n阿木,好看，真的,5\n"
 

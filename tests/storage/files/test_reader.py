@@ -12,7 +12,7 @@ import xlwt
 
 from storage.files import limits, sources
 from storage.files.reader import open_reviews
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 TEXTS = [
     "節奏很好，演員也都在狀態。",

@@ -13,7 +13,7 @@ from storage.files.importing import import_files
 from storage.files.rated_file import read_rated
 from storage.files.reader import open_reviews
 from storage.reviews import ReviewStore
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 CASES = Path(__file__).parents[2] / "cases"
 STARS = {1: 2, 2: 2, 3: 2, 4: 3, 5: 3}

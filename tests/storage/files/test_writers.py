@@ -9,7 +9,7 @@ import pytest
 
 from storage.files.reader import open_reviews
 from storage.files.writers import write_tables
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 
 FORMULAS = ["=1+1", "+好看", "-差", "@某人", "\t=1", " =1", "<r><f>1</f></r>"]
 TABLE = pa.table({"=text": FORMULAS, "change": [-1.5] * len(FORMULAS)})

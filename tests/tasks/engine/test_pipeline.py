@@ -34,8 +34,8 @@ def append(path, line):
     [
         ("hmm.baum_welch", "hmm"),
         ("corpus.cleaning", "clean"),
-        ("vectors", "vectors"),
-        ("classifiers.fit", "train"),
+        ("model.training.vectors", "vectors"),
+        ("model.training.fit", "train"),
     ],
 )
 def test_an_edited_helper(trained, source, helper, stage):

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from yingping.core.errors import YingpingError
+from yingping.core.keys import text_keys
+from yingping.core.settings import SplitSettings
 from yingping.corpus.cleaning import choose_rows
 from yingping.corpus.labels import balanced_weights, labels_from
 from yingping.corpus.split import PARTS, assign_folds, split_reviews
-from yingping.errors import YingpingError
-from yingping.keys import text_keys
-from yingping.settings import SplitSettings
 
 
 def reviews(sizes, praise=0.7):

@@ -1,10 +1,10 @@
 import pytest
 
 from tests.douban_site import BLOCKS, MISSING, PRIVATE, Comment, Film, comments_page, document
+from yingping.core.errors import YingpingError
 from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal
-from yingping.errors import YingpingError
 
 FILM = Film("7", "山海")
 

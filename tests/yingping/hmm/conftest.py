@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from yingping.columns import bounds_of
+from yingping.core.arrays import bounds_of
 from yingping.hmm.observations import Observations
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 
+from yingping.core.settings import HmmSettings
 from yingping.hmm.baum_welch import BatchedHMM, fit_hmm, from_labels
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations, choose_symbols, symbols_of
-from yingping.settings import HmmSettings
 
 RELATIONS = ["?", "Agt", "Exp", "Desc", "Root"]
 

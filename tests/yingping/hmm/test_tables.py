@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests import corpus
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 from yingping.frames import bundled_model
 from yingping.hmm.symbol_names import names_from_pairs
 from yingping.hmm.tables import HmmTables

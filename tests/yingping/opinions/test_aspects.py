@@ -1,6 +1,6 @@
 import pytest
 
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 from yingping.opinions.aspects import Aspects
 
 NAMES = """story acting directing characters visuals music pacing dialogue ending

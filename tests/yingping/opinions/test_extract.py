@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import yingping
-from yingping.errors import YingpingError
+from yingping.core.errors import YingpingError
 from yingping.opinions import extract
 from yingping.opinions.records import as_written
 from yingping.opinions.stars import is_credible

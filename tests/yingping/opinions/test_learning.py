@@ -1,14 +1,14 @@
 import numpy as np
 import torch
 
+from yingping.core.threads import limited_threads
 from yingping.corpus.marks import aspects_of, sides_of
 from yingping.opinions.extractor import VECTOR_STEP, Extractor
 from yingping.opinions.fit import LabelledText, TargetLabel, fit
 from yingping.opinions.negations import negated_verdicts
 from yingping.opinions.network import OpinionNetwork
 from yingping.opinions.passages import Passages, Vocabulary
-from yingping.reader import Reader
-from yingping.threads import limited_threads
+from yingping.parser.reader import Reader
 
 
 def test_an_extractor_learns_whatever_the_labels_say_and_survives_saving(tmp_path):

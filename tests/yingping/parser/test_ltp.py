@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from tests.yingping.parser.trees import is_tree
-from yingping.errors import YingpingError
-from yingping.reader import Reader
+from yingping.core.errors import YingpingError
+from yingping.parser.reader import Reader
 
 TEXTS = [
     "剧情很精彩，配乐太糟糕。",

@@ -3,12 +3,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.yingping.parser.trees import is_tree
-from yingping.errors import YingpingError
-from yingping.folders import BUNDLED_PARSER
+from yingping.core.errors import YingpingError
+from yingping.core.folders import BUNDLED_PARSER
 from yingping.parser.parses import evaluate
+from yingping.parser.reader import Reader
 from yingping.parser.relations import relation_names, standard_tag
 from yingping.parser.treebank import Arc, Sentence, format_conll, parse_conll, score
-from yingping.reader import Reader
 from yingping.text.normalise import fold
 
 READER = Reader()

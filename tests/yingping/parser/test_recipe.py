@@ -5,12 +5,12 @@ import torch
 
 from tests import corpus
 from tests.yingping.parser.trees import is_tree
+from yingping.core.progress import no_progress
 from yingping.parser.distil import sample_sentences
 from yingping.parser.grafting import graft
 from yingping.parser.recipe import ParserTraining, train_parser
 from yingping.parser.student import Student
 from yingping.parser.treebank import as_sentence
-from yingping.progress import no_progress
 
 TREEBANK = [
     as_sentence(words, [3, 3, 0], ["Exp", "mDegr", "Root"])

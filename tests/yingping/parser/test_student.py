@@ -1,6 +1,6 @@
 import torch
 
-from yingping.folders import BUNDLED_PARSER
+from yingping.core.folders import BUNDLED_PARSER
 from yingping.parser.student import Student
 
 

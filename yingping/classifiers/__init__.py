@@ -1,1 +1,0 @@
-"""Classifiers of reviews: recurrent networks, character n-grams and an SVM."""

@@ -1,0 +1,1 @@
+"""What every other package uses: arrays, keys, settings, threads, errors and progress."""

@@ -1,0 +1,94 @@
+"""What every training loop here needs: a device, mixed precision, a schedule and checkpoints."""
+
+import json
+import random
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from yingping.core.threads import limited_threads
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """New layers draw random weights. The host program's random state must not move for that."""
+    # Python's own generator is drawn from as some of torch's modules are imported.
+    state = random.getstate()
+    try:
+        with limited_threads(), torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        random.setstate(state)
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Where the hardware lacks it, it is emulated, and slower than float32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
+def share_of_peak(fraction_done: float) -> float:
+    """A learning rate rises over the first twentieth, then falls in a line."""
+    return min(0.02 + fraction_done * 20, 1.02 - fraction_done)
+
+
+def set_learning_rate(optimiser: torch.optim.Optimizer, fraction_done: float) -> None:
+    for group in optimiser.param_groups:
+        group["lr"] = group["peak"] * share_of_peak(fraction_done)
+
+
+def save_checkpoint(
+    path: Path,
+    modules: Mapping[str, nn.Module],
+    optimiser: torch.optim.Optimizer,
+    notes: Mapping[str, Any],
+) -> None:
+    tensors = dict(nn.ModuleDict(modules).state_dict())
+    for index, state in optimiser.state_dict()["state"].items():
+        tensors |= {f"optimiser.{index}.{name}": value for name, value in state.items()}
+    save_tensors(path, tensors, {"notes": json.dumps(notes)})
+
+
+def resume(
+    path: Path, modules: Mapping[str, nn.Module], optimiser: torch.optim.Optimizer
+) -> dict[str, Any] | None:
+    """Restore a checkpoint and return its notes. None means that training starts afresh."""
+    try:
+        with safe_open(path, "pt") as stored:
+            notes: dict[str, Any] = json.loads(stored.metadata()["notes"])
+            tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+    except (FileNotFoundError, SafetensorError):
+        return None
+    state: dict[int, dict[str, Tensor]] = {}
+    for name in [name for name in tensors if name.startswith("optimiser.")]:
+        _, index, field = name.split(".")
+        state.setdefault(int(index), {})[field] = tensors.pop(name)
+    nn.ModuleDict(modules).load_state_dict(tensors)
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+    return notes
+
+
+def save_tensors(
+    path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None
+) -> None:
+    """Write whole or not at all, so that a kill leaves the last good file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    copies = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
+    partial.write_bytes(save(copies, metadata))
+    partial.replace(path)

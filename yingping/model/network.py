@@ -1,0 +1,238 @@
+"""The recurrent classifier."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from yingping.core.arrays import Floats, Integers, padded_batches
+from yingping.core.catalogue import CLASSIFIERS
+from yingping.core.layers import Linear, read_both_ways
+from yingping.core.sides import SIDES
+from yingping.hmm.mhmm import Hmm
+from yingping.hmm.polarity import FEATURES
+from yingping.model.inputs import (
+    CLAUSE,
+    FIRST_CHARACTER,
+    LAST_CHARACTER,
+    RELATION,
+    SYMBOL,
+    WORD,
+    Inputs,
+)
+
+CELLS = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
+STARS = 5
+# The fields of `Architecture` that are settings under [train].
+SETTINGS = ("model", "cell", "bidirectional", "depth", "width", "projection", "reading", "dropout")
+_TAG_WIDTH = 12
+_WORD_DROPOUT = 0.1
+_STEPS_PER_BATCH = 2500
+# About what one more batch costs.
+_MOST_PADDING = 150
+_CLEAR_SIDE = 0.8
+# Draws dropout in training. Each batch has its own, so that batches can run side by side.
+Noise = torch.Generator | None
+
+
+@dataclass(frozen=True)
+class Architecture:
+    model: str
+    cell: str
+    bidirectional: bool
+    depth: int
+    width: int
+    reading: str
+    dropout: float
+    projection: int = 0
+    sides: bool = False
+    """Whether it has learned the sides of clauses. If not, their star scores stand in."""
+
+
+class Batch(NamedTuple):
+    ids: Tensor
+    polarity: Tensor
+    lengths: Tensor
+
+    @classmethod
+    def of(cls, inputs: Inputs, rows: Integers, device: torch.device) -> "Batch":
+        """Padded with zeros. A text with nothing to read is one step of zeros."""
+        chosen = inputs.take(rows)
+        lengths = np.maximum(chosen.lengths, 1)
+        real = np.arange(lengths.max()) < chosen.lengths[:, None]
+        ids = np.zeros((*real.shape, chosen.ids.shape[1]), np.int64)
+        polarity = np.zeros((*real.shape, len(FEATURES)), np.float32)
+        ids[real], polarity[real] = chosen.ids, chosen.polarity
+        return cls(*(torch.from_numpy(each).to(device) for each in (ids, polarity, lengths)))
+
+
+class Outputs(NamedTuple):
+    scores: Floats
+    """[text, STARS]: a score for each rating."""
+    sides: Floats
+    """[clause, SIDES]: chances. They are NaN for a clause in which nothing was read."""
+
+    @property
+    def log_odds(self) -> Floats:
+        return praise_odds(torch.from_numpy(self.scores)).numpy()
+
+
+class Network(nn.Module):
+    gamma: Tensor
+
+    def __init__(
+        self, architecture: Architecture, words: Tensor, characters: Tensor, hmm: Hmm | None
+    ) -> None:
+        """`words` and `characters` are tables of vectors whose row 0 stands for unknown."""
+        super().__init__()
+        self.architecture = architecture
+        self.design = design = CLASSIFIERS[architecture.model]
+        self.words = nn.Embedding.from_pretrained(words)
+        self.characters = nn.Embedding.from_pretrained(characters)
+        width = words.shape[1] * bool(design.words) + 2 * characters.shape[1] * design.characters
+        self.spelling_width = width
+        if width and architecture.projection:
+            self.project = Linear(width, architecture.projection)
+            width = architecture.projection
+        if hmm and design.gamma:
+            vectors = hmm.paper_vectors if design.gamma == "paper" else hmm.spread_vectors
+            table = np.pad(vectors(slice(None)), ((1, 0), (0, 0)))
+            self.register_buffer("gamma", torch.from_numpy(table).float(), persistent=False)
+            is_narrowed = design.gamma == "spread"
+            self.narrow = nn.Linear(table.shape[1], _TAG_WIDTH) if is_narrowed else nn.Identity()
+            width += _TAG_WIDTH if is_narrowed else table.shape[1]
+        if hmm and design.polarity:
+            self.relations = nn.Embedding(len(hmm.relations) + 1, _TAG_WIDTH)
+            width += _TAG_WIDTH + len(FEATURES)
+        directions = 1 + architecture.bidirectional
+        outputs = directions * architecture.width
+        self.layers = nn.ModuleList(
+            CELLS[architecture.cell](inputs, architecture.width, batch_first=True)
+            for inputs in [width] + [outputs] * (architecture.depth - 1)
+            for _ in range(directions)
+        )
+        self.output = nn.Linear(outputs * (2 if architecture.reading == "pooled" else 1), STARS)
+        if architecture.sides:
+            self.sides = nn.Linear(2 * outputs, len(SIDES))
+
+    def embed(self, batch: Batch, noise: Noise = None) -> Tensor:
+        """[review, step, width]"""
+        ids, design = batch.ids, self.design
+        parts = []
+        if design.words:
+            words = ids[..., WORD]
+            if noise and self.architecture.dropout:
+                words = words * _kept(words.shape, _WORD_DROPOUT, noise)
+            vectors = self.words(words)
+            if design.words == "triples":
+                # Padding shares the unknown word's vector, which training moves.
+                steps = torch.arange(ids.shape[1], device=ids.device)
+                vectors = vectors * (steps < batch.lengths[:, None])[..., None]
+                vectors = nn.functional.avg_pool1d(vectors.mT, 3, stride=1, padding=1).mT
+            parts.append(vectors)
+        if design.characters:
+            parts.append(self.characters(ids[..., [FIRST_CHARACTER, LAST_CHARACTER]]).flatten(2))
+        if design.gamma:
+            parts.append(self.narrow(nn.functional.embedding(ids[..., SYMBOL], self.gamma)).float())
+        if design.polarity:
+            parts += [self.relations(ids[..., RELATION]), batch.polarity]
+        return torch.cat(parts, dim=2)
+
+    def forward(self, embedded: Tensor, lengths: Tensor, noise: Noise = None) -> Tensor:
+        """[review, step, width]: the states of all directions, step for step."""
+        directions = 1 + self.architecture.bidirectional
+        states = self._dropout(embedded, noise)
+        if self.spelling_width and self.architecture.projection:
+            spelling = nn.functional.gelu(self.project(states[..., : self.spelling_width]))
+            states = torch.cat([spelling, states[..., self.spelling_width :].to(spelling.dtype)], 2)
+        for first in range(0, len(self.layers), directions):
+            states = self._dropout(states, noise) if first else states
+            if directions == 2:
+                states = read_both_ways(self.layers[first], self.layers[first + 1], states, lengths)
+            else:
+                states = self.layers[first](states)[0]
+        return states
+
+    def star_scores(self, states: Tensor, lengths: Tensor, noise: Noise = None) -> Tensor:
+        """[review, STARS]"""
+        if self.architecture.reading == "last":
+            last = states[torch.arange(len(lengths)), lengths - 1]
+            width = self.architecture.width
+            summary = torch.cat([last[:, :width], states[:, 0, width:]], dim=1)
+        else:
+            real = torch.arange(states.shape[1], device=lengths.device) < lengths[:, None]
+            share = (real / lengths[:, None]).to(states.dtype)
+            mean = (share[:, None] @ states)[:, 0]
+            lowered = states - 4 * ~real[..., None]
+            # amax is the quicker to run, and max to train.
+            peak = lowered.max(dim=1).values if noise else lowered.amax(dim=1)
+            summary = torch.cat([peak, mean], dim=1)
+        scores: Tensor = self.output(self._dropout(summary[:, None], noise)[:, 0])
+        return scores.float()
+
+    def side_scores(self, states: Tensor, owners: Tensor, clauses: int) -> Tensor:
+        """[clause, SIDES]. `owners` has each step's clause, or `clauses` if it is in none."""
+        flat, places = states.flatten(0, 1).float(), owners.flatten()
+        blank = flat.new_zeros(clauses + 1, flat.shape[1])
+        # States lie above -1.
+        peak = (blank - 2).scatter_reduce(0, places[:, None].expand_as(flat), flat, "amax")[:-1]
+        mean = blank.index_add(0, places, flat)[:-1] / places.bincount()[:clauses, None]
+        summary = torch.cat([peak, mean], dim=1)
+        if self.architecture.sides:
+            scores: Tensor = self.sides(summary)
+            return scores.float()
+        stars = self.output(summary if self.architecture.reading == "pooled" else mean).float()
+        blame, praise = stars[:, :2].logsumexp(dim=1), stars[:, 3:].logsumexp(dim=1)
+        # A clause takes no side unless one side clearly outweighs the other.
+        return torch.stack([blame, stars[:, 2], praise, (blame + praise) / 2 + _CLEAR_SIDE], dim=1)
+
+    def _dropout(self, states: Tensor, noise: Noise) -> Tensor:
+        """One mask for all steps of a review, since masks are slow to draw."""
+        if not (noise and (share := self.architecture.dropout)):
+            return states
+        return states * (_kept(states[:, :1].shape, share, noise).to(states.dtype) / (1 - share))
+
+    @torch.no_grad()
+    def outputs(self, inputs: Inputs, clause_bounds: Integers | None = None) -> Outputs:
+        """Before calibration. Clauses are scored only if their `clause_bounds` are given."""
+        device = self.output.weight.device
+        stars = np.zeros((len(inputs), STARS))
+        clauses = 0 if clause_bounds is None else clause_bounds[-1]
+        sides = np.full((clauses, len(SIDES)), np.nan, np.float32)
+        order = np.argsort(inputs.lengths, kind="stable")
+        for rows in padded_batches(order, inputs.lengths, _STEPS_PER_BATCH, padding=_MOST_PADDING):
+            batch = Batch.of(inputs, rows, device)
+            states = self(self.embed(batch), batch.lengths)
+            stars[rows] = self.star_scores(states, batch.lengths).cpu().numpy()
+            if clause_bounds is not None:
+                found, owners = clauses_read(inputs, rows, clause_bounds, device)
+                scores = self.side_scores(states, owners, len(found))
+                sides[found] = scores.softmax(dim=1).cpu().numpy()
+        return Outputs(stars, sides)
+
+
+def _kept(shape: torch.Size, share_dropped: float, noise: torch.Generator) -> Tensor:
+    return torch.rand(shape, generator=noise, device=noise.device) > share_dropped
+
+
+def clauses_read(
+    inputs: Inputs, rows: Integers, clause_bounds: Integers, device: torch.device
+) -> tuple[Integers, Tensor]:
+    """The clauses read in a batch of `rows`, and the `owners` for `side_scores`."""
+    lengths = inputs.lengths[rows]
+    is_real = np.arange(max(lengths.max(), 1)) < lengths[:, None]
+    review, step = np.nonzero(is_real)
+    clause = clause_bounds[rows][review] + inputs.ids[inputs.bounds[rows][review] + step, CLAUSE]
+    # A text of punctuation alone has words and no clause.
+    exists = clause < clause_bounds[rows + 1][review]
+    found, places = np.unique(clause[exists], return_inverse=True)
+    owners = np.full(is_real.shape, len(found))
+    owners[review[exists], step[exists]] = places
+    return found, torch.from_numpy(owners).to(device)
+
+
+def praise_odds(scores: Tensor) -> Tensor:
+    """Four and five stars against one and two."""
+    return scores[:, 3:].logsumexp(dim=1) - scores[:, :2].logsumexp(dim=1)

@@ -1,0 +1,1 @@
+"""Training the model: examples, drills, the training loop and calibration."""

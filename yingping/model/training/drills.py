@@ -1,0 +1,85 @@
+"""Drills: short extra examples of what whole reviews show too seldom.
+
+Reviewers seldom praise by denying a fault: 无聊 is met far more often than 不无聊. A network
+fitted to their stars alone learns that both 不 and 无聊 mean blame, and adds the two.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from math import sqrt
+
+import numpy as np
+
+from yingping.core.arrays import Floats, sigmoid
+from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
+from yingping.corpus.labels import NO_LABEL, balanced_weights
+from yingping.corpus.marks import sides_of
+from yingping.model.training.examples import Examples
+from yingping.model.training.soft_labels import SoftLabels
+from yingping.text.clauses import clause_spans
+
+_MOST_COPIES = 4
+_EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]")
+_MIN_EMOJI_REVIEWS = 6
+_EMOJI_PRIOR = 1.0
+# Alone, an emoji is the whole verdict, so its log odds count this many times.
+_LONE_FORCE = 2
+_CLEAR_SIDE = 0.7
+
+
+def make_drills(
+    train: Examples, originals: Sequence[str], sentences: Mapping[str, str], share: float, seed: int
+) -> tuple[list[str], SoftLabels]:
+    """Up to `share` as many texts as `train` has: emoji, marked `sentences`, and taught clauses."""
+    count, chance = round(share * len(train.texts)), np.random.default_rng(seed)
+    emoji, emoji_sides = _lone_emoji(train, count // 30, chance)
+    written = list(sentences)
+    order = np.tile(chance.permutation(len(written)), _MOST_COPIES)[: count - len(emoji)]
+    written = [written[row] for row in order]
+    clauses, clause_sides = _lone_clauses(train, originals, count - len(emoji + written), chance)
+    texts = emoji + written + clauses
+    sides = np.concatenate([emoji_sides, sides_of([sentences[t] for t in written]), clause_sides])
+    return texts, SoftLabels.of_sides(texts, sides)
+
+
+def _lone_emoji(
+    train: Examples, most: int, chance: np.random.Generator
+) -> tuple[list[str], Floats]:
+    """Labelled by how its reviews differ from their films'. Beside words, it is hardly needed."""
+    # Emoji are rare, so every review counts, an oversized film's too.
+    balance = balanced_weights(train.labels, train.weights) / train.weights
+    surprises = balance * np.abs(train.labels - sigmoid(train.leans))
+    masses: dict[str, Floats] = defaultdict(lambda: np.full(2, _EMOJI_PRIOR))
+    met: Counter[str] = Counter()
+    for row in np.flatnonzero(train.labels != NO_LABEL).tolist():
+        for emoji in sorted(set(_EMOJI.findall(train.texts[row]))):
+            masses[emoji][train.labels[row]] += surprises[row]
+            met[emoji] += 1
+    copies = [
+        each for each, n in met.items() if n >= _MIN_EMOJI_REVIEWS for _ in range(round(sqrt(n)))
+    ]
+    drawn = [copies[row] for row in chance.permutation(len(copies))[:most]]
+    sides = np.zeros((len(drawn), len(SIDES)), np.float32)
+    for row, emoji in enumerate(drawn):
+        forces = masses[emoji] ** _LONE_FORCE
+        sides[row, [BLAME, PRAISE]] = forces / forces.sum()
+    return drawn, sides
+
+
+def _lone_clauses(
+    train: Examples, originals: Sequence[str], most: int, chance: np.random.Generator
+) -> tuple[list[str], Floats]:
+    """Clauses that a teacher found clear, taken out of their reviews. Few are of no side."""
+    labelled = train.soft.clauses
+    owners = labelled.per_item(np.arange(len(labelled)))
+    is_clear = (labelled.sides.max(axis=1) > _CLEAR_SIDE) & (labelled.lengths[owners] > 1)
+    rows = np.flatnonzero(is_clear)
+    turns = chance.exponential(size=len(rows)) * (1 + 2 * labelled.sides[rows, NO_SIDE])
+    rows = rows[np.argsort(turns)[:most]]
+    texts = []
+    for row in rows.tolist():
+        text = originals[owners[row]]
+        start, end = clause_spans(text)[row - labelled.bounds[owners[row]]]
+        texts.append(text[start:end].rstrip(",，;； \n"))
+    return texts, labelled.sides[rows]

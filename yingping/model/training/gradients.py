@@ -1,0 +1,80 @@
+"""Each batch's loss and gradients, worked out two batches at a time.
+
+Two whole batches on a thread each use two cores, as torch's own threads would. But they never
+spin, so a busy machine does not stall them, and the result is the same on any number of cores.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from yingping.core import training
+from yingping.core.arrays import Integers
+from yingping.core.settings import TrainSettings
+from yingping.model.network import Batch, Network, clauses_read
+from yingping.model.training.examples import Examples
+from yingping.model.training.targets import Targets
+
+AT_ONCE = 2
+_CLAUSE_LOSS = 0.3
+Gradients = Sequence[Tensor | None]
+
+
+def gradients(
+    network: Network,
+    weights: Sequence[Tensor],
+    train: Examples,
+    targets: Targets,
+    batches: Iterable[Integers],
+    settings: TrainSettings,
+    epoch: int,
+) -> Iterator[tuple[float, Gradients]]:
+    """The caller may step after each result. The second of a pair is then one step stale."""
+    device = weights[0].device
+
+    def of_batch(numbered: tuple[int, Integers]) -> tuple[float, Gradients]:
+        step, rows = numbered
+        noise = torch.Generator(device).manual_seed(hash((settings.seed, epoch, step)) % 2**63)
+        batch, wanted = Batch.of(train.inputs, rows, device), targets.take(rows)
+        clauses = train.soft.clauses
+        has_sides = network.architecture.sides and clauses.lengths[rows].any()
+        if has_sides:
+            found, owners = clauses_read(train.inputs, rows, clauses.bounds, device)
+            sides = torch.from_numpy(clauses.sides[found]).to(device)
+
+        def losses(embedded: Tensor) -> tuple[Tensor, Tensor]:
+            with training.mixed_precision(device):
+                states = network(embedded, batch.lengths, noise)
+                scores = network.star_scores(states, batch.lengths, noise)
+            verdict, others = wanted.losses(scores)
+            if has_sides:
+                chances = network.side_scores(states, owners, len(sides)).log_softmax(dim=1)
+                others = others - _CLAUSE_LOSS * (sides * chances).sum()
+            return verdict.detach() / settings.batch, (verdict + others) / settings.batch
+
+        embedded = network.embed(batch, noise)
+        if settings.adversarial:
+            embedded.requires_grad_()
+        verdict, loss = losses(embedded)
+        sources = [*weights, embedded] if settings.adversarial else weights
+        found_gradients = torch.autograd.grad(loss, sources, allow_unused=True)
+        if not settings.adversarial:
+            return float(verdict), found_gradients
+        *plain, slope = found_gradients
+        # The change of each review's word vectors, of a fixed length, that raises its loss most.
+        # MHMM features are few and strong, so such a step would simply erase them.
+        slope[..., network.spelling_width :] = 0
+        direction = functional.normalize(slope.flatten(1), dim=1).view_as(embedded)
+        # Tuned vectors learn from the plain pass alone.
+        _, loss = losses(embedded.detach() + settings.adversarial * direction)
+        more = torch.autograd.grad(loss, weights, allow_unused=True)
+        return float(verdict), [a if b is None else a + b for a, b in zip(plain, more, strict=True)]
+
+    numbered = enumerate(batches)
+    with ThreadPoolExecutor(AT_ONCE, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        while pair := list(islice(numbered, AT_ONCE)):
+            yield from list(pool.map(of_batch, pair))

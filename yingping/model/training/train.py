@@ -1,0 +1,180 @@
+"""From examples to a finished model: the network, the n-grams, then calibration."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain, compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from yingping.core.arrays import Floats
+from yingping.core.catalogue import CLASSIFIERS
+from yingping.core.progress import Progress
+from yingping.core.settings import TrainSettings
+from yingping.core.training import loading
+from yingping.corpus.labels import NO_LABEL, balanced_weights
+from yingping.corpus.marks import read_marked_sentences
+from yingping.corpus.partition import Partition
+from yingping.evaluation import metrics
+from yingping.hmm.mhmm import Hmm
+from yingping.hmm.polarity import PolarityHmm
+from yingping.model.inputs import Lexicon
+from yingping.model.logistic import calibrate, calibrated
+from yingping.model.model import Model
+from yingping.model.network import SETTINGS, Architecture, Network
+from yingping.model.ngrams import NgramModel, fit_ngrams
+from yingping.model.packing import pack, unpack
+from yingping.model.stars import UNCALIBRATED, WITHOUT_STARS, calibrate_stars
+from yingping.model.training.drills import make_drills
+from yingping.model.training.examples import Corpus, Examples
+from yingping.model.training.fit import fit_network
+from yingping.model.training.soft_labels import SoftLabels
+from yingping.parser.reader import Reader
+from yingping.parser.student import Student
+from yingping.text.clauses import Clauses
+
+_VECTOR_SCALE = 0.5
+_DRILLS_TO_LEARN_SIDES = 2000
+_MOST_UNREAD_WORDS = 30_000
+_SOFT_LABEL_WEIGHT = 0.7
+_CLEAR_SOFT_LABEL = 0.9
+# A few dozen validation reviews must not undo a calibration that thousands made.
+_ADAPTING_PULL = 10.0
+
+
+def common_words(texts: Iterable[list[str]]) -> tuple[list[str], Floats]:
+    """A vocabulary for a network that reads no word vectors, and vectors to leave unread."""
+    counts = Counter(chain.from_iterable(texts)).most_common(_MOST_UNREAD_WORDS)
+    words = [word for word, count in counts if count > 1]
+    return words, np.zeros((len(words), 1), np.float32)
+
+
+def can_learn_sides(settings: TrainSettings, partition: Partition, soft: SoftLabels | None) -> bool:
+    """Clauses' sides are learned from a teacher, or from enough of the written drills."""
+    drills = settings.drills * int(partition.train.sum())
+    return soft is not None or drills >= _DRILLS_TO_LEARN_SIDES
+
+
+@loading()
+def untrained_model(
+    settings: TrainSettings,
+    reader: Reader,
+    words: list[str],
+    vectors: Floats,
+    speller: Path,
+    hmm: Hmm | None,
+    polarity: PolarityHmm | None,
+    learns_sides: bool = False,
+) -> Model:
+    """`speller` is a parser, whose character vectors know more characters than any corpus."""
+    parser = Student.load(speller)
+    torch.default_generator.manual_seed(settings.seed)
+    design = CLASSIFIERS[settings.model]
+    table = torch.randn(vectors.shape) if design.words == "random" else torch.from_numpy(vectors)
+    table = torch.nn.functional.pad(table, (0, 0, 1, 0))
+    characters = parser.character_vectors.weight.detach()
+    architecture = Architecture(
+        **{name: getattr(settings, name) for name in SETTINGS}, sides=learns_sides
+    )
+    network = Network(
+        architecture,
+        (table if design.words else table[:1]) * _VECTOR_SCALE,
+        (characters if design.characters else characters[:1]) * _VECTOR_SCALE,
+        hmm,
+    )
+    return Model(
+        reader,
+        Lexicon(words, "".join(parser.characters) if design.characters else ""),
+        network,
+        hmm if design.reads_pairs else None,
+        polarity if design.reads_pairs else None,
+        ngrams=None,
+        calibration=np.zeros(0),
+        trained_keys=np.zeros(0, np.uint64),
+    )
+
+
+@loading()
+def train_model(
+    model: Model,
+    corpus: Corpus,
+    sentences: str,
+    settings: TrainSettings,
+    checkpoint: Path,
+    progress: Progress,
+) -> None:
+    """A trained model that still has its calibration is adapted. It uses up `corpus`."""
+    partition = corpus.partition
+    is_trained, is_adapting = bool(model.record), len(model.calibration) > 0
+    used = partition.labels != NO_LABEL
+    if settings.optimiser != "sgd":
+        used |= (partition.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
+    used &= partition.train
+    is_rated = partition.validation | partition.middling_validation
+    train, validation, rated = (
+        corpus.examples(rows, settings.film_lean) for rows in (used, partition.validation, is_rated)
+    )
+    # The inputs are most of a large run's memory, so only one copy is kept.
+    del corpus.inputs
+    originals, marked = list(compress(corpus.originals, used)), read_marked_sentences(sentences)
+    texts, soft = make_drills(train, originals, marked, settings.drills, settings.seed)
+    if texts:
+        normalised, inputs = model.read_inputs(texts, progress)
+        train = train.with_soft(inputs, normalised, soft)
+
+    history = fit_network(
+        model.network, train, validation, settings, checkpoint, progress, is_trained
+    )
+    # The n-grams need the room.
+    train = replace(train, inputs=train.inputs.take(np.zeros(0, int)))
+    # Storing rounds the weights, so calibrate what will be stored.
+    model.network.load_state_dict(unpack(pack(model.network.state_dict())))
+    if model.network.design.ngrams:
+        progress("Fitting character n-grams", 0, 1)
+        model.ngrams = _fit_ngrams(train, model.ngrams)
+    has_stars = settings.optimiser != "sgd" and not np.isnan(train.stars).all()
+    clauses = Clauses.of(list(compress(corpus.originals, is_rated)))
+    scores = _calibrate(model, rated, clauses, is_adapting, has_stars)
+    model.trained_keys = np.union1d(model.trained_keys, partition.keys[partition.train])
+    model.record = {
+        # A folder's path says nothing on another machine.
+        "settings": settings.model_dump() | {"start_from": is_trained},
+        "reviews": int(used.sum()),
+        "history": history,
+        "validation": scores,
+    }
+
+
+def _fit_ngrams(train: Examples, base: NgramModel | None) -> NgramModel:
+    """They take no soft labels, so a text whose only label is soft and clear gets that side."""
+    is_clear = np.isnan(train.stars) & (train.labels == NO_LABEL)
+    is_clear &= train.soft.verdicts.max(axis=1) > _CLEAR_SOFT_LABEL
+    labels = np.where(is_clear, train.soft.verdicts.argmax(axis=1), train.labels)
+    weights = np.where(is_clear, _SOFT_LABEL_WEIGHT, balanced_weights(train.labels, train.weights))
+    return fit_ngrams(train.texts, labels, weights, base, train.leans)
+
+
+def _calibrate(
+    model: Model, rated: Examples, clauses: Clauses, is_adapting: bool, has_stars: bool
+) -> dict[str, Any]:
+    """On the validation reviews, three stars included. Returns the scores on them."""
+    outputs = model.network.outputs(rated.inputs, clauses.bounds)
+    votes, labelled = model.votes(rated.texts, outputs, clauses), rated.labels != NO_LABEL
+    labels = rated.labels[labelled]
+    if is_adapting:
+        model.calibration, _ = calibrate(votes[labelled], labels, model.calibration, _ADAPTING_PULL)
+    else:
+        # The log odds start with equal say, and the clauses with none.
+        prior, voters = np.zeros(votes.shape[1] + 1), 1 + bool(model.ngrams)
+        prior[:voters] = 1 / voters
+        model.calibration, _ = calibrate(votes[labelled], labels, prior)
+        model.star_calibration = UNCALIBRATED if has_stars else WITHOUT_STARS
+    chances = calibrated(votes, model.calibration)
+    if has_stars:
+        model.star_calibration = calibrate_stars(
+            outputs.scores, chances, rated.stars, model.star_calibration
+        )
+    return metrics.score(labels, chances[labelled])

@@ -1,0 +1,115 @@
+"""Themes that belong to one film: its plot, its lines, and the works that it is compared with."""
+
+import re
+from collections import Counter
+
+import numpy as np
+from scipy import sparse
+
+from yingping.core.arrays import Flags
+from yingping.text.tokenizer import parts_of_speech
+from yingping.topics.background import common_terms, word_set
+from yingping.topics.candidates import Candidates
+from yingping.topics.subjects import as_term
+
+# Nouns, abbreviations, and words that jieba's dictionary lacks.
+_NOUNS = ("n", "j", "?", "vn", "s")
+_VERBS_AND_ADJECTIVES = ("v", "a", "i", "l", "b")
+_LEAST_LIFT = 6
+# A word that is no noun must stand out more, and in more reviews.
+_HIGH_LIFT, _WIDE_SHARE = 10, 0.04
+_LIFT_IF_LATIN = 50
+_SHORTEST_LINE = 6
+_MOST_TERMS = 100
+_JOINING = "和与跟及把给让对从比像为到有没不最太更"
+_RATING = re.compile(r"^\d|[\d一二两三四五半颗]星|[\d一两]分$")
+_COMPARING = [ord(each) for each in "比像和跟与版如敬起到抄仿"]
+# Two terms are one theme when their reviews overlap this much (a cosine), and well beyond chance.
+_TOGETHER, _BEYOND_CHANCE = 0.3, 3
+
+
+def particular_themes(candidates: Candidates, is_taken: Flags, title: str) -> list[list[int]]:
+    """Groups of candidates. Those that `is_taken` marks are people, or the user's own terms."""
+    text, is_title = candidates.text, candidates.is_title
+    parts = [part for part in map(as_term, re.split(r"[\s:：·,，]+", title)) if len(part) > 1]
+    parts = [part for part in parts if not part.isascii() and part in text.text]
+    parts = parts or _own_title(candidates, is_title)
+    counts = np.bincount(text.words.word.codes, minlength=len(text.words.word.distinct)).tolist()
+    uses = Counter(dict(zip(text.words.word.distinct, counts, strict=True)))
+    rows = [
+        row
+        for row, term in enumerate(candidates.terms)
+        if not is_taken[row]
+        and term not in common_terms()
+        and not any(_is_of_title(term, part) for part in parts)
+        and (is_title[row] or _names_something(candidates, row, uses))
+    ]
+    return _group(candidates, rows[:_MOST_TERMS], is_title.tolist())
+
+
+def _is_of_title(term: str, title: str) -> bool:
+    return title in term or (term in title and 2 * len(term) >= len(title))
+
+
+def _own_title(candidates: Candidates, is_title: Flags) -> list[str]:
+    """The commonest title that the reviews do not use to compare, if there is one."""
+    text, hits = candidates.text, candidates.hits
+    before = hits.start - 1 - (text.at(hits.start - 1) == ord("《"))
+    compares = candidates.mean(np.isin(text.at(before), _COMPARING))
+    rows = np.flatnonzero(is_title)[:2]
+    return [candidates.terms[row] for row in rows[compares[rows] < 0.1][:1]]
+
+
+def _names_something(candidates: Candidates, row: int, uses: Counter[str]) -> bool:
+    term, words, lift = candidates.terms[row], candidates.words[row], candidates.lift[row]
+    vague = word_set("vague_words.txt")
+    if lift < _LEAST_LIFT or term in vague or _RATING.search(term):
+        return False
+    if len(term) == 2 and term[0] in "我你他她":
+        return False
+    share = candidates.reviews[row] / len(candidates.text.words)
+    stands_out = lift >= _HIGH_LIFT and share >= _WIDE_SHARE
+    if term.isascii():
+        return bool(stands_out and lift >= _LIFT_IF_LATIN)
+    tags = [parts_of_speech().get(word, "?") for word in words]
+    if len(words) == 1:
+        return tags[0].startswith(_NOUNS + _VERBS_AND_ADJECTIVES * bool(stands_out))
+    if words[0] in _JOINING or words[-1] in _JOINING:
+        return False
+    is_compound = all(tag.startswith(_NOUNS) for tag in tags)
+    # 命运博士 may hold a plain word, for it has most of that word's uses. 特效不错 may not.
+    if plain := [word for word in words if word in vague or word in common_terms()]:
+        has_most = all(2 * candidates.uses[row] >= uses[word] for word in plain)
+        is_a_thing = is_compound or (tags[-1].startswith(_NOUNS) and words[-1] not in plain)
+        return is_a_thing and has_most and len(plain) < len(words)
+    return bool(is_compound or stands_out or len(term) >= _SHORTEST_LINE)
+
+
+def _group(candidates: Candidates, rows: list[int], is_title: list[bool]) -> list[list[int]]:
+    """Each joins the first commoner term that it shares its spelling or its reviews with."""
+    are_together = _are_together(candidates, rows)
+    groups: dict[int, list[int]] = {}
+    for place, row in enumerate(rows):
+        term = candidates.terms[row]
+        for leader, members in groups.items():
+            other = candidates.terms[members[0]]
+            is_of_a_kind = is_title[row] == is_title[members[0]]
+            if term in other or (is_of_a_kind and (other in term or are_together[place][leader])):
+                members.append(row)
+                break
+        else:
+            groups[place] = [row]
+    return list(groups.values())
+
+
+def _are_together(candidates: Candidates, rows: list[int]) -> list[list[bool]]:
+    places, size = np.full(len(candidates.terms), -1), len(candidates.text.words)
+    places[rows] = np.arange(len(rows))
+    hits = candidates.hits[places[candidates.hits.term] >= 0]
+    cells = places[hits.term], candidates.text.review_at(hits.start)
+    has = sparse.csr_array((np.ones(len(hits.term)), cells), (len(rows), size)).sign()
+    shared = (has @ has.T).toarray()
+    both = np.outer(shared.diagonal(), shared.diagonal())
+    least = np.maximum(_TOGETHER * np.sqrt(both), _BEYOND_CHANCE * both / max(size, 1))
+    together: list[list[bool]] = (shared >= least.clip(min=3)).tolist()
+    return together

@@ -1,0 +1,102 @@
+"""A film's themes, ranked by how many reviews have them, and how many more than is usual."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from yingping.core.arrays import Floats, Integers
+from yingping.topics.background import background, common_terms, synonyms
+from yingping.topics.candidates import Candidates
+from yingping.topics.particular import particular_themes
+from yingping.topics.subjects import Subject, as_term, used_terms
+from yingping.topics.text import FilmText, Hits, Terms, hashes_of
+
+_GREATEST_LIFT = 8
+# For each section of synonyms.toml: its weight, and the lift that it needs.
+_SECTIONS = {"craft": (1, 0), "subjects": (1, 1.3), "faint": (0.6, 0)}
+_PARTICULAR = (0.75, 1.3)
+_FEWEST_IF_PARTICULAR = 6
+# A narrower theme and its broader one are shown as one. It names both if it has this share.
+_NAMING_SHARE = 0.25
+
+
+def find_themes(
+    candidates: Candidates, common: Hits, taken: Sequence[Subject], title: str, fewest_reviews: int
+) -> Iterator[Subject]:
+    """The most notable first. None uses the words of `taken`: people, and the user's own themes."""
+    text, found, known = candidates.text, candidates.hits, len(synonyms())
+    is_covered = text.covered_by(Hits.join([each.hits for each in taken]))
+    is_taken = candidates.mean(is_covered[found.start] | is_covered[found.end - 1]) > 0.5
+    groups = particular_themes(candidates, is_taken, title)
+    terms = [candidates.terms[row] for group in groups for row in group]
+
+    particular = text.search(Terms(terms))
+    particular = Hits(particular.term + len(common_terms()), particular.start, particular.end)
+    hits = Hits.join([common, particular]).outermost()
+    hits = hits[~is_covered[hits.start]]
+    size = known + len(groups)
+    grouped = np.repeat(np.arange(known, size), list(map(len, groups)))
+    theme_of_term: Integers = np.append(theme_of_common_term(), grouped)
+    theme_of_term = _joined(np.bincount(theme_of_term[hits.term], minlength=size))[theme_of_term]
+    theme = theme_of_term[hits.term]
+
+    reviews = text.count_reviews(theme, hits.start, size)
+    hashes = np.append(_common().given_hashes, hashes_of(terms))
+    expected = np.bincount(theme_of_term, background().expected_uses(hashes, len(text.text)), size)
+    scores = _scores(reviews, np.bincount(theme, minlength=size) / (expected + 0.5))
+    # Of thousands of rare words, some will be in a few reviews by chance.
+    scores[known:] *= reviews[known:] >= min(_FEWEST_IF_PARTICULAR, len(text.words) // 25)
+    scores[reviews < fewest_reviews] = 0
+    for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
+        yield _named(text, at, hits[theme == at], candidates.titles)
+
+
+def subject_of(text: FilmText, name: str, terms: Sequence[str]) -> Subject:
+    spelled = list(dict.fromkeys(filter(None, map(as_term, terms))))
+    hits = text.search(Terms(spelled), is_strict=False).outermost()
+    return Subject(name, list(used_terms(text, hits)), hits)
+
+
+def common_hits(text: FilmText) -> Hits:
+    """Where the bundled synonyms stand."""
+    hits = text.search(_common()).outermost()
+    return hits[~text.is_in_title(hits.start)]
+
+
+def _joined(uses: Integers) -> Integers:
+    """For each theme, the one that it is shown under: 科幻 may go under 中国科幻."""
+    shown = np.arange(len(uses))
+    for at, each in enumerate(synonyms()):
+        if each.broader is not None:
+            names_both = uses[at] > _NAMING_SHARE * (uses[at] + uses[each.broader])
+            if names_both and shown[each.broader] == each.broader:
+                shown[each.broader] = at
+            elif not names_both:
+                shown[at] = each.broader
+    return shown[shown]
+
+
+def _scores(reviews: Integers, lifts: Floats) -> Floats:
+    rules = [_SECTIONS[each.section] for each in synonyms()]
+    weights, least = np.array(rules + [_PARTICULAR] * (len(reviews) - len(rules))).T
+    return np.where(lifts >= least, weights * reviews * np.log1p(lifts.clip(0, _GREATEST_LIFT)), 0)
+
+
+def _named(text: FilmText, theme: int, hits: Hits, titles: list[str]) -> Subject:
+    terms = list(used_terms(text, hits))
+    if theme >= len(synonyms()):
+        return Subject(f"《{terms[0]}》" if terms[0] in titles else terms[0], terms, hits)
+    known = synonyms()[theme]
+    name = next((term for term in terms if as_term(term) in known.names), known.names[0])
+    return Subject(name, terms, hits, known.english)
+
+
+@cache
+def theme_of_common_term() -> Integers:
+    return np.array(list(common_terms().values()))
+
+
+@cache
+def _common() -> Terms:
+    return Terms(list(common_terms()))
