@@ -1,7 +1,9 @@
 """What every training loop here needs: a device, mixed precision, a schedule and checkpoints."""
 
 import json
+import os
 import random
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,10 +16,12 @@ from torch import Tensor, nn
 
 from yingping.core.threads import limited_threads
 
+DEVICE_VARIABLE = "YINGPING_DEVICE"
+
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """New layers draw random weights. The host program's random state must not move for that."""
+    """Keep the caller's random state as it is while new layers draw their random weights."""
     # Python's own generator is drawn from as some of torch's modules are imported.
     state = random.getstate()
     try:
@@ -28,11 +32,20 @@ def loading() -> Iterator[None]:
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """Return the GPU if torch can compute on it and the user has not asked for the CPU."""
+    if os.environ.get(DEVICE_VARIABLE, "").strip().lower() != "cpu" and torch.cuda.is_available():
+        try:
+            # Torch also calls a card available when neither it nor cuDNN has kernels for it.
+            ones = torch.ones(1, 1, 1, device="cuda")
+            torch.conv1d(ones, ones).item()
+            return ones.device
+        except Exception as error:
+            warnings.warn(f"Using the CPU, as torch cannot use the GPU: {error}", stacklevel=1)
+    return torch.device("cpu")
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """Where the hardware lacks it, it is emulated, and slower than float32."""
+    """Hardware without bfloat16 emulates it, which is slower than using float32."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -71,7 +84,8 @@ def resume(
     try:
         with safe_open(path, "pt") as stored:
             notes: dict[str, Any] = json.loads(stored.metadata()["notes"])
-            tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+            # Without a copy the optimiser keeps the file mapped, and Windows cannot replace it.
+            tensors = {name: stored.get_tensor(name).clone() for name in stored.offset_keys()}
     except (FileNotFoundError, SafetensorError):
         return None
     state: dict[int, dict[str, Tensor]] = {}
