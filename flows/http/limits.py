@@ -1,8 +1,11 @@
-"""What the service refuses at once. docs/http.md states these."""
+"""The limits on a request's size and time. docs/http.md states them."""
+
+import asyncio
 
 from fastapi import HTTPException
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from yingping.core.texts import MAX_TEXT_CHARACTERS
 
@@ -18,6 +21,27 @@ WAITING_REQUESTS = 256
 WAITING_CHARACTERS = 1_000_000
 SLOW_WAITING_REQUESTS = 16
 CONNECTIONS = 1024
+REQUEST_SECONDS = 15
+
+
+class ConnectionWithDeadline(H11Protocol):
+    """Drops a client that is slow to send or to read. Uvicorn would wait for it for ever."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._timer = self.loop.call_later(REQUEST_SECONDS, self._drop_unless_working)
+
+    def on_response_complete(self) -> None:
+        self._timer.cancel()
+        self._timer = self.loop.call_later(REQUEST_SECONDS, self._drop_unless_working)
+        super().on_response_complete()
+
+    def _drop_unless_working(self) -> None:
+        has_request = self.cycle and not (self.cycle.more_body or self.cycle.response_complete)
+        if has_request and not (self.flow.write_paused or self.cycle.disconnected):
+            self._timer = self.loop.call_later(REQUEST_SECONDS, self._drop_unless_working)
+        else:
+            self.transport.abort()
 
 
 class BodyLimit:

@@ -34,6 +34,7 @@ def http_server(
             access_log=False,
             proxy_headers=False,
             server_header=False,
+            http=limits.ConnectionWithDeadline,
             ws="none",
             lifespan="off",
             limit_concurrency=limits.CONNECTIONS,

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -154,6 +155,26 @@ def test_a_full_queue_is_refused_while_the_model_is_still_busy(ask, monkeypatch)
         free.set()
     assert (refused.status, refused.headers["Retry-After"], health.status) == (503, "1", 200)
     assert first.result().body == ["好看"]
+
+
+def test_idle_connections_cannot_lock_the_service_out(ask, monkeypatch):
+    monkeypatch.setattr(limits, "REQUEST_SECONDS", 0.5)
+    head = b"POST /predict HTTP/1.1\r\nHost: localhost\r\n"
+    answered = b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"
+    starts = [b"", head, head + b"Content-Length: 9\r\n\r\n{", answered + head]
+    clients = [socket.create_connection(("127.0.0.1", ask.port), timeout=4) for _ in starts]
+    for client, start in zip(clients, starts, strict=True):
+        client.sendall(start)
+    # Each read ends only when the service has closed that connection.
+    for client in clients:
+        with client, client.makefile("rb") as answer:
+            assert answer.read()[:12] == (b"HTTP/1.1 200" if client is clients[-1] else b"")
+
+
+def test_the_deadline_spares_a_request_that_is_being_worked_on(ask, monkeypatch):
+    monkeypatch.setattr(limits, "REQUEST_SECONDS", 0.5)
+    monkeypatch.setattr("flows.http.app.verdict_records", lambda _, texts: time.sleep(1.2) or texts)
+    assert ask("/predict", {"texts": ["好看"]}).body == ["好看"]
 
 
 def test_no_answer_is_wrong_or_lost_while_the_model_changes(serve, workspace):
