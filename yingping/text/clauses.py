@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from yingping.core.arrays import Integers, Ragged, bounds_of
+from yingping.text.normalise import without_markup
 
 _STOPS = ",，。！!？?；;…~～\n\r"
 # Inside a clause, a space or a dot stands only between Latin letters or digits: 3.5, La La Land.
@@ -18,7 +19,11 @@ _CLAUSE = re.compile(
 
 def clause_spans(text: str) -> list[tuple[int, int]]:
     """Each clause's start and end in `text`, with the punctuation that closes it."""
-    return [found.span() for found in _CLAUSE.finditer(text)]
+    plain = without_markup(text)
+    spans = [found.span() for found in _CLAUSE.finditer(plain.text)]
+    if plain.text == text:
+        return spans
+    return [(plain.starts[start], plain.ends[end - 1]) for start, end in spans]
 
 
 @dataclass(frozen=True)

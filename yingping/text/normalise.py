@@ -2,17 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import opencc
+
+from yingping.text import markup
+from yingping.text.markup import Edit
 
 # Longest phrase looked for as a repeat. The bound keeps the search linear.
 MAX_REPEATED_PHRASE = 24
 _REPEAT = re.compile(rf"(.{{1,{MAX_REPEATED_PHRASE}}}?)\1+", re.DOTALL)
 _NUMBER = re.compile(r"[\d.,:]*\d[\d.,:]*")
 _SPACES = re.compile(r"[ \n]{2,}")
+_BLANK_LINES = re.compile(r"\n\s+")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _INVISIBLE = {"Cc", "Cf", "Cs"}
 
@@ -30,22 +35,51 @@ class Normalised:
 
 
 def normalise(original: str) -> Normalised:
-    """Fold width, case and traditional script, drop what is invisible, and collapse repeats."""
-    text = original.translate(_FOLDS)
-    starts: Sequence[int] = range(len(original))
-    ends: Sequence[int] = range(1, len(original) + 1)
-    if not _FOLDS.resized.isdisjoint(original):
-        starts = [at for at, char in enumerate(original) for _ in _FOLDS[ord(char)]]
-        ends = [at + 1 for at in starts]
+    """Drop markup and what is invisible, fold width, case and script, and collapse repeats."""
+    plain = without_markup(original)
+    starts, ends = plain.starts, plain.ends
+    text = plain.text.translate(_FOLDS)
+    if not _FOLDS.resized.isdisjoint(plain.text):
+        places = [at for at, char in enumerate(plain.text) for _ in _FOLDS[ord(char)]]
+        starts, ends = [starts[at] for at in places], [ends[at] for at in places]
     result = Normalised(_simplify(text), starts, ends)
-    result = _cut_out(result, _spare_spaces(result.text))
+    result = _edited(result, _spare_spaces(result.text))
     # Collapsing one repeat can reveal a longer one: 好看看看好看看看.
     for _ in range(2):
         repeats = _repeats(result.text)
         if not repeats:
             break
-        result = _cut_out(result, repeats)
+        result = _edited(result, repeats)
     return result
+
+
+def without_markup(original: str) -> Normalised:
+    """The reviewer's own words as they were typed, with no markup and no segmenter's spaces."""
+    result = _unedited(original)
+    if markup.SIGN_OF_MARKUP.search(original):
+        result = _showable(original)
+        result = _edited(result, markup.mask_edits(result.text))
+        result = _edited(result, markup.decoration_edits(result.text))
+    if markup.is_split_into_words(result.text):
+        result = _edited(result, markup.word_space_edits(result.text))
+    return result
+
+
+def as_shown(original: str) -> str:
+    """The text as a report may show it: no HTML, links or reply prefix, and @names masked.
+
+    Stickers and hashtags stay, since a reader understands them. The result normalises as the
+    original does, so it can be scored in the original's place, and offsets then point into it.
+    """
+    if not markup.SIGN_OF_MARKUP.search(original):
+        return original
+    shown = _showable(original).text
+    return original if shown == original else _BLANK_LINES.sub("\n", shown).strip()
+
+
+def letters_of(original: str) -> str:
+    """What copies have in common: the folded letters and digits, without markup."""
+    return _NOT_LETTERS.sub("", fold(without_markup(original).text))
 
 
 def fold(word: str) -> str:
@@ -97,19 +131,19 @@ def _simplify(text: str) -> str:
     return str(_converter().convert(text))
 
 
-def _spare_spaces(text: str) -> list[tuple[int, int]]:
+def _spare_spaces(text: str) -> list[Edit]:
     first, last = len(text) - len(text.lstrip()), len(text.rstrip())
     if first > last:
-        return [(0, len(text))]
+        return [(0, len(text), "")] if text else []
     spans = [(0, first)]
     for run in _SPACES.finditer(text, first, last):
         kept = run.start() + max(run.group().find("\n"), 0)
         spans += [(run.start(), kept), (kept + 1, run.end())]
     spans.append((last, len(text)))
-    return [(start, end) for start, end in spans if start < end]
+    return [(start, end, "") for start, end in spans if start < end]
 
 
-def _repeats(text: str) -> list[tuple[int, int]]:
+def _repeats(text: str) -> list[Edit]:
     """Spans that only say again what stands before them."""
     spans, end = [], 0
     # The pattern is slow, so it is tried only at characters that soon come again.
@@ -126,20 +160,35 @@ def _repeats(text: str) -> list[tuple[int, int]]:
         copies = 5 if unit in "★☆⭐🌟" else 2 if is_spelling else 1
         kept = start + copies * len(unit)
         if kept < end:
-            spans.append((kept, end))
+            spans.append((kept, end, ""))
     return spans
 
 
-def _cut_out(source: Normalised, spans: list[tuple[int, int]]) -> Normalised:
-    if not spans:
-        return source
+def _unedited(text: str) -> Normalised:
+    return Normalised(text, range(len(text)), range(1, len(text) + 1))
+
+
+def _showable(original: str) -> Normalised:
+    # HTML goes first, because a name in a reply prefix is often inside a link's tags.
+    result = _edited(_unedited(original), markup.html_edits(original))
+    return _edited(result, markup.privacy_edits(result.text))
+
+
+def _edited(source: Normalised, edits: Iterable[Edit]) -> Normalised:
     pieces: list[str] = []
     starts: list[int] = []
     ends: list[int] = []
     resume = 0
-    for start, end in [*spans, (len(source.text), len(source.text))]:
-        pieces.append(source.text[resume:start])
+    for start, end, replacement in edits:
+        pieces += source.text[resume:start], replacement
         starts += source.starts[resume:start]
         ends += source.ends[resume:start]
+        if replacement:
+            starts += [source.starts[start]] * len(replacement)
+            ends += [source.ends[end - 1]] * len(replacement)
         resume = end
-    return Normalised("".join(pieces), starts, ends)
+    if not pieces:
+        return source
+    starts += source.starts[resume:]
+    ends += source.ends[resume:]
+    return Normalised("".join(pieces) + source.text[resume:], starts, ends)
