@@ -30,7 +30,12 @@ class Waiting(BaseModel):
 
     title: str
     body: str
+    severity: float = 0
+    """Worse news has a higher number, and is sent first."""
     reached: list[str] = []
+    """The marks of the receivers that have accepted it."""
+    refusals: dict[str, int] = {}
+    """How often each receiver has refused it in a message of its own."""
 
 
 class BriefRecord(BaseModel):
@@ -58,6 +63,17 @@ class BriefRecord(BaseModel):
 
     def save(self, workspace: Workspace) -> None:
         write_json(_path(workspace), self.model_dump(mode="json"))
+
+    def queue(self, key: str, alert: Waiting) -> None:
+        """Have an alert sent, unless one with its key has been sent or is waiting."""
+        if key not in self.sent:
+            self.waiting.setdefault(key, alert)
+
+    def settle(self, marks: set[str]) -> None:
+        """Count as sent the alerts that have reached all of these receivers."""
+        for key in [key for key, alert in self.waiting.items() if marks <= set(alert.reached)]:
+            self.sent.append(key)
+            del self.waiting[key]
 
     def previous(self, name: str, now: datetime.datetime, last_review: str | None) -> Mark | None:
         """The brief to compare with. A rerun that finds nothing new takes the last one's place."""

@@ -59,7 +59,7 @@ def make_brief(request: Request, as_step: Callable[[Any], Any] = lambda step: st
         notices = as_step(import_folder)(workspace, settings.brief.folder, words)
         brief: Brief = as_step(write_brief)(request, notices)
         if request.send:
-            brief.problems += as_step(send_alerts)(workspace, settings.brief)
+            brief.problems += as_step(send_alerts)(workspace, settings.brief, words)
     return brief
 
 
@@ -98,8 +98,7 @@ def write_brief(request: Request, notices: list[str]) -> Brief:
     if request.send and has_address(settings.brief):
         brief.notices += [words("undelivered", count=len(record.waiting))] * bool(record.waiting)
         for film, alert in contents.alerts:
-            if alert.key not in record.sent:
-                record.waiting.setdefault(alert.key, _message(film, alert, words))
+            record.queue(alert.key, _message(film, alert, words))
         record.save(workspace)
 
     files = BriefFiles(workspace, series, as_of or now.date(), bool(as_of))

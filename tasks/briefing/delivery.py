@@ -1,73 +1,45 @@
-"""Alerts out through Apprise, once to each address. No message here may quote an address."""
+"""Sends each waiting alert once to each address, in as few messages as the receiver allows."""
 
-import hashlib
 import logging
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-from storage.briefs import BriefRecord
+from storage.briefs import BriefRecord, Waiting
 from storage.files.text_file import TextFile
 from storage.settings import BriefSettings
 from storage.workspace import Workspace
+from tasks.briefing.receivers import Outcome, Receiver, receivers_at
 from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
 
-if TYPE_CHECKING:
-    from apprise import NotifyBase
-
 VARIABLE = "YINGPING_ALERT_ADDRESS"
-_TIMEOUT_SECONDS = 30
-# What these services give to copy, which Apprise knows only in its own form.
-_ROBOTS = {
-    r"https://oapi\.dingtalk\.com/robot/send\?access_token=(\w+)": r"dingtalk://\1",
-    r"https://open\.feishu\.cn/open-apis/bot/v2/hook/([\w-]+)": r"feishu://\1",
-}
+_MOST_REFUSALS_IN_A_ROW = 5
+# The title and the message's envelope count towards a receiver's size.
+_TITLE_BYTES = 200
 # Chat services read these as mentions, tags and links, even in plain text.
 _INERT = str.maketrans("<>@[]", "＜＞＠［］")
+
+Words = Callable[..., str]
 
 
 def has_address(settings: BriefSettings) -> bool:
     return bool(settings.address_file or os.environ.get(VARIABLE, "").strip())
 
 
-def send_alerts(workspace: Workspace, settings: BriefSettings) -> list[str]:
+def send_alerts(workspace: Workspace, settings: BriefSettings, words: Words) -> list[str]:
     """Send what waits in the record, and return what went wrong. What fails goes on waiting."""
     if not has_address(settings):
         return []
     record = BriefRecord.load(workspace)
-    try:
-        addresses = _addresses(workspace, settings)
-    except YingpingError as error:
-        return [str(error)]
-    problems = []
-    for number, address in enumerate(addresses, start=1):
-        if problem := _send_to(address, workspace, record):
-            problems.append(f"Alert address {number} {problem}. Alerts wait for the next brief.")
-    if record.waiting and not problems:
-        record.sent += record.waiting
-        record.waiting.clear()
-        record.save(workspace)
-    return problems
+    problems = _deliver(record, lambda: record.save(workspace), workspace, settings, words)
+    return problems + [words("delivery_waits", count=len(record.waiting))] * bool(record.waiting)
 
 
-def _addresses(workspace: Workspace, settings: BriefSettings) -> list[str]:
-    """From the file, else the environment."""
-    lines = os.environ.get(VARIABLE, "").splitlines()
-    if settings.address_file:
-        try:
-            lines = list(TextFile.open(workspace.root / expand_home(settings.address_file)).lines())
-        except (OSError, RuntimeError, YingpingError):
-            raise YingpingError(
-                "The file in brief.address_file cannot be read. Give the path of a text file "
-                "with one address a line. A relative path starts at the workspace."
-            ) from None
-    stripped = (line.strip().strip("'\"") for line in lines)
-    if addresses := [line for line in stripped if line and not line.startswith("#")]:
-        return addresses
-    raise YingpingError("The file in brief.address_file holds no address. Write one a line.")
+def send_test(workspace: Workspace, settings: BriefSettings, words: Words) -> list[str]:
+    """Send a message to each address as an alert would go, and return what went wrong."""
+    message = Waiting(title=words("delivery_test_title"), body=words("delivery_test"))
+    return _deliver(BriefRecord(waiting={"": message}), lambda: None, workspace, settings, words)
 
 
 @contextmanager
@@ -82,32 +54,91 @@ def _without_logs() -> Iterator[None]:
 
 
 @_without_logs()
-def _send_to(address: str, workspace: Workspace, record: BriefRecord) -> str | None:
-    from apprise import Apprise
+def _deliver(
+    record: BriefRecord,
+    save: Callable[[], None],
+    workspace: Workspace,
+    settings: BriefSettings,
+    words: Words,
+) -> list[str]:
+    try:
+        addresses = _addresses(workspace, settings)
+    except (OSError, RuntimeError, YingpingError):
+        return [words("delivery_unreadable")]
+    if not addresses:
+        return [words("delivery_no_address", variable=VARIABLE)]
+    problems, marks = [], set()
+    for number, address in enumerate(addresses, start=1):
+        receivers = receivers_at(address)
+        if isinstance(receivers, str):
+            problems.append(words(f"delivery_{receivers}", number=number))
+            # No alert has reached this mark, so all of them wait until the address is mended.
+            marks.add("")
+            continue
+        for receiver in receivers:
+            marks.add(receiver.mark)
+            if (outcome := _send_to(receiver, record, save, words)) != "accepted":
+                name = receiver.service.service_name
+                problems.append(words(f"delivery_{outcome}", number=number, service=name))
+    record.settle(marks)
+    save()
+    return list(dict.fromkeys(problems))
 
-    if (service := _service(address)) is None:
-        return (
-            "is not one that Apprise knows. Write a plain webhook as json://HOST/PATH, "
-            "or as jsons://HOST/PATH for https"
-        )
-    # So short a digest tells a few addresses apart, and is of no use in guessing one.
-    mark = hashlib.sha256(address.encode(errors="replace")).hexdigest()[:5]
-    sender = Apprise(service)
-    for alert in record.waiting.values():
-        if mark not in alert.reached:
-            body = alert.body.translate(_INERT).replace("://", "：//")
-            if not sender.notify(body, alert.title, body_format="text", timeout=_TIMEOUT_SECONDS):
-                return f"({service.service_name}) could not be reached, or refused the alert"
-            alert.reached.append(mark)
-            record.save(workspace)
-    return None
+
+def _addresses(workspace: Workspace, settings: BriefSettings) -> list[str]:
+    """Read the addresses from their file if one is set, and otherwise from the environment."""
+    lines = os.environ.get(VARIABLE, "").splitlines()
+    if settings.address_file:
+        lines = list(TextFile.open(workspace.root / expand_home(settings.address_file)).lines())
+    stripped = (line.strip().strip("'\"") for line in lines)
+    return [line for line in stripped if line and not line.startswith("#")]
 
 
-def _service(address: str) -> "NotifyBase | None":
-    from apprise import Apprise, AppriseAsset
+def _send_to(
+    receiver: Receiver, record: BriefRecord, save: Callable[[], None], words: Words
+) -> Outcome:
+    mark, room = receiver.mark, max(receiver.service.body_maxlen - _TITLE_BYTES, _TITLE_BYTES)
+    unsent = [alert for alert in record.waiting.values() if mark not in alert.reached]
+    messages, refusals_in_a_row = _packed(unsent, room), 0
+    while messages and refusals_in_a_row < _MOST_REFUSALS_IN_A_ROW:
+        first, *others = alerts = messages.pop(0)
+        title = words("delivery_more", title=first.title, count=len(others))
+        body = _body(alerts).encode()[:room].decode(errors="ignore")
+        outcome = receiver.send(title if others else first.title, body)
+        if outcome == "silent":
+            return outcome
+        refusals_in_a_row = refusals_in_a_row + 1 if outcome == "refused" else 0
+        if outcome == "accepted":
+            for alert in alerts:
+                alert.reached.append(mark)
+        elif others:
+            # The receiver may object to one alert's words, so the others go without it.
+            messages[:0] = _split(alerts, mark)
+            messages.sort(key=lambda message: min(each.refusals.get(mark, 0) for each in message))
+        else:
+            first.refusals[mark] = first.refusals.get(mark, 0) + 1
+        save()
+    return "accepted" if all(mark in alert.reached for alert in unsent) else "refused"
 
-    for pasted, known in _ROBOTS.items():
-        if match := re.fullmatch(pasted, address):
-            address = match.expand(known)
-    # A redirect would turn the post into a GET, which loses the alert and reports success.
-    return Apprise.instantiate(address, AppriseAsset(app_id="yingping", http_redirects=False))
+
+def _packed(alerts: list[Waiting], room: int) -> list[list[Waiting]]:
+    """Group alerts into messages of at most `room` bytes, with the worst news first."""
+    messages: list[list[Waiting]] = []
+    for alert in sorted(alerts, key=lambda alert: -alert.severity):
+        if messages and len(_body([*messages[-1], alert]).encode()) <= room:
+            messages[-1].append(alert)
+        else:
+            messages.append([alert])
+    return messages
+
+
+def _split(alerts: list[Waiting], mark: str) -> list[list[Waiting]]:
+    """Set apart the alerts that were refused before, or each alert if that divides nothing."""
+    new = [alert for alert in alerts if mark not in alert.refusals]
+    apart = [[alert] for alert in alerts if mark in alert.refusals]
+    return [new, *apart] if new and apart else [[alert] for alert in alerts]
+
+
+def _body(alerts: list[Waiting]) -> str:
+    text = "\n\n".join(alert.body for alert in alerts).translate(_INERT).replace("://", "：//")
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
