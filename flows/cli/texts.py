@@ -24,8 +24,8 @@ from yingping.core.texts import as_texts
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from storage.files.reader import ReviewBatch
     from yingping.model.model import Model
+    from yingping.tabular.reviews import ReviewBatch
 
 _STANDARD_INPUT = "-"
 _LINES_PER_BATCH = 5000

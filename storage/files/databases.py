@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from storage.files.header import Header
-from storage.files.sources import Source, unique_names
 from storage.files.tables import Table, chosen_name, open_tables
 from yingping.core.errors import YingpingError
+from yingping.tabular.sources import Source, unique_names
 
 # A view or a virtual table runs code that came with the file, and may never end.
 _TABLES = """

@@ -10,13 +10,13 @@ import clevercsv
 import pyarrow as pa
 
 from storage.files.header import find_header
-from storage.files.names import read_names
 from storage.files.placing import Cells, Line, Placer, is_anchor
 from storage.files.plain_text import open_lines, refuse_syntax
 from storage.files.quoting import STAND_IN, Dialect, find_dialect
-from storage.files.sources import Chunk, Problem, Source, in_batches, part_problems
 from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
 from yingping.core.errors import YingpingError
+from yingping.tabular.names import read_names
+from yingping.tabular.sources import Chunk, Problem, Source, in_batches, part_problems
 
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _SAMPLE_LINES = 300

@@ -11,15 +11,15 @@ from storage.files import limits
 from storage.files.databases import open_database
 from storage.files.delimited import open_delimited
 from storage.files.json_file import open_json
-from storage.files.sources import BATCH_ROWS, Chunk, Source, unique_names
 from storage.files.text_file import MARK, TextFile
 from storage.files.workbooks import open_sheets
 from yingping.core.errors import YingpingError
+from yingping.tabular.sources import BATCH_ROWS, Chunk, Source, unique_names
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jl")
 TABLE_SUFFIXES = (
-    *(".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".sqlite", ".sqlite3"),
+    *(".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".sqlite", ".sqlite3", ".db"),
     *_JSON_SUFFIXES,
 )
 _PARQUET_MARK = b"PAR1"

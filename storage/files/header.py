@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from storage.files import limits
-from storage.files.cells import SENTENCE_MARK, is_time, read_rating
-from storage.files.names import read_names
-from storage.files.sources import Row, cell_text, unique_names
 from yingping.core.errors import YingpingError
+from yingping.tabular.cells import SENTENCE_MARK, is_time, read_rating
+from yingping.tabular.names import read_names
+from yingping.tabular.sources import Row, cell_text, unique_names
 
 _HEADER_SEARCH_ROWS = 30
 

@@ -7,12 +7,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.files.cells import read_film
 from storage.files.formats import PAGE_SUFFIXES, TABLE_SUFFIXES, is_page
 from storage.files.imported import printable, remember_imported
-from storage.files.reader import open_reviews, plain_reviews
+from storage.files.reader import open_reviews
 from storage.files.saved_pages import read_saved_page
-from storage.files.survey import flat_text
 from storage.files.table_rows import ImportReport, TableRows
 from storage.reviews import ReviewStore
 from storage.reviews.identity import EarlierReading
@@ -23,6 +21,9 @@ from yingping.core.folders import expand_home
 from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal
+from yingping.tabular.cells import read_film
+from yingping.tabular.columns import flat_text
+from yingping.tabular.reviews import plain_reviews
 
 _PAGES_A_TABLE = 500
 _SHOWN_ROWS = 5

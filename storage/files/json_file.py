@@ -9,7 +9,9 @@ from typing import Any
 from storage.files import limits
 from storage.files.json_records import Record, Shapes, too_deep
 from storage.files.plain_text import refuse_syntax
-from storage.files.sources import (
+from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
+from yingping.core.errors import YingpingError
+from yingping.tabular.sources import (
     BROKEN_JSON,
     Chunk,
     ColumnTypes,
@@ -18,8 +20,6 @@ from storage.files.sources import (
     in_batches,
     part_problems,
 )
-from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
-from yingping.core.errors import YingpingError
 
 _BETWEEN_VALUES = re.compile(rf"[\s,{MARK}]*")
 _BRACKETS = re.compile(r"[\[\]\s,]*")

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from storage.files import limits
-from storage.files.cells import NO_TITLE, join_items, read_rating
 from storage.files.header import find_header, is_value
-from storage.files.names import read_name
 from yingping.core.errors import YingpingError
 from yingping.douban.addresses import film_in_url
+from yingping.tabular.cells import NO_TITLE, join_items, read_rating
+from yingping.tabular.names import read_name
 
 Record = dict[str, Any]
 

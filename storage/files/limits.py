@@ -1,6 +1,5 @@
 """What a file may hold. Each limit is far above real reviews, and bounds time or memory."""
 
-TEXT_CHARACTERS = 200_000
 COLUMNS = 2_000
 NESTING = 32
 UNPACKED_BYTES = 1 << 30

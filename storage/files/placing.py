@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 
-from storage.files.cells import BLANKS, is_time, read_rating
-from storage.files.names import read_names
-from storage.files.sources import UNPLACED, Problem
+from yingping.tabular.cells import BLANKS, is_time, read_rating
+from yingping.tabular.names import read_names
+from yingping.tabular.sources import UNPLACED, Problem
 
 Cells = list[str]
 Line = tuple[int, Cells]

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from storage.files.choosing import NO_COLUMN
-from storage.files.reader import ReviewFile, open_reviews
-from storage.files.sources import UnclearFileError
+from storage.files.reader import open_reviews
 from yingping.corpus.labels import NO_LABEL, labels_from
+from yingping.tabular.choosing import NO_COLUMN
+from yingping.tabular.reviews import ReviewFile
+from yingping.tabular.sources import UnclearFileError
 
 _WITHOUT_FLAGS = (
     "Save it as one table with the columns text, stars (1 to 5) and film, or import it into "

@@ -2,26 +2,29 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.files.cells import BLANKS, DateOrder, read_time, read_title, read_votes
-from storage.files.choosing import quoted
 from storage.files.imported import printable
-from storage.files.layout import OWN_ID
-from storage.files.reader import EMPTY_ROW, UNREADABLE_RATING, ReviewBatch, ReviewFile, each_cell
-from storage.files.sources import BROKEN_JSON, UNPLACED
-from storage.files.survey import as_text, flat_text
 from storage.reviews.identity import Reviewers
 from storage.reviews.parts import LISTINGS, SCHEMA, Notes, in_schema, notes_of
 from yingping.core.errors import YingpingError
+from yingping.tabular.cells import BLANKS, read_title
+from yingping.tabular.choosing import quoted
+from yingping.tabular.columns import as_text, flat_text
+from yingping.tabular.layout import OWN_ID
+from yingping.tabular.reviews import (
+    EMPTY_ROW,
+    UNREADABLE_RATING,
+    ReviewBatch,
+    ReviewFile,
+    each_cell,
+)
+from yingping.tabular.sources import BROKEN_JSON, UNPLACED
 
-_TIME = SCHEMA.field("time").type
-_PLAIN_TIME = r"^20\d\d-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?$"
 _SHOWN = 5
 
 
@@ -109,10 +112,9 @@ class TableRows:
             self._notes.titles.update(
                 {f: title for f, title in pairs if f and title and f != title}
             )
-        if layout.time:
-            columns["time"] = self._times(rows[layout.time], layout.date_order)
-        if layout.votes:
-            columns["votes"] = each_cell(rows[layout.votes], read_votes, pa.int64())
+        columns["time"], unreadable_times = file.times(rows)
+        self._report.unreadable_times += unreadable_times
+        columns["votes"] = file.votes(rows)
         if layout.own_export:
             patterns = {"id": OWN_ID.pattern, "listing": "|".join(LISTINGS)}
             for name in {"id", "kind", "source", "listing"} & set(rows.column_names):
@@ -125,16 +127,6 @@ class TableRows:
         return self._reviewers.identify(
             table, pc.utf8_trim_whitespace(flat_text(rows[layout.user]))
         )
-
-    def _times(self, column: pa.ChunkedArray, order: DateOrder) -> pa.Array:
-        cells = pc.utf8_trim_whitespace(flat_text(column))
-        if pc.all(pc.match_substring_regex(cells, _PLAIN_TIME)).as_py():
-            with suppress(pa.ArrowInvalid):
-                return cells.cast(_TIME)
-        times = each_cell(pa.chunked_array([cells]), lambda cell: read_time(cell, order), _TIME)
-        unread = cells.filter(times.is_null()).to_pylist()
-        self._report.unreadable_times += sum(cell.casefold() not in BLANKS for cell in unread)
-        return times
 
 
 def _refuse_losses(

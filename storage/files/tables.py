@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from storage.files.header import Header
-from storage.files.names import read_names
-from storage.files.sources import (
+from yingping.core.errors import YingpingError
+from yingping.tabular.names import read_names
+from yingping.tabular.sources import (
     Chunk,
     ColumnTypes,
     Source,
@@ -15,7 +16,6 @@ from storage.files.sources import (
     in_batches,
     unique_names,
 )
-from yingping.core.errors import YingpingError
 
 
 class Table(NamedTuple):

@@ -12,9 +12,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from storage.files import limits
 from storage.files.header import find_header
-from storage.files.sources import Source
 from storage.files.tables import Table, chosen_name, open_tables
 from yingping.core.errors import YingpingError
+from yingping.tabular.sources import Source
 
 _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
 

@@ -10,9 +10,11 @@ import pytest
 import xlsxwriter
 import xlwt
 
-from storage.files import limits, sources
+from storage.files import limits
 from storage.files.reader import open_reviews
 from yingping.core.errors import YingpingError
+from yingping.core.texts import MAX_TEXT_CHARACTERS
+from yingping.tabular import sources
 
 TEXTS = [
     "節奏很好，演員也都在狀態。",
@@ -287,7 +289,7 @@ BAD = {
         rated([5] * 99).encode() + b"\xff\xfe,1\n" + b"ok,1\n" * 9,
         "not valid",
     ),
-    "long text": ("a.txt", "长" * (limits.TEXT_CHARACTERS + 1), "limit"),
+    "long text": ("a.txt", "长" * (MAX_TEXT_CHARACTERS + 1), "limit"),
     "long line": ("a.csv", "x" * 2_000_001, "limit"),
     "many columns": ("a.csv", "a," * 3000, "limit"),
     "cut JSON": ("a.json", SHAPES["list"][:-20], "not valid JSON"),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from storage.files.cells import Rating, is_time, read_rating
+from yingping.tabular.cells import Rating, is_time, read_rating
 
 SCALES = {
     "5": "1 to 5 stars",

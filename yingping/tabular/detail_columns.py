@@ -2,15 +2,15 @@
 
 import re
 
-from storage.files.cells import (
+from yingping.tabular.cells import (
     DateOrder,
     possible_orders,
     read_time,
     read_votes,
 )
-from storage.files.choosing import Chooser, flag_for, listed, quoted
-from storage.files.film_column import says_title
-from storage.files.survey import Column, count_values
+from yingping.tabular.choosing import Chooser, flag_for, listed, quoted
+from yingping.tabular.columns import Column, count_values
+from yingping.tabular.film_column import says_title
 
 
 def choose_time(file: Chooser) -> Column | None:

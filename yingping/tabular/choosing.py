@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
-from storage.files.cells import DateOrder
-from storage.files.sources import Source, UnclearFileError
-from storage.files.survey import Column, sample_columns
+from yingping.tabular.cells import DateOrder
+from yingping.tabular.columns import Column, sample_columns
+from yingping.tabular.sources import Source, UnclearFileError
 
 NO_COLUMN = "none"
 

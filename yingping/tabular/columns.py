@@ -9,9 +9,9 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.files.cells import BLANKS, SENTENCE_MARK, is_time, read_list, read_rating
-from storage.files.names import Name, read_names
-from storage.files.sources import Chunk, Source
+from yingping.tabular.cells import BLANKS, SENTENCE_MARK, is_time, read_list, read_rating
+from yingping.tabular.names import Name, read_names
+from yingping.tabular.sources import Chunk, Source
 
 _SAMPLE_CELLS = 500
 _COUNTED_VALUES = 20_000

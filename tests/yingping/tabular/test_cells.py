@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from storage.files.cells import read_film, read_time, read_votes
+from yingping.tabular.cells import read_film, read_time, read_votes
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@
 import re
 from itertools import pairwise
 
-from storage.files.cells import (
+from yingping.douban.addresses import film_in_url, subject_in_url
+from yingping.tabular.cells import (
     NO_TITLE,
     read_title,
 )
-from storage.files.choosing import Chooser
-from storage.files.survey import Column
-from yingping.douban.addresses import film_in_url, subject_in_url
+from yingping.tabular.choosing import Chooser
+from yingping.tabular.columns import Column
 
 _DOUBAN_ID = re.compile(r"[1-9]\d{6,7}(\.0)?")
 _ADDRESS = re.compile(r"\S*(douban\.com|^/subject/)\S*")

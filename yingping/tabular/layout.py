@@ -3,20 +3,20 @@
 import re
 from dataclasses import dataclass
 
-from storage.files.cells import DateOrder
-from storage.files.choosing import Choices, Chooser, flag_for, listed, quoted
-from storage.files.detail_columns import (
+from yingping.tabular.cells import DateOrder
+from yingping.tabular.choosing import Choices, Chooser, flag_for, listed, quoted
+from yingping.tabular.columns import Column
+from yingping.tabular.detail_columns import (
     choose_time,
     choose_user,
     choose_votes,
     date_order,
 )
-from storage.files.film_column import choose_film
-from storage.files.names import read_name
-from storage.files.plain_text import refuse_fields
-from storage.files.rating_column import choose_rating
-from storage.files.sources import Source
-from storage.files.survey import Column
+from yingping.tabular.film_column import choose_film
+from yingping.tabular.loose_fields import refuse_fields
+from yingping.tabular.names import read_name
+from yingping.tabular.rating_column import choose_rating
+from yingping.tabular.sources import Source
 
 _OWN_COLUMNS = {"id", "film", "text", "stars", "label", "time", "votes", "kind", "source"}
 _NEVER_TEXT = ("unrelated", "other", "user", "film", "film_id", "headline", "time")

@@ -2,10 +2,10 @@
 
 import re
 
-from storage.files.cells import read_rating
-from storage.files.choosing import Chooser, examples, flag_for, quoted
-from storage.files.scales import Fit, fit_scale, on_scale, scale_in_words
-from storage.files.survey import Column, count_values
+from yingping.tabular.cells import read_rating
+from yingping.tabular.choosing import Chooser, examples, flag_for, quoted
+from yingping.tabular.columns import Column, count_values
+from yingping.tabular.scales import Fit, fit_scale, on_scale, scale_in_words
 
 _RATING_ROLES = ("stars", "rating", "label")
 _OR_NONE = "or read the file as unrated with --rating-column none"
