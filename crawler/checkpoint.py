@@ -24,6 +24,7 @@ class Cursor(BaseModel):
 
 class Plan(BaseModel):
     site: str
+    order: str
     films: list[str]
     top250: int
     listings: list[str]
@@ -32,12 +33,12 @@ class Plan(BaseModel):
     def of(cls, job: CrawlJob) -> "Plan":
         settings = job.settings
         listings = ["all", *("hml" if settings.by_rating else ""), *["long"] * settings.long]
-        site = f"{settings.base_url} {settings.sort}"
-        return cls(site=site, films=job.films, top250=job.top250, listings=listings)
+        site, order = settings.base_url, settings.sort
+        return cls(site=site, order=order, films=job.films, top250=job.top250, listings=listings)
 
     def covers(self, other: "Plan") -> bool:
         return (
-            self.site == other.site
+            (self.site, self.order) == (other.site, other.order)
             and self.top250 >= other.top250
             and set(self.films) >= set(other.films)
             and set(self.listings) >= set(other.listings)

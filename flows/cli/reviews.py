@@ -62,6 +62,9 @@ def import_reviews(
         str | None,
         typer.Option("--film", help="The id, URL or title of the film, where a file names none."),
     ] = None,
+    platform: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The site that the reviews are from.")
+    ] = None,
     same_film: Annotated[
         list[str] | None,
         typer.Option(metavar="ID=TITLE", help="Declare an id and a title to be the same film."),
@@ -92,6 +95,7 @@ def import_reviews(
         ReviewStore(checked_workspace(workspace, overrides)),
         files or [],
         film=film,
+        platform=platform,
         same_films=same_film or [],
         skip_bad_lines=skip_bad_lines,
         dry_run=dry_run,

@@ -18,6 +18,7 @@ from storage.reviews.page_rows import review_rows
 from storage.reviews.parts import SCHEMA, Notes
 from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
+from yingping.core.platforms import platform_name
 from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal
@@ -34,6 +35,7 @@ def import_files(
     paths: Sequence[Path],
     *,
     film: str | None = None,
+    platform: str | None = None,
     same_films: Sequence[str] = (),
     skip_bad_lines: bool = False,
     dry_run: bool = False,
@@ -49,7 +51,9 @@ def import_files(
     notes = Notes(", ".join([*names[:3], *more, *same_films]))
     notes.aliases.update(map(_alias, same_films))
     files = [file for path in paths for file in _files_in(expand_home(path), tell)]
-    importer = _Importer(notes, _given_film(film), skip_bad_lines, tell, reading)
+    sources = [each for part in store.snapshot().parts for each in part.notes.platforms.items()]
+    platform = platform_name(platform or "")
+    importer = _Importer(notes, _given_film(film), skip_bad_lines, tell, reading, platform, sources)
     report = importer.report
     if dry_run:
         for table in importer.tables(files):
@@ -99,13 +103,17 @@ class _Importer:
         skip_bad_lines: bool,
         tell: Callable[[str], None],
         reading: dict[str, Any],
+        platform: str | None,
+        sources: list[tuple[str, str]],
     ) -> None:
         self.report = ImportReport()
         self._notes = notes
         self._film = film
         self._tell = tell
         self._reading: dict[str, Any] = reading | {"details": True, "film_is_known": bool(film)}
-        self._table_rows = TableRows(self.report, notes, film, skip_bad_lines, tell)
+        self._table_rows = TableRows(
+            self.report, notes, film, skip_bad_lines, tell, platform, sources
+        )
         self._refused: list[str] = []
 
     def tables(self, files: list[Path]) -> Iterator[pa.Table]:

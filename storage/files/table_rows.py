@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from storage.files.imported import printable
+from storage.files.platform_column import PlatformColumn, columns_key, files_like
 from storage.reviews.identity import Reviewers
 from storage.reviews.parts import LISTINGS, SCHEMA, Notes, in_schema, notes_of
 from yingping.core.errors import YingpingError
@@ -54,6 +55,8 @@ class TableRows:
         film: str | None,
         skip_bad_lines: bool,
         tell: Callable[[str], None],
+        platform: str | None,
+        sources: list[tuple[str, str]],
     ) -> None:
         self._report = report
         self._notes = notes
@@ -61,24 +64,34 @@ class TableRows:
         self._skip_bad_lines = skip_bad_lines
         self._tell = tell
         self._reviewers = Reviewers()
+        self._platform = platform
+        self._sources = sources
 
     def read(self, file: ReviewFile) -> Iterator[pa.Table]:
         source, layout = file.source, file.layout
         self._tell(file.describe())
-        if layout.left_out and not layout.own_export:
-            self._tell(f"  Left out: {', '.join(layout.left_out)}.")
         if source.form == "Parquet" and (notes := notes_of(source.path)):
             self._notes.take_facts(notes)
         skipped: Counter[str] = Counter()
         lines: dict[str, list[int]] = {}
         kept = filmless = 0
+        column, platforms = None, set()
         for batch in file:
+            column = column or PlatformColumn(file, batch.rows)
             skipped.update(p for p in batch.problems if p and p != EMPTY_ROW)
             for place, line in batch.lines.items():
                 lines.setdefault(str(batch.problems[place]), []).append(line)
-            table = self._rows(file, batch)
+            table = self._rows(file, batch, column)
+            platforms.update(table["platform"].drop_null().unique().to_pylist())
             kept, filmless = kept + len(table), filmless + table["film"].null_count
             yield table
+        left_out = [
+            name for name in layout.left_out if not column or name != quoted(column.name or "")
+        ]
+        if left_out and not layout.own_export:
+            self._tell(f"  Left out: {', '.join(left_out)}.")
+        if platforms:
+            self._tell(f"  Platform: {', '.join(sorted(platforms)[:_SHOWN])}.")
         if not self._skip_bad_lines:
             _refuse_losses(file, skipped, lines, kept)
         self._report.skipped.update(skipped)
@@ -93,7 +106,7 @@ class TableRows:
             which = "It names no film" if filmless == kept else f"{filmless:,} reviews name no film"
             self._tell(f"  {which}. To give one, import it with --film ID or --film TITLE.")
 
-    def _rows(self, file: ReviewFile, batch: ReviewBatch) -> pa.Table:
+    def _rows(self, file: ReviewFile, batch: ReviewBatch, column: PlatformColumn) -> pa.Table:
         layout = file.layout
         usable = pa.array([problem is None for problem in batch.problems], pa.bool_())
         rows = batch.rows.filter(usable)
@@ -117,16 +130,30 @@ class TableRows:
         columns["votes"] = file.votes(rows)
         if layout.own_export:
             patterns = {"id": OWN_ID.pattern, "listing": "|".join(LISTINGS)}
-            for name in {"id", "kind", "source", "listing"} & set(rows.column_names):
+            for name in {"id", "kind", "source", "listing", "platform"} & set(rows.column_names):
                 cells = as_text(rows[name])
                 valid = pc.match_substring_regex(cells, f"(?s)^({patterns.get(name, '.+')})$")
                 columns[name] = pc.if_else(valid, cells, None)
+        if self._platform:
+            columns["platform"] = pa.repeat(self._platform, len(rows))
+        elif not layout.own_export:
+            found = column.platforms(rows)
+            columns["platform"] = found.fill_null(self._source(file)) if found.null_count else found
         table = in_schema(pa.table(columns))
         if not layout.user:
             return table
         return self._reviewers.identify(
             table, pc.utf8_trim_whitespace(flat_text(rows[layout.user]))
         )
+
+    def _source(self, file: ReviewFile) -> str:
+        """The platform of a file that names none, which it shares with files of its columns."""
+        key, sources = columns_key(file), [*self._sources, *self._notes.platforms.items()]
+        name = dict(sources).get(key) or files_like(
+            printable(file.source.path.name), [name for _, name in sources]
+        )
+        self._notes.platforms[key] = name
+        return name
 
 
 def _refuse_losses(

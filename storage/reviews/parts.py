@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 from yingping.core.errors import YingpingError
 
-FORMAT = 1
+FORMAT = 2
 SCHEMA = pa.schema(
     [
         ("id", pa.string()),
@@ -30,6 +30,7 @@ SCHEMA = pa.schema(
         ("kind", pa.string()),  # short or long; null where a file does not say
         ("source", pa.string()),
         ("listing", pa.string()),  # one of LISTINGS; null where it is not known
+        ("platform", pa.string()),  # never null once it is read
     ]
 )
 LISTINGS = ("all", "h", "m", "l")
@@ -41,7 +42,7 @@ CONTENT_ID_PREFIX = "row-"
 
 _NAME = re.compile(r"(\d+)-(import|crawl)-(\d+)\.parquet")
 _NOTES_KEY = "yingping"
-# Kept apart, since a reader of format 1 takes an unknown note for damage.
+# Format 1 kept this one note under a key of its own.
 _PEOPLE_KEY = "yingping.people"
 # Small parts are read whole, so that a snapshot of thousands holds few files open.
 _READ_WHOLE_BYTES = 1 << 19
@@ -64,7 +65,15 @@ class Notes:
     progress: dict[str, Any] = field(default_factory=dict)
     """How far a crawl had come."""
     digest: str = ""
-    """Tells an import that repeats an earlier one."""
+    """A hash of all that an import brought, which shows when it repeats an earlier one."""
+    platforms: dict[str, str] = field(default_factory=dict)
+    """A hash of a file's column names, to the platform that the file was given."""
+
+    def __post_init__(self) -> None:
+        # In format 1, a crawl's plan has the order of its listings after the site's address.
+        plan = self.progress.get("plan", {})
+        if "site" in plan and "order" not in plan:
+            plan["site"], _, plan["order"] = plan["site"].rpartition(" ")
 
     def take_facts(self, other: "Notes") -> None:
         """Add what other notes say of films."""
@@ -110,13 +119,15 @@ class Part:
             self._file = pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)
             self.rows: int = self._file.metadata.num_rows
             written = json.loads(self._file.metadata.metadata[_NOTES_KEY.encode()])
-            if written.pop("format") > FORMAT:
+            self.format: int = written.pop("format")
+            if self.format > FORMAT:
                 raise YingpingError(
                     f"{self.path} was written by a newer yingping. Upgrade yingping to read it."
                 )
             people = json.loads(self._file.metadata.metadata.get(_PEOPLE_KEY.encode(), "{}"))
-            self.notes = Notes(**written, people=people)
-            if self._file.schema_arrow.names != PART_SCHEMA.names:
+            self.notes = Notes(**{"people": people} | written)
+            columns = [name for name in PART_SCHEMA.names if name != "platform" or self.format > 1]
+            if self._file.schema_arrow.names != columns:
                 raise ValueError("unexpected columns")
 
     def read(self, columns: list[str] | None = None) -> pa.Table:
@@ -124,12 +135,12 @@ class Part:
             table = self._file.read(columns, use_threads=False)
             if len(table) != self.rows:
                 raise ValueError("rows are missing")
-            return table.replace_schema_metadata()
+            return _with_platform(table).select(columns or PART_SCHEMA.names)
 
     def batches(self) -> Iterator[pa.Table]:
         with self._reading():
             for batch in self._file.iter_batches(20_000, columns=SCHEMA.names, use_threads=False):
-                yield pa.Table.from_batches([batch]).replace_schema_metadata()
+                yield _with_platform(pa.Table.from_batches([batch]))
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -140,6 +151,13 @@ class Part:
                 f"The stored reviews in {self.path} are damaged. Restore that file from a backup, "
                 f"or run `yingping remove {self.name.number}` and {self.name.kind} them again."
             ) from None
+
+
+def _with_platform(table: pa.Table) -> pa.Table:
+    """Format 1 has no such column."""
+    if "platform" not in table.column_names:
+        table = table.append_column("platform", pa.nulls(len(table), pa.string()))
+    return table.replace_schema_metadata()
 
 
 def notes_of(path: Path) -> Notes | None:
@@ -159,9 +177,7 @@ def write_part(path: Path, tables: Iterable[pa.Table], notes: Notes) -> None:
     ):
         for table in tables:
             writer.write_table(table, row_group_size=50_000)
-        written = {"format": FORMAT, **asdict(notes)}
-        people = json.dumps(written.pop("people"))
-        writer.add_key_value_metadata({_NOTES_KEY: json.dumps(written), _PEOPLE_KEY: people})
+        writer.add_key_value_metadata({_NOTES_KEY: json.dumps({"format": FORMAT, **asdict(notes)})})
 
 
 def _arrow_file(path: Path, mode: str = "r") -> pa.OSFile:

@@ -22,6 +22,8 @@ from storage.reviews.parts import (
     Part,
     joined,
 )
+from storage.reviews.unknown_platforms import COLUMNS, fill_platforms
+from yingping.core.platforms import DOUBAN, FILES_LIKE
 
 Rows = NDArray[np.int64]
 _BEIJING = timezone(timedelta(hours=8))
@@ -49,6 +51,26 @@ class Snapshot:
         ends = np.cumsum([part.rows for part in self.parts])
         places = np.searchsorted(ends, self._firsts, side="right")
         return pa.array(times, SCHEMA.field("time").type).take(places)
+
+    @cached_property
+    def in_newest_first(self) -> NDArray[np.bool_]:
+        """Whether a crawl saw each review in a listing that shows the newest first."""
+        orders = [part.notes.progress.get("plan", {}).get("order") for part in self.parts]
+        rows = np.repeat([order == "time" for order in orders], [part.rows for part in self.parts])
+        return self._last(np.flatnonzero(rows)) >= 0
+
+    @cached_property
+    def platforms(self) -> pa.Array:
+        """The site that was last named for each review, or else the source that it first had."""
+        stated = self._stated_platforms(len(self._review_of_row))
+        # An export from another workspace has its sources' names, and not their columns.
+        with_columns = [name for part in self.parts for name in part.notes.platforms.values()]
+        is_known = pc.or_(_names_site(stated), pc.is_in(stated, pa.array(with_columns, "string")))
+        if pc.all(is_known, min_count=0).as_py():
+            return stated
+        reviews = {name: self._column(name).take(self._winners) for name in COLUMNS}
+        reviews["film"] = self._resolve(reviews["film"])
+        return fill_platforms(pa.table(reviews), stated, ~np.asarray(is_known))
 
     @cached_property
     def titles(self) -> dict[str, str]:
@@ -84,7 +106,11 @@ class Snapshot:
         films = self._resolve(self._column("film").take(self._winners)).dictionary_encode()
         sources = self._column("source").take(self._winners).dictionary_encode()
         digest = hashlib.sha256(self.versions.tobytes())
-        for column in (films, sources, self._listings.dictionary_encode()):
+        for column in (
+            films,
+            sources,
+            *map(pc.dictionary_encode, (self._listings, self.platforms)),
+        ):
             digest.update(column.indices.fill_null(-1).to_numpy().tobytes())
             digest.update(json.dumps(column.dictionary.to_pylist()).encode())
         facts = [(self.titles.get(f), self.shares.get(f)) for f in films.dictionary.to_pylist()]
@@ -107,6 +133,7 @@ class Snapshot:
                 table = pa.concat_tables([table, edits.take(places)]).take(order)
             columns = {name: table[name] for name in SCHEMA.names}
             columns.update(film=self._resolve(table["film"]), listing=self._listings[span])
+            columns["platform"] = self.platforms[span]
             yield pa.table(columns, schema=SCHEMA)
             start = span.stop
 
@@ -114,7 +141,9 @@ class Snapshot:
         """How many reviews it added, and how many of the others it changed."""
         start = len(self._review_of_row) - self.parts[-1].rows
         before = self._last(self._own_rows[self._own_rows < start])
-        changed = (before >= 0) & (self._row_versions[before] != self.versions)
+        was, now = map(self._stated_platforms, (start, len(self._review_of_row)))
+        moved = np.asarray(pc.and_kleene(_names_site(now), pc.not_equal(was.fill_null(""), now)))
+        changed = (before >= 0) & (moved | (self._row_versions[before] != self.versions))
         return int((self._firsts >= start).sum()), int(changed.sum())
 
     def from_files(self, names: Sequence[str]) -> pa.Table:
@@ -196,6 +225,15 @@ class Snapshot:
         listings[self._review_of_row[seen_in == LISTINGS.index("all")]] = LISTINGS.index("all")
         return names.take(pa.array(listings, mask=listings < 0))
 
+    def _stated_platforms(self, rows: int) -> pa.Array:
+        """What the first `rows` rows say of each review's platform."""
+        column = self._column("platform")[:rows]
+        named = self._last(np.flatnonzero(_names_site(column)))
+        chosen = np.where(named >= 0, named, self._first(np.flatnonzero(column.is_valid())))
+        stated = column.take(pa.array(chosen, mask=chosen >= rows))
+        by_content = pc.starts_with(self.ids, CONTENT_ID_PREFIX)
+        return pc.if_else(by_content, stated, stated.fill_null(DOUBAN))
+
     def _first(self, rows: Rows) -> Rows:
         found = np.full(len(self.ids), len(self._review_of_row), dtype=np.int64)
         np.minimum.at(found, self._review_of_row[rows], rows)
@@ -223,6 +261,10 @@ class Snapshot:
 
     def _resolve(self, films: pa.Array) -> pa.Array:
         return _replaced(films, self.aliases)
+
+
+def _names_site(platforms: pa.Array) -> pa.Array:
+    return pc.invert(pc.starts_with(platforms, FILES_LIKE)).fill_null(False)
 
 
 def _replaced(keys: pa.Array, replacements: dict[str, str]) -> pa.Array:

@@ -218,7 +218,8 @@ def _conformed(tables: Iterable[pa.Table], notes: Notes) -> Iterator[pa.Table]:
     for table in tables:
         table = conform(table)
         digest.update(_versions(table).tobytes())
-        digest.update(json.dumps(pc.value_counts(table["listing"]).to_pylist()).encode())
+        for name in ("listing", "platform"):
+            digest.update(json.dumps(pc.value_counts(table[name]).to_pylist()).encode())
         yield table
     digest.update(json.dumps([notes.titles, notes.shares, notes.aliases]).encode())
     if notes.people:

@@ -5,8 +5,6 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from storage.briefs import Mark
 from storage.reviews.snapshot import Snapshot
@@ -102,19 +100,8 @@ class Contents:
                 is_new = collected >= np.datetime64(previous.time, "s")
         is_long = self._store.reviews["kind"].to_numpy() == "long"
         since = previous.time if previous else None
-        return Arrivals(collected, is_long, _is_from_newest(snapshot), is_new, since)
+        return Arrivals(collected, is_long, snapshot.in_newest_first, is_new, since)
 
 
 def last_review(snapshot: Snapshot) -> str | None:
     return snapshot.ids[-1].as_py() if len(snapshot.ids) else None
-
-
-def _is_from_newest(snapshot: Snapshot) -> np.ndarray:
-    ids = [
-        chunk
-        for part in snapshot.parts
-        # A crawl's plan names its site and, after that, its order.
-        if part.notes.progress.get("plan", {}).get("site", "").endswith(" time")
-        for chunk in part.read(["id"])["id"].chunks
-    ]
-    return np.asarray(pc.is_in(snapshot.ids, pa.chunked_array(ids, pa.string()).combine_chunks()))

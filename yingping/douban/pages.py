@@ -194,6 +194,11 @@ def _listing(root: Selector) -> str:
 
 
 def _shares(root: Selector) -> dict[str, float]:
+    """A film's page gives a percentage for each star, and its comments one for each listing."""
+    stars = list(map(float, root.css(".rating_per::text").re(r"(\d+(?:\.\d+)?)%")))
+    if len(stars) == 5 and any(stars):
+        bands = {"h": sum(stars[:2]), "m": stars[2], "l": sum(stars[3:])}
+        return {listing: round(percent / 100, 4) for listing, percent in bands.items()}
     labels = visible_text(root.css(".comment-filter"))
     stated = re.findall(r"(好评|一般|差评)\s*(\d+(?:\.\d+)?)%", labels)
     shares = {_LISTING_NAMES[name]: float(percent) / 100 for name, percent in stated}

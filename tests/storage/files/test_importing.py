@@ -127,6 +127,7 @@ def test_an_export_imports_back_unchanged(suffix, written):
         "kind": ["short", "long", None],
         "source": ["crawl", "-a.html", None],
         "listing": ["h", None, None],
+        "platform": ["douban", "=a site", None],
     }
     with tempfile.TemporaryDirectory() as folder:
         store, other = (ReviewStore(Workspace(Path(folder) / name)) for name in "ab")
