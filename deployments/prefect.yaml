@@ -34,7 +34,10 @@ deployments:
   - name: yingping
     entrypoint: flows.retrain.retrain
     work_pool: *pool
-    parameters: *parameters
+    parameters:
+      <<: *parameters
+      # As train.start_from = "current", unless yingping.toml sets it.
+      continues: true
     schedules:
       - cron: "0 5 * * 1"
         timezone: Asia/Shanghai

@@ -8,6 +8,7 @@ from flows.session import prefect_session
 from flows.stages import training
 from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline, StagePlan
+from tasks.new_labels import reason_to_wait
 from tasks.outputs.run_result import RunResult
 from yingping.core.catalogue import CLASSIFIERS
 from yingping.core.errors import YingpingError
@@ -23,6 +24,8 @@ def run(
     """The training flow. `overrides` are settings as KEY=VALUE, and `start` is `--from`."""
     pipeline = Pipeline.ready(Workspace.locate(workspace), overrides)
     with pipeline.workspace.lock("run"):
+        if not (only or start or force) and (reason := reason_to_wait(pipeline)):
+            return RunResult.waiting(reason)
         plans = pipeline.plan(training, only, start, force)
         if result := RunResult.if_up_to_date(pipeline, plans):
             return result

@@ -17,7 +17,8 @@ def compare(
 ) -> dict[str, Any]:
     place = Workspace.locate(workspace)
     with place.lock("run"):
-        run = PrefectRun(Pipeline.ready(place, overrides))
+        # Every classifier starts from nothing, so that none has a head start.
+        run = PrefectRun(Pipeline.ready(place, [*overrides, "train.start_from="]))
         table = comparison(run, classifiers, seeds, Path(test) if test else None)
         files = [str(table.copy_out(name, place.reports / name)) for name in table.files]
     return {**table.summary, "files": files, "stages": list(map(vars, run.stages))}

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from storage.artifacts import Artifact
-from tasks.adapt import adapt
 from tasks.clean import clean
 from tasks.comparison.contender import contender
 from tasks.comparison.held_out import held_out
@@ -25,21 +24,19 @@ from yingping.core.catalogue import CLASSIFIERS, Design
 
 # Parses, word vectors, the HMM and MHMM features.
 Prepared = tuple[Artifact, Artifact | None, Artifact | None, Artifact | None]
+_CONTINUED = Design("A trained model, which brings its own word vectors", polarity=True)
 
 
 def training(run: Run) -> None:
     reviews = clean(run)
     partition = split(run, reviews)
-    if run.settings.train.start_from:
-        # A model that is adapted brings its own parser, vectors and HMM.
-        model = adapt(run, reviews, partition)
-    else:
-        soft_labels = None
-        if run.settings.teacher.encoder:
-            soft_labels = distil(run, reviews, partition, teach(run, reviews, partition))
-        design = CLASSIFIERS[run.settings.train.model]
-        parses, vectors, hmm, features = _prepare(run, reviews, partition, [design])
-        model = train(run, reviews, partition, parses, vectors, hmm, features, soft_labels)
+    soft_labels = None
+    if run.settings.teacher.encoder:
+        soft_labels = distil(run, reviews, partition, teach(run, reviews, partition))
+    settings = run.settings.train
+    design = _CONTINUED if settings.start_from else CLASSIFIERS[settings.model]
+    parses, vectors, hmm, features = _prepare(run, reviews, partition, [design])
+    model = train(run, reviews, partition, parses, vectors, hmm, features, soft_labels)
     scores = evaluate(run, reviews, partition, model)
     report(run, reviews, partition, model, scores)
 

@@ -23,6 +23,8 @@ class Entry:
     trained: str
     decision: str
     """Why the model was, or was not, put in use when it was trained."""
+    evidence: dict[str, Any] | None = None
+    """The figures of that decision, as `promotion.decide` gives them."""
 
 
 @dataclass
@@ -30,6 +32,8 @@ class Index:
     in_use: list[str] = field(default_factory=list)
     """The models that have been current, oldest first. Before them all stands the bundled one."""
     models: dict[str, Entry] = field(default_factory=dict)
+    labels_tried: dict[str, int] = field(default_factory=dict)
+    """How many labels the store held at the last run, by a digest of that run's settings."""
 
     @property
     def current(self) -> str:
@@ -100,7 +104,7 @@ class ModelRegistry:
             if content["format"] > FORMAT:
                 raise YingpingError(f"A newer yingping wrote {self._index_file}. Upgrade yingping.")
             entries = {name: Entry(**entry) for name, entry in content["models"].items()}
-            return Index(content["in_use"], entries)
+            return Index(content["in_use"], entries, dict(content.get("labels_tried", {})))
         except (ValueError, KeyError, TypeError, AttributeError):
             raise YingpingError(
                 f"{self._index_file} is damaged, so the current model is unknown. Delete it, then "
@@ -130,12 +134,18 @@ class ModelRegistry:
                 shutil.copytree(source, partial)
         return name
 
-    def record_decision(self, name: str, decision: str, promote: bool) -> None:
+    def record_decision(
+        self, name: str, decision: str, evidence: dict[str, Any] | None, promote: bool
+    ) -> None:
         with self._editing() as index:
             now = datetime.now().astimezone().isoformat(timespec="seconds")
-            index.models[name] = Entry(now, decision)
+            index.models[name] = Entry(now, decision, evidence)
             if promote and index.current != name:
                 index.in_use.append(name)
+
+    def record_attempt(self, labels: int, settings: str) -> None:
+        with self._editing() as index:
+            index.labels_tried[settings] = labels
 
     def use(self, name: str) -> None:
         if name != BUNDLED and name not in self.stored_ids():

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from storage.files.text_file import TextFile
 from storage.settings import Settings
 from yingping.core.errors import YingpingError
-from yingping.core.folders import BUNDLED, expand_home, ltp_model
+from yingping.core.folders import BUNDLED, CURRENT, expand_home, ltp_model
 
 _PATHS = (
     "text.parser",
@@ -34,14 +34,9 @@ def load_settings(file: Path, overrides: Sequence[str] = ()) -> Settings:
         _apply(values, override)
     _anchor_paths(values, Path.cwd())
     try:
-        settings = Settings.model_validate(values)
+        return Settings.model_validate(values)
     except ValidationError as error:
         raise YingpingError(_explain(error, file)) from None
-    if settings.teacher.encoder and settings.train.start_from:
-        raise YingpingError(
-            "A teacher trains a new model. Unset teacher.encoder or train.start_from."
-        )
-    return settings
 
 
 def setting_fields() -> Iterator[tuple[str, FieldInfo]]:
@@ -88,7 +83,7 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
     """A relative path starts where it was written: in the workspace, or in the current folder."""
     for section, name in (key.split(".") for key in _PATHS):
         value = values[section].get(name) if isinstance(values.get(section), dict) else None
-        if not isinstance(value, str) or value in ("", BUNDLED):
+        if not isinstance(value, str) or value in ("", BUNDLED, CURRENT):
             continue
         ltp = ltp_model(value)
         path = folder / expand_home(ltp or value)

@@ -17,7 +17,7 @@ from storage.shards import (
     write_table,
 )
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.cleaned import read_partition
+from tasks.outputs.cleaned import read_partition, trained_keys
 from yingping.core.arrays import Integers
 from yingping.hmm.features import featurise_out_of_fold
 from yingping.hmm.mhmm import Hmm
@@ -25,28 +25,33 @@ from yingping.hmm.observations import Observations
 from yingping.hmm.polarity import PolarityHmm
 from yingping.parser.pairs import Pairs
 
+_POLARITY = "polarity.safetensors"
+
 
 def _load_libraries() -> None:
     import yingping.hmm.folds  # noqa: F401
 
 
-@stage("features", settings=("features",), load=_load_libraries)
+@stage("features", sources=("base_model",), settings=("features",), load=_load_libraries)
 def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> Summary:
     from yingping.hmm.folds import NO_FOLD, fit_without_each_fold, folds_of
 
-    settings, partition = job.settings.features, read_partition(split)
-    hmm, folds = Hmm.load(fitted.folder), folds_of(partition, settings)
+    settings, partition, base = job.settings.features, read_partition(split), job.sources.base_model
+    hmm, met, prior = Hmm.load(fitted.folder), trained_keys(base), None
+    if base and (base / _POLARITY).exists() and not partition.holds(met):
+        prior = PolarityHmm.load(base / _POLARITY)
+    folds = folds_of(partition, partition.to_learn(met), settings)
     observations = Observations.join(
         Observations.of(shard, hmm.relations) for _, shard in read_shards(Pairs, pairs.folder)
     )
 
     job.scratch.mkdir(exist_ok=True)
     fits = {fold: job.scratch / f"without-{fold}.safetensors" for fold in range(settings.folds)}
-    fits[NO_FOLD] = job.output / "polarity.safetensors"
+    fits[NO_FOLD] = job.output / _POLARITY
     for fold, fit in fit_without_each_fold(
         observations, partition, folds, len(hmm.relations), settings, job.progress
     ):
-        fit.save(fits[fold])
+        (prior.plus(fit) if prior else fit).save(fits[fold])
 
     calls = [
         (path, folds[shard_rows(index)], fitted.folder, tuple(fits.items()), job.output)

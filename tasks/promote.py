@@ -26,11 +26,12 @@ def promote(registry: ModelRegistry, trained: Artifact, cleaned: Artifact, split
         fair = fair_reviews(partition, [model.trained_keys for model in models])
         texts = texts_of(cleaned, fair)
         new, old = (model.p_positive(texts) if texts else np.zeros(0) for model in models)
-        rival = "the bundled model" if current == BUNDLED else f"model {current}"
-        wins, reason = decide(partition.labels[fair], partition.films[fair], new, old, rival)
-        decision = f"Put in use: {reason}"
+        decision, evidence = decide(
+            partition.labels[fair], partition.films[fair], new, old, current
+        )
+        wins = bool(evidence and evidence["wins"])
         if not wins:
-            decision = f"Not put in use: {reason} To use it anyway: yingping models use {name}"
-        registry.record_decision(name, decision, wins)
+            decision += f" To use it anyway: yingping models use {name}"
+        registry.record_decision(name, decision, evidence, wins)
     get_run_logger().info(f"Model {name}. {registry.index().models[name].decision}")
     return name

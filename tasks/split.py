@@ -3,14 +3,13 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from safetensors.numpy import load_file
 
 from storage.artifacts import Artifact
 from storage.shards import read_table, write_table
 from tasks.engine.stage import Job, Summary, stage
+from tasks.outputs.cleaned import trained_keys
 from yingping.core.arrays import Flags
 from yingping.core.errors import YingpingError
-from yingping.core.folders import TRAINED_KEYS
 from yingping.corpus.labels import NO_LABEL
 
 
@@ -33,7 +32,7 @@ def split(job: Job, cleaned: Artifact) -> Summary:
     keys, labels = reviews["key"].to_numpy(), reviews["label"].to_numpy()
     trained_on = np.zeros(len(keys), bool)
     for model in job.sources.trained_models:
-        trained_on |= np.isin(keys, load_file(model / TRAINED_KEYS)["keys"])
+        trained_on |= np.isin(keys, trained_keys(model))
 
     is_doubtful = _from_sources(reviews["source"], job.sources.doubtful)
     # Wrong ratings would make the calibration timid and the scores too low.

@@ -13,7 +13,7 @@ def _load_libraries() -> None:
 
 @stage(
     "train",
-    sources=("characters", "stop_words", "sentences"),
+    sources=("base_model", "characters", "stop_words", "sentences"),
     settings=("train",),
     load=_load_libraries,
 )
@@ -33,4 +33,4 @@ def train(
         job, job.settings.train, cleaned, split, parses, vectors, hmm, features, soft_labels
     )
     model.save(job.output / "model")
-    return {"validation": model.record["validation"]}
+    return {"validation": model.record["validation"], "continued": bool(job.sources.base_model)}

@@ -1,7 +1,9 @@
 """The sentiment model as a scikit-learn classifier."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from math import ceil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
@@ -12,14 +14,21 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from yingping import load
-from yingping.core.arrays import Floats
+from yingping.core.arrays import Floats, Integers
 from yingping.core.errors import YingpingError
+from yingping.core.folders import SENTENCES
+from yingping.core.keys import find, text_keys
+from yingping.core.progress import no_progress
 from yingping.core.settings import TrainSettings
+from yingping.corpus.partition import Partition
 from yingping.frames import bundled_model, text_column
 from yingping.model.model import Model
-from yingping.model.training.adapt import adapt
+from yingping.model.training.examples import Corpus
+from yingping.model.training.fine_tuning import starting_model
+from yingping.model.training.train import train_model
 
 _SAMPLED_PER_CLASS = 200
+_VALIDATE_ONE_IN = 6
 
 
 class LabelError(YingpingError, ValueError):
@@ -38,7 +47,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
     Attributes:
         classes_: The two labels, sorted, as the columns of `predict_proba` are.
         pos_label_: The one of them that is praise.
-        model_: The adapted model. Its `save` writes a folder that commands take as `--model`.
+        model_: The fine-tuned model. Its `save` writes a folder that commands take as `--model`.
     """
 
     def __init__(
@@ -59,7 +68,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
         return getattr(self, "_classes", np.array([0, 1]))
 
     def fit(self, X: Iterable[Any], y: Iterable[Any]) -> Self:
-        """Adapt the starting model to these labels. An earlier fit is forgotten."""
+        """Fine-tune the starting model on these labels. An earlier fit is forgotten."""
         texts, labels = _texts(X), column_or_1d(y)
         check_consistent_length(texts, labels)
         if pd.isna(labels).any():
@@ -74,7 +83,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
         praise = self._praise(start, texts, labels, classes)
         chosen = {"epochs": self.epochs, "seed": self.random_state}
         settings = TrainSettings.model_validate({k: v for k, v in chosen.items() if v is not None})
-        self.model_ = adapt(start, texts, (labels == praise).astype(np.int8), settings)
+        self.model_ = fine_tune(start, texts.tolist(), (labels == praise).astype(np.int8), settings)
         self._classes, self.pos_label_ = classes, praise
         return self
 
@@ -110,6 +119,33 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
         # Their order does not tell: 好评 sorts before 差评, and `good` after `bad`.
         samples = (texts[labels == label][:_SAMPLED_PER_CLASS] for label in classes)
         return classes[np.argmax([model.p_positive(sample).mean() for sample in samples])]
+
+
+def fine_tune(
+    base: Model, texts: Sequence[str], labels: Integers, settings: TrainSettings
+) -> Model:
+    """A copy of `base`, trained on labels of 0 and 1. A sixth of them stop and calibrate it."""
+    if min(np.sum(labels == 0), np.sum(labels == 1)) < 2:
+        raise YingpingError("Fitting needs at least two positive and two negative texts.")
+    normalised, inputs = base.read_inputs(texts)
+    keys = text_keys(normalised)
+    held, is_met = np.zeros(len(texts), bool), find(base.trained_keys, keys) >= 0
+    for label in (0, 1):
+        rows = np.flatnonzero(labels == label)
+        unmet_first = rows[np.lexsort((keys[rows], is_met[rows]))]
+        held[unmet_first[: ceil(len(rows) / _VALIDATE_ONE_IN)]] = True
+    # The polarity MHMM has seen these reviews' ratings, and would give them away.
+    inputs.polarity[inputs.per_item(is_met)] = 0
+    ones, never = np.ones(len(texts)), np.zeros(len(texts), bool)
+    films, stars = np.full(len(texts), None), ones * np.nan
+    partition = Partition(
+        films, keys, labels, stars, ones, never, ~held, held, never, never, is_corrected=~never
+    )
+    model = starting_model(base, base.hmm, base.polarity)
+    corpus, sentences = Corpus(inputs, texts, normalised, partition), SENTENCES.read_text("utf-8")
+    with TemporaryDirectory() as folder:
+        train_model(model, corpus, sentences, settings, Path(folder, "checkpoint"), no_progress)
+    return model
 
 
 def _texts(given: Iterable[Any]) -> NDArray[np.object_]:

@@ -1,5 +1,6 @@
 """`run`, `status`, `compare` and `settings`."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -45,12 +46,18 @@ def run(
     result = api.run(workspace, overrides or (), only, start, force)
     if as_json:
         show_json(asdict(result))
-    else:
-        show_run(result)
+        return
+    show_run(result)
+    if result.model and not result.is_current and not result.summaries["train"]["continued"]:
+        command = ["yingping", "run", "--set", "train.start_from=current"]
+        command += ["--workspace", str(workspace)] if workspace else []
+        show(f"It was trained from nothing. To build on the model in use: {shlex.join(command)}")
 
 
 def show_run(result: "RunResult") -> None:
-    if all(stage.state == "cached" for stage in result.stages):
+    if not result.stages:
+        show(str(result.decision))
+    elif all(stage.state == "cached" for stage in result.stages):
         show("Every stage is up to date.")
     if scores := result.summaries.get("evaluate"):
         unseen = "films" if result.summaries["split"]["by"] == "film" else "texts"

@@ -38,7 +38,7 @@ def main() -> None:
     flows: list[tuple[Any, dict[str, Any]]] = [
         (collect, parameters | {"then_brief": True}),
         (brief, parameters),
-        (retrain, parameters),
+        (retrain, parameters | {"continues": True}),
     ]
     deployments = [
         RunnerDeployment.from_flow(

@@ -25,7 +25,7 @@ def contender(classifier: str, seed: int) -> Stage[...]:
     if not CLASSIFIERS[classifier].is_network:
         return Stage(f"compare-{classifier}", _contend, options={"classifier": classifier})
     options = {"classifier": classifier, "seed": seed}
-    sources = ("characters", "stop_words", "sentences")
+    sources = ("base_model", "characters", "stop_words", "sentences")
     return Stage(f"compare-{classifier}-{seed}", _contend, sources, ("train",), options)
 
 

@@ -12,7 +12,7 @@ from storage.workspace import Workspace
 from tasks.engine.code import version
 from yingping.core import folders
 from yingping.core.errors import YingpingError
-from yingping.core.folders import BUNDLED
+from yingping.core.folders import BUNDLED, CURRENT
 from yingping.opinions.places import BUNDLED_ASPECTS, BUNDLED_OPINIONS
 from yingping.render import TEMPLATES
 from yingping.text.word_lists import read_word_list
@@ -71,10 +71,20 @@ class Sources:
         """With the parser and word lists that the settings name."""
         from yingping.parser.reader import Reader
 
-        return Reader(self.parser, self.dictionary, self.stop_words)
+        named = Sources(self._workspace, Settings(text=self._settings.text))
+        return Reader(named.parser, named.dictionary, named.stop_words)
+
+    @cached_property
+    def _base_reader(self) -> "Reader | None":
+        """A trained model knows only the words and pairs that its own reader gives."""
+        from yingping.parser.reader import Reader
+
+        return Reader.load(self.base_model) if self.base_model else None
 
     @property
     def parser(self) -> Path | str:
+        if self._base_reader:
+            return self._base_reader.parser_source
         chosen = self._settings.text.parser or BUNDLED
         if name := folders.ltp_model(chosen):
             return f"ltp:{name}"
@@ -87,11 +97,15 @@ class Sources:
 
     @cached_property
     def dictionary(self) -> list[str]:
+        if self._base_reader:
+            return list(self._base_reader.segmenter.dictionary)
         path = self._settings.text.dictionary
         return _word_list(Path(path), "text.dictionary") if path else []
 
     @cached_property
     def stop_words(self) -> list[str]:
+        if self._base_reader:
+            return sorted(self._base_reader.stop_words)
         path = self._settings.text.stop_words or folders.STOP_WORDS
         return _word_list(Path(path), "text.stop_words")
 
@@ -126,9 +140,7 @@ class Sources:
     def base_model(self) -> Path | None:
         if not (chosen := self._settings.train.start_from):
             return None
-        folder = folders.BUNDLED_MODEL if chosen == BUNDLED else Path(chosen)
-        folders.read_description(folder, "model")
-        return folder
+        return ModelRegistry(self._workspace).choose(None if chosen == CURRENT else chosen)
 
     @cached_property
     def scoring_model(self) -> Path:
@@ -151,7 +163,9 @@ class Sources:
     def comparisons(self) -> dict[str, Any]:
         """For each split, the latest table that `compare` made on its test side as now set."""
         store = ArtifactStore(self._workspace)
-        train = self._settings.train.model_dump(mode="json", exclude={"model", "seed"})
+        train = self._settings.train.model_dump(
+            mode="json", exclude={"model", "seed", "start_from"}
+        )
         wanted = {"file": None} | {f"train.{name}": value for name, value in train.items()}
         return {
             split: table.summary
@@ -161,8 +175,12 @@ class Sources:
 
     @property
     def trained_models(self) -> list[Path]:
+        """The model to start from, and the workspace's own model in use, which is the rival."""
         registry = ModelRegistry(self._workspace)
-        own = [folder for folder in registry.stored() if registry.is_whole(folder.name)]
+        current = registry.index().current
+        own = (
+            [registry.folder(current)] if current != BUNDLED and registry.is_whole(current) else []
+        )
         return [*own, self.base_model] if self.base_model else own
 
 

@@ -1,10 +1,16 @@
 """The cleaned reviews and their split, as later stages read them."""
 
+from pathlib import Path
+
+import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
 from storage.artifacts import Artifact
 from storage.shards import read_table
 from yingping.core.arrays import Flags
+from yingping.core.folders import TRAINED_KEYS
 from yingping.corpus.labels import NO_LABEL
 from yingping.corpus.partition import Partition
 
@@ -19,6 +25,11 @@ def read_partition(split: Artifact) -> Partition:
     can_judge = (labels != NO_LABEL) & ~is_doubtful
     held_out = validation & can_judge, test & can_judge, validation & (stars == 3) & ~is_doubtful
     return Partition(films, keys, labels, stars, weights, is_doubtful, train, *held_out)
+
+
+def trained_keys(model: Path | None) -> NDArray[np.uint64]:
+    """Hashes of the texts that the model in a folder has learned from."""
+    return load_file(model / TRAINED_KEYS)["keys"] if model else np.zeros(0, np.uint64)
 
 
 def texts_of(cleaned: Artifact, rows: Flags | None, column: str = "text") -> list[str]:

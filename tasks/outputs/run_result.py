@@ -29,9 +29,13 @@ class RunResult:
     """The folder of the model that this run trained or reused."""
     is_current: bool
     decision: str | None
-    """Why the model was, or was not, put in use when it was trained."""
+    """Why the model was, or was not, put in use when it was trained, or why none was trained."""
     report: Path | None = None
     """The page on this run, in the workspace's reports folder."""
+
+    @classmethod
+    def waiting(cls, reason: str) -> "RunResult":
+        return cls([], {}, None, False, reason)
 
     @classmethod
     def if_up_to_date(cls, pipeline: Pipeline, plans: list[StagePlan]) -> "RunResult | None":

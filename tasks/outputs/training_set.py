@@ -15,6 +15,7 @@ from yingping.hmm.polarity import PolarityHmm
 from yingping.model.inputs import Inputs, build_inputs
 from yingping.model.model import Model
 from yingping.model.training.examples import Corpus
+from yingping.model.training.fine_tuning import starting_model
 from yingping.model.training.train import (
     can_learn_sides,
     common_words,
@@ -39,19 +40,24 @@ def trained_model(
 ) -> Model:
     partition = read_partition(split)
     soft = read_soft_labels(soft_labels) if soft_labels else None
-    model = untrained_model(
-        settings,
-        stored_reader(parses, job.sources.stop_words),
-        *(
-            stored_vectors(vectors)
-            if vectors
-            else common_words(TrainingWords(parses, partition.train))
-        ),
-        speller=job.sources.characters,
-        hmm=Hmm.load(hmm.folder) if hmm else None,
-        polarity=PolarityHmm.load(features / "polarity.safetensors") if features else None,
-        learns_sides=can_learn_sides(settings, partition, soft),
-    )
+    fitted = Hmm.load(hmm.folder) if hmm else None
+    polarity = PolarityHmm.load(features / "polarity.safetensors") if features else None
+    if job.sources.base_model:
+        model = starting_model(Model.load(job.sources.base_model), fitted, polarity)
+    else:
+        model = untrained_model(
+            settings,
+            stored_reader(parses, job.sources.stop_words),
+            *(
+                stored_vectors(vectors)
+                if vectors
+                else common_words(TrainingWords(parses, partition.train))
+            ),
+            speller=job.sources.characters,
+            hmm=fitted,
+            polarity=polarity,
+            learns_sides=can_learn_sides(settings, partition, soft),
+        )
     texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")
     corpus = Corpus(stored_inputs(model, cleaned, parses, features), *texts, partition, soft)
     checkpoint = job.scratch / "checkpoint.safetensors"

@@ -179,6 +179,8 @@ def test_a_better_model_is_promoted_and_a_worse_one_is_not(workspace, prefect_ap
     assert not worse.is_current and worse.decision.startswith("Not put in use")
     assert f"yingping models use {worse.model.name}" in worse.decision
     assert "vectors" not in [stage.name for stage in worse.stages]
+    small = [f"--set={each}" for each in [*corpus.SMALL, "train.model=mhmm", "train.epochs=1"]]
+    assert "yingping run --set train.start_from=current" in cli("run", *small)[1]
     _, _, said = cli("predict", "好")
     assert f"Using the model in {better.model}" in said
     assert f"{worse.model.name}, is not in use" in said
@@ -198,7 +200,7 @@ def test_a_few_labels_adapt_the_bundled_model(workspace, prefect_api):
 
     result = api.run(workspace.root, ["train.start_from=bundled"])
 
-    assert ran(result) == ["clean", "split", "train", "evaluate", "report"]
+    assert ran(result) == [stage for stage in STAGES if stage != "vectors"]
     assert result.summaries["evaluate"]["model"]["accuracy"] > 0.85
     good, bad = yingping.load(result.model).p_positive(["太精彩了", "烂片，浪费时间"])
     assert good > 0.5 > bad

@@ -100,7 +100,7 @@ def test_export_adds_what_the_library_gives_and_still_imports_back(workspace, cl
 
 
 def test_training_does_not_depend_on_the_opinion_code():
-    for stage in ("train", "adapt", "evaluate"):
+    for stage in ("train", "evaluate"):
         code = code_and_libraries(f"tasks.{stage}")[0]
         assert "yingping.model.model" in code
         assert not [name for name in code if "opinions" in name]

@@ -8,7 +8,7 @@ HOST = """
 import multiprocessing, random
 import numpy as np, threadpoolctl, torch
 import yingping
-from yingping.model.training.adapt import adapt
+from yingping.estimator import SentimentClassifier
 from yingping.model.network import Network
 
 def state():
@@ -27,7 +27,7 @@ before = state()
 
 model = yingping.load()
 in_a_child("剧情很精彩")
-adapt(model, ["好看", "精彩", "无聊", "糟糕"] * 3, [1, 1, 0, 0] * 3)
+SentimentClassifier().fit(["好看", "精彩", "无聊", "糟糕"] * 3, [1, 1, 0, 0] * 3)
 
 after = state()
 assert after[:2] == before[:2] and before[2].items() <= after[2].items()

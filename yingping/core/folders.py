@@ -13,6 +13,8 @@ from yingping.core.errors import YingpingError
 
 # The name by which settings and commands ask for the bundled model or parser.
 BUNDLED = "bundled"
+# The name by which `train.start_from` asks for the model in use.
+CURRENT = "current"
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED_PARSER = _PACKAGE / "bundled" / "parser"
 BUNDLED_MODEL = _PACKAGE / "bundled" / "model"

@@ -81,7 +81,7 @@ class TrainSettings(Section):
     model: str = "default"
     """What the network reads. `mhmm` is the paper's model alone."""
     start_from: str | None = None
-    """`bundled`, or a model's folder: adapt it to a few labels, or train it further."""
+    """Continue from `current`, `bundled` or a model's folder. If unset, `serve` uses `current`."""
     doubtful: tuple[str, ...] = ()
     """Names of imported files whose ratings are often wrong. They may train, and never judge."""
     film_lean: float = Field(0.5, ge=0, le=1)
@@ -111,7 +111,7 @@ class TrainSettings(Section):
     learning_rate: float = Field(4e-3, gt=0)
     """The peak rate."""
     vector_rate: float = Field(0.05, ge=0, le=1)
-    """The peak rate for word and character vectors. 0 keeps them fixed, as adapting does."""
+    """The peak rate for word and character vectors. 0 keeps them fixed, as fine-tuning does."""
     batch: int = Field(64, ge=1)
     """Reviews in a step."""
     dropout: float = Field(0.1, ge=0, lt=1)

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from yingping.core.arrays import Flags, Floats, Integers
 
+_NEARLY_ALL = 0.9
+
 
 @dataclass(frozen=True)
 class Partition:
@@ -23,3 +25,19 @@ class Partition:
     test: Flags
     middling_validation: Flags
     """Three stars has no label, and calibrates the stars alone."""
+    is_corrected: Flags | np.bool_ = np.False_
+    """The user gave the label, so it is learned even if a model has met the text."""
+
+    def holds(self, trained_keys: NDArray[np.uint64]) -> bool:
+        """Whether the training side has nearly all the reviews that a model learned from.
+
+        If so, whatever counts labels is fitted anew. If not, new counts are added to the model's.
+        """
+        held = np.isin(trained_keys, self.keys[self.train])
+        return bool(held.sum() >= _NEARLY_ALL * len(held))
+
+    def to_learn(self, trained_keys: NDArray[np.uint64]) -> Flags:
+        """The training reviews, less those that a model has counted already and will keep."""
+        if self.holds(trained_keys):
+            return self.train
+        return self.train & (self.is_corrected | ~np.isin(self.keys, trained_keys))

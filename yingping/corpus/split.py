@@ -14,7 +14,13 @@ from yingping.corpus.labels import NO_LABEL
 
 TRAIN, VALIDATION, TEST = PARTS = ("train", "validation", "test")
 MIN_PER_CLASS = 10
+# The side of a held-out film's reviews that a model has met, which can neither train nor judge.
+UNUSED = "unused"
 MIN_FILMS = 6
+# A model is put in use only on the evidence of this many films.
+MIN_TEST_FILMS = 3
+# Every film has some short texts, such as 好看, that a model has met under other films.
+_MOST_MET_BY_CHANCE = 0.2
 # A held-out side needs this many of each class, or its whole share of the class if that is less.
 _WANTED_PER_CLASS = 100
 # A film with more than this many times the mean film's reviews would swamp a held-out side.
@@ -38,7 +44,7 @@ def split_reviews(
 ) -> Split:
     """By film if that gives every side both classes, else by text.
 
-    A review that some model has trained on stays in training, and so does its film.
+    A review that a model has `trained_on` is never held out, and nor is a film with many such.
     """
     _check_classes(labels)
     reviews = pd.DataFrame({"film": films, "key": keys, "label": labels, "pinned": trained_on})
@@ -50,7 +56,7 @@ def split_reviews(
     raise YingpingError(
         "Too few rated reviews are left to validate and test on: "
         f"{np.sum(trained_on & (labels != NO_LABEL)):,} of {np.sum(labels != NO_LABEL):,} have "
-        "trained a model in this workspace, or the one in train.start_from. Import or crawl more "
+        "trained the model in use, or the one in train.start_from. Import or crawl more "
         "of both classes, or train from nothing in a new workspace."
     )
 
@@ -75,31 +81,39 @@ def _has_both_classes(labels: Integers) -> bool:
 
 def _by_film(reviews: pd.DataFrame, settings: SplitSettings) -> NDArray[np.str_]:
     counts = reviews.assign(negative=reviews.label == 0, positive=reviews.label == 1)
-    films = counts.groupby("film")[["negative", "positive", "pinned"]].sum()
-    films["size"] = films.negative + films.positive
-    films = films[films["size"] > 0]
+    films = counts.groupby("film")[["negative", "positive"]].sum()
+    sizes = films.sum(axis=1)
+    films, sizes = films[sizes > 0], sizes[sizes > 0]
     sides: dict[str, str] = {}
     if len(films) >= MIN_FILMS:
-        films = films[films["size"] <= _OVERSIZED * films["size"].mean()]
-        totals = films[["negative", "positive"]].sum().to_numpy()
-        free = films[films.pinned == 0]
-        free = free.iloc[np.argsort(text_keys(free.index), kind="stable")]
-        shares = {VALIDATION: settings.validation, TEST: settings.test}
-        held = {name: np.zeros(2) for name in shares}
-        for film, classes in zip(
-            free.index, free[["negative", "positive"]].to_numpy(), strict=True
-        ):
-            filled = {name: _filled(held[name], totals * shares[name]) for name in shares}
-            neediest = min(filled, key=filled.__getitem__)
-            leaves_enough = (sum(held.values()) + classes <= totals * _most_held(settings)).all()
-            if filled[neediest] < 1 and leaves_enough:
-                sides[film] = neediest
-                held[neediest] += classes
-        # A few small films must not stand for a store that is mostly one film, or has none.
-        everything = counts[["negative", "positive"]].sum().to_numpy()
-        if any((held[name] < _enough(everything * shares[name]) / 2).any() for name in shares):
-            sides = {}
-    return np.array([sides.get(film, TRAIN) for film in reviews.film])
+        films = films[sizes <= _OVERSIZED * sizes.mean()]
+        is_free = reviews.groupby("film").pinned.mean()[films.index] <= _MOST_MET_BY_CHANCE
+        sides = _held_out_films(films[is_free], films.sum().to_numpy(), settings)
+    side = np.array([sides.get(film, TRAIN) for film in reviews.film], np.array(PARTS).dtype)
+    side[reviews.pinned & (side != TRAIN)] = UNUSED
+    # A few small films must not stand for a store that is mostly one film, or has none.
+    classes = counts[["negative", "positive"]].to_numpy()
+    for name, share in ((VALIDATION, settings.validation), (TEST, settings.test)):
+        if (classes[side == name].sum(axis=0) < _enough(classes.sum(axis=0) * share) / 2).any():
+            side[:] = TRAIN
+    return side
+
+
+def _held_out_films(free: pd.DataFrame, totals: Floats, settings: SplitSettings) -> dict[str, str]:
+    """Each film's side, from its counts of both classes. Hash order keeps it from week to week."""
+    free = free.iloc[np.argsort(text_keys(free.index), kind="stable")]
+    shares = {VALIDATION: settings.validation, TEST: settings.test}
+    held = {name: np.zeros(2) for name in shares}
+    sides: dict[str, str] = {}
+    for film, classes in zip(free.index, free.to_numpy(), strict=True):
+        filled = {name: _filled(held[name], totals * shares[name]) for name in shares}
+        filled[TEST] = min(filled[TEST], list(sides.values()).count(TEST) / MIN_TEST_FILMS)
+        neediest = min(filled, key=filled.__getitem__)
+        leaves_enough = (sum(held.values()) + classes <= totals * _most_held(settings)).all()
+        if filled[neediest] < 1 and leaves_enough:
+            sides[film] = neediest
+            held[neediest] += classes
+    return sides
 
 
 def _most_held(settings: SplitSettings) -> float:

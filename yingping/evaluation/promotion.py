@@ -1,23 +1,28 @@
 """Whether a newly trained model should replace the one in use."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yingping.core.arrays import Flags, Floats, Integers
+from yingping.core.folders import BUNDLED
 from yingping.corpus.labels import balanced_weights
 from yingping.corpus.partition import Partition
+from yingping.corpus.split import MIN_PER_CLASS, MIN_TEST_FILMS
 from yingping.evaluation.lead import lead_over
 
-_MIN_EACH = 10
-_MIN_TEST_FILMS = 3
 _MOST_COMPARED = 10_000
+# A change of model moves every count in the reports, so a smaller lead is not worth it.
+_LEAST_LEAD = 0.005
+# The few films that a store can spare seldom prove a lead, but they can rule out a loss this large.
+_LOSS_RULED_OUT = 0.02
 
 
 def fair_reviews(partition: Partition, trained_keys: Sequence[NDArray[np.uint64]]) -> Flags:
     """Test reviews that no model trained on, of films that the new model did not train on."""
-    trained_films = set(partition.films[partition.train]) - {None}
+    trained_films = set(partition.films[partition.train & ~partition.is_corrected]) - {None}
     fair: Flags = partition.test & np.array(
         [film not in trained_films for film in partition.films], bool
     )
@@ -30,26 +35,37 @@ def fair_reviews(partition: Partition, trained_keys: Sequence[NDArray[np.uint64]
 
 def decide(
     labels: Integers, films: NDArray[np.object_], new: Floats, old: Floats, rival: str
-) -> tuple[bool, str]:
-    """Only a lead in balanced accuracy whose whole interval is above zero wins."""
-    negative, positive = np.bincount(labels, minlength=2)
-    if min(negative, positive) < _MIN_EACH:
-        return False, (
-            f"there is too little evidence that it beats {rival}. That takes {_MIN_EACH} test "
-            "reviews of each class that neither trained on, of films that it did not train on, and "
-            f"there are {negative} negative and {positive} positive."
+) -> tuple[str, dict[str, Any] | None]:
+    """The decision in a sentence, and its figures, or None if there is too little to compare.
+
+    The new model wins if its balanced accuracy leads, and the 95% interval rules out a real loss.
+    """
+    named = "the bundled model" if rival == BUNDLED else f"model {rival}"
+    count, unnamed = len(set(films) - {None}), sum(film is None for film in films)
+    needs = f"Not put in use: there is too little evidence, as comparing it with {named} takes"
+    if count < MIN_TEST_FILMS and unnamed <= len(films) / 2:
+        return (
+            f"{needs} {MIN_TEST_FILMS} films kept out of training, and this run had {count}.",
+            None,
         )
-    met, unnamed = set(films) - {None}, sum(film is None for film in films)
-    if len(met) < _MIN_TEST_FILMS and unnamed < len(films) / 2:
-        return False, (
-            f"there is too little evidence that it beats {rival}. That takes test reviews of "
-            f"{_MIN_TEST_FILMS} films that it did not train on, and these are of {len(met)}."
-        )
+    if (fewest := np.bincount(labels, minlength=2).min()) < MIN_PER_CLASS:
+        reviews = f"{MIN_PER_CLASS} good and {MIN_PER_CLASS} bad reviews kept out of training"
+        return f"{needs} {reviews}, and this run had {fewest} of one kind.", None
+
     weights = balanced_weights(labels)
     lead = lead_over(labels, new, old, films, weights)
     ours, theirs = (np.average((each >= 0.5) == labels, weights=weights) for each in (new, old))
-    return lead.low > 0, (
-        f"its balanced accuracy is {ours:.3f}, against {theirs:.3f} for {rival}, on "
-        f"{len(labels):,} test reviews that neither trained on. The 95% interval of its lead, "
-        f"{lead.low:+.3f} to {lead.high:+.3f}, is {'' if lead.low > 0 else 'not all '}above zero."
+    wins = lead.estimate >= _LEAST_LEAD and lead.low > -_LOSS_RULED_OUT
+    why_not = ", a lead that may be luck" if ours > theirs and not wins else ""
+    sentence = (
+        f"{'Put' if wins else 'Not put'} in use: on {len(labels):,} reviews "
+        f"{f'of {count} films ' if count else ''}kept out of training, with good and bad ones "
+        f"counting equally, it got {ours:.1%} right against {theirs:.1%} for {named}{why_not}."
     )
+    scores = {
+        "score": float(ours),
+        "rival_score": float(theirs),
+        "low": lead.low,
+        "high": lead.high,
+    }
+    return sentence, {"wins": wins, "rival": rival, "reviews": len(labels), "films": count} | scores

@@ -1,4 +1,4 @@
-"""Fit the HMM: start from the parser's labels, then refine by Baum-Welch with hmmlearn."""
+"""Fit the HMM: start from the parser's labels or a fitted HMM, then refine by Baum-Welch."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.special import xlogy
 
 from yingping.core.arrays import Floats, Integers, bounds_of, consecutive_batches, time_major
+from yingping.core.keys import Keys
 from yingping.core.progress import Progress, no_progress
 from yingping.core.settings import HmmSettings
 from yingping.core.threads import limited_threads
@@ -24,6 +25,16 @@ class BatchedHMM(CategoricalHMM):
 
     progress: Progress = staticmethod(no_progress)
     state_counts: Floats
+
+    def run(self, symbols: Integers, lengths: Integers, passes: int, progress: Progress) -> None:
+        self.progress = progress
+        self.n_iter = self.monitor_.n_iter = passes
+        self.fit(symbols[:, None], lengths)
+
+    def fitted(self, relations: list[str], keys: Keys, prior_visits: Floats | float) -> Hmm:
+        frequency = _normalised(self.state_counts + prior_visits)
+        parameters = self.startprob_, self.transmat_, self.emissionprob_, frequency
+        return Hmm(relations, keys, *(np.ascontiguousarray(p, np.float32) for p in parameters))
 
     def _init(self, X: Integers, lengths: Integers | None = None) -> None:
         """Parameters are set already. hmmlearn's own would count B's zeros and log a warning."""
@@ -132,16 +143,33 @@ def fit_hmm(
     model = from_labels(BatchedHMM, symbols, observations, (states, states + len(keys)))
     model.state_counts = np.bincount(observations.relation, minlength=states)
     if settings.iterations and len(symbols):
-        model.progress = progress
-        model.n_iter = model.monitor_.n_iter = settings.iterations
-        model.fit(symbols[:, None], observations.lengths)
-    parameters = model.startprob_, model.transmat_, model.emissionprob_
-    start, transitions, emissions, frequency = (
-        np.ascontiguousarray(each, np.float32)
-        for each in (*parameters, _normalised(model.state_counts + 1.0))
+        model.run(symbols, observations.lengths, settings.iterations, progress)
+    return model.fitted(relations, keys, 1.0), list(model.monitor_.history)
+
+
+@limited_threads()
+def refine_hmm(
+    base: Hmm, reviews: int, observations: Observations, settings: HmmSettings, progress: Progress
+) -> tuple[Hmm, list[float]]:
+    """Baum-Welch from `base`, whose states and symbols stay.
+
+    Its parameters are also the prior, with the weight of the `reviews` that it was fitted to. So
+    a few new reviews move it a little, and the network can still read its features.
+    """
+    observations = observations.take(observations.lengths > 0)
+    if not (settings.iterations and len(observations)):
+        return base, []
+    model = BatchedHMM(len(base.relations), init_params="", implementation="scaling", tol=-np.inf)
+    model.n_features = base.emissions.shape[1]
+    model.startprob_, model.transmat_, model.emissionprob_ = (
+        _normalised(each.astype(float)) for each in (base.start, base.transitions, base.emissions)
     )
-    hmm = Hmm(relations, keys, start, transitions, emissions, frequency)
-    return hmm, list(model.monitor_.history)
+    visits = base.frequency * reviews * observations.lengths.mean()
+    model.startprob_prior = 1 + reviews * model.startprob_
+    model.transmat_prior = 1 + visits[:, None] * model.transmat_
+    model.emissionprob_prior = 1 + visits[:, None] * model.emissionprob_
+    model.run(base.symbols(observations), observations.lengths, settings.iterations, progress)
+    return model.fitted(base.relations, base.symbol_keys, visits), list(model.monitor_.history)
 
 
 def _table(rows: Integers, columns: Integers, shape: tuple[int, int]) -> Integers:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from yingping.core.arrays import Integers
+from yingping.core.arrays import Flags, Integers
 from yingping.core.progress import Progress
 from yingping.core.settings import FeatureSettings
 from yingping.corpus.partition import Partition
@@ -12,18 +12,14 @@ from yingping.corpus.split import assign_folds
 from yingping.hmm.observations import Observations
 from yingping.hmm.polarity import PolarityHmm, fit_polarity
 
-# Validation and test reviews are in no fold. They get the fit on all training reviews.
+# Reviews that are not learned are in no fold. They get the fit on all that are.
 NO_FOLD = -1
 
 
-def folds_of(partition: Partition, settings: FeatureSettings) -> Integers:
-    train, folds = partition.train, np.full(len(partition.train), NO_FOLD, np.int8)
-    folds[train] = assign_folds(
-        partition.films[train].tolist(),
-        partition.keys[train],
-        partition.labels[train],
-        settings.folds,
-    )
+def folds_of(partition: Partition, learned: Flags, settings: FeatureSettings) -> Integers:
+    folds = np.full(len(learned), NO_FOLD, np.int8)
+    films, keys = partition.films[learned].tolist(), partition.keys[learned]
+    folds[learned] = assign_folds(films, keys, partition.labels[learned], settings.folds)
     return folds
 
 
@@ -37,7 +33,7 @@ def fit_without_each_fold(
 ) -> Iterator[tuple[int, PolarityHmm]]:
     for done, fold in enumerate([*range(settings.folds), NO_FOLD]):
         progress("polarity fits", done, settings.folds + 1)
-        rows = partition.train & (folds != fold)
+        rows = (folds != NO_FOLD) & (folds != fold)
         labels, weights = partition.labels[rows], partition.weights[rows]
         yield (
             fold,

@@ -52,6 +52,17 @@ class PolarityHmm:
         posterior, _ = _forward_backward(observations, _evidence(odds), self.stay)
         return np.stack([*odds, support, posterior], axis=1, dtype=np.float32)
 
+    def plus(self, other: "PolarityHmm") -> "PolarityHmm":
+        """With the emission counts of both. Transitions, which need little data, stay its own."""
+        keys, counts = [], []
+        for level in range(len(LEVELS)):
+            both = np.concatenate([self.keys[level], other.keys[level]])
+            distinct, rows = np.unique(both, return_inverse=True)
+            masses = np.concatenate([self.counts[level], other.counts[level]]).T
+            keys.append(distinct)
+            counts.append(_half_precision(_sums(rows, list(masses), len(distinct))))
+        return PolarityHmm(keys, counts, self.relation_odds, self.stay)
+
     def _odds(
         self, observations: Observations, rows: list[Integers]
     ) -> tuple[list[Floats], Floats]:

@@ -55,6 +55,16 @@ def test_what_was_trained_on_is_never_held_out_as_the_store_grows():
         assert again.tolist() == side.tolist()
 
 
+def test_a_few_common_texts_that_a_model_has_met_do_not_keep_their_films_in_training():
+    films, keys, labels = reviews({f"f{n}": 500 for n in range(12)})
+    met = np.arange(len(keys)) % 50 == 0
+    result = split(films, keys, labels, met)
+    tested = set(np.array(films)[result.side == "test"])
+    assert result.by == "film" and len(tested) == 3
+    assert not tested & set(np.array(films)[result.side == "train"])
+    assert not {"validation", "test"} & set(result.side[met])
+
+
 @pytest.mark.parametrize(("size", "praise", "cause"), [(12, 0.5, "Too few"), (99, 1, "one class")])
 def test_reviews_that_cannot_train_are_refused(size, praise, cause):
     with pytest.raises(YingpingError, match=cause):
@@ -62,7 +72,7 @@ def test_reviews_that_cannot_train_are_refused(size, praise, cause):
 
 
 def test_reviews_that_a_model_trained_on_are_named_as_the_cause():
-    with pytest.raises(YingpingError, match=r"60 of 60 have trained a model.*train\.start_from"):
+    with pytest.raises(YingpingError, match=r"60 of 60 have trained the model.*train\.start_from"):
         split(*reviews({"f": 60}), np.ones(60, bool))
 
 

@@ -16,7 +16,7 @@ def share_promoted(reviews, films, lead, discord, film_spread=0.0, trials=150):
         only_new, only_old = draw < (discord + gap) / 2, draw > 1 - (discord - gap) / 2
         new, old = (np.where(wrong, 1.0 - labels, labels) for wrong in (only_old, only_new))
         names = film.astype(object) if films else np.full(reviews, None)
-        wins += decide(labels, names, new, old, "it")[0]
+        wins += decide(labels, names, new, old, "it")[0].startswith("Put in use")
     return wins / trials
 
 
@@ -33,10 +33,19 @@ def test_a_tie_keeps_the_model_in_use_and_a_clear_lead_wins():
     assert share_promoted(3000, 12, 0.05, discord=0.15, film_spread=0.02) > 0.9
 
 
+def test_the_decision_gives_both_scores_in_a_sentence_and_as_figures():
+    labels, films = np.arange(400) % 2, (np.arange(400) // 2 % 4).astype(object)
+    new, old = (np.where(np.arange(400) < wrong, 1.0 - labels, labels) for wrong in (40, 80))
+    sentence, evidence = decide(labels, films, new, old, "bundled")
+    assert "400 reviews of 4 films" in sentence
+    assert sentence.endswith("90.0% right against 80.0% for the bundled model.")
+    assert evidence["wins"] and (evidence["score"], evidence["rival_score"]) == (0.9, 0.8)
+
+
 def test_one_held_out_film_is_too_little_evidence():
     labels = np.arange(400) % 2
-    wins, reason = decide(labels, np.full(400, "one", object), labels * 1.0, 1.0 - labels, "it")
-    assert not wins and "too little evidence" in reason
+    reason, evidence = decide(labels, np.full(400, "one", object), labels * 1.0, 1.0 - labels, "it")
+    assert not evidence and "too little evidence" in reason
 
 
 def test_only_unseen_test_reviews_of_unseen_films_are_evidence():

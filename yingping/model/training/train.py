@@ -30,6 +30,7 @@ from yingping.model.packing import pack, unpack
 from yingping.model.stars import UNCALIBRATED, WITHOUT_STARS, calibrate_stars
 from yingping.model.training.drills import make_drills
 from yingping.model.training.examples import Corpus, Examples
+from yingping.model.training.fine_tuning import own_labels, with_shape_of
 from yingping.model.training.fit import fit_network
 from yingping.model.training.soft_labels import SoftLabels
 from yingping.parser.reader import Reader
@@ -42,7 +43,9 @@ _MOST_UNREAD_WORDS = 30_000
 _SOFT_LABEL_WEIGHT = 0.7
 _CLEAR_SOFT_LABEL = 0.9
 # A few dozen validation reviews must not undo a calibration that thousands made.
-_ADAPTING_PULL = 10.0
+_FINE_TUNING_PULL = 10.0
+# A network that has learned from doubtful sources gains by ending on the others.
+_DOUBTFUL_WEIGHT_WHEN_TRAINED = 0.1
 
 
 def common_words(texts: Iterable[list[str]]) -> tuple[list[str], Floats]:
@@ -106,13 +109,20 @@ def train_model(
     checkpoint: Path,
     progress: Progress,
 ) -> None:
-    """A trained model that still has its calibration is adapted. It uses up `corpus`."""
-    partition = corpus.partition
-    is_trained, is_adapting = bool(model.record), len(model.calibration) > 0
+    """Train `model` in place, from nothing or from what it knows. It uses up `corpus`."""
+    partition, is_trained = corpus.partition, bool(model.record)
+    is_fine_tuning = not partition.holds(model.trained_keys)
     used = partition.labels != NO_LABEL
     if settings.optimiser != "sgd":
         used |= (partition.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
-    used &= partition.train
+    used &= partition.to_learn(model.trained_keys)
+    if is_trained:
+        settings = with_shape_of(model, settings)
+        corpus.doubtful_weight = _DOUBTFUL_WEIGHT_WHEN_TRAINED
+        if model.network.architecture.sides and not corpus.soft:
+            corpus.soft = own_labels(model, corpus, used)
+    if is_fine_tuning:
+        settings = settings.model_copy(update={"vector_rate": 0.0})
     is_rated = partition.validation | partition.middling_validation
     train, validation, rated = (
         corpus.examples(rows, settings.film_lean) for rows in (used, partition.validation, is_rated)
@@ -134,10 +144,10 @@ def train_model(
     model.network.load_state_dict(unpack(pack(model.network.state_dict())))
     if model.network.design.ngrams:
         progress("Fitting character n-grams", 0, 1)
-        model.ngrams = _fit_ngrams(train, model.ngrams)
+        model.ngrams = _fit_ngrams(train, model.ngrams if is_fine_tuning else None)
     has_stars = settings.optimiser != "sgd" and not np.isnan(train.stars).all()
     clauses = Clauses.of(list(compress(corpus.originals, is_rated)))
-    scores = _calibrate(model, rated, clauses, is_adapting, has_stars)
+    scores = _calibrate(model, rated, clauses, is_fine_tuning, has_stars)
     model.trained_keys = np.union1d(model.trained_keys, partition.keys[partition.train])
     model.record = {
         # A folder's path says nothing on another machine.
@@ -158,14 +168,16 @@ def _fit_ngrams(train: Examples, base: NgramModel | None) -> NgramModel:
 
 
 def _calibrate(
-    model: Model, rated: Examples, clauses: Clauses, is_adapting: bool, has_stars: bool
+    model: Model, rated: Examples, clauses: Clauses, is_fine_tuning: bool, has_stars: bool
 ) -> dict[str, Any]:
     """On the validation reviews, three stars included. Returns the scores on them."""
     outputs = model.network.outputs(rated.inputs, clauses.bounds)
     votes, labelled = model.votes(rated.texts, outputs, clauses), rated.labels != NO_LABEL
     labels = rated.labels[labelled]
-    if is_adapting:
-        model.calibration, _ = calibrate(votes[labelled], labels, model.calibration, _ADAPTING_PULL)
+    if is_fine_tuning:
+        model.calibration, _ = calibrate(
+            votes[labelled], labels, model.calibration, _FINE_TUNING_PULL
+        )
     else:
         # The log odds start with equal say, and the clauses with none.
         prior, voters = np.zeros(votes.shape[1] + 1), 1 + bool(model.ngrams)

@@ -1,0 +1,64 @@
+"""What training needs when it continues from a trained model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from yingping.core.arrays import Flags, bounds_of
+from yingping.core.errors import YingpingError
+from yingping.core.folders import CURRENT
+from yingping.core.settings import TrainSettings
+from yingping.core.training import loading
+from yingping.hmm.mhmm import Hmm
+from yingping.hmm.polarity import PolarityHmm
+from yingping.model.model import Model
+from yingping.model.network import SETTINGS, STARS, Network
+from yingping.model.training.examples import Corpus
+from yingping.model.training.soft_labels import ClauseLabels, SoftLabels
+from yingping.text.clauses import Clauses
+
+_MOST_REHEARSED = 80_000
+
+
+@loading()
+def starting_model(base: Model, hmm: Hmm | None, polarity: PolarityHmm | None) -> Model:
+    """A copy of `base` that reads the features of these HMMs, if it reads pairs at all."""
+    old = base.network
+    network = Network(
+        old.architecture, old.words.weight.clone(), old.characters.weight.clone(), hmm
+    )
+    network.load_state_dict(old.state_dict())
+    model = replace(base, network=network.eval())
+    return replace(model, hmm=hmm, polarity=polarity) if base.hmm else model
+
+
+def with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:
+    """A trained network's shape is fixed, so asking a named model for another is a mistake.
+
+    `current` is exempt, because a schedule shares its settings with runs that start from nothing.
+    """
+    shape = {name: getattr(model.network.architecture, name) for name in SETTINGS}
+    defaults = TrainSettings(preset=settings.preset)
+    for name, value in shape.items():
+        is_other = getattr(settings, name) not in (value, getattr(defaults, name))
+        if is_other and settings.start_from != CURRENT:
+            raise YingpingError(
+                f"The model in train.start_from has train.{name} = {value}, which training cannot "
+                f"change. Leave train.{name} unset, or train without train.start_from."
+            )
+    return settings.model_copy(update=shape)
+
+
+def own_labels(model: Model, corpus: Corpus, learned: Flags) -> SoftLabels:
+    """The model's own sides for the clauses of the `learned` reviews, to be taught back to it.
+
+    Stars say nothing of clauses, so without these it would forget what a teacher taught it.
+    """
+    rows = np.flatnonzero(learned)
+    rows = np.sort(rows[np.argsort(corpus.partition.keys[rows])[:_MOST_REHEARSED]])
+    clauses = Clauses.of([corpus.originals[row] for row in rows.tolist()])
+    sides = model.network.outputs(corpus.inputs.take(rows), clauses.bounds).sides
+    counts = np.zeros(len(corpus.texts), int)
+    counts[rows] = clauses.lengths
+    labels = ClauseLabels(bounds_of(counts), np.nan_to_num(sides))
+    return SoftLabels.of_scores(np.full((len(counts), STARS), np.nan, np.float32), labels)
