@@ -20,6 +20,11 @@ test: .venv/dev-installed
 types-%:
 	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
 
+# A user's install is a copy of the code, so it is renewed when the code changes.
+.venv/demo-installed: $(shell find crawler flows storage tasks yingping -type f ! -name '*.pyc')
+
+# A developer's install links to the code. Each kind replaces the other.
 .venv/%-installed: pyproject.toml constraints.txt
+	rm -f .venv/*-installed
 	$(PYTHON) install.py $*
 	touch $@
