@@ -13,7 +13,7 @@ _RATE_LIMITS = (
 
 
 def blocked(refusal: Refusal, path: str) -> Stop:
-    if refusal is Refusal.MISSING:
+    if refusal in (Refusal.MISSING, Refusal.UNDER_REVIEW):
         return unrecognised(path, refusal.value)
     reason = (
         f"Douban blocked the crawl with {refusal.value}, at {path}. Reviews collected so far are "

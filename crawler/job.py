@@ -11,6 +11,7 @@ class Ending(StrEnum):
     END = "reached the end"
     CAP = "reached the visitor's cap"
     MISSING = "film missing"
+    UNDER_REVIEW = "film under review"
     NOT_A_FILM = "not a film"
     BLOCKED = "blocked"
     UNRECOGNISED = "page not recognised"
@@ -27,6 +28,7 @@ SKIPPED = {
         "and this crawl had no valid login. Open it in your browser, logged in. If it is there, "
         "save its pages for `yingping import`, or give your login cookie with --cookie-file."
     ),
+    Ending.UNDER_REVIEW: "Douban is reviewing its entry for {}, and shows none of it. Try later.",
     Ending.NOT_A_FILM: "Douban lists {} as a book, music, a game or the like, and not as a film.",
 }
 """Endings that pass over a film and let the crawl go on, each with its explanation."""

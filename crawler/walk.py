@@ -90,8 +90,8 @@ class Walk:
             self.checkpoint.cursors.get(f"{film} {n}") for n in self.checkpoint.plan.listings
         ]
         endings = [cursor and cursor.ending for cursor in cursors]
-        if endings[0] in SKIPPED:
-            return endings[0]
+        if skipped := [ending for ending in endings if ending and ending in SKIPPED]:
+            return skipped[0]
         if None not in endings:
             return Ending.CAP if Ending.CAP in endings else Ending.END
         begun = film == self._current or any(cursors)
@@ -168,7 +168,7 @@ class Walk:
         private = page is Refusal.PRIVATE and self._private_in_a_row <= _PRIVATE_IN_A_ROW
         # A bare refusal may be a block. Met again in the next crawl, it is this review's own.
         refused_before = page in _SIGNS_OF_A_CAP and cursor.refused == number
-        if page is Refusal.MISSING or private or refused_before:
+        if page in (Refusal.MISSING, Refusal.UNDER_REVIEW) or private or refused_before:
             self._tell(f"Long review {number} is deleted or private, and is left out")
             return []
         cursor.refused = number
@@ -194,6 +194,8 @@ class Walk:
         depth = max(cursor.seen, int(start) if start.isdecimal() else 0)
         if refusal is Refusal.MISSING and not cursor.visited:
             cursor.ending = Ending.MISSING if opens_film else Ending.END
+        elif refusal is Refusal.UNDER_REVIEW:
+            cursor.ending = Ending.UNDER_REVIEW
         elif refusal in _SIGNS_OF_A_CAP and depth >= CAP_DEPTH:
             cursor.ending, self._just_capped = Ending.CAP, cursor
         else:

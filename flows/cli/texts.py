@@ -117,9 +117,11 @@ def file_batches(
 ) -> Iterator["ReviewBatch"]:
     """Opened at once, so that a bad file is refused before a model is loaded."""
     from storage.files.reader import open_reviews
+    from yingping.tabular.questions import advising_only
 
     file = _piped() if str(file) == _STANDARD_INPUT else file
-    opened = open_reviews(file, text_column, ratings=False, sheet=sheet, encoding=encoding)
+    with advising_only(("text_column", "sheet", "encoding")):
+        opened = open_reviews(file, text_column, ratings=False, sheet=sheet, encoding=encoding)
     say(opened.describe().replace(", no rating", ""))
     return iter(opened)
 

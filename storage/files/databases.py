@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from storage.files import limits
 from storage.files.header import Header
 from storage.files.tables import Table, chosen_name, open_tables
 from yingping.core.errors import YingpingError
@@ -17,19 +18,27 @@ _TABLES = """
     SELECT name FROM sqlite_master
     WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite!_%' ESCAPE '!'
 """
+# So does a generated column, unless it is stored.
+_STORED_COLUMNS = "SELECT name FROM pragma_table_xinfo(?) WHERE hidden != 2"
 
 
 def open_database(path: Path, wanted: str | None, expected: Sequence[str]) -> Source:
     tables = []
     with _connected(path) as database:
+        # A table that is never read may have its names in any encoding.
+        database.text_factory = partial(bytes.decode, errors="replace")
         names = [name for (name,) in database.execute(_TABLES)]
         for name in [chosen_name(path, "table", names, wanted)] if wanted else names:
-            query = 'SELECT * FROM "{}"'.format(name.replace('"', '""'))
-            cursor = database.execute(query)
-            header = Header(unique_names(column[0] for column in cursor.description), True, 0)
-            if cursor.fetchone():
+            columns = [column for (column,) in database.execute(_STORED_COLUMNS, [name])]
+            if columns and database.execute(f"SELECT 1 FROM {_quoted(name)} LIMIT 1").fetchone():
+                query = f"SELECT {', '.join(map(_quoted, columns))} FROM {_quoted(name)}"
+                header = Header(unique_names(columns), True, 0)
                 tables.append(Table(name, header, partial(_rows, path, query)))
     return open_tables(path, "SQLite", "table", tables, expected)
+
+
+def _quoted(name: str) -> str:
+    return "`{}`".format(name.replace("`", "``"))
 
 
 def _rows(path: Path, query: str) -> Iterator[Sequence[Any]]:
@@ -48,9 +57,13 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
     uri = f"file:{share}{address}?mode=ro&immutable={int(not in_use)}"
     try:
         with closing(sqlite3.connect(uri, uri=True)) as database:
+            database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.DATABASE_VALUE_BYTES)
             yield database
     except sqlite3.Error as error:
+        cause = str(error).partition(" with text ")[0][:100]
+        if isinstance(error, sqlite3.DataError):
+            cause = f"a value is over {limits.DATABASE_VALUE_BYTES >> 20} MB, which is the limit"
         raise YingpingError(
-            f"{path} cannot be read as a SQLite database ({str(error)[:100]}). Close the program "
-            "that writes it, or export its reviews as CSV."
+            f"{path} cannot be read as a SQLite database ({cause}). Export its reviews as CSV, "
+            "once the program that writes it is closed."
         ) from None

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import clevercsv
-import pyarrow as pa
 
 from storage.files.header import find_header
 from storage.files.placing import Cells, Line, Placer, is_anchor
@@ -16,7 +15,7 @@ from storage.files.quoting import STAND_IN, Dialect, find_dialect
 from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
 from yingping.core.errors import YingpingError
 from yingping.tabular.names import read_names
-from yingping.tabular.sources import Chunk, Problem, Source, in_batches, part_problems
+from yingping.tabular.sources import Chunk, Problem, Source, in_batches, part_problems, text_table
 
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _SAMPLE_LINES = 300
@@ -49,10 +48,7 @@ def open_delimited(file: TextFile, expected: Sequence[str], separator: str | Non
         rows = placer.rows(body, cuts) if len(names) > 1 else _one_column(body, cuts, separator)
         for batch in in_batches(rows, lambda row: len("".join(row))):
             cells, problems = part_problems(batch)
-            columns = zip(*cells, strict=True) if cells else [()] * len(names)
-            yield Chunk(
-                pa.table([pa.array(each, pa.string()) for each in columns], names), problems
-            )
+            yield Chunk(text_table(cells, names), problems)
 
     form = f"{file.encoding} text separated by {_SEPARATORS.get(separator, repr(separator))}"
     above = max(header.body_start - 1, 0)

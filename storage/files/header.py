@@ -1,18 +1,24 @@
 """Which row names a table's columns, if any does."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from storage.files import limits
 from yingping.core.errors import YingpingError
-from yingping.tabular.cells import SENTENCE_MARK, is_time, read_rating
+from yingping.tabular.cells import SENTENCE_MARK, is_time, is_value
 from yingping.tabular.names import read_names
+from yingping.tabular.questions import UnclearFileError
 from yingping.tabular.sources import Row, cell_text, unique_names
 
 _HEADER_SEARCH_ROWS = 30
+_TESTS_OF_A_ROLE: dict[str, Callable[[str], bool]] = {
+    "time": is_time,
+    "text": lambda cell: not is_value(cell),
+    **dict.fromkeys(("stars", "rating", "votes"), lambda cell: bool(cell) and is_value(cell)),
+}
 
 
 class Header(NamedTuple):
@@ -40,7 +46,23 @@ def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str], width:
     if place is None:
         return Header(unique_names([""] * width), False, 0)
     below = [sample[row] for row in filled if row > place]
-    return Header(unique_names(_widened(sample[place], below)), True, place + 1)
+    names = _widened(sample[place], below)
+    if names[0] == sample[place][0]:
+        _refuse_shifted_columns(path, sample[place], below, len(names) - len(sample[place]))
+    return Header(unique_names(names), True, place + 1)
+
+
+def _refuse_shifted_columns(
+    path: Path, names: list[str], rows: list[list[str]], extra: int
+) -> None:
+    """A header may omit its last names. One omitted earlier puts values under the wrong names."""
+    rows = [row for row in rows if extra and len(row) == len(names) + extra]
+    for place, name in enumerate(read_names(names) if rows else ()):
+        if fits := _TESTS_OF_A_ROLE.get(str(name.role)):
+            here, later = (sum(fits(row[at]) for row in rows) for at in (place, place + extra))
+            if here < len(rows) / 10 and later > len(rows) / 2:
+                values = {"file": str(path), "extra": extra, "column": f'"{names[place]}"'}
+                raise UnclearFileError("short_header", values)
 
 
 def _widened(names: list[str], rows: list[list[str]]) -> list[str]:
@@ -116,7 +138,3 @@ def _row_unlike_the_rest(sample: list[list[str]], filled: list[int], width: int)
     is_prose = any(SENTENCE_MARK.search(cell) and not cell.isascii() for cell in first)
     has_values = any(is_value(cell) for cell in first if cell not in ("", "0"))
     return full[0] if tops and not (is_prose or has_values or "0" in tops) else None
-
-
-def is_value(cell: str) -> bool:
-    return read_rating(cell) is not None or is_time(cell)

@@ -165,6 +165,8 @@ class _Importer:
         self.report.files.append({"file": str(path), "page": page.kind, "films": list(titles)})
         if page.kind == "top250":
             self._tell(f"{path.name}: a list of {len(titles)} films. It gives titles, no reviews.")
+        elif page.kind == "reviews" and not page.reviews:
+            self._tell(f"{path.name}: a list of long reviews' excerpts. Save each review's page.")
         else:
             title = titles.get(film or "", film or "an unnamed film")
             self._tell(f"{path.name}: a saved page of {title}, with {len(page.reviews)} reviews.")
@@ -217,7 +219,7 @@ def _is_users_own(file: Path, folder: Path) -> bool:
 def _why_no_reviews(refusal: Refusal | None) -> tuple[str, str]:
     if refusal is None:
         return "page not recognised", "not recognised as a Douban page of reviews"
-    if refusal is Refusal.MISSING:
+    if refusal in (Refusal.MISSING, Refusal.UNDER_REVIEW):
         return "missing-film page", refusal.value
     return "block page", f"a block page ({refusal.value}) that Douban sent in place of reviews"
 

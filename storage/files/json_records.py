@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from storage.files import limits
-from storage.files.header import find_header, is_value
+from storage.files.header import find_header
 from yingping.core.errors import YingpingError
 from yingping.douban.addresses import film_in_url
-from yingping.tabular.cells import NO_TITLE, join_items, read_rating
+from yingping.tabular.cells import NO_TITLE, is_value, join_items, read_rating
 from yingping.tabular.names import read_name
 
 Record = dict[str, Any]
@@ -120,7 +120,7 @@ class Shapes:
         beside = [
             key
             for key in lists
-            if key not in texts and not {"other", "film"} & read_name(key).mentions
+            if key not in texts and not {"other", "film", "film_fact"} & read_name(key).mentions
             if read_name(key).role in ("user", "stars", "rating", "time", "votes")
             or len(lists[key]) == length
         ]

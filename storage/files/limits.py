@@ -7,4 +7,5 @@ UNPACKED_BYTES = 1 << 30
 SHEET_CELLS = 50_000_000
 JSON_BYTES = 256 << 20
 """For a JSON document, which is read whole. JSON Lines has no limit."""
+DATABASE_VALUE_BYTES = 20 << 20
 PAGE_BYTES = 20 << 20

@@ -1,15 +1,24 @@
 """One review a line: the last resort, and only for prose."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
-import pyarrow as pa
-
+from storage.files.line_groups import (
+    field_labels,
+    is_in_paragraphs,
+    is_numbered,
+    labelled_rows,
+    numbered_rows,
+    paragraph_rows,
+)
 from storage.files.text_file import MARK, TextFile
 from yingping.core.errors import YingpingError
-from yingping.tabular.sources import Chunk, Source, in_batches
+from yingping.tabular.sources import Chunk, Source, in_batches, text_table
 
+_SAMPLE_LINES = 300
 _SQL = re.compile(r"(INSERT INTO|REPLACE INTO|CREATE TABLE|DROP TABLE) \S", re.I)
 _SYNTAX = {
     "printed Python or JavaScript objects": re.compile(
@@ -44,17 +53,31 @@ def refuse_syntax(path: Path, lines: Sequence[str]) -> None:
 
 
 def open_lines(file: TextFile, cr_ends_lines: bool) -> Source:
-    def reviews() -> Iterator[str]:
-        review = ""
+    """Reads labelled fields, numbered reviews, paragraphs, or else one review a line."""
+
+    def lines() -> Iterator[str]:
+        text = ""
         for line in file.lines():
-            review += line
+            text += line
             if cr_ends_lines or not line.endswith("\r"):
-                yield review.strip(f"\r\n{MARK}")
-                review = ""
-        yield from [review] if review else ()
+                yield text.strip(f"\r\n{MARK}")
+                text = ""
+        yield from [text] if text else ()
+
+    sample = list(islice(lines(), _SAMPLE_LINES))
+    names = ["text"]
+    rows: Callable[[Iterable[str]], Iterator[list[str]]]
+    if labels := field_labels(lines()):
+        form, names, rows = "labelled fields", labels, partial(labelled_rows, labels)
+    elif is_numbered(sample) and is_numbered(lines()):
+        form, rows = "numbered reviews", numbered_rows
+    elif "" in sample and is_in_paragraphs(lines()):
+        form, rows = "an empty line after each review", paragraph_rows
+    else:
+        form, rows = "one review a line", lambda lines: ([line] for line in lines)
 
     def chunks() -> Iterator[Chunk]:
-        for batch in in_batches(reviews(), len):
-            yield Chunk(pa.table({"text": pa.array(batch, pa.string())}))
+        for batch in in_batches(rows(lines()), lambda row: len("".join(row))):
+            yield Chunk(text_table(batch, names))
 
-    return Source(file.path, f"{file.encoding} text, one review a line", ["text"], True, chunks)
+    return Source(file.path, f"{file.encoding} text, {form}", names, True, chunks)

@@ -1,6 +1,5 @@
 """The labelled reviews of a file, to score a model on."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,15 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from storage.files.reader import open_reviews
+from yingping.core.errors import YingpingError
 from yingping.corpus.labels import NO_LABEL, labels_from
 from yingping.tabular.choosing import NO_COLUMN
+from yingping.tabular.questions import advising_only
 from yingping.tabular.reviews import ReviewFile
-from yingping.tabular.sources import UnclearFileError
-
-_WITHOUT_FLAGS = (
-    "Save it as one table with the columns text, stars (1 to 5) and film, or import it into "
-    "a spare workspace, where flags can settle this, and give that workspace's export"
-)
 
 
 def read_rated(path: Path, **options: Any) -> tuple[ReviewFile, Iterator[pa.Table]]:
@@ -26,17 +21,11 @@ def read_rated(path: Path, **options: Any) -> tuple[ReviewFile, Iterator[pa.Tabl
     `options` are those of `open_reviews`. Films are read only with `details`. A command passes
     each option that it has a flag for, even when unset: a refusal advises no other flag.
     """
-    try:
+    with advising_only(options):
         file = open_reviews(path, time_column=NO_COLUMN, votes_column=NO_COLUMN, **options)
-        if not file.has_ratings:
-            raise UnclearFileError(
-                f"{path} has no ratings to score against", "Name their column with --rating-column"
-            )
-    except UnclearFileError as error:
-        advised = re.findall(r"--([a-z][a-z-]+)", error.advice)
-        if all(flag.replace("-", "_") in options for flag in advised):
-            raise
-        raise UnclearFileError(error.cause, _WITHOUT_FLAGS) from None
+    if not file.has_ratings:
+        how = "with --rating-column" if "rating_column" in options else "stars"
+        raise YingpingError(f"{path} has no ratings to score against. Name their column {how}.")
     return file, _batches(file)
 
 

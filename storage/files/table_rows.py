@@ -12,11 +12,11 @@ from storage.files.imported import printable
 from storage.files.platform_column import PlatformColumn, columns_key, files_like
 from storage.reviews.identity import Reviewers
 from storage.reviews.parts import LISTINGS, SCHEMA, Notes, in_schema, notes_of
-from yingping.core.errors import YingpingError
 from yingping.tabular.cells import BLANKS, read_title
-from yingping.tabular.choosing import quoted
+from yingping.tabular.choosing import quoted, without
 from yingping.tabular.columns import as_text, flat_text
 from yingping.tabular.layout import OWN_ID
+from yingping.tabular.questions import Choice, UnclearFileError
 from yingping.tabular.reviews import (
     EMPTY_ROW,
     UNREADABLE_RATING,
@@ -160,20 +160,18 @@ def _refuse_losses(
     file: ReviewFile, skipped: Counter[str], lines: dict[str, list[int]], kept: int
 ) -> None:
     """One broken line or odd rating is that row's fault. Many mean that the file is misread."""
-    path, a_few = file.source.path, max(2, kept // 10)
-    for reason, allowed in ((UNPLACED, 0), (BROKEN_JSON, a_few)):
+    path, a_few = str(file.source.path), max(2, kept // 10)
+    skip = Choice("skip_bad_lines", {"skip_bad_lines": True})
+    for key, reason, allowed in (
+        ("misplaced_lines", UNPLACED, 0),
+        ("broken_json", BROKEN_JSON, a_few),
+    ):
         if skipped[reason] > allowed:
-            raise YingpingError(
-                f"{path}, {_lines(lines[reason])}: {reason}. Mend or delete that, or import the "
-                "rest with --skip-bad-lines."
-            )
-    if skipped[UNREADABLE_RATING] > a_few:
-        raise YingpingError(
-            f"{path} has {skipped[UNREADABLE_RATING]:,} unreadable ratings in "
-            f"{quoted(str(file.layout.rating))}. Settle that with --rating-column or --scale, "
-            "read the file as unrated with --rating-column none, or leave those rows out with "
-            "--skip-bad-lines."
-        )
+            shown = ", ".join(map(str, lines[reason][:_SHOWN])) + "…" * (skipped[reason] > _SHOWN)
+            raise UnclearFileError(key, {"file": path, "lines": shown}, [skip])
+    if (count := skipped[UNREADABLE_RATING]) > a_few:
+        values = {"file": path, "count": count, "column": f'"{file.layout.rating}"'}
+        raise UnclearFileError("unreadable_ratings", values, [without("rating"), skip])
 
 
 def _title(cell: str) -> str | None:

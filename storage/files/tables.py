@@ -1,5 +1,6 @@
 """Files that hold several named tables: a workbook's sheets, or a database's tables."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -7,15 +8,13 @@ from typing import Any, NamedTuple
 
 from storage.files.header import Header
 from yingping.core.errors import YingpingError
+from yingping.douban.addresses import subject_in_url
 from yingping.tabular.names import read_names
-from yingping.tabular.sources import (
-    Chunk,
-    ColumnTypes,
-    Source,
-    UnclearFileError,
-    in_batches,
-    unique_names,
-)
+from yingping.tabular.questions import Choice, UnclearFileError
+from yingping.tabular.sources import Chunk, ColumnTypes, Source, in_batches, unique_names
+
+# A backup of a Douban account has a sheet for each of these too.
+_NOT_FILM_REVIEWS = re.compile("想[看读听玩]|在[读听玩]|[读听玩]过|书评|乐评|游戏评论.*")
 
 
 class Table(NamedTuple):
@@ -47,12 +46,11 @@ def open_tables(
         or set(expected) & set(table.header.names)
     ] or tables
     header = chosen[0].header
-    if any(table.header.names != header.names for table in chosen):
-        raise UnclearFileError(
-            f"{path} has several {kind}s that may hold reviews, with different columns: "
-            f"{', '.join(table.name for table in chosen)}",
-            f"Choose one, as in --sheet {chosen[0].name!r}",
-        )
+    of_films = [table.name for table in chosen if len(chosen) == 1 or _may_review_films(table)]
+    if len(of_films) < len(chosen) or any(table.header.names != header.names for table in chosen):
+        values = {"file": str(path), "sheets": ", ".join(table.name for table in chosen)}
+        choices = [Choice("sheet", {"sheet": name}, {"sheet": name}) for name in of_films]
+        raise UnclearFileError("which_sheet", values, choices)
     # Their names may be films or ratings, so they are a column like any other.
     names = unique_names([*header.names, "sheet"]) if len(chosen) > 1 else header.names
 
@@ -75,3 +73,9 @@ def open_tables(
     above = max(header.body_start - 1, 0)
     passed = [f"{kind} {table.name}" for table in tables if table not in chosen]
     return Source(path, form, names, header.present, chunks, above, left_out=passed)
+
+
+def _may_review_films(table: Table) -> bool:
+    cells = (str(cell) for row in islice(table.rows(), 20) for cell in row)
+    subjects = {subject_in_url(cell) for cell in cells if cell.startswith("http")}
+    return subjects <= {None, "film"} and not _NOT_FILM_REVIEWS.fullmatch(table.name)

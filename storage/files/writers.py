@@ -149,16 +149,23 @@ def write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
         sheet.write_number(row, column, value)
     elif isinstance(value, date):
         sheet.write_datetime(row, column, value)
-    elif len(text := _text(value)) > _XLSX_CELL_CHARACTERS:
+    elif (text := _text(value)) != fitted_to_cell(text):
         raise YingpingError(
-            f"Row {row:,} has a text of {len(text):,} characters, and a sheet's cell holds at most "
-            f"{_XLSX_CELL_CHARACTERS:,}. Write .csv, .jsonl or .parquet instead."
+            f"Row {row:,} has a text that is too long for a sheet's cell, which holds at most "
+            f"{_XLSX_CELL_CHARACTERS:,} characters and counts an emoji as two. "
+            "Write .csv, .jsonl or .parquet instead."
         )
     elif text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for its own markup, and write it unescaped.
         sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
     else:
         sheet.write_string(row, column, text)
+
+
+def fitted_to_cell(text: str) -> str:
+    """The text, cut with an ellipsis if a sheet's cell cannot hold it. Excel counts in UTF-16."""
+    units, most = text.encode("utf-16-le", "surrogatepass"), 2 * _XLSX_CELL_CHARACTERS
+    return text if len(units) <= most else units[: most - 2].decode("utf-16-le", "ignore") + "…"
 
 
 def _values(cells: pa.ChunkedArray) -> list[Any]:

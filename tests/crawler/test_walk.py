@@ -45,6 +45,19 @@ def test_only_403_and_a_login_demand_are_a_cap_deep_in_a_listing(walk, plan, sit
     assert walk(plan(make_film(1, 200))).ending("1") is expected
 
 
+@pytest.mark.parametrize(
+    "reply", [Reply("", 204), Reply("<p>根据相关法律法规，当前条目正在等待审核。</p>")]
+)
+def test_a_film_under_review_does_not_stop_the_others(walk, plan, site, reply):
+    site.script("1/comments", reply)
+    done = walk(plan(make_film(1, 5), make_film(2, 5)))
+    assert (done.stop, done.ending("1"), done.ending("2")) == (
+        None,
+        Ending.UNDER_REVIEW,
+        Ending.END,
+    )
+
+
 def test_a_cap_followed_at_once_by_a_block_was_the_block(walk, plan, site):
     job = plan(make_film(1, 140), make_film(2, 5))
     for fragment in ("start=120", "2/comments"):

@@ -77,7 +77,18 @@ def _read(root: Selector, html: str) -> Page | None:
         return _listed(root, html, "comments", root.css("#comments"))
     if root.css(".review-list, .review-item"):
         return _listed(root, html, "reviews", root.css(".review-list, .review-item"))
+    if links := root.xpath('//a[contains(@href, "/movie/review/")][.//*[has-class("abstract")]]'):
+        return _mobile_reviews(root, links)
     return None
+
+
+def _mobile_reviews(root: Selector, links: SelectorList[Selector]) -> Page:
+    """The phone site's list of long reviews, which has only their excerpts."""
+    numbers = links.xpath("@href").re(r"/review/(\d+)")
+    film = subjects.read_film(root)
+    title = visible_text(root.css("title")).partition(" - ")[0]
+    excerpts = [Review(number, "long", "", None, None, None) for number in numbers]
+    return Page("reviews", film, _titles(film, title), excerpts=excerpts)
 
 
 def _listed(

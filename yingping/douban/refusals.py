@@ -25,6 +25,7 @@ class Refusal(Enum):
     FORBIDDEN = "status 403"
     TOO_MANY_REQUESTS = "status 418 or 429, too many requests"
     MISSING = "a notice that the page does not exist"
+    UNDER_REVIEW = "a notice that Douban is reviewing the film's entry"
     WITHHELD = "an empty list where there should be reviews"
     """Known only to the crawler, which sees how far into the listing the page is."""
 
@@ -45,6 +46,8 @@ def read_refusal(html: str, status: int = 200, location: str = "") -> Refusal | 
         return Refusal.CAPTCHA
     if status in (404, 410) or re.search("页面不存在|豆瓣不收录|条目不存在", brief):
         return Refusal.MISSING
+    if status == 204 or "条目正在等待审核" in words:
+        return Refusal.UNDER_REVIEW
     scripted = _SCRIPTED_TARGET.findall(html) if len(words) < 200 else []
     for target in (location, *scripted):
         if refusal := refusal_at(target):

@@ -39,6 +39,7 @@ _POLARITY = {
 }
 _DIGITS = str.maketrans("零一二两三四五", "0122345")
 _NUMBER = r"(\d{1,9}(?:[.,]\d+)?(?:[eE][-+]0?\d)?)"
+_VOTE_UNITS = {"": 1, "k": 10**3, "千": 10**3, "w": 10**4, "万": 10**4, "萬": 10**4, "亿": 10**8}
 _BEIJING = timezone(timedelta(hours=8))
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d) ?[日号]?(.*)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)(.*)")
@@ -104,8 +105,19 @@ def read_time(cell: str, order: DateOrder = "mdy") -> datetime | None:
     return time.replace(microsecond=0) if time and 1970 < time.year < 2200 else None
 
 
+def read_clock(cell: str) -> timedelta | None:
+    """The time since midnight, for a cell that holds only a time of day."""
+    time = read_time(f"2000-01-01 {cell}") if re.search("[:：时点]", cell) else None
+    return time - datetime(2000, 1, 1) if time else None
+
+
 def is_time(cell: str) -> bool:
     return bool(read_time(cell) or possible_orders(cell))
+
+
+def is_value(cell: str) -> bool:
+    """Whether the cell is a number, a rating, a time or blank, rather than words."""
+    return read_rating(cell) is not None or is_time(cell)
 
 
 def possible_orders(cell: str) -> set[DateOrder] | None:
@@ -176,11 +188,11 @@ def _numbered_time(number: float) -> datetime | None:
 
 
 def read_votes(cell: str) -> int | None:
-    plain = re.sub(r"(?<=\d)[,.' ](?=\d{3}(?![\deE]))", "", _plain(cell))
-    match = re.fullmatch(rf"[^\d-]{{0,8}}{_NUMBER} ?([万wk]?)\D{{0,12}}", plain)
+    plain = re.sub(r"(?<=\d)[,.' ](?=\d{3}(?![\deE]))", "", _plain(cell)).casefold()
+    match = re.fullmatch(rf"[^\d-]{{0,8}}{_NUMBER} ?([千万萬亿wk]?)\D{{0,12}}", plain)
     if not match:
         return None
-    return round(float(match[1].replace(",", ".")) * {"": 1, "k": 1000}.get(match[2], 10_000))
+    return round(float(match[1].replace(",", ".")) * _VOTE_UNITS[match[2]])
 
 
 def read_film(cell: str) -> str | None:

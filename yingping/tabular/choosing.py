@@ -1,13 +1,14 @@
 """What choosing any column needs: the file's columns, the user's word, and a way to refuse."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from yingping.core.errors import YingpingError
 from yingping.tabular.cells import DateOrder
 from yingping.tabular.columns import Column, sample_columns
-from yingping.tabular.sources import Source, UnclearFileError
+from yingping.tabular.questions import Choice, UnclearFileError
+from yingping.tabular.sources import Source
 
 NO_COLUMN = "none"
 
@@ -43,20 +44,18 @@ class Chooser:
         taken = [column for column in self.given.values() if column]
         if twice := next((column for column in taken if taken.count(column) > 1), None):
             roles = " and ".join(role for role, column in self.given.items() if column is twice)
-            self.refuse(f"cannot have {twice.name!r} as both {roles}", "Choose two columns")
+            raise YingpingError(f"{twice.name!r} cannot be both {roles}. Choose two columns.")
 
     def take(self, column: Column | None) -> str | None:
         self.free = [other for other in self.free if other is not column]
         return column.name if column else None
 
-    def refuse(self, cause: str, advice: str) -> NoReturn:
-        raise UnclearFileError(f"{self.source.path} {cause}", advice)
+    def refuse(self, key: str, choices: Sequence[Choice] = (), **values: Any) -> NoReturn:
+        raise UnclearFileError(key, {"file": str(self.source.path), **values}, choices)
 
-    def doubt(self, role: str, column: Column, what: str) -> NoReturn:
-        self.refuse(
-            f"has {what}, in {quoted(column.name)}: {examples(column)}",
-            f"Take them with {flag_for(role, column)}, or leave them out with --{role}-column none",
-        )
+    def ask_whether(self, key: str, role: str, column: Column) -> NoReturn:
+        """Asks whether the column has the role, or the table has no such column."""
+        self.refuse(key, [taking(role, column), without(role)], **described(column))
 
     def _find(self, choice: str, role: str) -> Column:
         # A position wins over a header like pandas' 0, 1, 2, as the help promises positions.
@@ -68,8 +67,10 @@ class Chooser:
             if column.name.strip().casefold() == choice.strip().casefold()
         ]
         if not by_name:
-            known = listed(self.columns)
-            self.refuse(f"has no column {choice!r}", f"Give --{role}-column one of: {known}")
+            raise YingpingError(
+                f"{self.source.path} has no column {choice!r}. "
+                f"Give --{role}-column one of: {listed(self.columns)}."
+            )
         return by_name[0]
 
 
@@ -83,12 +84,23 @@ def quoted(name: str) -> str:
     return f"column {name[1:]}" if name[:1] == "#" and name[1:].isdigit() else f'"{name}"'
 
 
-def examples(column: Column) -> str:
+def described(column: Column) -> dict[str, str]:
+    """The values `column` and `examples`, for a question or a label."""
     common = [cell for cell, _ in column.counts.most_common(7)] or dict.fromkeys(column.sample[:3])
-    return ", ".join(" ".join(cell.split())[:45] for cell in sorted(common) if cell.strip())
+    examples = (" ".join(cell.split())[:25] for cell in sorted(common) if cell.strip())
+    name = column.name if column.name.startswith("#") else f'"{column.name}"'
+    return {"column": name, "examples": ", ".join(examples)}
 
 
-def flag_for(role: str, column: Column) -> str:
+def taking(role: str, column: Column) -> Choice:
     numbered = column.name.startswith(("#", "-")) or column.name.isdecimal()
-    name = column.name if column.name.isalnum() else shlex.quote(column.name)
-    return f"--{role}-column {column.place + 1 if numbered else name}"
+    name = str(column.place + 1) if numbered or column.name.casefold() == NO_COLUMN else column.name
+    return Choice(f"{role}_column", {f"{role}_column": name}, described(column))
+
+
+def without(role: str) -> Choice:
+    return Choice(f"without_{role}", {f"{role}_column": NO_COLUMN})
+
+
+def separating(separator: str) -> Choice:
+    return Choice("separator", {"separator": separator}, {"separator": separator})

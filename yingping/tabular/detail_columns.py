@@ -4,24 +4,23 @@ import re
 
 from yingping.tabular.cells import (
     DateOrder,
+    is_time,
     possible_orders,
+    read_clock,
     read_time,
     read_votes,
 )
-from yingping.tabular.choosing import Chooser, flag_for, listed, quoted
+from yingping.tabular.choosing import Chooser, described, taking, without
 from yingping.tabular.columns import Column, count_values
 from yingping.tabular.film_column import says_title
+from yingping.tabular.questions import Choice
 
 
 def choose_time(file: Chooser) -> Column | None:
     if "time" in file.given:
         given = file.given["time"]
-        if given and given.sample and not given.share(_is_date):
-            file.refuse(
-                f"has no time that can be read in {quoted(given.name)}, such as "
-                f"{given.sample[0][:30]!r}. A time needs its year, month and day",
-                "Name another column with --time-column, or leave it out with --time-column none",
-            )
+        if given and given.sample and not given.share(is_time):
+            file.refuse("unreadable_times", [without("time")], **described(given))
         return given
     named = [column for column in file.free if column.says.role == "time"]
     # `movie_date` is the day of release, unless it differs between one film's reviews.
@@ -47,26 +46,26 @@ def choose_time(file: Chooser) -> Column | None:
     ]
     days = {tuple(cell[:10] for cell in column.sample[:20]) for column in unnamed}
     if len(days) > 1:
-        file.refuse(
-            f"has more than one column that may be the review's time: {listed(unnamed)}",
-            f"Choose one, as in {flag_for('time', unnamed[0])}, or use --time-column none",
-        )
+        file.refuse("which_time", [*(taking("time", c) for c in unnamed), without("time")])
     if unnamed:
         return unnamed[0]
     for column in named:
-        if column.share(_is_date):
+        if column.share(is_time):
             return column
         if column.share(re.compile(r"\d+\s*[-/.:月]\s*\d|[前昨今刚]").search) > 0.5:
-            file.refuse(
-                f"has times in {quoted(column.name)} that cannot be read, such as "
-                f"{column.sample[0][:30]!r}. A time needs its year, month and day",
-                "Name another column with --time-column, or leave it out with --time-column none",
-            )
+            file.refuse("unreadable_times", [without("time")], **described(column))
     return next((column for column in named if not column.sample), None)
 
 
-def _is_date(cell: str) -> bool:
-    return bool(read_time(cell) or possible_orders(cell))
+def choose_clock(file: Chooser, time: Column | None) -> Column | None:
+    """The column of the time of day, where a table keeps it apart from the date."""
+    clocks = (
+        column
+        for column in file.free
+        if time and column.share(lambda cell: read_clock(cell) is not None) > 0.8
+        if column.says.role == "time" or (not column.says.role and column.place == time.place + 1)
+    )
+    return next(clocks, None)
 
 
 def date_order(file: Chooser, time: Column | None) -> DateOrder:
@@ -78,11 +77,8 @@ def date_order(file: Chooser, time: Column | None) -> DateOrder:
     orders = sorted(set.intersection(*possible) or set.union(*possible))
     for cell in time.counts:
         if len({read_time(cell, order) for order in orders}) > 1:
-            file.refuse(
-                f"has dates in {quoted(time.name)}, such as {cell!r}, whose order of day and "
-                "month is unclear",
-                f"Settle it with {' or '.join(f'--date-order {order}' for order in orders)}",
-            )
+            choices = [Choice(order, {"date_order": order}) for order in orders]
+            file.refuse("which_date_order", choices, example=cell, **described(time))
     return orders[0]
 
 

@@ -4,12 +4,10 @@ import re
 from itertools import pairwise
 
 from yingping.douban.addresses import film_in_url, subject_in_url
-from yingping.tabular.cells import (
-    NO_TITLE,
-    read_title,
-)
-from yingping.tabular.choosing import Chooser
+from yingping.tabular.cells import NO_TITLE, read_title
+from yingping.tabular.choosing import Chooser, described, separating
 from yingping.tabular.columns import Column
+from yingping.tabular.questions import Choice
 
 _DOUBAN_ID = re.compile(r"[1-9]\d{6,7}(\.0)?")
 _ADDRESS = re.compile(r"\S*(douban\.com|^/subject/)\S*")
@@ -21,15 +19,14 @@ def choose_film(file: Chooser, text: Column) -> tuple[Column | None, Column | No
     if "film" in file.given:
         return file.given["film"], None
     if len(file.columns) == 1 and not file.choices.text_column and _has_two_fields(text):
-        file.refuse(
-            "has a comma on line after line, which may part the text from a film or a user",
-            "Read it as a table with --separator ',' or take whole lines with --text-column 1",
-        )
+        whole_lines = Choice("whole_lines", {"text_column": "1"})
+        file.refuse("commas_in_lines", [separating(","), whole_lines])
     columns = [column for column in file.free if column.sample]
     links = [column for column in columns if column.share(_ADDRESS.fullmatch) > 0.5]
     for column in links:
-        if other := {subject_in_url(cell) for cell in column.sample} - {None, "film"}:
-            file.doubt("film", column, f"addresses of a {min(map(str, other))}, not of a film")
+        for cell in column.sample:
+            if (subject := subject_in_url(cell)) not in (None, "film"):
+                file.refuse("not_films", [], subject=subject, example=cell, **described(column))
     title = _title(columns, text)
     named = [column for column in columns if column.says.role == "film_id"]
     numbers = [
@@ -52,6 +49,9 @@ def choose_film(file: Chooser, text: Column) -> tuple[Column | None, Column | No
     ]
     # A bare `title` or `name` may be the film's, the review's or the user's.
     bare = [c for c in columns if c.says.role in ("name", "headline") and _may_be_title(c)]
+    if any(column.share(lambda cell: "/review/" in cell) > 0.5 for column in links):
+        # Long reviews have headlines, so only a title that repeats may be a film's.
+        bare = [column for column in bare if ids or _reviews_each(column, text) >= 1.5]
     if ids:
         fitting = (c for c in bare if c.follows(ids[0]) and _is_films(c, ids[0], text))
         return ids[0], title if title and (title.wordy or _is_name(title)) else next(fitting, None)
@@ -63,7 +63,7 @@ def choose_film(file: Chooser, text: Column) -> tuple[Column | None, Column | No
         *(c for c in columns if c.says.role is None and _runs_of_titles(c, text)),
     ]
     if doubtful and not file.choices.film_is_known:
-        file.doubt("film", doubtful[0], "what may be films")
+        file.ask_whether("maybe_film", "film", doubtful[0])
     return None, None
 
 
@@ -77,14 +77,19 @@ def _has_two_fields(text: Column) -> bool:
 
 def _title(columns: list[Column], text: Column) -> Column | None:
     short = [c for c in columns if c.length < 60 and c.sample[0].lower() not in ("true", "false")]
-    titles = [column for column in short if column.says.role == "film"] or [
-        column
-        for column in short
-        if column.wordy and _reviews_each(column, text) >= 2
-        # `comment_movie`, or a page's own title such as `雾港 短评`.
-        if (column.says.role == "text" and "film" in column.says.mentions)
-        or column.share(lambda cell: read_title(cell) != cell) > 0.9
-    ]
+    in_title_marks = [c for c in short if c.share(re.compile("《[^《]+》").fullmatch) > 0.9]
+    titles = (
+        [column for column in short if column.says.role == "film"]
+        or in_title_marks
+        or [
+            column
+            for column in short
+            if column.wordy and _reviews_each(column, text) >= 2
+            # `comment_movie`, or a page's own title such as `雾港 短评`.
+            if (column.says.role == "text" and "film" in column.says.mentions)
+            or column.share(lambda cell: read_title(cell) != cell) > 0.9
+        ]
+    )
     return max(
         titles,
         key=lambda c: (c.wordy, not "".join(c.sample).isascii(), c.says.exact or _is_name(c)),

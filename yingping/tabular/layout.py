@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from yingping.tabular.cells import DateOrder
-from yingping.tabular.choosing import Choices, Chooser, flag_for, listed, quoted
+from yingping.tabular.choosing import Choices, Chooser, described, listed, quoted, taking, without
 from yingping.tabular.columns import Column
 from yingping.tabular.detail_columns import (
+    choose_clock,
     choose_time,
     choose_user,
     choose_votes,
@@ -15,11 +16,12 @@ from yingping.tabular.detail_columns import (
 from yingping.tabular.film_column import choose_film
 from yingping.tabular.loose_fields import refuse_fields
 from yingping.tabular.names import read_name
+from yingping.tabular.questions import Choice
 from yingping.tabular.rating_column import choose_rating
 from yingping.tabular.sources import Source
 
 _OWN_COLUMNS = {"id", "film", "text", "stars", "label", "time", "votes", "kind", "source"}
-_NEVER_TEXT = ("unrelated", "other", "user", "film", "film_id", "headline", "time")
+_NEVER_TEXT = ("unrelated", "film_fact", "other", "user", "film", "film_id", "headline", "time")
 _GARBLED = re.compile(r"(\\x[0-9a-f]{2}){3}|(\\u[0-9a-f]{4}){2}|([ä-é][^\0-\x7f一-龥]{2}){2}")
 OWN_ID = re.compile(r"(short|long)-\d+|row-[0-9a-f]{24}(-\d+)?")
 
@@ -35,6 +37,8 @@ class Layout:
     title: str | None = None
     """The film's title, where `film` is its id."""
     time: str | None = None
+    clock: str | None = None
+    """The time of day, where `time` has only the date."""
     date_order: DateOrder = "mdy"
     votes: str | None = None
     user: str | None = None
@@ -61,6 +65,7 @@ def choose_layout(source: Source, choices: Choices, ratings: bool, details: bool
     if details:
         time = choose_time(file)
         layout.time, layout.date_order = file.take(time), date_order(file, time)
+        layout.clock = file.take(choose_clock(file, time))
         layout.votes = file.take(choose_votes(file))
         film, title = choose_film(file, text)
         layout.film, layout.title = file.take(film), layout.title or file.take(title)
@@ -76,11 +81,7 @@ def _refuse_unpaired(file: Chooser, wanted: dict[str, bool]) -> None:
     for key in file.source.unpaired:
         role = {"stars": "rating", "rating": "rating", "time": "time"}.get(str(read_name(key).role))
         if role and wanted[role] and role not in file.given:
-            file.refuse(
-                f"has a list {quoted(key)} that is not as long as its list of texts, so they "
-                "cannot be paired",
-                f"Save one object for each review, or leave it out with --{role}-column none",
-            )
+            file.refuse("unpaired_list", [without(role)], column=quoted(key))
 
 
 def _is_own_export(file: Chooser) -> bool:
@@ -94,7 +95,7 @@ def _text(file: Chooser) -> tuple[Column, Column | None]:
     """The text, and any column of its openings."""
     columns = file.free
     if len(file.columns) == 1:
-        refuse_fields(file.source.path, file.columns[0].sample)
+        refuse_fields(file, file.columns[0].sample)
     named = [c for c in columns if c.says.role == "text" and (c.wordy or not c.sample)]
     # A name can mislead: `comment` over user names, while the reviews are beside it.
     sentences = [c for c in columns if c.prose and c.varied and c.says.role not in _NEVER_TEXT]
@@ -104,33 +105,40 @@ def _text(file: Chooser) -> tuple[Column, Column | None]:
     found = [c for c in named if c.sample] or ([] if unnamed else named)
     found = [c for c in found if c.says.exact] or found or unnamed or sentences
     found = found or _short_texts(file)
+    if not any(column.says.role == "text" for column in found):
+        _refuse_film_list(file)
     if not found:
-        file.refuse(
-            "has no column that looks like the text of reviews",
-            f"If it has one, name it with --text-column. Its columns: {listed(file.columns)}",
-        )
+        wordy = [c for c in columns if c.wordy and not c.handles and c.says.role not in _NEVER_TEXT]
+        file.refuse("no_text", [taking("text", c) for c in wordy], columns=listed(file.columns))
     text = max(found, key=lambda column: column.length)
     text = next((c for c in sentences if c.length > text.length and _opens(text, c)), text)
     excerpts = [c for c in columns if c is not text and c.wordy and _opens(c, text)]
     rivals = [c for c in found if c is not text and c not in excerpts and _rivals(c, text)]
     if rivals:
-        file.refuse(
-            f"has more than one column that may be the text: {listed([text, *rivals])}",
-            f"Choose one, as in {flag_for('text', text)}",
-        )
+        _ask_which_text(file, sorted([text, *rivals], key=lambda column: column.place))
     if text.share(_GARBLED.search) > 0.5:
-        file.refuse(
-            f"has escape codes or wrongly decoded characters for text, such as "
-            f"{text.sample[0][:20]!r}",
-            f"Save it again as UTF-8, or take it as it is with {flag_for('text', text)}",
-        )
+        file.refuse("garbled_text", example=repr(text.sample[0][:20]))
     items = sum(cell.count("\n") + 1 for cell in text.sample)
     if text.listed and re.search("短评|评论|comments", text.name) and items > 3 * len(text.sample):
-        file.refuse(
-            f"has lists in {quoted(text.name)}, which may each hold several reviews",
-            f"Save one review a row or, if they are paragraphs, add {flag_for('text', text)}",
-        )
+        paragraphs = Choice("paragraphs", taking("text", text).options)
+        file.refuse("lists_of_texts", [paragraphs], **described(text))
     return text, next((column for column in excerpts if column in found), None)
+
+
+def _refuse_film_list(file: Chooser) -> None:
+    """A list of films has facts about them, a row for each, and no writers or times."""
+    by_role = {column.says.role: column for column in reversed(file.columns)}
+    titles = by_role.get("film") or by_role.get("headline") or by_role.get("name")
+    if "film_fact" in by_role and titles and titles.varied and not {"user", "time"} & set(by_role):
+        file.refuse("film_list", [], **described(by_role["film_fact"]))
+
+
+def _ask_which_text(file: Chooser, columns: list[Column]) -> None:
+    # Choosing one of 短评1, 短评2 and 短评3 would lose the reviews in the others.
+    names = {re.sub(r"[\W_]*[\d一二三四五]+\W*$", "", column.name) for column in columns}
+    if len(names) == 1 and columns[0].says.role == "text":
+        file.refuse("several_reviews_a_row", columns=listed(columns))
+    file.refuse("which_text", [taking("text", column) for column in columns])
 
 
 def _short_texts(file: Chooser) -> list[Column]:

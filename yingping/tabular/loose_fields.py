@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 
-from yingping.tabular.cells import read_rating
+from yingping.tabular.cells import is_value, read_rating
+from yingping.tabular.choosing import Chooser, separating
 from yingping.tabular.names import read_name
-from yingping.tabular.sources import UnclearFileError
 
 _LOOSE_SEPARATOR = re.compile(r"[\s，；;|:：#@$]+|-{2,}|\+{2,}")
 _DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?")
@@ -16,7 +15,7 @@ _LABEL = re.compile(r"(?:^|[\s,，;；-])([^\W\d]{2,12})\s*[:：]")
 _SPEAKER = re.compile(r"[\w.-]{1,16} ?[:：]")
 
 
-def refuse_fields(path: Path, lines: Sequence[str]) -> None:
+def refuse_fields(file: Chooser, lines: Sequence[str]) -> None:
     """Lines such as `好看，5`, `评分：5` or a bare date are a review's fields, not its text."""
     pieces = [_LOOSE_SEPARATOR.split(line.strip(" ()（）[]【】")) for line in lines]
     labels = (read_name(label) for line in lines for label in _LABEL.findall(line))
@@ -30,11 +29,18 @@ def refuse_fields(path: Path, lines: Sequence[str]) -> None:
         or _recurs([bool(_DATE.search(line)) for line in lines])
         or _recurs([len(row) == 1 and _is_rating([*row, ""], 0) for row in pieces], lone=True)
     ):
-        raise UnclearFileError(
-            f"{path} seems to have ratings, dates or names among its texts, not clearly separated",
-            "Save it with one review a row, name what parts the fields with --separator, or take "
-            "whole lines with --text-column 1",
-        )
+        # Reading whole lines is never advised, since it would store the fields as text.
+        file.refuse("loose_fields", [separating(each) for each in _separator_on_every_line(lines)])
+
+
+def _separator_on_every_line(lines: Sequence[str]) -> list[str]:
+    """The separator that all lines share, if it sets a rating or a date apart in most of them."""
+    for separator in dict.fromkeys(_LOOSE_SEPARATOR.findall(lines[0])):
+        rows = [line.split(separator) for line in lines]
+        with_values = sum(any(map(is_value, filter(None, row))) for row in rows[1:])
+        if min(map(len, rows)) > 1 and with_values > 0.7 * len(rows[1:]):
+            return [separator]
+    return []
 
 
 def _is_rating(pieces: list[str], at: int) -> bool:

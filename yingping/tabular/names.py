@@ -15,16 +15,20 @@ _HINTS = {
         "min max avg average mean release released crawl crawled scrape scraped spider fetched "
         "reg register registered registration join joined birthday prob probability confidence "
         "pred predict predicted prediction p snownlp yingping imdb duration runtime",
-        "平均 均分 上映 爬取 抓取 采集 当前 导出 注册 加入 生日 概率 预测 片长 时长",
+        "平均 均分 上映 爬取 抓取 采集 当前 导出 注册 加入 生日 概率 预测 片长 时长 明星 星座",
+    ),
+    "film_fact": (
+        "genre genres director directors actor actors cast aka alias aliases synopsis",
+        "导演 演员 主演 编剧 简介 又名 别名 译名 原名 概况 梗概",
     ),
     "other": (
         "url link href avatar img image poster email ip city citys location addr address region "
         "province country language gender sex age page floor rank index idx unnamed no length len "
-        "total reply replies useless dislike dislikes down status year genre genres director "
-        "actor actors cast tag tags spoiler spoilers type category source platform site",
+        "total reply replies useless dislike dislikes down status year "
+        "tag tags spoiler spoilers type category source platform site",
         "链接 网址 主页 头像 海报 地址 地区 属地 城市 地点 位置 常居 省份 国家 语言 性别 年龄 页码 "
-        "楼层 排名 序号 长度 字数 总分 回复 回应 没用 无用 状态 是否 年份 类型 类别 来源 平台 导演 "
-        "演员 主演 编剧 简介 评分人数 评价人数 评论数 评论人数 短评数 剧透",
+        "楼层 排名 序号 长度 字数 总分 回复 回应 没用 无用 状态 是否 年份 类型 类别 来源 平台 "
+        "评分人数 评价人数 评论数 评论人数 短评数 剧透",
     ),
     "time": (
         "time times date dates datetime timestamp created published posted ctime pubdate pubtime "
@@ -57,7 +61,7 @@ _HINTS = {
     "text": (
         "text texts txt comment comments content contents review reviews body sentence sentences "
         "short pinglun duanping neirong",
-        "短评 短評 评论 評論 内容 內容 影评 影評 正文 文本 评价 評價 评语 句子 留言 长评",
+        "短评 短評 评论 評論 内容 內容 影评 影評 正文 文本 评价 評價 评语 句子 留言 长评 观后感",
     ),
     "film": (
         "film films movie movies subject dianying",
@@ -125,6 +129,11 @@ def read_name(name: str) -> Name:
     a_picture = bool(words & {"img", "image", "poster", "imdb"}) or "海报" in plain
     if of_film and ("id" in roles or a_link) and not (personal or a_picture):
         return Name("film_id", False, mentions)
+    if role == "stars" and words & {"is", "has"}:
+        # `user.is_star` tells whether an account is a celebrity's.
+        return Name("unrelated", False, mentions)
+    if plain in ("评论对象", "评价对象"):
+        return Name("film", True, frozenset(["film"]))
     if role in ("stars", "rating"):
         # The film's may be its average, and not this reviewer's rating.
         return Name(role, personal or not of_film, mentions)

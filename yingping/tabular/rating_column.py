@@ -3,12 +3,13 @@
 import re
 
 from yingping.tabular.cells import read_rating
-from yingping.tabular.choosing import Chooser, examples, flag_for, quoted
+from yingping.tabular.choosing import Chooser, described, taking, without
 from yingping.tabular.columns import Column, count_values
-from yingping.tabular.scales import Fit, fit_scale, on_scale, scale_in_words
+from yingping.tabular.questions import Choice
+from yingping.tabular.scales import Fit, fit_scale, on_scale
 
+_BOOLEAN = re.compile("true|false", re.I)
 _RATING_ROLES = ("stars", "rating", "label")
-_OR_NONE = "or read the file as unrated with --rating-column none"
 
 
 def choose_rating(file: Chooser, text: Column) -> tuple[Column | None, str | None]:
@@ -25,11 +26,9 @@ def choose_rating(file: Chooser, text: Column) -> tuple[Column | None, str | Non
     if not clear and named:
         if forced:
             return named[0], forced
-        file.refuse(
-            f"has values in {quoted(named[0].name)} that fit no rating scale: {examples(named[0])}",
-            "Name the right column with --rating-column, give its scale with --scale 5, 10, "
-            f"50 or label, {_OR_NONE}",
-        )
+        others = [taking("rating", c) for c in candidates if fits[c].scales and _is_open(c)]
+        choices = [*map(_on, _nearly_fitting_scales(named[0])), *others, without("rating")]
+        file.refuse("no_scale", choices, **described(named[0]))
     clear = clear or _unnamed_ratings(file, candidates, fits, text)
     if not clear:
         return None, None
@@ -40,21 +39,31 @@ def choose_rating(file: Chooser, text: Column) -> tuple[Column | None, str | Non
             best = other
     forced = forced or _scale_in_name(best, fits[best])
     if not given and _may_be_average(file, best, fits[best]):
-        file.refuse(
-            f"has the same {quoted(best.name)} for every review of a film, so it may be the "
-            "film's average and not the reviewer's rating",
-            f"Say so with --rating-column none, or use {flag_for('rating', best)}",
-        )
+        file.ask_whether("maybe_average", "rating", best)
     if not forced and len(fits[best].scales) > 1:
-        options = (f"--scale {scale} ({scale_in_words(scale)})" for scale in fits[best].scales)
-        file.refuse(
-            f"has ratings in {quoted(best.name)} whose scale is unclear: {examples(best)}",
-            f"Settle it with {' or '.join(options)}, {_OR_NONE}",
-        )
+        choices = [*map(_on, fits[best].scales), without("rating")]
+        file.refuse("which_scale", choices, **described(best))
     return best, forced or fits[best].scales[0]
 
 
+def _on(scale: str) -> Choice:
+    return Choice(f"scale_{scale}", {"scale": scale})
+
+
+def _nearly_fitting_scales(column: Column) -> list[str]:
+    """The scales that read four cells in five, and whose top the column reaches."""
+    read = {scale: [on_scale(c, scale) for c in column.sample] for scale in ("5", "10", "50")}
+    return [
+        scale
+        for scale, ratings in read.items()
+        if sum(rating.readable for rating in ratings) >= 0.8 * len(ratings)
+        and any(rating.stars == 5 for rating in ratings)
+    ]
+
+
 def _may_be_rating(column: Column) -> bool:
+    if column.says.role == "stars" and column.share(_BOOLEAN.fullmatch) == 1:
+        return False
     if column.says.role in _RATING_ROLES:
         # Many different words under `标签` or `推荐理由` are tags or reasons.
         return not (column.wordy and len(set(column.sample)) > 6)
@@ -87,15 +96,10 @@ def _unnamed_ratings(
     likely = [c for c in likely if any(cell.endswith(".5") for cell in c.counts)] or likely
     doubtful = next(iter(likely or found), None)
     if doubtful and doubtful.says.role == "level":
-        file.refuse(
-            f"has levels in {quoted(doubtful.name)}, which are usually an account's and no "
-            f"rating: {examples(doubtful)}",
-            "Say so with --rating-column none. Only if they do rate the film, name their column "
-            "in place of none",
-        )
+        file.refuse("levels", [without("rating")], **described(doubtful))
     named = text.says.role == "text" or (doubtful and doubtful.says.role not in (None, "text"))
     if doubtful and (not likely or named) and not file.choices.scale:
-        file.doubt("rating", doubtful, "numbers that may or may not be ratings")
+        file.ask_whether("maybe_rating", "rating", doubtful)
     return likely or found
 
 
@@ -106,7 +110,7 @@ def _is_open(column: Column) -> bool:
         # Bilibili's levels run to 6, and a name such as `userLevel` tells whose it is.
         bare = re.fullmatch(r"等[级級]|级别|level", column.name, re.I) or "text" in says.mentions
         return bool(bare) and "user" not in says.mentions and "6" not in column.counts
-    if says.role in ("other", "count"):
+    if says.role in ("other", "film_fact", "count"):
         rated = says.mentions & {*_RATING_ROLES} or column.name.casefold() == "rank"
         return bool(rated) and len(column.counts) > 1
     return says.role in (None, "text") or (says.role == "user" and not says.exact)
@@ -122,11 +126,8 @@ def _one_of(file: Chooser, clear: list[Column], fits: dict[Column, Fit]) -> Colu
     clear = [c for c in clear if fits[c].rated_share] or clear
     best = max(clear, key=lambda c: (len(fits[c].scales) == 1, fits[c].rated_share))
     if rivals := [c for c in clear if c is not best and not _agree(best, c, fits)]:
-        shown = "; ".join(f"{quoted(c.name)} with {examples(c)}" for c in (best, *rivals))
-        file.refuse(
-            f"has more than one column that may be the rating: {shown}",
-            f"Give --rating-column the right one, {_OR_NONE}",
-        )
+        choices = [taking("rating", column) for column in (best, *rivals)]
+        file.refuse("which_rating", [*choices, without("rating")])
     return best
 
 

@@ -10,12 +10,14 @@ import pyarrow.compute as pc
 
 from yingping.core.errors import YingpingError
 from yingping.core.texts import MAX_TEXT_CHARACTERS
-from yingping.tabular.cells import BLANKS, read_film, read_time, read_votes
+from yingping.tabular.cells import BLANKS, DateOrder, read_clock, read_film, read_time, read_votes
 from yingping.tabular.choosing import quoted
 from yingping.tabular.columns import as_text, flat_text
 from yingping.tabular.layout import Layout
-from yingping.tabular.scales import on_scale, scale_in_words
+from yingping.tabular.questions import worded
+from yingping.tabular.scales import on_scale
 from yingping.tabular.sources import Chunk, Source
+from yingping.text.normalise import without_html
 
 EMPTY_ROW = "empty row"
 EMPTY_TEXT = "empty text"
@@ -79,11 +81,10 @@ class ReviewFile:
         if not self.layout.time:
             return pa.nulls(len(rows), _TIME), 0
         cells = pc.utf8_trim_whitespace(flat_text(rows[self.layout.time]))
-        if pc.all(pc.match_substring_regex(cells, _PLAIN_TIME)).as_py():
-            with suppress(pa.ArrowInvalid):
-                return cells.cast(_TIME), 0
-        order = self.layout.date_order
-        times = each_cell(pa.chunked_array([cells]), lambda cell: read_time(cell, order), _TIME)
+        times = _read_times(cells, self.layout.date_order)
+        if self.layout.clock:
+            clocks = each_cell(rows[self.layout.clock], read_clock, pa.duration("ms"))
+            times = pc.coalesce(pc.add(pc.floor_temporal(times, unit="day"), clocks), times)
         unread = cells.filter(times.is_null()).to_pylist()
         return times, sum(cell.casefold() not in BLANKS for cell in unread)
 
@@ -109,10 +110,11 @@ class ReviewFile:
             return f"{source.path.name}: {', '.join(facts)}; a yingping export."
         taken = [f"text from {' or else '.join(map(quoted, self._text_columns()))}"]
         if layout.rating and layout.scale:
-            taken.append(f"rating from {quoted(layout.rating)} ({scale_in_words(layout.scale)})")
+            scale = worded(f"scale_{layout.scale}")
+            taken.append(f"rating from {quoted(layout.rating)} ({scale})")
         else:
             taken.append("no rating")
-        for role in ("film", "title", "time", "votes"):
+        for role in ("film", "title", "time", "clock", "votes"):
             if name := getattr(layout, role):
                 taken.append(f"{role} from {quoted(name)}")
         return f"{source.path.name}: {', '.join(facts)}; {', '.join(taken)}."
@@ -171,10 +173,21 @@ class ReviewFile:
 def plain_reviews(cells: pa.Array) -> pa.Array:
     """What the reviewers wrote, without what the site or a script put around it."""
     cells = pc.replace_substring(pc.replace_substring_regex(cells, "\r+\n?", "\n"), "\0", "")
+    has_tags = pc.match_substring_regex(cells, "(?i)</[a-z]|<(br|p|div|img)\\b")
+    if pc.any(has_tags).as_py():
+        texts = pa.array(map(without_html, cells.filter(has_tags).to_pylist()), cells.type)
+        cells = pc.replace_with_mask(cells, has_tags, texts)
     if pc.any(pc.match_substring_regex(cells, "剧透|展开|收起")).as_py():
         cells = pc.replace_substring_regex(cells, _SITES_WORDS, "")
     cells = pc.utf8_trim_whitespace(cells)
     return pc.if_else(pc.is_in(cells, _MISSING_TEXT), "", cells)
+
+
+def _read_times(cells: pa.Array, order: DateOrder) -> pa.Array:
+    if pc.all(pc.match_substring_regex(cells, _PLAIN_TIME)).as_py():
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(_TIME)
+    return each_cell(pa.chunked_array([cells]), lambda cell: read_time(cell, order), _TIME)
 
 
 def each_cell(cells: pa.ChunkedArray, read: Callable[[str], Any], kind: pa.DataType) -> pa.Array:

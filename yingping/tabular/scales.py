@@ -7,13 +7,7 @@ from typing import NamedTuple
 
 from yingping.tabular.cells import Rating, is_time, read_rating
 
-SCALES = {
-    "5": "1 to 5 stars",
-    "10": "2 to 10 points",
-    "50": "10 to 50 points",
-    "label": "1 for positive, 0 for negative",
-}
-_WORDS = SCALES | {"signed": "1 for positive, -1 for negative"}
+SCALES = ("5", "10", "50", "label")
 _POINTS_A_STAR = {"5": 1, "10": 2, "50": 10}
 # A few values off the scale are mistakes in those rows. More are a sign of another scale.
 _STRAY_SHARE = 0.05
@@ -87,7 +81,7 @@ def _number_scales(numbers: Counter[float], role: str | None) -> tuple[str, ...]
         return _two_valued_scales(numbers, role)
     if role == "label" and (numbers[0] or max(given) <= 3):
         # Classes numbered 0 to 4, or 1 and 2: nothing says which end is praise.
-        return ("5", "label") if fits("5") else ()
+        return ()
     if fits("5") or (role and _fits_but_one(given)):
         all_even = given.keys() <= {2, 4} and (len(given) == 2 or total >= 5)
         return ("5", "10") if all_even and role != "stars" else ("5",)
@@ -123,7 +117,3 @@ def _rating(cell: str) -> Rating | None:
     if rating is None and not cell.strip().isdigit() and is_time(cell.strip()):
         return Rating("unrated")
     return rating
-
-
-def scale_in_words(scale: str) -> str:
-    return _WORDS[scale]

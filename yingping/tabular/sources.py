@@ -8,25 +8,12 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from yingping.core.errors import YingpingError
-
 BATCH_ROWS = 10_000
 UNPLACED = "cells that do not fit the columns"
 BROKEN_JSON = "not valid JSON"
 _BATCH_CHARACTERS = 16_000_000
 
 Row = Sequence[Any]
-
-
-class UnclearFileError(YingpingError):
-    """A file that can be read in several ways. The advice names the flags that settle it."""
-
-    def __init__(self, cause: str, advice: str) -> None:
-        super().__init__(cause, advice)
-        self.cause, self.advice = cause, advice
-
-    def __str__(self) -> str:
-        return f"{self.cause}. {self.advice}."
 
 
 class Problem(NamedTuple):
@@ -92,6 +79,11 @@ def in_batches(rows: Iterable[Any], size: Callable[[Any], int]) -> Iterator[list
     yield batch
 
 
+def text_table(rows: Sequence[Sequence[str]], names: list[str]) -> pa.Table:
+    columns = zip(*rows, strict=True) if rows else [()] * len(names)
+    return pa.table([pa.array(column, pa.string()) for column in columns], names)
+
+
 def part_problems(batch: list[Any]) -> tuple[list[Any], dict[int, Problem]]:
     """The rows, and apart from them each Problem, by the place of the row that followed it."""
     places = [place for place, row in enumerate(batch) if type(row) is Problem]
@@ -120,13 +112,13 @@ class ColumnTypes:
     def table(self, rows: Sequence[Row]) -> pa.Table:
         columns = {}
         for place, (name, kinds) in enumerate(self._seen.items()):
-            kind, convert = _TYPES.get(frozenset(kinds), (pa.string(), _valid_text))
+            kind, convert = _TYPES.get(frozenset(kinds), (pa.string(), valid_text))
             values = [None if row[place] is None else convert(row[place]) for row in rows]
             columns[name] = pa.array(values, kind)
         return pa.table(columns)
 
 
-def _valid_text(value: Any) -> str:
+def valid_text(value: Any) -> str:
     # JSON can spell half of an emoji, which Arrow refuses.
     return cell_text(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

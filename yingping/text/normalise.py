@@ -77,6 +77,11 @@ def as_shown(original: str) -> str:
     return original if shown == original else _BLANK_LINES.sub("\n", shown).strip()
 
 
+def without_html(original: str) -> str:
+    plain = _edited(_unedited(original), markup.html_edits(original)).text
+    return original if plain == original else _BLANK_LINES.sub("\n", plain).strip()
+
+
 def letters_of(original: str) -> str:
     """What copies have in common: the folded letters and digits, without markup."""
     return _NOT_LETTERS.sub("", fold(without_markup(original).text))

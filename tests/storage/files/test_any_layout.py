@@ -122,7 +122,7 @@ def outcome(seed, folder):
     path = folder / f"{seed}{suffix}"
     write(path, names, [[row[role] for role in roles] for row in rows], chance)
     try:
-        importer = TableRows(ImportReport(), Notes(), None, False, lambda message: None)
+        importer = TableRows(ImportReport(), Notes(), None, False, lambda message: None, None, [])
         (table,) = importer.read(open_reviews(path, details=True))
     except YingpingError:
         return "refused" if headed else "refused, with no header"

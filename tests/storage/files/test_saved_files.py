@@ -100,7 +100,7 @@ def test_what_is_refused_names_its_cause(imported, name, cause):
         (
             "url,text",
             "https://book.douban.com/subject/1000000/,{text}",
-            "a book",
+            "address of a book",
             {"film_column": "none"},
         ),
         ("text,user_start", "{text},{stars}", "--rating-column user_start", {"rating_column": 2}),

@@ -1,6 +1,15 @@
 import pytest
 
-from tests.douban_site import BLOCKS, MISSING, PRIVATE, Comment, Film, comments_page, document
+from tests.douban_site import (
+    BLOCKS,
+    MISSING,
+    PRIVATE,
+    Comment,
+    Film,
+    Reply,
+    comments_page,
+    document,
+)
 from yingping.core.errors import YingpingError
 from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
@@ -99,7 +108,9 @@ def test_people_are_read_from_the_credits_alone():
 def test_refusals_are_named():
     named = {
         name: read_refusal(reply.body, reply.status, reply.headers.get("Location", ""))
-        for name, reply in (BLOCKS | {"missing": MISSING, "private": PRIVATE}).items()
+        for name, reply in (
+            BLOCKS | {"missing": MISSING, "private": PRIVATE, "held": Reply("", 204)}
+        ).items()
     }
     assert set(named.values()) == set(Refusal) - {Refusal.WITHHELD}
     assert named["script redirect"] is Refusal.SECURITY_REDIRECT

@@ -1,0 +1,86 @@
+"""Plain text in which a review may take several lines: labelled, numbered, or in paragraphs."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from yingping.tabular.names import read_name
+
+_FIELD = re.compile(r"\s*([^\W\d]{2,12})\s*[:：]\s*(.*)", re.DOTALL)
+# Scripts print page numbers, rules and vote counts between the reviews.
+_BETWEEN_REVIEWS = re.compile(r"(?:[\W\d_]|page|[第页条]|[有没]用|回应)*", re.IGNORECASE)
+_AFTER_A_NUMBER = re.compile(r"^\s*[.、:：)）]?\s*")
+
+
+def field_labels(lines: Iterable[str]) -> list[str]:
+    """The labels of lines such as `评分：力荐` in a review's order, if the file is made of them."""
+    found = [sys.intern(match[1]) for match in map(_FIELD.match, lines) if match]
+    counts = Counter(found)
+    reviews = max((count for label, count in counts.items() if read_name(label).is_text), default=0)
+    frequent = [label for label in found if 1 < reviews < 2 * counts[label]]
+    labels = list(dict.fromkeys(frequent))
+    # A file that ends with its first label may lack a field in its first review. That field of
+    # each review would then join the review before it.
+    return labels if len(labels) > 1 and frequent[-1] != labels[0] else []
+
+
+def labelled_rows(labels: list[str], lines: Iterable[str]) -> Iterator[list[str]]:
+    """A label that does not come later than the one before it starts a new review."""
+    row: list[str] = []
+    place = len(labels)
+    for line in lines:
+        if (match := _FIELD.match(line)) and match[1] in labels:
+            if labels.index(match[1]) <= place:
+                yield from [row] if row else ()
+                row = [""] * len(labels)
+            place = labels.index(match[1])
+            row[place] = match[2]
+        elif row and not _BETWEEN_REVIEWS.fullmatch(line):
+            row[place] += "\n" + line
+    yield from [row] if row else ()
+
+
+def is_numbered(lines: Iterable[str]) -> bool:
+    """Whether most lines start with a running number. Ratings of 1 to 5 never reach a sixth."""
+    numbered = strays = filled = highest = 0
+    for number, line in _with_numbers(lines):
+        filled += 1
+        numbered += number is not None
+        strays += number is None and line[:1].isdigit()
+        highest = max(highest, number or 0)
+    return highest > 5 and numbered > filled / 3 and strays <= numbered / 10
+
+
+def numbered_rows(lines: Iterable[str]) -> Iterator[list[str]]:
+    review: list[str] = []
+    for number, line in _with_numbers(lines):
+        if number is not None and review:
+            yield ["\n".join(review)]
+            review = []
+        review.append(line)
+    yield ["\n".join(review)]
+
+
+def _with_numbers(lines: Iterable[str]) -> Iterator[tuple[int | None, str]]:
+    """Each line that is not empty, and apart from it the running number that it starts with."""
+    expected = [0, 1]
+    for line in filter(None, map(str.strip, lines)):
+        number = next((each for each in expected if line.startswith(str(each))), None)
+        if number is not None:
+            line = _AFTER_A_NUMBER.sub("", line.removeprefix(str(number)))
+            # One line may have been deleted, and a script may count each page from the start.
+            expected = [number + 1, number + 2, *([0, 1] if number >= 9 else [])]
+        yield number, line
+
+
+def is_in_paragraphs(lines: Iterable[str]) -> bool:
+    """Whether empty lines part reviews. Between pages of reviews, they would be much rarer."""
+    sizes = [row[0].count("\n") + 1 for row in paragraph_rows(lines)]
+    return sizes.count(1) >= max(3, len(sizes) / 2) and 0.5 * sum(sizes) <= len(sizes) < sum(sizes)
+
+
+def paragraph_rows(lines: Iterable[str]) -> Iterator[list[str]]:
+    groups = groupby(lines, key=lambda line: bool(line.strip()))
+    return (["\n".join(group)] for is_filled, group in groups if is_filled)
