@@ -129,7 +129,7 @@ def import_reviews(
     if report.unreadable_times:
         show(f"  {report.unreadable_times:,} kept without their time, which could not be read")
     if report.duplicates > report.updated:
-        show("  A duplicate has another review's Douban id, or its film, text, rating and time.")
+        show("  A duplicate has been stored before, or is a row that was fetched twice.")
     if dry_run:
         show("This was a dry run, so nothing was stored.")
     # A repeat has the first import's number, and undoing that would remove its reviews.

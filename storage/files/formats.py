@@ -16,7 +16,7 @@ from storage.files.workbooks import open_sheets
 from yingping.core.errors import YingpingError
 from yingping.tabular.sources import BATCH_ROWS, Chunk, Source, unique_names
 
-PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".webarchive")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jl")
 TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".sqlite", ".sqlite3", ".db"),

@@ -26,7 +26,7 @@ def remember_imported(files: Iterable[Path], workspace: Workspace) -> None:
 
 
 def was_imported(file: Path, workspace: Workspace) -> bool:
-    """Known by its path or, if it was moved or no path was kept, by its name or size and texts."""
+    """A file is known by its path. One that has moved is known by its texts and name or size."""
     sizes, status = _sizes(workspace), file.stat()
     size_then = sizes.get(printable(file))
     if size_then == status.st_size:
@@ -51,7 +51,7 @@ def was_imported(file: Path, workspace: Workspace) -> bool:
 
 
 def printable(name: str | Path) -> str:
-    # A file's name need not be valid text.
+    """A file's name as valid text, which it need not be on disk."""
     return str(name).encode(errors="replace").decode()
 
 

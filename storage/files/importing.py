@@ -1,6 +1,8 @@
-"""Files and saved pages into the review store, as one import; and the store out to a file."""
+"""Imports files and saved pages into the review store, and exports the store."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +11,14 @@ import pyarrow.compute as pc
 
 from storage.files.formats import PAGE_SUFFIXES, TABLE_SUFFIXES, is_page
 from storage.files.imported import printable, remember_imported
+from storage.files.platform_column import UnnamedSources
 from storage.files.reader import open_reviews
 from storage.files.saved_pages import read_saved_page
-from storage.files.table_rows import ImportReport, TableRows
+from storage.files.table_rows import ImportReport, Request, TableRows
 from storage.reviews import ReviewStore
-from storage.reviews.identity import EarlierReading
+from storage.reviews.identity import StoredRows, Versions
 from storage.reviews.page_rows import review_rows
-from storage.reviews.parts import SCHEMA, Notes
+from storage.reviews.parts import SCHEMA, Notes, Part
 from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
 from yingping.core.platforms import platform_name
@@ -23,11 +26,13 @@ from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal
 from yingping.tabular.cells import read_film
-from yingping.tabular.columns import flat_text
-from yingping.tabular.reviews import plain_reviews
+from yingping.tabular.choosing import without
+from yingping.tabular.questions import UnclearFileError
 
 _PAGES_A_TABLE = 500
 _SHOWN_ROWS = 5
+# Hidden files, Excel's locks, SQLite's journals, and what Windows and macOS leave in a folder.
+_PROGRAMS_FILE = re.compile(r"(\.|~\$).*|.*-(wal|shm|journal)|Thumbs\.db|desktop\.ini|__MACOSX")
 
 
 def import_files(
@@ -51,17 +56,27 @@ def import_files(
     notes = Notes(", ".join([*names[:3], *more, *same_films]))
     notes.aliases.update(map(_alias, same_films))
     files = [file for path in paths for file in _files_in(expand_home(path), tell)]
-    sources = [each for part in store.snapshot().parts for each in part.notes.platforms.items()]
-    platform = platform_name(platform or "")
-    importer = _Importer(notes, _given_film(film), skip_bad_lines, tell, reading, platform, sources)
-    report = importer.report
+    request = Request(
+        given_film(film), platform_name(platform or ""), skip_bad_lines, tell, reading
+    )
+    report = ImportReport()
+
+    def tables() -> Iterator[pa.Table]:
+        # The store is read only now, when no other import can change it.
+        importer = Importer(request, Stored(store.snapshot().parts), report, notes)
+        films: set[str | None] = set()
+        for table in importer.tables(files, Versions(titles=notes.titles)):
+            films.update(table["film"].unique().to_pylist())
+            yield table
+        _refuse_unused_film(request.film, files, films, store, notes)
+
     if dry_run:
-        for table in importer.tables(files):
+        for table in tables():
             report.read += len(table)
             shown = table.select(["film", "text", "stars", "label", "time", "votes"])
             report.first_rows += shown[: _SHOWN_ROWS - len(report.first_rows)].to_pylist()
     else:
-        stored = store.add_import(_as_updates(importer.tables(files), store, files, notes), notes)
+        stored = store.add_import(tables(), notes)
         remember_imported(files, store.workspace)
         report.added, report.duplicates = stored.added, stored.duplicates
         report.updated, report.number = stored.updated, stored.number
@@ -79,44 +94,50 @@ def export_tables(store: ReviewStore) -> Iterator[pa.Table]:
         yield table.append_column("film_title", titles.take(pc.index_in(table["film"], films)))
 
 
-def _as_updates(
-    tables: Iterator[pa.Table], store: ReviewStore, files: list[Path], notes: Notes
-) -> Iterator[pa.Table]:
-    """The same rows, under the ids that an earlier reading of these files gave them."""
-    stored = store.snapshot().from_files([printable(file.name) for file in files])
-    if not len(stored):
-        yield from tables
+def _refuse_unused_film(
+    film: str | None, files: list[Path], films: set[str | None], store: ReviewStore, notes: Notes
+) -> None:
+    """`--film` is only for reviews that name none, and must not be ignored in silence."""
+    if not (film and films) or film in films:
         return
-    films = [film and read_film(film) for film in stored["film"].to_pylist()]
-    stored = stored.set_column(1, "film", pa.array(films, pa.string()))
-    stored = stored.set_column(2, "text", plain_reviews(flat_text(stored["text"], always=True)))
-    earlier = EarlierReading(stored, notes.titles)
-    del stored, films
-    yield from map(earlier.identify, tables)
+    stored = store.snapshot()
+    titles, aliases = stored.titles | notes.titles, stored.aliases | notes.aliases
+    keys = {aliases.get(key, key) for key in films if key}
+    known_as = {*keys, *filter(None, map(titles.get, keys))}
+    if known_as.isdisjoint({aliases.get(film, film), titles.get(film)}):
+        values = {"file": notes.about, "film": film, "example": min(keys)}
+        one_film = len(keys) == 1 and not any(map(is_page, files))
+        raise UnclearFileError("film_unused", values, [without("film")] if one_film else [])
 
 
-class _Importer:
+class Stored:
+    """What importing needs to know of the store. It learns from each file that is read."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self._parts = parts
+        self.sources = UnnamedSources(parts)
+
+    @cached_property
+    def rows(self) -> StoredRows:
+        return StoredRows(self._parts)
+
+
+class Importer:
+    """Reads the files of one import, and fills in its report and notes."""
+
     def __init__(
-        self,
-        notes: Notes,
-        film: str | None,
-        skip_bad_lines: bool,
-        tell: Callable[[str], None],
-        reading: dict[str, Any],
-        platform: str | None,
-        sources: list[tuple[str, str]],
+        self, request: Request, stored: Stored, report: ImportReport, notes: Notes
     ) -> None:
-        self.report = ImportReport()
-        self._notes = notes
-        self._film = film
-        self._tell = tell
-        self._reading: dict[str, Any] = reading | {"details": True, "film_is_known": bool(film)}
-        self._table_rows = TableRows(
-            self.report, notes, film, skip_bad_lines, tell, platform, sources
-        )
+        self._film, self._tell = request.film, request.tell
+        self._reading: dict[str, Any] = request.reading | {
+            "details": True,
+            "film_is_known": bool(request.film),
+        }
+        self._stored, self._report, self._notes = stored, report, notes
+        self._table_rows = TableRows(request, stored.sources, report, notes)
         self._refused: list[str] = []
 
-    def tables(self, files: list[Path]) -> Iterator[pa.Table]:
+    def tables(self, files: list[Path], versions: Versions) -> Iterator[pa.Table]:
         pages: list[pa.Table] = []
         for path in files:
             page = is_page(path, self._reading.get("encoding"))
@@ -126,7 +147,8 @@ class _Importer:
             if page:
                 pages.append(self._page(path, alone=len(files) == 1))
                 continue
-            yield from self._table_rows.read(open_reviews(path, **self._reading))
+            batches = self._table_rows.read(open_reviews(path, **self._reading))
+            yield from self._stored.rows.identify(batches, printable(path.name), versions)
         if files and len(self._refused) == len(files):
             cause = (
                 self._refused[0]
@@ -161,8 +183,8 @@ class _Importer:
         if film:
             self._notes.add_people(film, page.people)
         if page.excerpts:
-            self.report.skipped["excerpt, not the whole review"] += len(page.excerpts)
-        self.report.files.append({"file": str(path), "page": page.kind, "films": list(titles)})
+            self._report.skipped["excerpt, not the whole review"] += len(page.excerpts)
+        self._report.files.append({"file": str(path), "page": page.kind, "films": list(titles)})
         if page.kind == "top250":
             self._tell(f"{path.name}: a list of {len(titles)} films. It gives titles, no reviews.")
         elif page.kind == "reviews" and not page.reviews:
@@ -177,27 +199,34 @@ class _Importer:
 
     def _skip(self, path: Path, reason: str) -> pa.Table:
         self._tell(f"Skipped: {self._refused[-1]}")
-        self.report.skipped[reason] += 1
-        self.report.files.append({"file": str(path), "page": reason})
+        self._report.skipped[reason] += 1
+        self._report.files.append({"file": str(path), "page": reason})
         return SCHEMA.empty_table()
 
 
-def _given_film(written: str | None) -> str | None:
+def given_film(written: str | None) -> str | None:
     return film_id(written) if written and "douban.com/" in written else read_film(written or "")
 
 
-def review_files(folder: Path) -> list[Path]:
-    """The saved pages and the tables in a folder, at any depth."""
-    suffixes = (*PAGE_SUFFIXES, *TABLE_SUFFIXES)
-    files = (file for file in sorted(folder.rglob("*")) if file.suffix.lower() in suffixes)
-    return [file for file in files if _is_users_own(file, folder)]
+def users_files(folder: Path) -> list[Path]:
+    """All that the user put in a folder, at any depth, without what programs keep beside it."""
+    paths = sorted(folder.rglob("*"))
+    pages = [path.with_suffix("") for path in paths if path.suffix.lower() in PAGE_SUFFIXES]
+    # A browser saves a page's pictures and frames in a folder that is named after it.
+    beside_pages = {Path(f"{page}{ending}") for page in pages for ending in ("_files", ".files")}
+    return [
+        path
+        for path in paths
+        if (path.is_symlink() or not path.is_dir()) and beside_pages.isdisjoint(path.parents)
+        if not any(map(_PROGRAMS_FILE.fullmatch, path.relative_to(folder).parts))
+    ]
 
 
 def _files_in(path: Path, tell: Callable[[str], None]) -> list[Path]:
-    """A file itself; or a folder's pages; or, if it has none, its tables."""
+    """A folder gives its saved pages or, if it has none, its tables."""
     if not path.is_dir():
         return [path]
-    files = review_files(path)
+    files = users_files(path)
     pages = [file for file in files if file.suffix.lower() in PAGE_SUFFIXES]
     tables = [file for file in files if file.suffix.lower() in TABLE_SUFFIXES]
     if not (pages or tables):
@@ -205,15 +234,6 @@ def _files_in(path: Path, tell: Callable[[str], None]) -> list[Path]:
     if pages and tables:
         tell(f"Only the pages in {path} are read. Name a file such as {tables[0].name} to add it.")
     return pages or tables
-
-
-def _is_users_own(file: Path, folder: Path) -> bool:
-    """Not hidden, not Excel's lock, and not among the frames that a browser saves beside a page."""
-    *folders, name = file.relative_to(folder).parts
-    hidden = any(part.startswith((".", "~$")) for part in (*folders, name))
-    return (
-        file.is_file() and not hidden and not any(f.endswith(("_files", ".files")) for f in folders)
-    )
 
 
 def _why_no_reviews(refusal: Refusal | None) -> tuple[str, str]:

@@ -2,11 +2,14 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from itertools import count
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from storage.files.imported import printable
+from storage.reviews.parts import Notes, Part
 from yingping.core.platforms import FILES_LIKE, known_site, platform_name
 from yingping.tabular.cells import BLANKS
 from yingping.tabular.columns import flat_text
@@ -57,7 +60,23 @@ def columns_key(file: ReviewFile) -> str:
     return hashlib.sha256("\n".join(sorted(own or names)).encode()).hexdigest()[:16]
 
 
-def files_like(name: str, taken: list[str]) -> str:
-    """A name for a new source, after its first file."""
-    names = (f"{FILES_LIKE}{name}" + (f" ({n})" if n > 1 else "") for n in count(1))
-    return next(each for each in names if each not in taken)
+class UnnamedSources:
+    """Files that name no site are one source if their columns agree, named after the first."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self._given = dict.fromkeys(each for part in parts for each in part.notes.platforms.items())
+        # Format 1 kept no columns, so a file may well belong with those reviews.
+        self._knows_all = all(part.format > 1 or part.name.kind == "crawl" for part in parts)
+
+    def name(self, file: ReviewFile, notes: Notes) -> str:
+        """A watched file can be given no flag, so it takes the one site that had its columns."""
+        key = columns_key(file)
+        names = [name for columns, name in self._given if columns == key]
+        if not (notes.watched and self._knows_all and len(names) == 1):
+            names = [name for name in names if name.startswith(FILES_LIKE)]
+        first, taken = FILES_LIKE + printable(file.source.path.name), {n for _, n in self._given}
+        unused = (first + f" ({number})" * (number > 1) for number in count(1))
+        name = names[0] if names else next(each for each in unused if each not in taken)
+        notes.platforms[key] = name
+        self._given[key, name] = None
+        return name

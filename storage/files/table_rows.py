@@ -1,4 +1,4 @@
-"""A file's rows as rows of the store, with an account of all that is left out."""
+"""Turns a file's rows into rows of the store, and counts all that it leaves out."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from storage.files.imported import printable
-from storage.files.platform_column import PlatformColumn, columns_key, files_like
-from storage.reviews.identity import Reviewers
+from storage.files.platform_column import PlatformColumn, UnnamedSources, columns_key
 from storage.reviews.parts import LISTINGS, SCHEMA, Notes, in_schema, notes_of
 from yingping.tabular.cells import BLANKS, read_title
 from yingping.tabular.choosing import quoted, without
@@ -32,7 +31,7 @@ _SHOWN = 5
 @dataclass
 class ImportReport:
     read: int = 0
-    """Added + duplicates + skipped, except in a dry run."""
+    """The sum of the rows added, the duplicates and the rows skipped."""
     added: int = 0
     duplicates: int = 0
     updated: int = 0
@@ -45,29 +44,32 @@ class ImportReport:
     """In a dry run, a few reviews as they would be stored."""
 
 
+@dataclass
+class Request:
+    """What one import is asked to do."""
+
+    film: str | None = None
+    """The film of reviews that name none."""
+    platform: str | None = None
+    skip_bad_lines: bool = False
+    tell: Callable[[str], None] = lambda message: None
+    reading: dict[str, Any] = field(default_factory=dict)
+    """The options of `open_reviews`."""
+
+
 class TableRows:
     """Serves all the files of one import, and fills in its report and notes."""
 
     def __init__(
-        self,
-        report: ImportReport,
-        notes: Notes,
-        film: str | None,
-        skip_bad_lines: bool,
-        tell: Callable[[str], None],
-        platform: str | None,
-        sources: list[tuple[str, str]],
+        self, request: Request, sources: UnnamedSources, report: ImportReport, notes: Notes
     ) -> None:
+        self._request, self._tell = request, request.tell
+        self._sources = sources
         self._report = report
         self._notes = notes
-        self._film = film
-        self._skip_bad_lines = skip_bad_lines
-        self._tell = tell
-        self._reviewers = Reviewers()
-        self._platform = platform
-        self._sources = sources
 
-    def read(self, file: ReviewFile) -> Iterator[pa.Table]:
+    def read(self, file: ReviewFile) -> Iterator[tuple[pa.Table, pa.Array]]:
+        """Each table comes with its rows' users, which are empty where the file names none."""
         source, layout = file.source, file.layout
         self._tell(file.describe())
         if source.form == "Parquet" and (notes := notes_of(source.path)):
@@ -81,18 +83,17 @@ class TableRows:
             skipped.update(p for p in batch.problems if p and p != EMPTY_ROW)
             for place, line in batch.lines.items():
                 lines.setdefault(str(batch.problems[place]), []).append(line)
-            table = self._rows(file, batch, column)
+            table, users = self._rows(file, batch, column)
             platforms.update(table["platform"].drop_null().unique().to_pylist())
             kept, filmless = kept + len(table), filmless + table["film"].null_count
-            yield table
-        left_out = [
-            name for name in layout.left_out if not column or name != quoted(column.name or "")
-        ]
+            yield table, users
+        taken = quoted(column.name) if column and column.name else None
+        left_out = [name for name in layout.left_out if name != taken]
         if left_out and not layout.own_export:
             self._tell(f"  Left out: {', '.join(left_out)}.")
         if platforms:
             self._tell(f"  Platform: {', '.join(sorted(platforms)[:_SHOWN])}.")
-        if not self._skip_bad_lines:
+        if not self._request.skip_bad_lines:
             _refuse_losses(file, skipped, lines, kept)
         self._report.skipped.update(skipped)
         self._report.files.append({"file": str(source.path), **file.columns(), "skipped": lines})
@@ -106,7 +107,9 @@ class TableRows:
             which = "It names no film" if filmless == kept else f"{filmless:,} reviews name no film"
             self._tell(f"  {which}. To give one, import it with --film ID or --film TITLE.")
 
-    def _rows(self, file: ReviewFile, batch: ReviewBatch, column: PlatformColumn) -> pa.Table:
+    def _rows(
+        self, file: ReviewFile, batch: ReviewBatch, column: PlatformColumn
+    ) -> tuple[pa.Table, pa.Array]:
         layout = file.layout
         usable = pa.array([problem is None for problem in batch.problems], pa.bool_())
         rows = batch.rows.filter(usable)
@@ -115,7 +118,7 @@ class TableRows:
             name: pa.array(getattr(batch, name), SCHEMA.field(name).type).filter(usable)
             for name in ("text", "stars", "label")
         }
-        columns["film"] = films.fill_null(self._film) if self._film else films
+        columns["film"] = pc.coalesce(films, pa.scalar(self._request.film, pa.string()))
         columns["source"] = pa.repeat(printable(file.source.path.name), len(rows))
         if layout.title in rows.column_names:
             titles = each_cell(
@@ -134,26 +137,16 @@ class TableRows:
                 cells = as_text(rows[name])
                 valid = pc.match_substring_regex(cells, f"(?s)^({patterns.get(name, '.+')})$")
                 columns[name] = pc.if_else(valid, cells, None)
-        if self._platform:
-            columns["platform"] = pa.repeat(self._platform, len(rows))
+        if platform := self._request.platform:
+            columns["platform"] = pa.repeat(platform, len(rows))
+            self._notes.platforms[columns_key(file)] = platform
         elif not layout.own_export:
-            found = column.platforms(rows)
-            columns["platform"] = found.fill_null(self._source(file)) if found.null_count else found
-        table = in_schema(pa.table(columns))
-        if not layout.user:
-            return table
-        return self._reviewers.identify(
-            table, pc.utf8_trim_whitespace(flat_text(rows[layout.user]))
-        )
-
-    def _source(self, file: ReviewFile) -> str:
-        """The platform of a file that names none, which it shares with files of its columns."""
-        key, sources = columns_key(file), [*self._sources, *self._notes.platforms.items()]
-        name = dict(sources).get(key) or files_like(
-            printable(file.source.path.name), [name for _, name in sources]
-        )
-        self._notes.platforms[key] = name
-        return name
+            columns["platform"] = column.platforms(rows)
+            if columns["platform"].null_count:
+                unnamed = self._sources.name(file, self._notes)
+                columns["platform"] = columns["platform"].fill_null(unnamed)
+        users = flat_text(rows[layout.user]) if layout.user else pa.repeat("", len(rows))
+        return in_schema(pa.table(columns)), pc.utf8_trim_whitespace(users)
 
 
 def _refuse_losses(

@@ -1,101 +1,180 @@
-"""Ids for reviews that have no Douban id, where their content alone is not enough."""
+"""Gives each row of a file the id of the stored review that it is, or else a new one."""
 
-from collections.abc import Mapping
-from typing import Any
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.reviews.parts import CONTENT_ID_PREFIX, IDENTITY, SCHEMA, content_ids, joined
+from storage.reviews.matching import Matching, size_of
+from storage.reviews.parts import SCHEMA, Part, content_ids
+from storage.reviews.repeated_rows import originals
+from storage.reviews.row_keys import MAY_BE_MISSING, ROW, complete, hashes, row_keys
+from yingping.tabular.cells import read_film
+from yingping.tabular.reviews import each_cell, plain_reviews
+
+_IN_MEMORY_BYTES = 1 << 25
 
 
-class Reviewers:
-    """Numbers the people who wrote the same review, for one import. Their names are not kept.
+@dataclass
+class Versions:
+    """Says which stored files may be earlier versions of a file, and learns which one is."""
 
-    The first keeps the content's id and the others get `-2`, `-3` after it, so a file gives the
-    same ids whenever it is imported.
-    """
-
-    def __init__(self) -> None:
-        self._first: dict[int, int] = {}
-        self._later: dict[int, dict[int, int]] = {}
-
-    def identify(self, table: pa.Table, users: pa.Array) -> pa.Table:
-        # The same words in the same second are one review, whose writer has changed name.
-        timed = pc.not_equal(pc.second(table["time"]), 0).fill_null(False)
-        places = np.flatnonzero(pc.and_(pc.invert(timed), pc.not_equal(users, "")))
-        rows = table.take(places)
-        contents = map(hash, joined(rows[name] for name in IDENTITY).to_pylist())
-        numbers = {}
-        for place, content, user in zip(
-            places.tolist(), contents, map(hash, users.take(places).to_pylist()), strict=True
-        ):
-            if self._first.setdefault(content, user) != user:
-                later = self._later.setdefault(content, {})
-                numbers[place] = later.setdefault(user, len(later) + 2)
-        if not numbers:
-            return table
-        ids = table["id"].to_pylist()
-        shared = content_ids(table.take(list(numbers))).to_pylist()
-        for (place, number), content_id in zip(numbers.items(), shared, strict=True):
-            ids[place] = f"{content_id}-{number}"
-        return table.set_column(0, "id", pa.array(ids, pa.string()))
+    imports: Sequence[int] | None = None
+    """For a watched file, their imports' numbers. Otherwise they are the files of its name."""
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """By film id. An earlier reading may have taken the title for the film."""
+    found: int | None = None
+    rows: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))
+    """The file's rows, once they have their ids."""
 
 
-class EarlierReading:
-    """The reviews that a file gave before, perhaps with no film, rating or time.
+class StoredRows:
+    """An index of imported rows by their first lines. It grows with each file that it is shown."""
 
-    Read again with more found in it, the file updates those reviews and does not double them.
-    """
+    def __init__(self, parts: Iterable[Part]) -> None:
+        self._runs: list[tuple[np.ndarray, np.ndarray]] = []
+        self._sizes: dict[int, int] = {}
+        self._imports: list[int | None] = []
+        self._files: dict[int | str | None, list[int]] = defaultdict(list)
+        """By an import's number, and by a file's name."""
+        self._films: dict[int, str] = {}
+        for part in parts:
+            if part.name.kind == "import" and part.rows:
+                self._add_part(part)
 
-    def __init__(self, stored: pa.Table, titles: Mapping[str, str]) -> None:
-        lines = _first_lines(stored["text"])
-        order = np.argsort(lines, kind="stable")
-        self._lines = lines[order]
-        self._stored = stored.select(["id", "film", "stars", "label", "time", "source"]).take(order)
-        self._stored = self._stored.combine_chunks()
-        self._ids = set(stored["id"].to_pylist())
-        self._unclaimed = set(self._ids)
-        self._renamed: dict[str, dict[str, Any]] = {}
-        self._titles = titles
+    def identify(
+        self, batches: Iterable[tuple[pa.Table, pa.Array]], name: str, versions: Versions
+    ) -> Iterator[pa.Table]:
+        """One file's tables with their ids. Each batch comes with its users, which are not kept.
 
-    def identify(self, table: pa.Table) -> pa.Table:
-        lines = _first_lines(table["text"])
-        starts, stops = (np.searchsorted(self._lines, lines, side) for side in ("left", "right"))
-        # Another file under the same name shares only a few stock phrases.
-        if len(np.unique(starts[starts < stops])) * 2 <= min(len(set(lines)), len(self._lines)):
-            return table
-        ids = pc.coalesce(table["id"], content_ids(table)).to_pylist()
-        self._unclaimed.difference_update(ids)
-        if self._ids.issuperset(ids) and not self._renamed:
-            return table
-        rows = table.set_column(0, "id", pa.array(ids, pa.string())).to_pylist()
-        spans = list(zip(starts.tolist(), stops.tolist(), strict=True))
-        places = [place for span in set(spans) for place in range(*span)]
-        stored = dict(zip(places, self._stored.take(places).to_pylist(), strict=True))
-        for row, span in zip(rows, spans, strict=True):
-            if row["id"] not in self._ids and row["id"] not in self._renamed:
-                alike = (stored[place] for place in range(*span))
-                if earlier := next((old for old in alike if self._completes(row, old)), None):
-                    self._unclaimed.remove(earlier["id"])
-                    kept = {name: earlier[name] for name in ("film", "time") if row[name] is None}
-                    self._renamed[row["id"]] = kept | {"id": earlier["id"]}
-                    # The ids are swapped, in case the earlier review itself comes further down.
-                    self._renamed[earlier["id"]] = {"id": row["id"]}
-            row.update(self._renamed.get(row["id"], {}))
-        return pa.Table.from_pylist(rows, SCHEMA)
+        The whole file decides which review a row is, so the tables wait in a temporary file.
+        """
+        pieces, hashed = [np.zeros(0, ROW)], [np.zeros(0, ROW["id"])]
+        with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as waiting:
+            with pa.ipc.new_stream(waiting, SCHEMA) as writer:
+                for table, users in batches:
+                    pieces.append(self._keys(table))
+                    pieces[-1]["user"] = hashes(users.to_pylist())
+                    hashed.append(np.array(content_ids(table).to_pylist(), ROW["id"]))
+                    writer.write_table(table)
+            rows = versions.rows = np.concatenate(pieces)
+            del pieces
+            if len(rows):
+                self._identify(rows, np.concatenate(hashed), name, versions)
+            waiting.seek(0)
+            start = 0
+            for batch in pa.ipc.open_stream(waiting):
+                yield self._with_values(batch, rows[start : start + len(batch)])
+                start += len(batch)
 
-    def _completes(self, new: dict[str, Any], old: dict[str, Any]) -> bool:
-        if old["id"] not in self._unclaimed or not new["id"].startswith(CONTENT_ID_PREFIX):
-            return False
-        return all(
-            (old["source"] == new["source"] and None in (old[name], new[name]))
-            or old[name] in (new[name], self._titles.get(new[name], new[name]))
-            for name in ("film", "stars", "label", "time")
-        )
+    def _identify(
+        self, rows: np.ndarray, hashed: np.ndarray, name: str, versions: Versions
+    ) -> None:
+        complete(rows)
+        places = np.arange(len(rows))
+        sources = np.where(rows["id"] == b"", originals(rows), places)
+        own = np.flatnonzero((sources == places) & (rows["id"] == b""))
+        old = self._with_first_lines(rows["first_line"])
+        if len(old):
+            keys = [name] if versions.imports is None else versions.imports
+            files = [file for each in keys for file in self._files[each]]
+            version = Matching(rows, old, self._sizes).earlier_version(files)
+            versions.found = None if version is None else self._imports[version]
+        if len(old) and len(own):
+            if version is not None and versions.titles:
+                ids = {hash(title): hash(film) for film, title in versions.titles.items()}
+                old["film"] = [ids.get(film, film) for film in old["film"].tolist()]
+            matching = Matching(rows[own], old, self._sizes)
+            matching.pair_all(version, film_may_change=versions.imports is not None)
+            paired = matching.found >= 0
+            _take_over(rows, own[paired], old[matching.found[paired]], version)
+            own = own[~paired]
+        rows["id"][own] = _unused(hashed[own], old["id"])
+        repeats = np.flatnonzero(sources != places)
+        rows[repeats] = rows[sources[repeats]]
+        complete(rows)
+        self._add_file(rows, None, name)
+
+    def _with_values(self, batch: pa.RecordBatch, rows: np.ndarray) -> pa.Table:
+        columns = dict(zip(SCHEMA.names, batch.columns, strict=True))
+        columns["id"] = pa.array(rows["id"].tolist()).cast(pa.string())
+        columns["film"] = pa.array(map(self._films.get, rows["film"].tolist()), pa.string())
+        columns["time"] = pa.array(rows["time"].copy(), mask=rows["time"] == 0)
+        stars = pa.array(rows["stars"] / np.float32(100), mask=rows["stars"] == 0)
+        columns["stars"] = pc.coalesce(columns["stars"], stars)
+        columns["label"] = pa.array(rows["label"] - 1, mask=rows["label"] == 0)
+        return pa.table(columns).cast(SCHEMA)
+
+    def _keys(self, table: pa.Table) -> np.ndarray:
+        self._films |= {hash(film): film for film in table["film"].unique().to_pylist() if film}
+        return row_keys(table)
+
+    def _add_part(self, part: Part) -> None:
+        pieces = []
+        for table in part.batches():
+            if part.format == 1:
+                # An earlier release may have stored what today's reading takes off.
+                texts = plain_reviews(table["text"].combine_chunks())
+                films = each_cell(table["film"], read_film, pa.string())
+                table = table.set_column(1, "film", films).set_column(2, "text", texts)
+            pieces.append(self._keys(table))
+        rows = np.concatenate([np.zeros(0, ROW), *pieces])
+        names = part.read(["source"])["source"].fill_null("").combine_chunks().dictionary_encode()
+        order = np.argsort(names.indices, kind="stable")
+        files = np.split(rows[order], np.cumsum(np.bincount(names.indices))[:-1])
+        for name, own in zip(names.dictionary.to_pylist(), files, strict=True):
+            complete(own)
+            self._add_file(own, part.name.number, name)
+
+    def _add_file(self, rows: np.ndarray, number: int | None, name: str) -> None:
+        rows["file"] = file = len(self._imports)
+        self._imports.append(number)
+        self._sizes[file] = size_of(rows)
+        # Files of one import are no versions of each other, though they may share a name.
+        for each in (number, name) if number else ():
+            self._files[each].append(file)
+        # Sorted runs of like size are merged, so that many small files take linear time.
+        while self._runs and len(self._runs[-1][0]) <= 2 * len(rows):
+            rows = np.concatenate([self._runs.pop()[1], rows])
+        rows = rows[np.argsort(rows["first_line"])]
+        self._runs.append((rows["first_line"].copy(), rows))
+
+    def _with_first_lines(self, wanted: np.ndarray) -> np.ndarray:
+        wanted, found = np.unique(wanted), [np.zeros(0, ROW)]
+        for lines, rows in self._runs:
+            starts = np.searchsorted(lines, wanted)
+            counts = np.searchsorted(lines, wanted, "right") - starts
+            firsts = np.repeat(starts - np.cumsum(counts) + counts, counts)
+            found.append(rows[firsts + np.arange(len(firsts))])
+        old = np.concatenate(found)
+        return old[np.lexsort((old["place"], old["file"]))]
 
 
-def _first_lines(texts: pa.ChunkedArray) -> np.ndarray:
-    """Hashed. An earlier reading may have cut a text at a line break."""
-    return np.array([hash(text.partition("\n")[0].strip()) for text in texts.to_pylist()], np.int64)
+def _take_over(rows: np.ndarray, places: np.ndarray, old: np.ndarray, version: int | None) -> None:
+    """The rows take the stored reviews' ids, and keep what their own file does not give."""
+    rows["id"][places] = old["id"]
+    given, times, unit = (rows[name][places] for name in ("given", "time", "precision"))
+    for name, bit in MAY_BE_MISSING.items():
+        # A file that no longer gives a rating may have been misread before.
+        keeps = (given & bit == 0) & ((name == "film") | (old["file"] != version))
+        rows[name][places[keeps]] = old[name][keeps]
+    is_rounded = old["time"] // unit * unit == times
+    rows["time"][places[is_rounded]] = old["time"][is_rounded]
+
+
+def _unused(hashed: np.ndarray, taken: np.ndarray) -> np.ndarray:
+    """The first to write a review gets its content's hash, and others `-2`, `-3` after it."""
+    used = set(taken.tolist())
+    numbers: dict[bytes, Iterator[int]] = defaultdict(lambda: count(2))
+    for place, content in enumerate(map(bytes, hashed)):
+        chosen = content
+        while chosen in used:
+            chosen = b"%s-%d" % (content, next(numbers[content]))
+        used.add(chosen)
+        hashed[place] = chosen
+    return hashed

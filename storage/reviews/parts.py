@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -49,6 +50,28 @@ _READ_WHOLE_BYTES = 1 << 19
 
 
 @dataclass
+class WatchedFile:
+    """One version of a file in the watched folder, and what it changes in earlier imports."""
+
+    path: str
+    """Within the folder."""
+    size: int
+    digest: str
+    film: str | None
+    """The film that its subfolder names."""
+    skipped: int = 0
+    """How many of its rows are no usable review."""
+    earlier: list[int] = field(default_factory=list)
+    """The imports of its earlier versions, oldest first."""
+    withdrawn: list[str] = field(default_factory=list)
+    """The ids of reviews that those versions no longer give."""
+    is_rolling: bool = False
+    """Some version dropped its oldest reviews as it gained new ones."""
+    renamed_from: str | None = None
+    """The film that the subfolder named before, whose reviews follow it to its new name."""
+
+
+@dataclass
 class Notes:
     """What a part says beside its rows. It is written, and removed, together with them."""
 
@@ -68,8 +91,11 @@ class Notes:
     """A hash of all that an import brought, which shows when it repeats an earlier one."""
     platforms: dict[str, str] = field(default_factory=dict)
     """A hash of a file's column names, to the platform that the file was given."""
+    watched: WatchedFile | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.watched, dict):
+            self.watched = WatchedFile(**self.watched)
         # In format 1, a crawl's plan has the order of its listings after the site's address.
         plan = self.progress.get("plan", {})
         if "site" in plan and "order" not in plan:
@@ -88,8 +114,7 @@ class Notes:
             self.people[film] = merged
 
 
-@dataclass(frozen=True, order=True)
-class PartName:
+class PartName(NamedTuple):
     place: int
     """Parts are read in this order."""
     kind: str
@@ -101,8 +126,14 @@ class PartName:
 
 
 def part_names(folder: Path) -> list[PartName]:
-    matches = (_NAME.fullmatch(path.name) for path in folder.glob("*.parquet"))
-    return sorted(PartName(int(match[1]), match[2], int(match[3])) for match in matches if match)
+    files = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
+    return sorted(filter(None, map(_part_name, files)))
+
+
+@cache
+def _part_name(file: str) -> PartName | None:
+    match = _NAME.fullmatch(file)
+    return PartName(int(match[1]), match[2], int(match[3])) if match else None
 
 
 class Part:
@@ -111,6 +142,8 @@ class Part:
     def __init__(self, path: Path, name: PartName) -> None:
         self.name = name
         self.path = path
+        self._is_kept: pa.Array | None = None
+        self._renamings: list[tuple[str, str | None]] = []
         if self.path.stat().st_size < _READ_WHOLE_BYTES:
             source = pa.BufferReader(self.path.read_bytes())
         else:
@@ -130,17 +163,40 @@ class Part:
             if self._file.schema_arrow.names != columns:
                 raise ValueError("unexpected columns")
 
+    def withdraw(self, ids: list[str]) -> None:
+        """Leave these reviews out of all that is read from now on. The file stays as it is."""
+        with self._reading():
+            stored = self._file.read(["id"], use_threads=False)["id"].combine_chunks()
+        is_kept = pc.invert(pc.is_in(stored, pa.array(ids, pa.string())))
+        self._is_kept = is_kept if self._is_kept is None else pc.and_(self._is_kept, is_kept)
+        self.rows = self._is_kept.true_count
+
+    def rename_film(self, old: str, new: str | None) -> None:
+        self._renamings.append((old, new))
+
     def read(self, columns: list[str] | None = None) -> pa.Table:
         with self._reading():
             table = self._file.read(columns, use_threads=False)
-            if len(table) != self.rows:
+            if len(table) != self._file.metadata.num_rows:
                 raise ValueError("rows are missing")
-            return _with_platform(table).select(columns or PART_SCHEMA.names)
+            return self._revised(table, 0).select(columns or PART_SCHEMA.names)
 
     def batches(self) -> Iterator[pa.Table]:
+        start = 0
         with self._reading():
             for batch in self._file.iter_batches(20_000, columns=SCHEMA.names, use_threads=False):
-                yield _with_platform(pa.Table.from_batches([batch]))
+                yield self._revised(pa.Table.from_batches([batch]), start)
+                start += len(batch)
+
+    def _revised(self, table: pa.Table, start: int) -> pa.Table:
+        if self.format == 1:
+            table = table.append_column("platform", pa.nulls(len(table), pa.string()))
+        for old, new in self._renamings if "film" in table.column_names else ():
+            films = pc.if_else(pc.equal(table["film"], old), new, table["film"])
+            table = table.set_column(table.column_names.index("film"), "film", films)
+        if self._is_kept is not None:
+            table = table.filter(self._is_kept.slice(start, len(table)))
+        return table.replace_schema_metadata()
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -151,13 +207,6 @@ class Part:
                 f"The stored reviews in {self.path} are damaged. Restore that file from a backup, "
                 f"or run `yingping remove {self.name.number}` and {self.name.kind} them again."
             ) from None
-
-
-def _with_platform(table: pa.Table) -> pa.Table:
-    """Format 1 has no such column."""
-    if "platform" not in table.column_names:
-        table = table.append_column("platform", pa.nulls(len(table), pa.string()))
-    return table.replace_schema_metadata()
 
 
 def notes_of(path: Path) -> Notes | None:

@@ -30,7 +30,7 @@ _BEIJING = timezone(timedelta(hours=8))
 
 
 class Snapshot:
-    """Rows are numbered across the parts. Arrays here have one entry a review, in order."""
+    """Rows are numbered across the parts. Public arrays have one entry for each review."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self.parts = parts
@@ -138,21 +138,13 @@ class Snapshot:
             start = span.stop
 
     def news_in_last_part(self) -> tuple[int, int]:
-        """How many reviews it added, and how many of the others it changed."""
+        """How many reviews the last part added, and how many earlier ones it changed."""
         start = len(self._review_of_row) - self.parts[-1].rows
         before = self._last(self._own_rows[self._own_rows < start])
         was, now = map(self._stated_platforms, (start, len(self._review_of_row)))
         moved = np.asarray(pc.and_kleene(_names_site(now), pc.not_equal(was.fill_null(""), now)))
         changed = (before >= 0) & (moved | (self._row_versions[before] != self.versions))
         return int((self._firsts >= start).sum()), int(changed.sum())
-
-    def from_files(self, names: Sequence[str]) -> pa.Table:
-        """Reviews known by content that came from files of these names, or have been updated."""
-        sources = self._column("source").take(self._winners)
-        named = np.asarray(pc.is_in(sources, pa.array(names, pa.string())))
-        by_content = np.asarray(pc.starts_with(self.ids, CONTENT_ID_PREFIX))
-        rows = self._winners[by_content & (named | (self._winners != self._firsts))]
-        return pa.concat_tables([SCHEMA.empty_table(), *self._take(np.sort(rows))])
 
     @cached_property
     def _encoded_ids(self) -> pa.DictionaryArray:
@@ -161,7 +153,7 @@ class Snapshot:
 
     @cached_property
     def _twins(self) -> dict[str, str]:
-        """For a review that came under two keys of one film: a copy's id, to the id it takes."""
+        """Where a review came under two keys of one film, maps one copy's id to the other's."""
         if not self.aliases:
             return {}
         keys = self._column("film").unique()
@@ -193,7 +185,7 @@ class Snapshot:
 
     @cached_property
     def _own_rows(self) -> Rows:
-        """All but the twins, whose content is not the one to read."""
+        """Every row but those of twins, since a review is read from the copy that kept its id."""
         if not self._twins:
             return np.arange(len(self._review_of_row))
         return np.flatnonzero(pc.invert(pc.is_in(self._column("id"), pa.array(list(self._twins)))))
@@ -217,7 +209,7 @@ class Snapshot:
 
     @cached_property
     def _listings(self) -> pa.Array:
-        """`all` once the unfiltered listing has shown a review, else the last listing that did."""
+        """The last listing that showed each review, or `all` if the unfiltered one ever did."""
         names = pa.array(LISTINGS)
         seen_in = pc.index_in(self._column("listing"), names).fill_null(-1).to_numpy()
         last = self._last(np.flatnonzero(seen_in >= 0))
@@ -249,7 +241,7 @@ class Snapshot:
         return pa.chunked_array(chunks, PART_SCHEMA.field(name).type).combine_chunks()
 
     def _take(self, rows: Rows) -> Iterator[pa.Table]:
-        """The given rows, which are in order. A part with none of them is not read."""
+        """Reads the given rows, which must be sorted. A part with none of them is not read."""
         start = 0
         for part in self.parts:
             wanted = _between(rows, start, part.rows)

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
@@ -30,7 +32,7 @@ class Added:
     duplicates: int
     """Rows that were stored already, or came twice."""
     updated: int
-    """Stored reviews that came in another version. They count as duplicates too."""
+    """Stored reviews that came with a changed value. They count as duplicates too."""
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,13 @@ class ReviewStore:
             names = part_names(self._folder)
             try:
                 # Only the newest part ever changes, so the parts that were listed are one state.
-                return Snapshot([Part(self._folder / str(name), name) for name in names])
+                return Snapshot(_revised([Part(self._folder / str(name), name) for name in names]))
             except FileNotFoundError:
                 if names == part_names(self._folder):
                     raise
 
     def fingerprint(self) -> str:
-        """Depends on what reading gives, and not on how or when it came."""
+        """A hash of the reviews as they are read, whenever and however they came."""
         return self.snapshot().fingerprint()
 
     def count(self) -> int:
@@ -88,26 +90,28 @@ class ReviewStore:
 
     def add_import(self, tables: Iterable[pa.Table], notes: Notes) -> Added:
         """Store all the tables, or nothing if making one of them fails."""
-        with self.workspace.lock("import", wait=_LOCK_WAIT_SECONDS):
+        with self.importing():
             before = self.snapshot()
-            self._folder.mkdir(exist_ok=True)
-            # One name for every import, so that what a killed one left is written over.
-            pending = self._folder / f"{PARTIAL_PREFIX}import"
-            try:
-                write_part(pending, _conformed(tables, notes), notes)
+            with self._pending(tables, notes) as pending:
                 added = _compare(pending, before)
                 if not (added.added or added.updated):
                     if not (added.duplicates or notes.aliases or notes.titles or notes.shares):
                         return added
                     if repeated := _same_import(before, notes):
                         return replace(added, number=repeated)
-                with self._changing():
-                    name = self._next_name("import")
-                    with replacing(self._folder / str(name)) as partial:
-                        pending.replace(partial)
-                return replace(added, number=name.number)
-            finally:
-                pending.unlink(missing_ok=True)
+                return replace(added, number=self._commit(pending))
+
+    def add_watched(self, tables: Iterable[pa.Table], notes: Notes) -> int:
+        """Store a watched file's version, new or not, while holding `importing`.
+
+        Nothing is compared with the store, so that many files take linear time.
+        """
+        with self._pending(tables, notes) as pending:
+            return self._commit(pending)
+
+    def importing(self) -> AbstractContextManager[None]:
+        """No other import or removal runs while this is held."""
+        return self.workspace.lock("import", wait=_LOCK_WAIT_SECONDS)
 
     def imported_parts(self) -> list[Part]:
         """The readable parts of every import, also of those that were undone."""
@@ -143,7 +147,7 @@ class ReviewStore:
                 f"There is no import or crawl {number}. `yingping remove` alone lists them."
             )
         no_crawl = self.workspace.lock("crawl") if "crawl" in kinds else nullcontext()
-        with no_crawl, self.workspace.lock("import", wait=_LOCK_WAIT_SECONDS), self._changing():
+        with no_crawl, self.importing(), self._changing():
             before = self._count_if_readable()
             self.removed_folder.mkdir(exist_ok=True)
             # Newest first: what a kill leaves is then a crawl as it once stood.
@@ -166,6 +170,25 @@ class ReviewStore:
             with replacing(self._folder / str(name)) as partial:
                 write_part(partial, tables, notes)
             return name.number
+
+    @contextmanager
+    def _pending(self, tables: Iterable[pa.Table], notes: Notes) -> Iterator[Path]:
+        self._folder.mkdir(exist_ok=True)
+        # One name for every import, so that what a killed one left is written over.
+        pending = self._folder / f"{PARTIAL_PREFIX}import"
+        try:
+            write_part(pending, _conformed(tables, notes), notes)
+            yield pending
+        finally:
+            pending.unlink(missing_ok=True)
+
+    def _commit(self, pending: Path) -> int:
+        with pending.open("rb+") as written:
+            os.fsync(written.fileno())
+        with self._changing():
+            name = self._next_name("import")
+            pending.replace(self._folder / str(name))
+        return name.number
 
     def _count_if_readable(self) -> int | None:
         try:
@@ -211,6 +234,24 @@ class CrawlLog:
             updated += self._versions.get(review, version) != version
             self._versions[review] = version
         return added, updated
+
+
+def _revised(parts: list[Part]) -> list[Part]:
+    """Apply what each version of a watched file says of earlier imports."""
+    withdrawn: dict[int, list[str]] = defaultdict(list)
+    for place, part in enumerate(parts):
+        if not (file := part.notes.watched):
+            continue
+        for number in file.earlier if file.withdrawn else ():
+            withdrawn[number] += file.withdrawn
+        for other in parts[:place] if file.renamed_from else ():
+            was = other.notes.watched
+            if file.renamed_from and ((was and was.film) or other.name.number in file.earlier):
+                other.rename_film(file.renamed_from, file.film)
+    for part in parts:
+        if part.name.number in withdrawn:
+            part.withdraw(withdrawn[part.name.number])
+    return parts
 
 
 def _conformed(tables: Iterable[pa.Table], notes: Notes) -> Iterator[pa.Table]:

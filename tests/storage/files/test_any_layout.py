@@ -9,8 +9,9 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 
+from storage.files.platform_column import UnnamedSources
 from storage.files.reader import open_reviews
-from storage.files.table_rows import ImportReport, TableRows
+from storage.files.table_rows import ImportReport, Request, TableRows
 from storage.reviews.parts import Notes
 from yingping.core.errors import YingpingError
 
@@ -122,8 +123,8 @@ def outcome(seed, folder):
     path = folder / f"{seed}{suffix}"
     write(path, names, [[row[role] for role in roles] for row in rows], chance)
     try:
-        importer = TableRows(ImportReport(), Notes(), None, False, lambda message: None, None, [])
-        (table,) = importer.read(open_reviews(path, details=True))
+        importer = TableRows(Request(), UnnamedSources([]), ImportReport(), Notes())
+        ((table, _),) = importer.read(open_reviews(path, details=True))
     except YingpingError:
         return "refused" if headed else "refused, with no header"
     expected = [{key: r[key] if key in roles else None for key in r} for r in reviews]

@@ -41,7 +41,7 @@ def test_rows_are_counted_and_no_user_is_stored(store, tmp_path, workspace):
         "bob,7,山海,还行吧,#REF!,,\n",
     )
     report = import_files(store, [path])
-    assert (report.read, report.added, report.duplicates, report.unreadable_times) == (5, 2, 1, 1)
+    assert (report.read, report.added, report.duplicates, report.unreadable_times) == (5, 3, 0, 1)
     assert report.skipped == {"empty text": 1, "unreadable rating": 1}
     first = store.read().to_pylist()[0]
     assert (first["film"], first["time"], first["votes"]) == ("7", datetime(2020, 1, 2), 3)

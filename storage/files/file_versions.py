@@ -1,0 +1,175 @@
+"""Makes the store follow the files of the watched folder, as they change, grow and move."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pyarrow as pa
+
+from storage.files.imported import printable
+from storage.files.importing import Importer, Stored, given_film, users_files
+from storage.files.table_rows import ImportReport, Request
+from storage.reviews import ReviewStore
+from storage.reviews.identity import Versions
+from storage.reviews.parts import Notes, WatchedFile
+from storage.reviews.row_keys import row_keys
+from yingping.core.platforms import known_site
+
+
+class StillWrittenError(Exception):
+    """The file changed while it was being read."""
+
+
+class FileVersions:
+    """What the store knows of one folder's files. Use it while holding `store.importing()`.
+
+    `unnoted` are the paths that a release before 0.5.0 imported. Their imports note only a name.
+    """
+
+    def __init__(self, store: ReviewStore, folder: Path, unnoted: list[str]) -> None:
+        self._store, self._folder = store, folder
+        self.paths = {printable(p.relative_to(folder).as_posix()): p for p in users_files(folder)}
+        parts = store.snapshot().parts
+        self._stored = Stored(parts)
+        self._parts = {part.name.number: part for part in parts if part.name.kind == "import"}
+        self._films_in_place = {_named_by_folders(name)[0] for name in self.paths}
+        noted = {n: part.notes.watched for n, part in self._parts.items() if part.notes.watched}
+        superseded = {number for file in noted.values() for number in file.earlier}
+        self._latest = {f.path: (n, f) for n, f in noted.items() if n not in superseded}
+        # A version that was undone still counts, or the next brief would import it again.
+        self._digests = {
+            part.notes.watched.path: part.notes.watched.digest
+            for part in sorted(store.imported_parts(), key=lambda part: part.name)
+            if part.notes.watched and part.name.number not in superseded
+        }
+        for name in set(unnoted) - set(self._latest):
+            about = PurePosixPath(name).name
+            if numbers := [n for n, part in self._parts.items() if part.notes.about == about]:
+                file = WatchedFile(name, 0, "", _named_by_folders(name)[0], earlier=numbers)
+                self._latest[name] = (numbers[-1], file)
+        self._gone: dict[str, list[tuple[int, WatchedFile]]] = defaultdict(list)
+        """Files that have left their place, by their names and by their digests."""
+        for name in set(self._latest) - set(self.paths):
+            for sign in (PurePosixPath(name).name, self._latest[name][1].digest):
+                self._gone[sign].append(self._latest[name])
+
+    def is_new(self, name: str) -> bool:
+        return self._digests.get(name) != _digest(self.paths[name])
+
+    def imported_today(self) -> list[tuple[int, WatchedFile]]:
+        """The latest versions that came today, each with its import's number."""
+        today = date.today().isoformat()
+        return [
+            (number, file)
+            for number, file in self._latest.values()
+            if number not in self._parts or self._parts[number].notes.started >= today
+        ]
+
+    def add(self, name: str, state: tuple[int, int]) -> None:
+        """Import the file as it is now. `state` is its `state_of` a moment ago."""
+        path, (film, platform) = self.paths[name], _named_by_folders(name)
+        file = WatchedFile(name, state[0], _digest(path), film)
+        notes, report = Notes(name, watched=file), ImportReport()
+        importer = Importer(Request(film, platform), self._stored, report, notes)
+        here = self._latest.get(name)
+        moved = [*self._gone[PurePosixPath(name).name], *self._gone[file.digest]]
+        earlier = {n: each for each in ([here] if here else moved) for n in self._to_compare(*each)}
+        versions = Versions(list(earlier))
+
+        def tables() -> Iterator[pa.Table]:
+            yield from importer.tables([path], versions)
+            # SQLite gives a whole state of a database, even while it is written.
+            if state_of(path) != state and not _log_of(path).exists():
+                raise StillWrittenError
+            file.skipped = report.skipped.total()
+            if before := earlier[versions.found] if versions.found else here:
+                self._follow(file, *before, versions)
+
+        self._latest[name] = (self._store.add_watched(tables(), notes), file)
+        self._films_in_place.add(file.renamed_from)
+
+    def _to_compare(self, number: int, file: WatchedFile) -> list[int]:
+        """The last version that held reviews or, of an unnoted file, every import of its name."""
+        numbers = [n for n in (*file.earlier, number) if n in self._parts and self._parts[n].rows]
+        return numbers[-1:] if file.digest else numbers
+
+    def _follow(self, file: WatchedFile, number: int, was: WatchedFile, versions: Versions) -> None:
+        """Note what the new version changes in the earlier ones."""
+        file.earlier, file.is_rolling = sorted({*was.earlier, number}), was.is_rolling
+        if file.film and was.film not in self._films_in_place:
+            file.renamed_from = was.film
+        # A file that was read half written is the beginning of the whole one.
+        has_grown = 0 < was.size < file.size and was.digest == _digest(
+            self.paths[file.path], was.size
+        )
+        if len(versions.rows) and (versions.found or has_grown):
+            old = row_keys(self._parts[versions.found or number].read())
+            is_lost = ~np.isin(old["id"], versions.rows["id"])
+            if is_lost.any() and not has_grown:
+                rolled_off = is_lost & _rolled_off(old, versions.rows, was.is_rolling)
+                file.is_rolling |= bool(rolled_off.any())
+                is_lost &= ~rolled_off
+            file.withdrawn = np.unique(old["id"][is_lost]).astype(str).tolist()
+
+
+def state_of(path: Path) -> tuple[int, int]:
+    try:
+        status = path.stat()
+    except OSError:
+        return 0, 0
+    return status.st_size, status.st_mtime_ns
+
+
+def _rolled_off(old: np.ndarray, new: np.ndarray, is_rolling: bool) -> np.ndarray:
+    """Which old rows an export of the latest reviews drops as it goes on. They stay stored.
+
+    They lie outside the new version's times, or at the other end of the file from its new rows.
+    """
+    is_gained = ~np.isin(new["id"], old["id"])
+    times = new["time"][new["time"] != 0]
+    outside = np.zeros(len(old), bool)
+    if len(times) and (is_gained.any() or is_rolling):
+        outside = (old["time"] != 0) & ((old["time"] < times.min()) | (old["time"] > times.max()))
+    # Identical rows are paired in any order, so only a text that comes once marks a place.
+    texts, counts = np.unique(old["text"], return_counts=True)
+    is_single = np.isin(old["text"], texts[counts == 1])
+    marks = np.intersect1d(old["id"][is_single], new["id"])
+    old_start, old_end = _ends(np.isin(old["id"], marks))
+    new_start, new_end = _ends(np.isin(new["id"], marks))
+    at_ends = (old_start & is_gained[new_end].any()) | (old_end & is_gained[new_start].any())
+    rolled = at_ends & is_single & ~np.isin(old["id"], new["id"])
+    found: np.ndarray = outside | rolled | (~is_single & rolled.any())
+    return found
+
+
+def _ends(is_marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows before the first mark, and those after the last."""
+    return np.cumsum(is_marked) == 0, np.cumsum(is_marked[::-1])[::-1] == 0
+
+
+def _named_by_folders(path: str) -> tuple[str | None, str | None]:
+    """A subfolder that is named after a site gives the platform, and the first other the film."""
+    folders = PurePosixPath(path).parts[:-1]
+    film = next((name for name in folders if not known_site(name)), None)
+    return given_film(film), next(filter(None, map(known_site, folders)), None)
+
+
+def _digest(path: Path, size: int | None = None) -> str:
+    """Of the file's first `size` bytes, or else of all that it holds."""
+    if size is not None:
+        with path.open("rb") as file:
+            return hashlib.sha256(file.read(size)).hexdigest()
+    digests = []
+    for each in (path, _log_of(path)) if state_of(_log_of(path))[0] else (path,):
+        with each.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return " ".join(digests)
+
+
+def _log_of(database: Path) -> Path:
+    """A SQLite database that is in use keeps its newest rows in this file."""
+    real = database.resolve()
+    return real.with_name(f"{real.name}-wal")

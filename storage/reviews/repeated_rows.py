@@ -1,0 +1,64 @@
+"""Which identical rows of one file are one review fetched twice, and which are several posts."""
+
+import numpy as np
+
+from storage.reviews.row_keys import CONTENT, EXACT, key, occurrence
+
+# In characters. Many people write 好看, and a few may even write 非常好看的一部电影.
+_LONG = 15
+_FLOOD_OF_ANONYMOUS, _FLOOD_OF_SIGNED = 5, 50
+# Different rows that must come again in the same order to show a page fetched twice.
+_RUN, _RUN_WITH_A_RARE_ROW = 5, 2
+
+
+def originals(rows: np.ndarray) -> np.ndarray:
+    """For each row, the row that it repeats, or else its own place.
+
+    A row is signed if it has a user or a time to the second. Identical rows are one review if
+    they are signed or long, unless they make a flood, or if they lie in a run that came before.
+    """
+    is_timed = rows["precision"] == EXACT
+    # The same words in the same second are one review, even if its writer has changed name.
+    keys = key(rows, (*CONTENT, "exact_text", "platform")) + np.where(is_timed, 0, rows["user"])
+    _, firsts, groups, counts = np.unique(keys, True, True, True)
+    if len(firsts) == len(rows):
+        return np.arange(len(rows))
+    is_signed = is_timed | (rows["user"] != 0)
+    is_personal = is_signed | (rows["length"] >= _LONG)
+    is_rare = is_personal & (counts[groups] < _FLOOD_OF_ANONYMOUS)
+    left = np.flatnonzero(~_in_repeated_run(groups.tolist(), is_rare))
+
+    # A file that was joined to itself and then sorted has every row as many times.
+    personal_counts = np.bincount(groups[left][is_personal[left]])
+    fetches = int(np.median([*personal_counts[personal_counts > 0].tolist(), *[1] * _RUN]))
+    before = occurrence(groups[left])
+    texts = np.unique(key(rows[left], ("text", "film")), return_inverse=True)[1]
+    posts, different = np.bincount(texts)[texts], np.bincount(texts, before == 0)[texts]
+    flood = np.where(
+        is_signed[left], np.maximum(_FLOOD_OF_SIGNED, 3 * different), _FLOOD_OF_ANONYMOUS
+    )
+    are_several = ~is_personal[left] | (posts >= fetches * flood)
+    own = left[are_several & (before % fetches == 0)]
+    found: np.ndarray = firsts[groups]
+    found[own] = own
+    return found
+
+
+def _in_repeated_run(groups: list[int], is_rare: np.ndarray) -> np.ndarray:
+    """Each repeated row is compared with its last twin, and so are their neighbours."""
+    repeated = np.zeros(len(groups), bool)
+    last: dict[int, int] = {}
+    compared_until: dict[int, int] = {}
+    for place, group in enumerate(groups):
+        gap, last[group] = place - last.get(group, place), place
+        if not gap or repeated[place] or place < compared_until.get(gap, 0):
+            continue
+        start = stop = place
+        while start > gap and groups[start - 1] == groups[start - 1 - gap]:
+            start -= 1
+        while stop < len(groups) and groups[stop] == groups[stop - gap]:
+            stop += 1
+        compared_until[gap] = stop
+        least = _RUN_WITH_A_RARE_ROW if is_rare[start:stop].any() else _RUN
+        repeated[start:stop] |= len(set(groups[start:stop])) >= least
+    return repeated

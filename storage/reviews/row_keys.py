@@ -1,0 +1,87 @@
+"""A file's rows as small records of numbers, which are quick to compare. Texts are hashed."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from yingping.core.platforms import FILES_LIKE
+from yingping.tabular.columns import flat_text
+from yingping.tabular.reviews import plain_reviews
+
+EXACT, MINUTE, DAY, NO_TIME = 1, 60_000, 86_400_000, 2**62
+"""How finely a time is given, in milliseconds."""
+CONTENT = ("text", "film", "stars", "label", "time")
+
+# A field is 0 where the row has no value.
+ROW = np.dtype(
+    [
+        ("id", "S40"),
+        *((name, "i8") for name in ("text", "first_line", "film", "time", "platform", "user")),
+        *((name, "i8") for name in ("exact_text", "precision")),
+        *((name, "i4") for name in ("length", "file", "place")),
+        *((name, "i2") for name in ("stars", "label", "given")),
+        *((name, "?") for name in ("is_distinctive", "among_distinctive")),
+    ]
+)
+MAY_BE_MISSING = {"film": 1, "stars": 2, "label": 4}
+"""Their bits in `given`."""
+# In characters. Two people seldom write the same text of this length.
+_DISTINCTIVE_LENGTH = 8
+_LINE_NUMBER = r"^[(（]?\d+\PL*"
+
+
+def row_keys(table: pa.Table) -> np.ndarray:
+    """The fields that each row gives by itself. `complete` adds the rest."""
+    rows = np.zeros(len(table), ROW)
+    texts = table["text"].to_pylist()
+    rows["exact_text"] = hashes(texts)
+    # Two programs may save one review's spaces and line breaks in different ways.
+    rows["text"] = hashes("".join(text.split()) for text in texts)
+    rows["length"] = pc.utf8_length(table["text"])
+    # An earlier reading may have cut a text at a line break, or kept what stood around it.
+    plain = plain_reviews(flat_text(table["text"], always=True))
+    unnumbered = pc.replace_substring_regex(plain, _LINE_NUMBER, "").to_pylist()
+    rows["first_line"] = hashes(text.partition("\n")[0].strip() for text in unnumbered)
+    rows["id"] = table["id"].fill_null("").to_pylist()
+    rows["film"] = hashes(table["film"].to_pylist())
+    sites = (name for name in table["platform"].fill_null(FILES_LIKE).to_pylist())
+    rows["platform"] = hashes(None if name.startswith(FILES_LIKE) else name for name in sites)
+    rows["time"] = table["time"].cast(pa.int64()).fill_null(0)
+    rows["stars"] = np.asarray(table["stars"].fill_null(0)) * 100
+    rows["label"] = np.asarray(table["label"].fill_null(-1)) + 1
+    return rows
+
+
+def complete(rows: np.ndarray) -> None:
+    """Fill in the fields that depend on the whole of one file."""
+    finest = next(unit for unit in (DAY, MINUTE, EXACT) if not (rows["time"] % unit).any())
+    rows["precision"] = np.where(rows["time"] == 0, NO_TIME, finest)
+    rows["given"] = (rows["film"] != 0) + 2 * rows["stars"].any() + 4 * rows["label"].any()
+    rows["place"] = np.arange(len(rows))
+    rows["is_distinctive"] = rows["length"] >= _DISTINCTIVE_LENGTH
+    days = key(rows, ("film", "time"), DAY)
+    rows["among_distinctive"] = np.isin(days, days[rows["is_distinctive"]])
+
+
+def hashes(values: Iterable[str | None]) -> np.ndarray:
+    """They hold only within one process."""
+    return np.fromiter((hash(value or "") for value in values), np.int64)
+
+
+def key(rows: np.ndarray, fields: Iterable[str], precision: int = EXACT) -> np.ndarray:
+    """One number for each row, which is the same where those fields are."""
+    keys = np.zeros(len(rows), np.int64)
+    for name in fields:
+        keys = (keys ^ (keys >> 29)) * 0x2545F4914F6CDD1D
+        keys += rows[name] // precision if name == "time" else rows[name]
+    return keys
+
+
+def occurrence(keys: np.ndarray) -> np.ndarray:
+    """How many times each key has come before."""
+    order = np.argsort(keys, kind="stable")
+    counts = np.empty(len(keys), np.int64)
+    counts[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return counts
