@@ -9,18 +9,25 @@ from itertools import islice
 import clevercsv
 
 from storage.files.header import find_header
-from storage.files.placing import Cells, Line, Placer, is_anchor
 from storage.files.plain_text import open_lines, refuse_syntax
-from storage.files.quoting import STAND_IN, Dialect, find_dialect
-from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
+from storage.files.quoting import SEPARATOR_STAND_IN, Dialect, find_dialect
+from storage.files.row_mending import Cells, Line, RowMender, is_anchor
+from storage.files.text_file import BYTE_ORDER_MARK, LINE_CHARACTERS, TextFile
 from yingping.core.errors import YingpingError
 from yingping.tabular.names import read_names
-from yingping.tabular.sources import Chunk, Problem, Source, in_batches, part_problems, text_table
+from yingping.tabular.sources import (
+    Chunk,
+    Problem,
+    Source,
+    in_batches,
+    separate_problems,
+    text_table,
+)
 
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 20_000
-# The sniffer is slow on long reviews and refuses NUL, and what they say is nothing to it.
+# Words are masked before sniffing, because the sniffer is slow on long reviews and refuses NUL.
 _WORDS = re.compile(r"[^\x01-\x7f]+|[^,;|\t\r\n\"]{50,}")
 
 
@@ -38,25 +45,29 @@ def open_delimited(file: TextFile, expected: Sequence[str], separator: str | Non
     sample = [row for _, row in islice(_lines(file, dialect, set()), _SAMPLE_LINES)]
     header = find_header(file.path, sample, expected, _width(sample, separator))
     names = header.names
-    placer = Placer(names, sample[header.body_start :], separator, dialect.needs_quotes)
+    mender = RowMender(names, sample[header.body_start :], separator, dialect.needs_quotes)
 
     def chunks() -> Iterator[Chunk]:
-        cuts: set[int] = set()
+        cr_lines: set[int] = set()
         body = islice(
-            _lines(file, dialect, set() if cr_ends_lines else cuts), header.body_start, None
+            _lines(file, dialect, set() if cr_ends_lines else cr_lines), header.body_start, None
         )
-        rows = placer.rows(body, cuts) if len(names) > 1 else _one_column(body, cuts, separator)
+        rows = (
+            mender.rows(body, cr_lines)
+            if len(names) > 1
+            else _one_column(body, cr_lines, separator)
+        )
         for batch in in_batches(rows, lambda row: len("".join(row))):
-            cells, problems = part_problems(batch)
+            cells, problems = separate_problems(batch)
             yield Chunk(text_table(cells, names), problems)
 
     form = f"{file.encoding} text separated by {_SEPARATORS.get(separator, repr(separator))}"
     above = max(header.body_start - 1, 0)
-    return Source(file.path, form, names, header.present, chunks, above, True, placer.joined)
+    return Source(file.path, form, names, header.present, chunks, above, True, mender.joined)
 
 
 def _separator(lines: list[str]) -> str:
-    """Titles and reviews are full of commas. A header, if any, has only the real separators."""
+    """Prefers a separator that the header uses, since titles and reviews are full of commas."""
     likely = list(_SEPARATORS)
     for line in lines[:10]:
         names = read_names([cell.strip('"\r\n ') for cell in re.split(r"[,;|\t]", line)])
@@ -86,7 +97,7 @@ def _anchors(row: Cells) -> int:
 
 
 def _is_table(lines: list[str], separator: str) -> bool:
-    """Reviews have commas too, so a text file is a table only with tabs, a header or anchors."""
+    """A text file is a table if it has tabs, a header, or columns of numbers, dates or links."""
     rows = _split(lines, separator)
     wide = [row for row in rows if len(row) > 1]
     return bool(wide) and (
@@ -97,13 +108,13 @@ def _is_table(lines: list[str], separator: str) -> bool:
 
 
 def _is_anchored(rows: list[Cells]) -> bool:
-    """Most rows have a rating, a number or a date; or the first and, between long texts, others."""
+    """Whether most rows hold a number, a date or a link. Long texts may leave fewer such rows."""
     count = sum(map(bool, map(_anchors, rows)))
     return count > len(rows) / 2 or (count > max(2, len(rows) / 10) and _anchors(rows[0]) > 0)
 
 
 def _width(sample: list[Cells], separator: str) -> int:
-    """How many columns a file with no header has. Texts may hold separators and line breaks."""
+    """Counts the columns of a file with no header, whose texts may hold separators and breaks."""
     rows = [row for row in sample if any(row)]
     widths = Counter(map(len, rows))
     if not _is_anchored(rows):
@@ -116,25 +127,29 @@ def _width(sample: list[Cells], separator: str) -> int:
     usual = max(anchors, key=lambda count: (count * anchors[count], count))
     widths = Counter(len(row) for row in rows if _anchors(row) >= usual)
     common = min(widths, key=lambda width: (-widths[width], width))
-    # A narrower row is the true one, unless it is half of a row whose other half is there too.
+    # Separators in a text widen a row, so the narrowest usual width is the true one. A row that a
+    # line break cut in two is narrower still, and must not count.
     halves = sum(_anchors(row) < usual for row in rows)
     return min(w for w in widths if w == common or widths[w] > max(halves, widths.total() / 10))
 
 
-def _lines(file: TextFile, dialect: Dialect, cuts: set[int]) -> Iterator[Line]:
+def _lines(file: TextFile, dialect: Dialect, cr_lines: set[int]) -> Iterator[Line]:
     start = 1
 
     def lines() -> Iterator[str]:
         for number, line in enumerate(file.lines(), 1):
             if line[-1] == "\r":
-                cuts.discard(number - 2)
-                cuts.add(number)
-            yield line.lstrip(MARK) if number == start else line
+                cr_lines.discard(number - 2)
+                cr_lines.add(number)
+            yield line.lstrip(BYTE_ORDER_MARK) if number == start else line
 
     reader, long = dialect.reader(lines()), len(dialect.separator) > 1
     try:
         for row in reader:
-            yield start, [c.replace(STAND_IN, dialect.separator) for c in row] if long else row
+            yield (
+                start,
+                [c.replace(SEPARATOR_STAND_IN, dialect.separator) for c in row] if long else row,
+            )
             start = reader.line_num + 1
     except csv.Error:
         raise YingpingError(
@@ -144,10 +159,12 @@ def _lines(file: TextFile, dialect: Dialect, cuts: set[int]) -> Iterator[Line]:
         ) from None
 
 
-def _one_column(lines: Iterator[Line], cuts: set[int], separator: str) -> Iterator[Cells | Problem]:
+def _one_column(
+    lines: Iterator[Line], cr_lines: set[int], separator: str
+) -> Iterator[Cells | Problem]:
     pieces: list[str] = []
     for number, row in lines:
-        if pieces and number - 1 not in cuts:
+        if pieces and number - 1 not in cr_lines:
             yield ["\n".join(pieces)]
             pieces = []
         padded = separator in ",\t" and not "".join(row[1:]).strip()

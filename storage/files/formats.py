@@ -1,4 +1,4 @@
-"""Which format a file is in. Contents count for more than the name."""
+"""Finds a file's format, from its contents first and then from its name."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ from storage.files import limits
 from storage.files.databases import open_database
 from storage.files.delimited import open_delimited
 from storage.files.json_file import open_json
-from storage.files.text_file import MARK, TextFile
+from storage.files.text_file import BYTE_ORDER_MARK, TextFile
 from storage.files.workbooks import open_sheets
 from yingping.core.errors import YingpingError
 from yingping.tabular.sources import BATCH_ROWS, Chunk, Source, unique_names
@@ -74,7 +74,7 @@ def _mark(path: Path) -> bytes:
 
 def _start(file: TextFile) -> str:
     with file.path.open(encoding=file.encoding, errors="replace") as text:
-        return "".join(text.read(1000).lstrip(MARK).split())
+        return "".join(text.read(1000).lstrip(BYTE_ORDER_MARK).split())
 
 
 def _open_parquet(path: Path) -> Source:

@@ -1,4 +1,4 @@
-"""Which row names a table's columns, if any does."""
+"""Finds the row that names a table's columns, if there is one."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -28,7 +28,7 @@ class Header(NamedTuple):
 
 
 def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str], width: int = 0) -> Header:
-    """The row that names the columns, under any title. `expected` are names the user gave."""
+    """Looks past any title above the header. `expected` holds column names that the user gave."""
     sample = [[cell_text(cell).strip() for cell in row] for row in islice(rows, 300)]
     filled = [place for place, row in enumerate(sample) if any(row)]
     if not filled:
@@ -66,22 +66,22 @@ def _refuse_shifted_columns(
 
 
 def _widened(names: list[str], rows: list[list[str]]) -> list[str]:
-    """With a blank for each column that the header omits. Commas in a text make no column."""
+    """Adds a blank name for each column that the header omits, but none for commas in a text."""
     widths = Counter(len(row) for row in rows if len(row) > len(names))
     width, count = max(widths.items(), key=lambda item: item[1], default=(0, 0))
     wide = [row for row in rows if len(row) == width]
     if count < 3:
         return names
-    says, unnamed = read_names(names), [""] * (width - len(names))
+    hints, unnamed = read_names(names), [""] * (width - len(names))
     numbered = all(row[0] == str(number) for number, row in enumerate(rows, 1))
-    if numbered and count == len(rows) and says[0].role not in ("id", "other", "count"):
+    if numbered and count == len(rows) and hints[0].role not in ("id", "other", "count"):
         # R leaves the column of row numbers out of the header.
         return ["", *names, *unnamed[1:]]
-    text = next((place for place, name in enumerate(says) if name.is_text), len(names) - 1)
+    text = next((place for place, name in enumerate(hints) if name.is_text), len(names) - 1)
     words = {
         row[text + 1] for row in wide if not (row[text + 1].isascii() or is_value(row[text + 1]))
     }
-    more_text = len(words) > count / 2 and not any(n.role == "user" for n in says[text + 1 :])
+    more_text = len(words) > count / 2 and not any(n.role == "user" for n in hints[text + 1 :])
     if count == len(rows) and not more_text:
         return names + unnamed
     values = sum(bool(row[-1]) and is_value(row[-1]) for row in wide)
@@ -101,7 +101,7 @@ def _named_row(sample: list[list[str]], filled: list[int], expected: Sequence[st
         # One cell alone is a header only at the very top: further down it is a short review.
         may_name = len(cells) > 1 or place == filled[0]
         only_names = len(roles) == len(cells) > 1 and known > 1
-        # `热门短评` is no exact name, but a whole first row of such words is no review.
+        # `热门短评` only hints at a role, but a first row made of such hints is a header.
         hints = (
             place == filled[0]
             and _only_hints(cells)
@@ -122,7 +122,7 @@ def _only_hints(cells: list[str]) -> bool:
 
 
 def _row_unlike_the_rest(sample: list[list[str]], filled: list[int], width: int) -> int | None:
-    """A first full row with words above columns of numbers, dates or ratings."""
+    """Takes the first full row as the header if it has words above numbers, dates or ratings."""
     full = [place for place in filled if sum(map(bool, sample[place])) > max(1, width / 2)]
     if len(full) < 2:
         return None

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from storage.files import limits
-from storage.files.json_records import Record, Shapes, too_deep
+from storage.files.json_records import Record, RecordFinder, too_deep
 from storage.files.plain_text import refuse_syntax
-from storage.files.text_file import LINE_CHARACTERS, MARK, TextFile
+from storage.files.text_file import BYTE_ORDER_MARK, LINE_CHARACTERS, TextFile
 from yingping.core.errors import YingpingError
 from yingping.tabular.sources import (
     BROKEN_JSON,
@@ -18,10 +18,10 @@ from yingping.tabular.sources import (
     Problem,
     Source,
     in_batches,
-    part_problems,
+    separate_problems,
 )
 
-_BETWEEN_VALUES = re.compile(rf"[\s,{MARK}]*")
+_BETWEEN_VALUES = re.compile(rf"[\s,{BYTE_ORDER_MARK}]*")
 _BRACKETS = re.compile(r"[\[\]\s,]*")
 
 
@@ -37,11 +37,11 @@ _DECODER = json.JSONDecoder(strict=False, object_hook=_unwrapped)
 
 def open_json(file: TextFile, expected: Sequence[str]) -> Source:
     values = _values(file)
-    shapes = Shapes(file.path, expected)
+    finder = RecordFinder(file.path, expected)
 
     def records() -> Iterator[Record | Problem]:
         for value in values():
-            yield from (value, {}) if isinstance(value, Problem) else shapes.records(value)
+            yield from (value, {}) if isinstance(value, Problem) else finder.records(value)
 
     types = ColumnTypes()
     for record in records():
@@ -58,11 +58,11 @@ def open_json(file: TextFile, expected: Sequence[str]) -> Source:
     def chunks() -> Iterator[Chunk]:
         rows = (r if isinstance(r, Problem) else [r.get(n) for n in names] for r in records())
         for batch in in_batches(rows, lambda row: sum(len(str(cell)) for cell in row)):
-            cells, problems = part_problems(batch)
+            cells, problems = separate_problems(batch)
             yield Chunk(types.table(cells), problems)
 
     has_header = not all(name.startswith("#") for name in names)
-    outer = [f'"{name}" around the reviews' for name in shapes.left_out]
+    outer = [f'"{name}" around the reviews' for name in finder.left_out]
     return Source(
         file.path,
         f"{file.encoding} JSON",
@@ -70,15 +70,17 @@ def open_json(file: TextFile, expected: Sequence[str]) -> Source:
         has_header,
         chunks,
         left_out=outer,
-        unpaired=[*shapes.unpaired],
+        unpaired=[*finder.unpaired],
     )
 
 
 def _values(file: TextFile) -> Callable[[], Iterator[Any]]:
-    """Values on lines of their own stream, and a broken line gives a Problem in its place."""
+    """Streams a file with one value a line, and reads any other whole. A bad line is a Problem."""
     large = file.path.stat().st_size > limits.JSON_BYTES
     with file.path.open(encoding=file.encoding, errors="replace") as text:
-        first = [text.readline(LINE_CHARACTERS).strip(f" \t\n{MARK}") for _ in range(100)]
+        first = [
+            text.readline(LINE_CHARACTERS).strip(f" \t\n{BYTE_ORDER_MARK}") for _ in range(100)
+        ]
     first = list(filter(None, first))
     whole = [_is_record(line) for line in first]
     # Scrapy's JSON feed is a list with a review on each line, which a kill leaves unclosed.
@@ -124,7 +126,7 @@ def _is_record(line: str) -> bool:
 
 
 def _parse(path: Path, text: str) -> list[Any]:
-    """Values one after another, as a script leaves them when it appends to its file."""
+    """Parses every value in the text, since a script that appends to its file leaves several."""
     values, place = [], 0
     while (gap := _BETWEEN_VALUES.match(text, place)) and gap.end() < len(text):
         try:

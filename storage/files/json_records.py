@@ -1,4 +1,4 @@
-"""JSON values as flat records, from the shapes that scripts, APIs and pandas write."""
+"""Finds the reviews in the JSON that scripts, APIs and pandas write, as flat records."""
 
 import json
 from collections.abc import Collection, Iterator, Sequence
@@ -26,7 +26,7 @@ def too_deep(path: Path) -> YingpingError:
     )
 
 
-class Shapes:
+class RecordFinder:
     def __init__(self, path: Path, expected: Sequence[str]) -> None:
         self.left_out: dict[str, None] = {}
         self.unpaired: dict[str, None] = {}
@@ -63,7 +63,7 @@ class Shapes:
         elif any(_is_row(item) and self._is_paragraphs(key, value) for key, item in texts.items()):
             yield self._flat(value, depth)
         elif _is_keyed(value):
-            # A key over several reviews says something of them. A key over one only numbers it.
+            # The key of a list of reviews may be their film or rating. One review's key is an id.
             lists = isinstance(next(iter(value.values())), list)
             field = _key_field(value) if lists else None
             self.left_out |= dict.fromkeys(islice(value, 5) if lists and not field else ())
@@ -80,7 +80,7 @@ class Shapes:
             yield self._flat(value, depth)
 
     def _is_text(self, item: Any) -> bool:
-        """A string, or an object around one, as in Bilibili's `content.message`."""
+        """Whether this is a string, or an object around one like Bilibili's `content.message`."""
         if isinstance(item, dict):
             inner = (v for k, v in item.items() if k == "message" or self._names_text(k))
             return any(isinstance(text, str) for text in inner)
@@ -93,7 +93,7 @@ class Shapes:
         return has_reviews and not any(read_name(key).role == "user" for key in value)
 
     def _is_paragraphs(self, key: str, value: Record) -> bool:
-        """Whether a list of texts is one review. Those of a film or a page are several."""
+        """Whether a list of texts is one review's paragraphs, rather than several reviews."""
         name = key.casefold()
         singular = not name.endswith(("s", "list"))
         for other, item in value.items():
@@ -108,7 +108,7 @@ class Shapes:
         return singular and (one_text or len(value[key]) == 1)
 
     def _by_column(self, value: Record, texts: Record) -> Iterator[Record] | None:
-        """pandas writes {column: {row: cell}}, and a spider a page as {column: [cell]}."""
+        """Reads pandas' {column: {row: cell}} and a spider's {column: [cell]}, or gives None."""
         if all(isinstance(item, dict) and _is_row(list(item.values())) for item in value.values()):
             rows = next(iter(value.values())).keys()
             named = any(read_name(row).exact for row in islice(rows, 20))
@@ -133,7 +133,7 @@ class Shapes:
         return (value | {key: item[row] for key, item in columns.items()} for row in range(length))
 
     def _holders(self, value: Record, depth: int) -> list[str]:
-        """The keys of a wrapper or a film under which its reviews are."""
+        """The keys under which an outer object, such as a film, keeps its reviews."""
         keys = [
             key
             for key, item in value.items()
@@ -163,7 +163,7 @@ class Shapes:
         )
 
     def _film_fields(self, outer: Record, is_film: bool) -> Record:
-        """What a wrapper says of the film. Its rating and date are the film's, so they stay out."""
+        """Takes the film's id and title from an outer object, but not the film's rating or date."""
         renamed = {"film": "film", "film_id": "film_id"} | ({"name": "film"} if is_film else {})
         fields: Record = {}
         for key, item in outer.items():
@@ -211,7 +211,7 @@ def _filled(items: list[Any]) -> int:
 
 
 def _is_keyed(value: Record) -> bool:
-    """An object whose keys are numbers, ids or titles, and not the names of fields."""
+    """Whether the object's keys are numbers, ids or titles, rather than the names of fields."""
     if len({type(item) for item in value.values()}) != 1:
         return False
     if all(key.isdigit() for key in value):
@@ -225,7 +225,7 @@ def _is_keyed(value: Record) -> bool:
 
 
 def _key_field(keys: Collection[str]) -> str | None:
-    """What keys over lists of reviews are: their ratings, their films, or nothing known."""
+    """Says whether the keys of lists of reviews are a "rating" or a "film", if either."""
     ratings = [read_rating(key) for key in keys]
     if all(rating and rating.form != "number" for rating in ratings):
         return "rating"

@@ -29,9 +29,9 @@ def check_output(
     reading: Iterable[str | Path | None] = (),
     overwrite: bool = False,
 ) -> Path:
-    """The resolved path, once it is known that writing there loses nothing of the user's.
+    """Resolves the path, and refuses it if writing there would lose the user's data.
 
-    `reading` are the command's own inputs. They, and imported files, need `overwrite`.
+    `reading` lists the command's inputs. Replacing one, or an imported file, needs `overwrite`.
     """
     written = Path(os.path.abspath(expand_home(path)))  # noqa: PTH100
     target = expand_home(path).resolve()

@@ -1,4 +1,4 @@
-"""One review a line: the last resort, and only for prose."""
+"""Reads a text file that is no table, and refuses one that holds code or markup."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ from storage.files.line_groups import (
     numbered_rows,
     paragraph_rows,
 )
-from storage.files.text_file import MARK, TextFile
+from storage.files.text_file import BYTE_ORDER_MARK, TextFile
 from yingping.core.errors import YingpingError
 from yingping.tabular.sources import Chunk, Source, in_batches, text_table
 
@@ -60,7 +60,7 @@ def open_lines(file: TextFile, cr_ends_lines: bool) -> Source:
         for line in file.lines():
             text += line
             if cr_ends_lines or not line.endswith("\r"):
-                yield text.strip(f"\r\n{MARK}")
+                yield text.strip(f"\r\n{BYTE_ORDER_MARK}")
                 text = ""
         yield from [text] if text else ()
 

@@ -1,4 +1,4 @@
-"""How a delimited file treats quotes: by the rules, with backslashes, loosely, or not at all."""
+"""Finds how a delimited file writes quotes, since many scripts do not follow CSV's rules."""
 
 import csv
 import re
@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
 from typing import Any
 
-from storage.files.placing import is_anchor
+from storage.files.row_mending import is_anchor
 from storage.files.text_file import TextFile
 
 _SAMPLE_LINES = 2_000
-STAND_IN = "\x1f"
-"""For a separator of several characters, which the csv module does not take."""
+SEPARATOR_STAND_IN = "\x1f"
+"""Replaces a separator of several characters, which the csv module does not take."""
 
 
 @dataclass(frozen=True)
@@ -21,16 +21,16 @@ class Dialect:
     separator: str
     spaced: bool = False
     quotes: str = "doubled"
-    """How a quote inside a quoted cell is written: doubled, escaped or bare. Or none."""
+    """A quote inside a quoted cell is "doubled", "escaped" or "bare". "none" quotes no cell."""
     needs_quotes: bool = False
-    """Some cell is seen to be quoted, so a line that seems broken is not a text spilling over."""
+    """The file quotes the cells that need it, so its texts do not spill into other cells."""
 
     def reader(self, lines: Iterable[str]) -> Any:
         separator = self.separator
         if len(separator) > 1:
             lines, separator = (
-                (line.replace(self.separator, STAND_IN) for line in lines),
-                STAND_IN,
+                (line.replace(self.separator, SEPARATOR_STAND_IN) for line in lines),
+                SEPARATOR_STAND_IN,
             )
         if self.quotes == "bare":
             ends = re.escape(separator)

@@ -1,4 +1,4 @@
-"""The labelled reviews of a file, to score a model on."""
+"""Reads the rated reviews of a file, to score a model on."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -11,7 +11,7 @@ from storage.files.writers import unguard_formulas
 from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
 from yingping.tabular.cells import DateOrder
-from yingping.tabular.choosing import Choices
+from yingping.tabular.choosing import Options
 from yingping.tabular.layout import choose_layout
 from yingping.tabular.reviews import ReviewFile
 from yingping.tabular.scales import SCALES
@@ -50,9 +50,9 @@ def open_reviews(
     columns = (text_column, rating_column, film_column, time_column, votes_column)
     text, rating, film, time, votes = (None if c is None else str(c) for c in columns)
     order = cast(DateOrder | None, date_order)
-    choices = Choices(text, rating, film, time, votes, scale, order, film_is_known)
+    options = Options(text, rating, film, time, votes, scale, order, film_is_known)
     source = open_source(expand_home(path), [text] if text else [], sheet, encoding, separator)
-    layout = choose_layout(source, choices, ratings, details)
+    layout = choose_layout(source, options, ratings, details)
     if layout.own_export and source.delimited:
         source = _unguarded(source)
     return ReviewFile(source, layout)

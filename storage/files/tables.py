@@ -36,7 +36,7 @@ def chosen_name(path: Path, kind: str, names: Sequence[str], wanted: str) -> str
 def open_tables(
     path: Path, form: str, kind: str, tables: list[Table], expected: Sequence[str]
 ) -> Source:
-    """Tables with the same columns are read as one. One with no texts, such as a cover, is not."""
+    """Reads tables with the same columns as one, and leaves out those with no texts."""
     if not tables:
         raise YingpingError(f"{path} is empty. Give a file that holds reviews.")
     chosen = [

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Finds a text file's encoding, and reads its lines."""
 
 import codecs
 from collections.abc import Iterator
@@ -10,8 +10,8 @@ import chardet
 from yingping.core.errors import YingpingError
 
 LINE_CHARACTERS = 2_000_000
-MARK = "\ufeff"
-"""The byte-order mark. A file that was joined or appended to has one before each piece."""
+BYTE_ORDER_MARK = "\ufeff"
+"""A file that was joined or appended to has one of these before each piece."""
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 _SAMPLE_BYTES = 1 << 20
 
@@ -49,7 +49,7 @@ class TextFile:
         """Lines with their endings."""
         try:
             with self.path.open(encoding=self.encoding, newline="") as file:
-                if file.read(1) != MARK:
+                if file.read(1) != BYTE_ORDER_MARK:
                     file.seek(0)
                 while line := file.readline(longest + 1):
                     if len(line) > longest:

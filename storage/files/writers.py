@@ -1,4 +1,4 @@
-"""Tables out to a file. A review stays text in a spreadsheet, whatever it starts with."""
+"""Writes tables to a file. A review stays text in a spreadsheet, whatever it starts with."""
 
 import csv
 import io
@@ -50,7 +50,7 @@ def write_tables(path: str | Path, tables: Iterable[pa.Table]) -> int:
 
 
 def check_writable(path: Path) -> None:
-    """For refusing a bad output path before any slow work."""
+    """Lets a command refuse a bad output path before it does any slow work."""
     if path.is_dir():
         raise YingpingError(f"{path} is a folder. Give a file's name, such as reviews.csv.")
     if path.suffix.lower() not in _WRITERS:

@@ -1,4 +1,4 @@
-"""Single cells: ratings, times, counts and films in the spellings that people use."""
+"""Reads one cell as a rating, a time, a count or a film, in the spellings that people use."""
 
 import ast
 import re
@@ -66,7 +66,7 @@ def read_rating(cell: str) -> Rating | None:
     if plain in _STAR_WORDS:
         return Rating("stars", _STAR_WORDS[plain])
     if plain in ("true", "false"):
-        # Of what, only the column's name can say.
+        # Only the column's name can say whether this is a label.
         return Rating("number", float(plain == "true"))
     if plain in _POLARITY:
         return Rating("label", _POLARITY[plain])
@@ -92,7 +92,7 @@ def _stars(plain: str) -> float | None:
 
 
 def read_time(cell: str, order: DateOrder = "mdy") -> datetime | None:
-    """Beijing wall time. `order` applies only where the year does not come first in full."""
+    """Gives Beijing time with no zone. `order` settles dates such as 03/04/2019."""
     try:
         try:
             time: datetime | None = datetime.fromisoformat(cell if "-" in cell else "")
@@ -204,14 +204,14 @@ def read_film(cell: str) -> str | None:
 
 
 def read_title(cell: str) -> str:
-    """Without what Douban adds to a title at the top of a page."""
+    """Removes what Douban adds to a film's title at the top of a page, such as 的短评."""
     return re.sub(
         r"(?<=\S)(\s+短评|\s*的(短评|影评|剧评)( ?\(\d+\))?|\s*\(豆瓣\))$", "", cell.strip()
     )
 
 
 def read_list(cell: str) -> str:
-    """A list as Python prints it into a cell, as the value or the paragraphs that it holds."""
+    """Turns a list that Python printed into a cell, such as ['力荐'], into its items' text."""
     try:
         with warnings.catch_warnings(action="ignore"):
             items = ast.literal_eval(cell) if cell.startswith("[") else None

@@ -1,4 +1,4 @@
-"""What choosing any column needs: the file's columns, the user's word, and a way to refuse."""
+"""Keeps track of which columns have a role, and asks the user where a role is unclear."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ NO_COLUMN = "none"
 
 
 @dataclass(frozen=True)
-class Choices:
-    """What the user has settled. A column is a name, a position from 1, or "none"."""
+class Options:
+    """The user's options. Each column is given as a name, a position from 1, or "none"."""
 
     text_column: str | None = None
     rating_column: str | None = None
@@ -28,26 +28,26 @@ class Choices:
 
 
 class Chooser:
-    def __init__(self, source: Source, choices: Choices) -> None:
+    def __init__(self, source: Source, options: Options) -> None:
         self.source = source
-        self.choices = choices
+        self.options = options
         self.columns = sample_columns(source)
         self.given = {
             role: None
             if choice.casefold() == NO_COLUMN and role != "text"
             else self._find(choice, role)
             for role in ("text", "rating", "film", "time", "votes")
-            if (choice := getattr(choices, f"{role}_column")) is not None
+            if (choice := getattr(options, f"{role}_column")) is not None
         }
-        """The column, or None for "none", of each role that the user has settled."""
-        self.free = [column for column in self.columns if column not in self.given.values()]
+        """Maps each role that the user settled to its column, or to None for "none"."""
+        self.unassigned = [column for column in self.columns if column not in self.given.values()]
         taken = [column for column in self.given.values() if column]
         if twice := next((column for column in taken if taken.count(column) > 1), None):
             roles = " and ".join(role for role, column in self.given.items() if column is twice)
             raise YingpingError(f"{twice.name!r} cannot be both {roles}. Choose two columns.")
 
     def take(self, column: Column | None) -> str | None:
-        self.free = [other for other in self.free if other is not column]
+        self.unassigned = [other for other in self.unassigned if other is not column]
         return column.name if column else None
 
     def refuse(self, key: str, choices: Sequence[Choice] = (), **values: Any) -> NoReturn:
@@ -75,7 +75,7 @@ class Chooser:
 
 
 def listed(columns: Sequence[Column]) -> str:
-    """By position, with a name or else a cell."""
+    """Lists columns by position and name. One with no name shows its first cell."""
     shown = {c: c.sample[0] if c.name[:1] == "#" and c.sample else c.name for c in columns[:30]}
     return ", ".join(f"{c.place + 1} ({' '.join(shown[c].split())[:30]})" for c in shown)
 

@@ -1,4 +1,4 @@
-"""What each column holds: a sample of its cells and, on request, counts over the whole file."""
+"""Describes what each column holds, from a sample of its cells."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from yingping.tabular.cells import BLANKS, SENTENCE_MARK, is_time, read_list, read_rating
-from yingping.tabular.names import Name, read_names
+from yingping.tabular.names import NameHint, read_names
 from yingping.tabular.sources import Chunk, Source
 
 _SAMPLE_CELLS = 500
@@ -25,17 +25,16 @@ _VERDICTS = ("sentiment", "stars", "p_stars", "stars_by_words")
 class Column:
     place: int
     name: str
-    says: Name
+    hint: NameHint
     first: pa.Array
-    """Its cells in the file's first rows."""
-    listed: bool
-    """Those were written as lists."""
+    """The column's cells in the table's first rows."""
+    holds_lists: bool
     counts: Counter[str] = field(default_factory=Counter)
     """Filled by `count_values`."""
 
     @cached_property
     def cells(self) -> list[str]:
-        """The same, trimmed, and empty where they are blank."""
+        """The first cells, trimmed. A cell such as `nan` or `N/A` becomes empty."""
         cells = pc.utf8_trim_whitespace(self.first).to_pylist()
         return ["" if cell.casefold() in BLANKS or cell == self.name else cell for cell in cells]
 
@@ -44,39 +43,40 @@ class Column:
         return list(filter(None, self.cells))[:_SAMPLE_CELLS]
 
     @cached_property
-    def wordy(self) -> bool:
-        """Mostly words, and not numbers, links, dates or ratings."""
+    def has_words(self) -> bool:
+        """Whether it holds words, rather than only numbers, links, dates or ratings."""
         values = self.share(lambda c: _NOT_WORDS.fullmatch(c) or read_rating(c) or is_time(c))
         return bool(self.sample) and values < 0.8
 
     @cached_property
-    def length(self) -> float:
+    def mean_length(self) -> float:
         return sum(map(len, self.sample)) / max(len(self.sample), 1)
 
     @cached_property
-    def varied(self) -> bool:
+    def is_varied(self) -> bool:
         return len(set(self.sample)) > len(self.sample) / 2
 
     @cached_property
-    def prose(self) -> bool:
-        """Sentences, and not names or titles."""
-        return self.wordy and (
-            self.share(SENTENCE_MARK.search) >= 0.25 or (self.length >= 15 and not self.handles)
+    def has_sentences(self) -> bool:
+        """Whether it holds sentences, rather than names or titles."""
+        return self.has_words and (
+            self.share(SENTENCE_MARK.search) >= 0.25
+            or (self.mean_length >= 15 and not self.has_user_names)
         )
 
     @cached_property
-    def handles(self) -> bool:
-        """Like user names: one short word each, many with digits or Latin letters."""
+    def has_user_names(self) -> bool:
+        """User names are one short word each, and many have digits or Latin letters."""
         return self.share(lambda cell: len(cell) < 30 and _HANDLE.fullmatch(cell)) > 0.5
 
     @cached_property
-    def dates(self) -> bool:
+    def has_dates(self) -> bool:
         return self.share(is_time) > 0.5
 
     def share(self, test: Callable[[str], object]) -> float:
         return sum(bool(test(cell)) for cell in self.sample) / max(len(self.sample), 1)
 
-    def follows(self, other: "Column") -> bool:
+    def depends_on(self, other: "Column") -> bool:
         """Whether rows that agree in `other` agree in this column too."""
         pairs = {pair for pair in zip(other.cells, self.cells, strict=True) if all(pair)}
         return len(pairs) == len(dict(pairs))
@@ -88,7 +88,9 @@ def sample_columns(source: Source) -> list[Column]:
     if "p_positive" in source.names:
         # What `predict` added is a model's verdict, and not the reviewer's.
         for place in range(source.names.index("p_positive"), len(names)):
-            names[place] = Name("unrelated") if source.names[place] in _VERDICTS else names[place]
+            names[place] = (
+                NameHint("unrelated") if source.names[place] in _VERDICTS else names[place]
+            )
     cells = [(flat_text(column), as_text(column)) for column in rows.columns]
     return [
         Column(place, source.names[place], names[place], flat, not flat.equals(written))
@@ -97,7 +99,7 @@ def sample_columns(source: Source) -> list[Column]:
 
 
 def count_values(source: Source, columns: Sequence[Column]) -> None:
-    """One pass over the file, since the first rows of a sorted file can mislead about a scale.
+    """Counts each column's values in the whole file, since a sorted file's first rows mislead.
 
     It ends early once a column named as the rating has shown many rows in no order.
     """
@@ -108,7 +110,7 @@ def count_values(source: Source, columns: Sequence[Column]) -> None:
         for column in columns:
             if len(column.counts) < _COUNTED_VALUES:
                 cells = flat_text(rows.column(column.place))
-                if column.says.role in ("stars", "rating") and len(cells) > 1:
+                if column.hint.role in ("stars", "rating") and len(cells) > 1:
                     unsorted += pc.sum(pc.not_equal(cells[1:], cells[:-1])).as_py()
                 counted = pc.value_counts(cells)
                 values, counts = (part.to_pylist() for part in counted.flatten())
@@ -118,9 +120,9 @@ def count_values(source: Source, columns: Sequence[Column]) -> None:
 
 
 def flat_text(cells: pa.ChunkedArray, always: bool = False) -> pa.Array:
-    """As text, where a list of one value or of paragraphs is just a value.
+    """Gives the cells as text, and unwraps printed lists such as ['力荐'].
 
-    Unless `always`, only in a column of lists: a review may itself look like one.
+    A review may itself look like a list, so most cells must be lists, unless `always` is set.
     """
     text = as_text(cells)
     lists = pc.sum(pc.match_substring_regex(text, r"""^\[(u?['"]|[\d.]*\]$)""")).as_py() or 0

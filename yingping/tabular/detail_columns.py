@@ -1,4 +1,4 @@
-"""Which columns hold a review's time and votes, and which tells its writer."""
+"""Chooses the columns of a review's time, votes and writer."""
 
 import re
 
@@ -22,25 +22,25 @@ def choose_time(file: Chooser) -> Column | None:
         if given and given.sample and not given.share(is_time):
             file.refuse("unreadable_times", [without("time")], **described(given))
         return given
-    named = [column for column in file.free if column.says.role == "time"]
+    named = [column for column in file.unassigned if column.hint.role == "time"]
     # `movie_date` is the day of release, unless it differs between one film's reviews.
-    films = [column for column in file.free if column.says.role in ("film", "film_id")]
+    films = [column for column in file.unassigned if column.hint.role in ("film", "film_id")]
     named = [
         column
         for column in named
-        if column.says.mentions & {"film", "text"} != {"film"}
-        or not (column.follows(films[0]) if films else not column.varied)
+        if column.hint.mentions & {"film", "text"} != {"film"}
+        or not (column.depends_on(films[0]) if films else not column.is_varied)
     ]
-    if dated := [column for column in named if column.dates]:
-        return min(dated, key=lambda c: c.says.mentions & {"user", "text"} == {"user"})
+    if dated := [column for column in named if column.has_dates]:
+        return min(dated, key=lambda c: c.hint.mentions & {"user", "text"} == {"user"})
     unnamed = [
         column
-        for column in file.free
-        if column.says.role not in ("unrelated", "time", "film", "film_id") and column.dates
+        for column in file.unassigned
+        if column.hint.role not in ("unrelated", "time", "film", "film_id") and column.has_dates
         # A whole number is more likely an id, unless it is of milliseconds or spells a date.
         if column.share(re.compile(r"\d+(\.0)?").fullmatch) < 1
         or (
-            column.says.role is None
+            column.hint.role is None
             and column.share(re.compile(r"20\d{6}|\d{13,14}").fullmatch) == 1
         )
     ]
@@ -61,16 +61,16 @@ def choose_clock(file: Chooser, time: Column | None) -> Column | None:
     """The column of the time of day, where a table keeps it apart from the date."""
     clocks = (
         column
-        for column in file.free
+        for column in file.unassigned
         if time and column.share(lambda cell: read_clock(cell) is not None) > 0.8
-        if column.says.role == "time" or (not column.says.role and column.place == time.place + 1)
+        if column.hint.role == "time" or (not column.hint.role and column.place == time.place + 1)
     )
     return next(clocks, None)
 
 
 def date_order(file: Chooser, time: Column | None) -> DateOrder:
-    if file.choices.date_order or not (time and time.share(possible_orders)):
-        return file.choices.date_order or "mdy"
+    if file.options.date_order or not (time and time.share(possible_orders)):
+        return file.options.date_order or "mdy"
     time.counts.clear()
     count_values(file.source, [time])
     possible = list(filter(None, map(possible_orders, time.counts)))
@@ -87,23 +87,23 @@ def choose_votes(file: Chooser) -> Column | None:
         return file.given["votes"]
     counts = [
         column
-        for column in file.free
-        if column.says.role == "votes" and "id" not in column.says.mentions
+        for column in file.unassigned
+        if column.hint.role == "votes" and "id" not in column.hint.mentions
         if not column.sample or column.share(lambda cell: read_votes(cell) is not None)
     ]
     return max(counts, key=lambda column: len(set(column.sample)) > 2, default=None)
 
 
 def choose_user(file: Chooser) -> Column | None:
-    """A row's number or a comment's id would make copies of one review look like two people."""
-    columns = [column for column in file.free if len(set(column.sample)) > 1]
-    named = [c for c in columns if c.says.role in ("user", "id") and "user" in c.says.mentions]
+    """Avoids row numbers and comment ids, which would make one review's copies two people's."""
+    columns = [column for column in file.unassigned if len(set(column.sample)) > 1]
+    named = [c for c in columns if c.hint.role in ("user", "id") and "user" in c.hint.mentions]
     named += [c for c in columns if c.name.casefold() in ("uid", "mid")]
     named += [c for c in columns if c.share(lambda cell: "/people/" in cell) > 0.5]
     unnamed = [
         column
         for column in columns
-        if column.says.role in (None, "id", "name") and not says_title(column)
-        if column.wordy and column.varied and column.length < 20
+        if column.hint.role in (None, "id", "name") and not says_title(column)
+        if column.has_words and column.is_varied and column.mean_length < 20
     ]
     return max(named or unnamed, key=lambda column: len(set(column.cells)), default=None)

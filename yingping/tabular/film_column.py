@@ -1,4 +1,4 @@
-"""Which column names a review's film. Its contents count for more than its header."""
+"""Chooses the column of a review's film, by its contents first and then by its name."""
 
 import re
 from itertools import pairwise
@@ -18,21 +18,21 @@ def choose_film(file: Chooser, text: Column) -> tuple[Column | None, Column | No
     """The film's column and, if that holds ids, the column of their titles."""
     if "film" in file.given:
         return file.given["film"], None
-    if len(file.columns) == 1 and not file.choices.text_column and _has_two_fields(text):
+    if len(file.columns) == 1 and not file.options.text_column and _has_two_fields(text):
         whole_lines = Choice("whole_lines", {"text_column": "1"})
         file.refuse("commas_in_lines", [separating(","), whole_lines])
-    columns = [column for column in file.free if column.sample]
+    columns = [column for column in file.unassigned if column.sample]
     links = [column for column in columns if column.share(_ADDRESS.fullmatch) > 0.5]
     for column in links:
         for cell in column.sample:
             if (subject := subject_in_url(cell)) not in (None, "film"):
                 file.refuse("not_films", [], subject=subject, example=cell, **described(column))
     title = _title(columns, text)
-    named = [column for column in columns if column.says.role == "film_id"]
+    named = [column for column in columns if column.hint.role == "film_id"]
     numbers = [
         column
         for column in columns
-        if column.says.role in (None, "id", "name") and not column.says.mentions & {"user", "text"}
+        if column.hint.role in (None, "id", "name") and not column.hint.mentions & {"user", "text"}
         if column.share(_DOUBAN_ID.fullmatch) > 0.9 and column.name.casefold() not in ("uid", "mid")
     ]
     ids = [
@@ -42,33 +42,35 @@ def choose_film(file: Chooser, text: Column) -> tuple[Column | None, Column | No
         *(
             column
             for column in numbers
-            if _reviews_each(column, text) >= 3
-            if column.says.role or _UNNAMED.fullmatch(column.name)
-            if not title or (title.follows(column) and column.follows(title))
+            if _reviews_per_value(column, text) >= 3
+            if column.hint.role or _UNNAMED.fullmatch(column.name)
+            if not title or (title.depends_on(column) and column.depends_on(title))
         ),
     ]
     # A bare `title` or `name` may be the film's, the review's or the user's.
-    bare = [c for c in columns if c.says.role in ("name", "headline") and _may_be_title(c)]
+    bare = [c for c in columns if c.hint.role in ("name", "headline") and _may_be_title(c)]
     if any(column.share(lambda cell: "/review/" in cell) > 0.5 for column in links):
         # Long reviews have headlines, so only a title that repeats may be a film's.
-        bare = [column for column in bare if ids or _reviews_each(column, text) >= 1.5]
+        bare = [column for column in bare if ids or _reviews_per_value(column, text) >= 1.5]
     if ids:
-        fitting = (c for c in bare if c.follows(ids[0]) and _is_films(c, ids[0], text))
-        return ids[0], title if title and (title.wordy or _is_name(title)) else next(fitting, None)
+        fitting = (c for c in bare if c.depends_on(ids[0]) and _names_these_films(c, ids[0], text))
+        return ids[0], title if title and (title.has_words or _is_name(title)) else next(
+            fitting, None
+        )
     if title := title or next((c for c in bare if _is_title(c, file, text)), None):
         return title, None
     doubtful = [
-        *(column for column in (*bare, *numbers) if _reviews_each(column, text) >= 1.5),
-        *(c for c in bare if says_title(c) and _one_persons_films(file, c, text)),
-        *(c for c in columns if c.says.role is None and _runs_of_titles(c, text)),
+        *(column for column in (*bare, *numbers) if _reviews_per_value(column, text) >= 1.5),
+        *(c for c in bare if says_title(c) and _is_diary(file, c, text)),
+        *(c for c in columns if c.hint.role is None and _runs_of_titles(c, text)),
     ]
-    if doubtful and not file.choices.film_is_known:
+    if doubtful and not file.options.film_is_known:
         file.ask_whether("maybe_film", "film", doubtful[0])
     return None, None
 
 
 def _has_two_fields(text: Column) -> bool:
-    """Commas on most lines, beside words that repeat or in texts that use Chinese commas."""
+    """Whether the commas on most lines part fields: a word beside them repeats, or texts use ，."""
     rows = [cell.split(",") for cell in text.sample if "," in cell]
     repeats = any(len({row[end] for row in rows}) <= len(rows) / 3 for end in (0, -1))
     most = len(rows) > max(9, 0.75 * len(text.sample))
@@ -76,29 +78,31 @@ def _has_two_fields(text: Column) -> bool:
 
 
 def _title(columns: list[Column], text: Column) -> Column | None:
-    short = [c for c in columns if c.length < 60 and c.sample[0].lower() not in ("true", "false")]
+    short = [
+        c for c in columns if c.mean_length < 60 and c.sample[0].lower() not in ("true", "false")
+    ]
     in_title_marks = [c for c in short if c.share(re.compile("《[^《]+》").fullmatch) > 0.9]
     titles = (
-        [column for column in short if column.says.role == "film"]
+        [column for column in short if column.hint.role == "film"]
         or in_title_marks
         or [
             column
             for column in short
-            if column.wordy and _reviews_each(column, text) >= 2
+            if column.has_words and _reviews_per_value(column, text) >= 2
             # `comment_movie`, or a page's own title such as `雾港 短评`.
-            if (column.says.role == "text" and "film" in column.says.mentions)
+            if (column.hint.role == "text" and "film" in column.hint.mentions)
             or column.share(lambda cell: read_title(cell) != cell) > 0.9
         ]
     )
     return max(
         titles,
-        key=lambda c: (c.wordy, not "".join(c.sample).isascii(), c.says.exact or _is_name(c)),
+        key=lambda c: (c.has_words, not "".join(c.sample).isascii(), c.hint.exact or _is_name(c)),
         default=None,
     )
 
 
 def _is_name(column: Column) -> bool:
-    return "name" in column.says.mentions or "名" in column.name
+    return "name" in column.hint.mentions or "名" in column.name
 
 
 def says_title(column: Column) -> bool:
@@ -106,34 +110,38 @@ def says_title(column: Column) -> bool:
 
 
 def _may_be_title(column: Column) -> bool:
-    return column.wordy and column.length < 60 and not column.says.mentions & {"text", "user"}
+    return (
+        column.has_words and column.mean_length < 60 and not column.hint.mentions & {"text", "user"}
+    )
 
 
-def _is_films(column: Column, ids: Column, text: Column) -> bool:
+def _names_these_films(column: Column, ids: Column, text: Column) -> bool:
     """With one review of each film, only the name can tell a title from a user's name."""
-    return ids.follows(column) and (says_title(column) or _reviews_each(ids, text) >= 2)
+    return ids.depends_on(column) and (says_title(column) or _reviews_per_value(ids, text) >= 2)
 
 
 def _is_title(column: Column, file: Chooser, text: Column) -> bool:
-    has_user = any(other.says.role == "user" for other in file.free)
-    return _reviews_each(column, text) >= 3 and (says_title(column) or has_user)
+    has_user = any(other.hint.role == "user" for other in file.unassigned)
+    return _reviews_per_value(column, text) >= 3 and (says_title(column) or has_user)
 
 
-def _one_persons_films(file: Chooser, title: Column, text: Column) -> bool:
-    """Short comments have no headlines, and a list of many people's reviews has their names."""
-    has_user = any(c.says.role in ("user", "name") and c is not title for c in file.free)
-    return len(title.sample) > 2 and text.length < 140 and not (title.prose or has_user)
+def _is_diary(file: Chooser, title: Column, text: Column) -> bool:
+    """Whether this is one person's diary of films, with short texts and no column of users."""
+    has_user = any(c.hint.role in ("user", "name") and c is not title for c in file.unassigned)
+    return (
+        len(title.sample) > 2 and text.mean_length < 140 and not (title.has_sentences or has_user)
+    )
 
 
 def _runs_of_titles(column: Column, text: Column) -> bool:
-    """Words that stay the same for some rows and never return, as a film's title does."""
+    """Whether each value fills one run of rows and never returns, as a film's title does."""
     cells = list(filter(None, column.cells))
     runs = 1 + sum(a != b for a, b in pairwise(cells))
-    titles = column.wordy and column.length < 40 and column.share(NO_TITLE.fullmatch) < 0.5
-    return titles and runs <= 1.2 * len(set(cells)) and _reviews_each(column, text) >= 2.5
+    titles = column.has_words and column.mean_length < 40 and column.share(NO_TITLE.fullmatch) < 0.5
+    return titles and runs <= 1.2 * len(set(cells)) and _reviews_per_value(column, text) >= 2.5
 
 
-def _reviews_each(column: Column, text: Column) -> float:
+def _reviews_per_value(column: Column, text: Column) -> float:
     """How many different texts a value of the column has, on average."""
     pairs = {pair for pair in zip(column.cells, text.cells, strict=True) if all(pair)}
     return len(pairs) / max(len(dict(pairs)), 1)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from yingping.core.errors import YingpingError
 from yingping.core.texts import as_texts
-from yingping.tabular.choosing import Choices, quoted
+from yingping.tabular.choosing import Options, quoted
 from yingping.tabular.layout import choose_layout
 from yingping.tabular.questions import advising_only
 from yingping.tabular.reviews import UNREADABLE_RATING, ReviewFile
@@ -40,7 +40,7 @@ def read_table(reviews: Any) -> pa.Table:
 
 def _read(source: Source, columns: dict[str, Any]) -> pa.Table:
     with advising_only(()):
-        file = ReviewFile(source, choose_layout(source, Choices(**columns), True, True))
+        file = ReviewFile(source, choose_layout(source, Options(**columns), True, True))
     (batch,) = file
     if UNREADABLE_RATING in batch.problems:
         name = str(file.layout.rating)

@@ -1,10 +1,10 @@
-"""Which column is which. Contents outrank names, and a doubt is the user's to settle."""
+"""Decides which column is which, by contents before names. Where that is unclear, it asks."""
 
 import re
 from dataclasses import dataclass
 
 from yingping.tabular.cells import DateOrder
-from yingping.tabular.choosing import Choices, Chooser, described, listed, quoted, taking, without
+from yingping.tabular.choosing import Chooser, Options, described, listed, quoted, taking, without
 from yingping.tabular.columns import Column
 from yingping.tabular.detail_columns import (
     choose_clock,
@@ -42,18 +42,20 @@ class Layout:
     date_order: DateOrder = "mdy"
     votes: str | None = None
     user: str | None = None
-    """Never stored. It tells apart people who wrote the same words."""
+    """This tells apart people who wrote the same words, and is never stored."""
     left_out: tuple[str, ...] = ()
     own_export: bool = False
 
 
-def choose_layout(source: Source, choices: Choices, ratings: bool, details: bool) -> Layout:
-    file = Chooser(source, choices)
-    own = _is_own_export(file) and not (choices.text_column or choices.rating_column)
+def choose_layout(source: Source, options: Options, ratings: bool, details: bool) -> Layout:
+    file = Chooser(source, options)
+    own = _is_own_export(file) and not (options.text_column or options.rating_column)
     if own:
         named = {column.name: column for column in file.columns}
         file.given = {role: named[role] for role in ("text", "film", "time", "votes")} | file.given
-        file.free = [c for c in file.free if c.name not in {*_OWN_COLUMNS, "listing", "film_title"}]
+        file.unassigned = [
+            c for c in file.unassigned if c.name not in {*_OWN_COLUMNS, "listing", "film_title"}
+        ]
     text, excerpt = (given, None) if (given := file.given.get("text")) else _text(file)
     layout = Layout(text.name, file.take(excerpt), own_export=own)
     file.take(text)
@@ -72,7 +74,7 @@ def choose_layout(source: Source, choices: Choices, ratings: bool, details: bool
         user = None if own else choose_user(file)
         layout.user = user.name if user else None
     _refuse_unpaired(file, {"rating": ratings, "time": details})
-    names = (*(column.name for column in file.free), *source.unpaired)
+    names = (*(column.name for column in file.unassigned), *source.unpaired)
     layout.left_out = (*map(quoted, dict.fromkeys(names)), *source.left_out)
     return layout
 
@@ -92,34 +94,48 @@ def _is_own_export(file: Chooser) -> bool:
 
 
 def _text(file: Chooser) -> tuple[Column, Column | None]:
-    """The text, and any column of its openings."""
-    columns = file.free
+    """Chooses the text's column, and any column of its excerpts."""
+    columns = file.unassigned
     if len(file.columns) == 1:
         refuse_fields(file, file.columns[0].sample)
-    named = [c for c in columns if c.says.role == "text" and (c.wordy or not c.sample)]
+    named = [c for c in columns if c.hint.role == "text" and (c.has_words or not c.sample)]
     # A name can mislead: `comment` over user names, while the reviews are beside it.
-    sentences = [c for c in columns if c.prose and c.varied and c.says.role not in _NEVER_TEXT]
-    unnamed = [c for c in sentences if c.says.role in (None, "name")]
-    if any(column.prose for column in named) or unnamed:
-        named = [c for c in named if c.prose or not (c.handles or len(c.sample) >= 20)]
+    sentences = [
+        c for c in columns if c.has_sentences and c.is_varied and c.hint.role not in _NEVER_TEXT
+    ]
+    unnamed = [c for c in sentences if c.hint.role in (None, "name")]
+    if any(column.has_sentences for column in named) or unnamed:
+        named = [
+            c for c in named if c.has_sentences or not (c.has_user_names or len(c.sample) >= 20)
+        ]
     found = [c for c in named if c.sample] or ([] if unnamed else named)
-    found = [c for c in found if c.says.exact] or found or unnamed or sentences
+    found = [c for c in found if c.hint.exact] or found or unnamed or sentences
     found = found or _short_texts(file)
-    if not any(column.says.role == "text" for column in found):
+    if not any(column.hint.role == "text" for column in found):
         _refuse_film_list(file)
     if not found:
-        wordy = [c for c in columns if c.wordy and not c.handles and c.says.role not in _NEVER_TEXT]
+        wordy = [
+            c
+            for c in columns
+            if c.has_words and not c.has_user_names and c.hint.role not in _NEVER_TEXT
+        ]
         file.refuse("no_text", [taking("text", c) for c in wordy], columns=listed(file.columns))
-    text = max(found, key=lambda column: column.length)
-    text = next((c for c in sentences if c.length > text.length and _opens(text, c)), text)
-    excerpts = [c for c in columns if c is not text and c.wordy and _opens(c, text)]
-    rivals = [c for c in found if c is not text and c not in excerpts and _rivals(c, text)]
+    text = max(found, key=lambda column: column.mean_length)
+    text = next(
+        (c for c in sentences if c.mean_length > text.mean_length and _is_excerpt_of(text, c)), text
+    )
+    excerpts = [c for c in columns if c is not text and c.has_words and _is_excerpt_of(c, text)]
+    rivals = [c for c in found if c is not text and c not in excerpts and _may_be_text_too(c, text)]
     if rivals:
         _ask_which_text(file, sorted([text, *rivals], key=lambda column: column.place))
     if text.share(_GARBLED.search) > 0.5:
         file.refuse("garbled_text", example=repr(text.sample[0][:20]))
     items = sum(cell.count("\n") + 1 for cell in text.sample)
-    if text.listed and re.search("短评|评论|comments", text.name) and items > 3 * len(text.sample):
+    if (
+        text.holds_lists
+        and re.search("短评|评论|comments", text.name)
+        and items > 3 * len(text.sample)
+    ):
         paragraphs = Choice("paragraphs", taking("text", text).options)
         file.refuse("lists_of_texts", [paragraphs], **described(text))
     return text, next((column for column in excerpts if column in found), None)
@@ -127,16 +143,21 @@ def _text(file: Chooser) -> tuple[Column, Column | None]:
 
 def _refuse_film_list(file: Chooser) -> None:
     """A list of films has facts about them, a row for each, and no writers or times."""
-    by_role = {column.says.role: column for column in reversed(file.columns)}
+    by_role = {column.hint.role: column for column in reversed(file.columns)}
     titles = by_role.get("film") or by_role.get("headline") or by_role.get("name")
-    if "film_fact" in by_role and titles and titles.varied and not {"user", "time"} & set(by_role):
+    if (
+        "film_fact" in by_role
+        and titles
+        and titles.is_varied
+        and not {"user", "time"} & set(by_role)
+    ):
         file.refuse("film_list", [], **described(by_role["film_fact"]))
 
 
 def _ask_which_text(file: Chooser, columns: list[Column]) -> None:
     # Choosing one of 短评1, 短评2 and 短评3 would lose the reviews in the others.
     names = {re.sub(r"[\W_]*[\d一二三四五]+\W*$", "", column.name) for column in columns}
-    if len(names) == 1 and columns[0].says.role == "text":
+    if len(names) == 1 and columns[0].hint.role == "text":
         file.refuse("several_reviews_a_row", columns=listed(columns))
     file.refuse("which_text", [taking("text", column) for column in columns])
 
@@ -144,25 +165,27 @@ def _ask_which_text(file: Chooser, columns: list[Column]) -> None:
 def _short_texts(file: Chooser) -> list[Column]:
     """With no sentences anywhere, only a short file or a lone column can still be reviews."""
     if len(file.columns) == 1 and not file.source.has_header:
-        return [column for column in file.free if column.wordy]
+        return [column for column in file.unassigned if column.has_words]
     return [
         column
-        for column in file.free
-        if column.wordy and (column.says.role is None or column.says[:2] == ("text", False))
-        if column.prose or (len(column.sample) < 20 and not column.handles)
+        for column in file.unassigned
+        if column.has_words and (column.hint.role is None or column.hint[:2] == ("text", False))
+        if column.has_sentences or (len(column.sample) < 20 and not column.has_user_names)
     ]
 
 
-def _opens(short: Column, whole: Column) -> bool:
+def _is_excerpt_of(short: Column, whole: Column) -> bool:
     """Whether one column holds the openings of the other's texts."""
     pairs = [pair for pair in zip(short.cells[:300], whole.cells, strict=False) if all(pair)]
     plain = ([re.sub(r"\W|展开|这篇.评可能有剧透", "", cell) for cell in pair] for pair in pairs)
     alike = [(a, b) for a, b in plain if b.startswith(a)]
-    longer = whole.length <= short.length or any(len(b) > len(a) for a, b in alike)
-    return len(alike) > 0.8 * len(pairs) and (longer or short.says.is_text <= whole.says.is_text)
+    longer = whole.mean_length <= short.mean_length or any(len(b) > len(a) for a, b in alike)
+    return len(alike) > 0.8 * len(pairs) and (longer or short.hint.is_text <= whole.hint.is_text)
 
 
-def _rivals(shorter: Column, longer: Column) -> bool:
-    if shorter.says.role == "text" or (shorter.prose and shorter.length >= 15):
-        return shorter.prose or not longer.prose
-    return shorter.length * 3 > longer.length and (shorter.varied or not longer.varied)
+def _may_be_text_too(shorter: Column, longer: Column) -> bool:
+    if shorter.hint.role == "text" or (shorter.has_sentences and shorter.mean_length >= 15):
+        return shorter.has_sentences or not longer.has_sentences
+    return shorter.mean_length * 3 > longer.mean_length and (
+        shorter.is_varied or not longer.is_varied
+    )

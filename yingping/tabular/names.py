@@ -1,4 +1,4 @@
-"""What a column's name says about it, in Chinese or English."""
+"""Reads the role that a column's name suggests, in Chinese or English."""
 
 import os
 import re
@@ -78,7 +78,7 @@ _FILLER = re.compile(
 )
 
 
-class Name(NamedTuple):
+class NameHint(NamedTuple):
     role: str | None
     """None when the name says nothing."""
     exact: bool = False
@@ -91,8 +91,8 @@ class Name(NamedTuple):
         return self.role == "text" and self.exact
 
 
-def read_names(names: Sequence[str]) -> list[Name]:
-    """A header's names. A prefix that they all share, such as `commenter_`, means nothing."""
+def read_names(names: Sequence[str]) -> list[NameHint]:
+    """Reads a whole header, ignoring a prefix that all its names share, such as `commenter_`."""
     written = [name for name in names if name and not re.match(r"#|Unnamed|_?id$", name, re.I)]
     shared = os.path.commonprefix(written) if len(written) > 1 else ""  # noqa: RUF071
     prefix = re.sub(r"[A-Z]?[a-z\d]*$", "", shared)
@@ -108,10 +108,10 @@ def read_names(names: Sequence[str]) -> list[Name]:
 
 
 @lru_cache(maxsize=4096)
-def read_name(name: str) -> Name:
+def read_name(name: str) -> NameHint:
     plain = unicodedata.normalize("NFKC", name).strip()
     if len(plain) > 40 or re.search(r"[。!?,~]", plain):
-        return Name(None)
+        return NameHint(None)
     plain = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold()
     plain = re.sub(r"[a-z]+", lambda word: _unglued(word[0]), plain)
     words = set(re.findall(r"[a-z]+", plain))
@@ -121,33 +121,33 @@ def read_name(name: str) -> Name:
         if words & _WORDS[role] or any(phrase in plain for phrase in _PHRASES[role])
     ]
     if not roles:
-        return Name(None)
+        return NameHint(None)
     role, mentions = roles[0], frozenset(roles)
     of_film = "film" in roles or "douban" in words or "豆瓣" in plain
     a_link = bool(words & {"url", "link"}) or "链接" in plain
     personal = "user" in roles or "text" in roles
     a_picture = bool(words & {"img", "image", "poster", "imdb"}) or "海报" in plain
     if of_film and ("id" in roles or a_link) and not (personal or a_picture):
-        return Name("film_id", False, mentions)
+        return NameHint("film_id", False, mentions)
     if role == "stars" and words & {"is", "has"}:
         # `user.is_star` tells whether an account is a celebrity's.
-        return Name("unrelated", False, mentions)
+        return NameHint("unrelated", False, mentions)
     if plain in ("评论对象", "评价对象"):
-        return Name("film", True, frozenset(["film"]))
+        return NameHint("film", True, frozenset(["film"]))
     if role in ("stars", "rating"):
         # The film's may be its average, and not this reviewer's rating.
-        return Name(role, personal or not of_film, mentions)
+        return NameHint(role, personal or not of_film, mentions)
     if role == "user" and "text" in roles and _says_only(plain, "text"):
         role = "text"
     if role == "text" and "name" in roles:
         role = "headline"
     if role == "headline" and "film" in roles and "text" not in roles:
         role = "film"
-    return Name(role, _says_only(plain, role), mentions)
+    return NameHint(role, _says_only(plain, role), mentions)
 
 
 def _unglued(word: str) -> str:
-    """`commenttime` as two words."""
+    """Splits a name such as `commenttime` into its two words."""
     cuts = (n for n in range(2, len(word) - 1) if word[:n] in _KNOWN and word[n:] in _KNOWN)
     cut = None if word in _KNOWN else next(cuts, None)
     return f"{word[:cut]} {word[cut:]}" if cut else word

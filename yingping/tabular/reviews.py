@@ -99,7 +99,7 @@ class ReviewFile:
         return {key: getattr(self.layout, key) for key in keys}
 
     def describe(self) -> str:
-        """What was taken, as a sentence."""
+        """Says in a sentence which columns were taken."""
         source, layout = self.source, self.layout
         facts = [source.form]
         if not source.has_header:
@@ -171,7 +171,7 @@ class ReviewFile:
 
 
 def plain_reviews(cells: pa.Array) -> pa.Array:
-    """What the reviewers wrote, without what the site or a script put around it."""
+    """Removes what a site or a script put around the texts, such as HTML and spoiler notices."""
     cells = pc.replace_substring(pc.replace_substring_regex(cells, "\r+\n?", "\n"), "\0", "")
     has_tags = pc.match_substring_regex(cells, "(?i)</[a-z]|<(br|p|div|img)\\b")
     if pc.any(has_tags).as_py():
@@ -191,6 +191,6 @@ def _read_times(cells: pa.Array, order: DateOrder) -> pa.Array:
 
 
 def each_cell(cells: pa.ChunkedArray, read: Callable[[str], Any], kind: pa.DataType) -> pa.Array:
-    """`read` of every cell, called once for each different value."""
+    """Applies `read` to every cell, calling it once for each different value."""
     encoded = flat_text(cells).dictionary_encode()
     return pa.array(map(read, encoded.dictionary.to_pylist()), kind).take(encoded.indices)

@@ -1,4 +1,4 @@
-"""The scale of a rating column, judged from all of its values."""
+"""Judges the scale of a column of ratings from all of its values."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ _POINTS_A_STAR = {"5": 1, "10": 2, "50": 10}
 _STRAY_SHARE = 0.05
 
 
-class Verdict(NamedTuple):
+class ScaledRating(NamedTuple):
     stars: float | None = None
     label: int | None = None
     readable: bool = True
@@ -28,23 +28,27 @@ class Fit:
     rated_share: float = 0
 
 
-def on_scale(cell: str, scale: str) -> Verdict:
+def on_scale(cell: str, scale: str) -> ScaledRating:
     rating = _rating(cell)
     if rating is None:
-        return Verdict(readable=False)
+        return ScaledRating(readable=False)
     form, value = rating
     if form == "stars":
-        return Verdict(stars=value)
+        return ScaledRating(stars=value)
     if form == "label" or (form == "number" and scale == "label" and value in (0, 1)):
-        return Verdict(label=int(value))
+        return ScaledRating(label=int(value))
     if form == "number" and scale == "signed" and value in (-1, 1):
-        return Verdict(label=int(value > 0))
+        return ScaledRating(label=int(value > 0))
     if form == "unrated" or (value in (0, -1) and scale != "label"):
-        return Verdict()
+        return ScaledRating()
     if scale == "label":
-        return Verdict(label=0) if value == -1 else Verdict(readable=False)
+        return ScaledRating(label=0) if value == -1 else ScaledRating(readable=False)
     stars = value / _POINTS_A_STAR.get(scale, 1)
-    return Verdict(stars=stars) if 0 < stars <= 5 and stars % 0.5 == 0 else Verdict(readable=False)
+    return (
+        ScaledRating(stars=stars)
+        if 0 < stars <= 5 and stars % 0.5 == 0
+        else ScaledRating(readable=False)
+    )
 
 
 def fit_scale(cells: Mapping[str, int], role: str | None) -> Fit:
@@ -94,7 +98,7 @@ def _number_scales(numbers: Counter[float], role: str | None) -> tuple[str, ...]
 
 
 def _fits_but_one(given: Counter[float]) -> bool:
-    """One slip in a short file, too large to belong to a scale of ten."""
+    """Whether all values but one are stars, and that one is too large for a scale of ten."""
     stray = [value for value in given.elements() if not on_scale(str(value), "5").readable]
     return len(stray) == 1 and given.total() > 3 and not 0 < stray[0] <= 10
 

@@ -1,4 +1,4 @@
-"""Any file as named columns that can be read more than once, whatever its format."""
+"""A source is a table of any format, as named columns that can be read more than once."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -26,12 +26,13 @@ class Problem(NamedTuple):
 class Chunk(NamedTuple):
     rows: pa.Table
     problems: Mapping[int, Problem] = {}
-    """By the place of the row that stands for the line."""
+    """Each key is the position of the row that stands for the bad line."""
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path
+    """For a table in memory, this is only a name to use in messages."""
     form: str
     """The format in words, for the user."""
     names: list[str]
@@ -40,7 +41,7 @@ class Source:
     lines_above_header: int = 0
     delimited: bool = False
     joined: Set[int] = frozenset()
-    """Once it is read: the lines where a text was put together from several cells or lines."""
+    """Reading fills this with the lines where a text was joined from several cells or lines."""
     left_out: Sequence[str] = ()
     """What else the file holds, in words."""
     unpaired: Sequence[str] = ()
@@ -66,7 +67,7 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 
 def in_batches(rows: Iterable[Any], size: Callable[[Any], int]) -> Iterator[list[Any]]:
-    """At least one batch, so that a file with no rows still has columns."""
+    """Yields at least one batch, so that a file with no rows still has columns."""
     batch: list[Any] = []
     characters = 0
     for row in rows:
@@ -84,8 +85,8 @@ def text_table(rows: Sequence[Sequence[str]], names: list[str]) -> pa.Table:
     return pa.table([pa.array(column, pa.string()) for column in columns], names)
 
 
-def part_problems(batch: list[Any]) -> tuple[list[Any], dict[int, Problem]]:
-    """The rows, and apart from them each Problem, by the place of the row that followed it."""
+def separate_problems(batch: list[Any]) -> tuple[list[Any], dict[int, Problem]]:
+    """Separates the Problems from the rows, and keys each by the position of its row."""
     places = [place for place, row in enumerate(batch) if type(row) is Problem]
     problems = {place - before: batch[place] for before, place in enumerate(places)}
     return [row for row in batch if type(row) is not Problem] if places else batch, problems

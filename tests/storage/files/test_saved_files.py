@@ -147,6 +147,12 @@ def test_a_line_that_cannot_be_placed_stops_the_import(imported, save, workspace
     assert (stored["text"], report.skipped.total()) == (TEXTS, 2)
 
 
+def test_a_total_under_a_table_with_no_header_costs_no_ratings(imported, save):
+    path = save("", "{day},{text},{stars}")
+    path.write_bytes(path.read_bytes() + b"\nTotal,,33")
+    assert imported(path)[0]["stars"] == [1 + n % 5 for n in range(12)]
+
+
 def test_a_spiders_page_of_lists_is_paired_or_refused(imported, tmp_path):
     page = {"movie": "雾港", "star": ["力荐", "很差"] * 6, "comment": TEXTS}
     (tmp_path / "a.json").write_text(json.dumps(page))

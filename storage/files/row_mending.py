@@ -1,6 +1,7 @@
-"""Lines into rows, for files whose writer did not quote the separators and breaks in a text.
+"""Rebuilds the rows of a file whose texts hold unquoted separators and line breaks.
 
-Columns of dates, numbers and links anchor a row. What lies between them is the text.
+An anchor is a column of dates, numbers or links. Anchors show where a row begins and ends, and
+what lies between them is the text.
 """
 
 import re
@@ -24,12 +25,12 @@ _NOTE = re.compile(
 )
 # Reviews have such lines too, so they are notes only where no other text is broken.
 _MAYBE_NOTE = re.compile(r"\s*(#\s|[-=*_]{5,}\s*$|((数据)?来源|备注|source|note)\s*[:：])", re.I)
-_LINES_OF_A_TEXT = 2_000
+_MOST_LINES_OF_A_TEXT = 2_000
 
 
 @lru_cache(maxsize=8192)
 def kind_of(cell: str) -> str | None:
-    """None for words."""
+    """Gives "blank", "number", "link" or "time", or None if the cell holds words."""
     cell = cell.strip()
     if cell.casefold() in BLANKS:
         return "blank"
@@ -42,8 +43,8 @@ def is_anchor(cell: str) -> bool:
     return kind_of(cell) not in (None, "blank")
 
 
-class Placer:
-    """Learns a row's shape from the first lines. `joined` gathers the lines that it mended."""
+class RowMender:
+    """Learns a row's shape from the first lines. `joined` collects the numbers of mended lines."""
 
     def __init__(self, names: list[str], sample: list[Cells], separator: str, quoted: bool) -> None:
         self.joined: set[int] = set()
@@ -52,9 +53,9 @@ class Placer:
         sample = [row for row in sample if any(row) and row != names]
         exact = [row for row in sample if len(row) == width]
         wordiness = [sum(len(r[c]) for r in exact if not kind_of(r[c])) for c in range(width)]
-        says = read_names(names)
-        # Only a guess, for mending rows. Which column is stored as the text is chosen later.
-        self._text = max(range(width), key=lambda c: (says[c].is_text, wordiness[c]))
+        hints = read_names(names)
+        # This guess serves only to mend rows. The layout chooses the text's column later.
+        self._text = max(range(width), key=lambda c: (hints[c].is_text, wordiness[c]))
         trailing = sum(len(row) > width and not any(row[width:]) for row in sample)
         self._ends_in_separator = quoted or trailing > len(sample) / 2
         self._anchors: dict[int, set[str | None]] = {}
@@ -70,23 +71,26 @@ class Placer:
                 self._repeated[column] = {cell for cell, n in values.items() if cell and n > 1}
         last = width - 1
         ends = Counter(row[last] for row in full if last not in (self._text, *self._anchors))
-        self._endings = {cell for cell, count in ends.items() if cell and count > 2}
-        # The writer's habits: quoting breaks, leaving off empty cells, or quoting nothing.
+        self._last_cells = {cell for cell, count in ends.items() if cell and count > 2}
+        # The rest records how the file was written: whether line breaks are quoted, whether empty
+        # last cells are left off, and whether texts spill into further cells or lines.
         with_breaks = sum("\n" in cell for row in sample for cell in row)
         self._quotes_breaks = with_breaks > 0 and with_breaks >= len(sample) - len(full)
-        self._after = [column for column in self._anchors if column > self._text]
-        self._ragged = any(len(row) < width and self._is_past_text(row) for row in sample)
-        # Several rows that stop after the text, and never a second half, have no rating written.
+        self._anchors_after = [column for column in self._anchors if column > self._text]
+        self._omits_cells = any(len(row) < width and self._is_past_text(row) for row in sample)
+        # If every short row ends at its text, those are unrated reviews and not broken lines.
         halves = [row for row in sample if len(row) < width and not _NOTE.match(" ".join(row))]
         stopped = [row for row in halves if len(row) == self._text + 1 and not kind_of(row[-1])]
-        self._ragged |= bool(self._text and self._after) and len(halves) == len(stopped) > 2
+        self._omits_cells |= (
+            bool(self._text and self._anchors_after) and len(halves) == len(stopped) > 2
+        )
         self._overflows = not quoted and any(any(row[width:]) for row in sample)
         short = (" ".join(row) for row in sample if len(row) < width)
         self._broken = any(not (_NOTE.match(line) or _MAYBE_NOTE.match(line)) for line in short)
-        self._loose = self._overflows or (self._broken and not (quoted or self._ragged))
+        self._spills = self._overflows or (self._broken and not (quoted or self._omits_cells))
 
-    def rows(self, lines: Iterable[Line], cuts: Container[int]) -> Iterator[Cells | Problem]:
-        """A Problem comes just before its row. `cuts` are the lines that end in a bare CR."""
+    def rows(self, lines: Iterable[Line], cr_lines: Container[int]) -> Iterator[Cells | Problem]:
+        """Yields each row, after its Problem if it has one. `cr_lines` end in a lone CR."""
         width, first = self._width, next(iter(self._anchors), None)
         leads = first is not None and first < self._text
         dated = first is not None and "time" in self._anchors[first]
@@ -101,10 +105,10 @@ class Placer:
             whole = len(row) == width and (
                 first is None or (dated and row[first][:1].isdigit()) or is_anchor(row[first])
             )
-            after_cut = number - 1 in cuts
-            starts = whole and (leads or (plain and bool(self._after or not after_cut)))
-            starts = starts or len(group) == _LINES_OF_A_TEXT
-            if held and not starts and self._continues(held, row, after_cut):
+            after_cr = number - 1 in cr_lines
+            starts = whole and (leads or (plain and bool(self._anchors_after or not after_cr)))
+            starts = starts or len(group) == _MOST_LINES_OF_A_TEXT
+            if held and not starts and self._continues(held, row, after_cr):
                 # A spreadsheet that saved the file again has padded the line with empty cells.
                 rest = row[1:] if any(row[1:]) or self._text < width - 1 else []
                 held = [*held[:-1], held[-1] + "\n" * (blanks + 1) + row[0], *rest]
@@ -114,44 +118,45 @@ class Placer:
                 if held and plain:
                     yield held
                 elif held:
-                    yield from self._settled(held, group)
+                    yield from self._finished_rows(held, group)
                 group, held, plain = [line], row, whole
             blanks = 0
         set_apart = len(group) > 1 and group[1][0] > group[0][0] + 1 and not self.joined
         if set_apart and len(group[0][1]) == width and self._text == width - 1:
             # After the last review and an empty line, it may be a paragraph or a footnote.
             for line in group:
-                yield from self._settled(line[1], [line])
+                yield from self._finished_rows(line[1], [line])
         elif held:
-            yield from self._settled(held, group)
+            yield from self._finished_rows(held, group)
 
-    def _continues(self, held: Cells, row: Cells, after_cut: bool) -> bool:
+    def _continues(self, held: Cells, row: Cells, after_cr: bool) -> bool:
+        """Whether `row` is the rest of the text in `held`, which a line break cut."""
         if row == self._names or held == self._names or not any(row):
             return False
-        opens = self._opens(row)
-        if after_cut and not (opens and len(row) >= self._width):
+        opens = self._begins_review(row)
+        if after_cr and not (opens and len(row) >= self._width):
             return True
         if self._quotes_breaks or self._is_note(held):
             return False
-        # Such as a film, which ends this short row while a piece of text stands in its place above.
-        ends_a_row = len(row) < self._width and row[-1] in self._endings
-        if ends_a_row and len(held) >= self._width and held[-1] not in self._endings:
+        # This line ends with a usual last cell, such as a film, which the row above still lacks.
+        ends_a_row = len(row) < self._width and row[-1] in self._last_cells
+        if ends_a_row and len(held) >= self._width and held[-1] not in self._last_cells:
             return True
         if self._is_finished(held):
             last = self._text == self._width - 1
             return last and opens is False and not self._is_note(row)
         completed = [*held[:-1], held[-1] + "\n" + row[0], *row[1:]]
-        if len(row) < self._width <= len(completed) and not (opens and not self._after):
+        if len(row) < self._width <= len(completed) and not (opens and not self._anchors_after):
             opens = False if self._fits(self._merged(completed, self._text)) else opens
         if opens is not None:
             return not opens
-        # The row may as well be a review of its own, after one that lacks its last cells.
-        if self._quoted or self._ragged or self._is_past_text(held):
+        # The line may be a new review, after one whose last cells were left off.
+        if self._quoted or self._omits_cells or self._is_past_text(held):
             return False
         return len(row) < self._width or self._text == 0 or self._overflows or bool(self._repeated)
 
-    def _opens(self, row: Cells) -> bool | None:
-        """Whether the row begins a review. None where the cells before the text do not tell."""
+    def _begins_review(self, row: Cells) -> bool | None:
+        """Whether the row begins a review, or None if the cells before the text do not tell."""
         before = [c for c in self._anchors if c < min(self._text, len(row)) and row[c].strip()]
         foreign = [c for c in before if not self._fits_at(row[c], c)]
         known = any(row[c] in values for c, values in self._repeated.items() if c < len(row))
@@ -169,31 +174,34 @@ class Placer:
             return False
         if len(cell) < 20 and _VALUE_WORDS.search(cell):
             return False
-        return self._loose or (
+        return self._spills or (
             not self._quoted and ("time" in self._anchors[column] or len(cell) > 4)
         )
 
     def _is_finished(self, row: Cells) -> bool:
         if len(row) < self._width:
             return False
-        spilled = [self._is_spilled(row[c - self._width], c) for c in self._after]
+        spilled = [self._is_spilled(row[c - self._width], c) for c in self._anchors_after]
         return not (
-            spilled and any(spilled) and (len(row) > self._width or all(spilled) or self._loose)
+            spilled and any(spilled) and (len(row) > self._width or all(spilled) or self._spills)
         )
 
     def _is_past_text(self, row: Cells) -> bool:
-        return self._fits(row) and any(c < len(row) and row[c].strip() for c in self._after)
+        return self._fits(row) and any(c < len(row) and row[c].strip() for c in self._anchors_after)
 
     def _may_lack_cells(self, row: Cells) -> bool:
         """Whether a short row is a review whose last cells were left off."""
-        opens = self._opens(row)
-        ends_in_text = len(row) == self._text + 1 and (self._after or len(row) < self._width - 1)
-        doubtful = opens is None and ends_in_text and not (self._quoted or self._ragged)
+        opens = self._begins_review(row)
+        ends_in_text = len(row) == self._text + 1 and (
+            self._anchors_after or len(row) < self._width - 1
+        )
+        doubtful = opens is None and ends_in_text and not (self._quoted or self._omits_cells)
         return opens is not False and self._fits(row) and not (doubtful and self._text > 0)
 
     def _is_note(self, row: Cells) -> bool:
         patterns = [_NOTE] if self._broken else [_NOTE, _MAYBE_NOTE]
-        return len(row) < self._width and any(each.match(" ".join(row)) for each in patterns)
+        has_no_review = len(row) < self._width or not row[self._text]
+        return has_no_review and any(each.match(" ".join(row)) for each in patterns)
 
     def _fits(self, row: Cells) -> bool:
         return all(self._fits_at(row[c], c) for c in self._anchors if c < len(row))
@@ -211,15 +219,21 @@ class Placer:
         stop = column + 1 + len(row) - self._width
         return [*row[:column], self._separator.join(row[column:stop]), *row[stop:]]
 
-    def _settled(self, row: Cells, group: list[Line]) -> Iterator[Cells | Problem]:
-        """The row that the lines make together; or else each line as it stands."""
+    def _finished_rows(self, row: Cells, group: list[Line]) -> Iterator[Cells | Problem]:
+        """Yields the one row that the lines make or, if they make none, each line alone."""
         width = self._width
-        if len(group) == 1 and len(row) == width and self._opens(row) is not False:
+        is_note = len(group) == 1 and self._is_note(row)
+        if (
+            len(group) == 1
+            and len(row) == width
+            and self._begins_review(row) is not False
+            and not is_note
+        ):
             yield row
             return
         others = (c for c in range(width) if c != self._text and c not in self._anchors)
         readings = (self._merged(row, c) for c in (self._text, *others) if len(row) >= width)
-        if placed := next(filter(self._fits, readings), None):
+        if not is_note and (placed := next(filter(self._fits, readings), None)):
             if len(group) > 1 or placed != row[:width]:
                 self.joined.add(group[0][0])
             yield placed
