@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,8 @@ class Entry:
     """Why the model was, or was not, put in use when it was trained."""
     evidence: dict[str, Any] | None = None
     """The figures of that decision, as `promotion.decide` gives them."""
+    origin: str | None = None
+    """The model that it was continued from."""
 
 
 @dataclass
@@ -72,6 +73,16 @@ class ModelRegistry:
             advice = " `yingping models rollback` returns to the model that was in use before."
             raise YingpingError(f"{error}{'' if chosen else advice}") from None
         return folder
+
+    def origin_of_current(self) -> str | None:
+        """The model that the current one was continued from, if that is still here.
+
+        Continuing takes that step again with all of today's labels. Steps on top of steps would
+        add up, and wear away what the first model knew.
+        """
+        index = self.index()
+        origin = index.models[index.current].origin if index.current in index.models else None
+        return origin if origin and self.is_whole(origin) else None
 
     def passed_over(self) -> str | None:
         """The newest trained model, if it is still stored and is not in use."""
@@ -134,12 +145,9 @@ class ModelRegistry:
                 shutil.copytree(source, partial)
         return name
 
-    def record_decision(
-        self, name: str, decision: str, evidence: dict[str, Any] | None, promote: bool
-    ) -> None:
+    def record_decision(self, name: str, entry: Entry, promote: bool) -> None:
         with self._editing() as index:
-            now = datetime.now().astimezone().isoformat(timespec="seconds")
-            index.models[name] = Entry(now, decision, evidence)
+            index.models[name] = entry
             if promote and index.current != name:
                 index.in_use.append(name)
 

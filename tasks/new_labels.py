@@ -13,7 +13,7 @@ _FEWEST_NEW_LABELS = 100
 
 @dataclass(frozen=True)
 class Attempt:
-    """What a run has to learn from. With other settings, every label counts as new."""
+    """What a run has to learn from. With other settings or another start, all labels are new."""
 
     labels: int
     settings: str
@@ -24,8 +24,8 @@ class Attempt:
             int((labels_from(each["stars"].to_numpy(), each["label"].to_numpy()) != NO_LABEL).sum())
             for each in pipeline.sources.reviews.tables()
         )
-        sections = {"split", "hmm", "features", "train"}
-        return cls(labels, digest_of(pipeline.settings.model_dump(mode="json", include=sections)))
+        settings = pipeline.settings.model_dump(include={"split", "hmm", "features", "train"})
+        return cls(labels, digest_of([settings, pipeline.sources.digest("base_model")]))
 
 
 def reason_to_wait(pipeline: Pipeline) -> str | None:

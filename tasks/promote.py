@@ -1,11 +1,13 @@
 """Register a trained model, and put it in use if there is evidence that it is the better."""
 
+from datetime import datetime
+
 import numpy as np
 from prefect import get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 
 from storage.artifacts import Artifact
-from storage.models import ModelRegistry
+from storage.models import Entry, ModelRegistry
 from tasks.outputs.cleaned import read_partition, texts_of
 from yingping import load
 from yingping.core.folders import BUNDLED
@@ -32,6 +34,8 @@ def promote(registry: ModelRegistry, trained: Artifact, cleaned: Artifact, split
         wins = bool(evidence and evidence["wins"])
         if not wins:
             decision += f" To use it anyway: yingping models use {name}"
-        registry.record_decision(name, decision, evidence, wins)
+        now = datetime.now().astimezone().isoformat(timespec="seconds")
+        entry = Entry(now, decision, evidence, trained.summary["origin"])
+        registry.record_decision(name, entry, wins)
     get_run_logger().info(f"Model {name}. {registry.index().models[name].decision}")
     return name

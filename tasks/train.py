@@ -1,6 +1,7 @@
 """Train and calibrate a classifier, and save it with all that prediction needs."""
 
 from storage.artifacts import Artifact
+from storage.models import model_name
 from tasks.engine.stage import Job, Summary, stage
 
 
@@ -33,4 +34,5 @@ def train(
         job, job.settings.train, cleaned, split, parses, vectors, hmm, features, soft_labels
     )
     model.save(job.output / "model")
-    return {"validation": model.record["validation"], "continued": bool(job.sources.base_model)}
+    base = job.sources.base_model
+    return {"validation": model.record["validation"], "origin": model_name(base) if base else None}

@@ -81,7 +81,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):
             )
         start = self._starting_model()
         praise = self._praise(start, texts, labels, classes)
-        chosen = {"epochs": self.epochs, "seed": self.random_state}
+        chosen = {"epochs": self.epochs, "seed": self.random_state, "keep": 0}
         settings = TrainSettings.model_validate({k: v for k, v in chosen.items() if v is not None})
         self.model_ = fine_tune(start, texts.tolist(), (labels == praise).astype(np.int8), settings)
         self._classes, self.pos_label_ = classes, praise

@@ -48,7 +48,7 @@ def run(
         show_json(asdict(result))
         return
     show_run(result)
-    if result.model and not result.is_current and not result.summaries["train"]["continued"]:
+    if result.model and not result.is_current and not result.summaries["train"]["origin"]:
         command = ["yingping", "run", "--set", "train.start_from=current"]
         command += ["--workspace", str(workspace)] if workspace else []
         show(f"It was trained from nothing. To build on the model in use: {shlex.join(command)}")

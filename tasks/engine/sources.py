@@ -140,7 +140,8 @@ class Sources:
     def base_model(self) -> Path | None:
         if not (chosen := self._settings.train.start_from):
             return None
-        return ModelRegistry(self._workspace).choose(None if chosen == CURRENT else chosen)
+        registry = ModelRegistry(self._workspace)
+        return registry.choose(registry.origin_of_current() if chosen == CURRENT else chosen)
 
     @cached_property
     def scoring_model(self) -> Path:

@@ -78,6 +78,7 @@ def test_the_schedule_continues_from_the_model_in_use_and_waits_for_labels(
     assert second["summaries"]["parse"]["parsed"] == 201
     before, after = yingping.load(first.model), yingping.load(second["model"])
     assert np.isin(before.trained_keys, after.trained_keys).all()
-    assert (
-        0 < after.record["reviews"] < 200 and f"for model {first.model.name}" in second["decision"]
-    )
+    assert f"for model {first.model.name}" in second["decision"]
+    # Each step is taken from the same start, so that steps do not add up.
+    assert second["summaries"]["train"]["origin"] == "bundled"
+    assert np.array_equal(after.calibration, yingping.load().calibration)

@@ -82,6 +82,8 @@ class TrainSettings(Section):
     """What the network reads. `mhmm` is the paper's model alone."""
     start_from: str | None = None
     """Continue from `current`, `bundled` or a model's folder. If unset, `serve` uses `current`."""
+    keep: float = Field(0.5, ge=0, lt=1)
+    """Share of the starting network that fine-tuning keeps. 0 learns most, and forgets most."""
     doubtful: tuple[str, ...] = ()
     """Names of imported files whose ratings are often wrong. They may train, and never judge."""
     film_lean: float = Field(0.5, ge=0, le=1)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yingping.core.arrays import Flags, Floats, Integers
+from yingping.core.errors import YingpingError
 
 _NEARLY_ALL = 0.9
 
@@ -40,4 +41,10 @@ class Partition:
         """The training reviews, less those that a model has counted already and will keep."""
         if self.holds(trained_keys):
             return self.train
-        return self.train & (self.is_corrected | ~np.isin(self.keys, trained_keys))
+        new: Flags = self.train & (self.is_corrected | ~np.isin(self.keys, trained_keys))
+        if not {0, 1} <= set(self.labels[new]):
+            raise YingpingError(
+                "There is nothing new to learn: outside the films that are held out, the starting "
+                "model has met every good or every bad review. Import or crawl more."
+            )
+        return new

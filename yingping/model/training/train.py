@@ -112,6 +112,9 @@ def train_model(
     """Train `model` in place, from nothing or from what it knows. It uses up `corpus`."""
     partition, is_trained = corpus.partition, bool(model.record)
     is_fine_tuning = not partition.holds(model.trained_keys)
+    # Reviews that the store lacks cannot be rehearsed. Averaging the weights keeps their lessons.
+    keep = settings.keep if is_fine_tuning else 0
+    first = {name: each.clone() for name, each in model.network.state_dict().items() if keep}
     used = partition.labels != NO_LABEL
     if settings.optimiser != "sgd":
         used |= (partition.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
@@ -122,7 +125,9 @@ def train_model(
         if model.network.architecture.sides and not corpus.soft:
             corpus.soft = own_labels(model, corpus, used)
     if is_fine_tuning:
-        settings = settings.model_copy(update={"vector_rate": 0.0})
+        # Further passes would teach a trained network little, and make it forget more.
+        epochs = (settings.epochs + 1) // 2 if keep else settings.epochs
+        settings = settings.model_copy(update={"vector_rate": 0.0, "epochs": epochs})
     is_rated = partition.validation | partition.middling_validation
     train, validation, rated = (
         corpus.examples(rows, settings.film_lean) for rows in (used, partition.validation, is_rated)
@@ -138,6 +143,8 @@ def train_model(
     history = fit_network(
         model.network, train, validation, settings, checkpoint, progress, is_trained
     )
+    for name, weight in first.items():
+        model.network.state_dict()[name].lerp_(weight, keep)
     # The n-grams need the room.
     train = replace(train, inputs=train.inputs.take(np.zeros(0, int)))
     # Storing rounds the weights, so calibrate what will be stored.
@@ -147,7 +154,7 @@ def train_model(
         model.ngrams = _fit_ngrams(train, model.ngrams if is_fine_tuning else None)
     has_stars = settings.optimiser != "sgd" and not np.isnan(train.stars).all()
     clauses = Clauses.of(list(compress(corpus.originals, is_rated)))
-    scores = _calibrate(model, rated, clauses, is_fine_tuning, has_stars)
+    scores = _calibrate(model, rated, clauses, is_fine_tuning, has_stars, keep > 0)
     model.trained_keys = np.union1d(model.trained_keys, partition.keys[partition.train])
     model.record = {
         # A folder's path says nothing on another machine.
@@ -168,12 +175,20 @@ def _fit_ngrams(train: Examples, base: NgramModel | None) -> NgramModel:
 
 
 def _calibrate(
-    model: Model, rated: Examples, clauses: Clauses, is_fine_tuning: bool, has_stars: bool
+    model: Model,
+    rated: Examples,
+    clauses: Clauses,
+    is_fine_tuning: bool,
+    has_stars: bool,
+    is_kept: bool,
 ) -> dict[str, Any]:
     """On the validation reviews, three stars included. Returns the scores on them."""
     outputs = model.network.outputs(rated.inputs, clauses.bounds)
     votes, labelled = model.votes(rated.texts, outputs, clauses), rated.labels != NO_LABEL
     labels = rated.labels[labelled]
+    if is_kept:
+        # Refitted to one source's raters, the calibration would shift the verdicts on all others.
+        return metrics.score(labels, calibrated(votes[labelled], model.calibration))
     if is_fine_tuning:
         model.calibration, _ = calibrate(
             votes[labelled], labels, model.calibration, _FINE_TUNING_PULL

@@ -1,0 +1,104 @@
+"""Replay weeks of a source through the scheduled `retrain` flow, and score the model in use.
+
+python benchmarks/retraining.py SOURCE KNOWN [--start FOLDER] [--weeks 10] [--reviews N]
+
+SOURCE is a Parquet file of reviews that the starting model has not seen, with `text`, `stars` or
+`label`, and perhaps `film` and `date`. Its last quarter, by the films' first dates or else by row,
+is never stored. KNOWN is a file of the kind that the model knows already, with `text` and `stars`.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+import yingping
+from flows.session import prefect_session
+from storage.models import ModelRegistry
+from storage.reviews import ReviewStore
+from storage.workspace import Workspace
+from yingping.corpus.labels import NO_LABEL, balanced_weights, labels_from
+from yingping.evaluation.lead import lead_over
+
+
+def read(path: Path) -> pd.DataFrame:
+    """With a `turn` for each review: its film's place by first date, or else its own row."""
+    reviews = pd.read_parquet(path).reindex(columns=["text", "stars", "label", "film", "date"])
+    reviews["truth"] = labels_from(reviews.stars.to_numpy(float), reviews.label.to_numpy(float))
+    if reviews.film.isna().all():
+        return reviews.assign(film=None, turn=range(len(reviews)))
+    films = reviews.groupby("film").date.min().sort_values(kind="stable").index
+    return reviews.assign(turn=films.get_indexer(reviews.film))
+
+
+class Yardstick:
+    """Rated reviews that the starting model has not met, and what it made of them."""
+
+    def __init__(self, reviews: pd.DataFrame, start: Path) -> None:
+        model = yingping.load(start)
+        self.reviews = reviews[(reviews.truth != NO_LABEL) & ~model.trained_on(reviews.text)]
+        self.first = model.judge(self.reviews.text)
+
+    def describe(self, folder: Path) -> str:
+        model, labels = yingping.load(folder), self.reviews.truth.to_numpy()
+        now, films = model.judge(self.reviews.text), self.reviews.film.to_numpy(object)
+        # A text that it has met since is no evidence.
+        weights = balanced_weights(labels, ~model.trained_on(self.reviews.text) * 1.0)
+        lead = lead_over(labels, now.p_positive, self.first.p_positive, films, weights)
+        accuracy = np.average((now.p_positive >= 0.5) == labels, weights=weights)
+        sides = now.clauses.p_sides.argmax(axis=1) == self.first.clauses.p_sides.argmax(axis=1)
+        return (
+            f"{accuracy:.1%} of {np.count_nonzero(weights):,}, {lead.estimate * 100:+.1f} points "
+            f"({lead.low * 100:+.1f} to {lead.high * 100:+.1f}); "
+            f"{sides.mean():.1%} of clauses keep their side"
+        )
+
+
+def replay(
+    workspace: Workspace, weeks: list[pd.DataFrame], yardsticks: dict[str, Yardstick]
+) -> None:
+    from flows.retrain import retrain
+
+    for number, week in enumerate(weeks, start=1):
+        columns = week[["text", "stars", "label", "film"]].dropna(axis=1, how="all")
+        ReviewStore(workspace).append(pa.Table.from_pandas(columns, preserve_index=False))
+        result = retrain(str(workspace.root), continues=True)
+        seconds = sum(stage.seconds for stage in result.stages)
+        print(
+            f"Week {number}, {len(week):,} reviews, {seconds:.0f} s. {result.decision}", flush=True
+        )
+        if result.model and (result.is_current or number == len(weeks)):
+            for name, yardstick in yardsticks.items():
+                print(f"    {name}: {yardstick.describe(result.model)}", flush=True)
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("source", type=Path)
+    options.add_argument("known", type=Path)
+    options.add_argument("--start", type=Path, help="a model's folder, in place of the bundled one")
+    options.add_argument("--weeks", type=int, default=10)
+    options.add_argument("--reviews", type=int, help="store only a sample of this many")
+    arguments = options.parse_args()
+    source = read(arguments.source)
+    is_later = source.turn >= 0.75 * (source.turn.max() + 1)
+    stored = source[~is_later].sample(arguments.reviews or (~is_later).sum(), random_state=0)
+    turns = np.array_split(np.unique(stored.turn), arguments.weeks)
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = Workspace.locate(folder)
+        registry = ModelRegistry(workspace)
+        if arguments.start:
+            registry.use(registry.add(arguments.start))
+        yardsticks = {
+            "Later reviews": Yardstick(source[is_later], registry.choose()),
+            "Known kind": Yardstick(read(arguments.known), registry.choose()),
+        }
+        with prefect_session(workspace):
+            replay(workspace, [stored[stored.turn.isin(each)] for each in turns], yardsticks)
+
+
+if __name__ == "__main__":
+    main()
