@@ -91,10 +91,11 @@ def wavering_day(size: int, deviation: float) -> list[str]:
 
 def all_kinds_when_shuffled(workspace: str) -> Iterator[list[str]]:
     """Each day is replayed as `brief --as-of` does, with themes found afresh."""
-    from tasks.outputs.scores import scored_reviews
     from tasks.summary import collection_of
     from yingping.changes.brief import Arrivals, Days, FilmChanges
-    from yingping.changes.wording import BriefWording
+
+    from tasks.outputs.scores import scored_reviews
+    from yingping.render.wording import Wording
     from yingping.summary.film import FilmSummary
 
     collection = collection_of(scored_reviews(Workspace.locate(workspace)))
@@ -105,7 +106,7 @@ def all_kinds_when_shuffled(workspace: str) -> Iterator[list[str]]:
         times[rows] = CHANCE.permutation(times[rows])
         for day in judged_days(times[rows].astype("datetime64[D]")):
             summary = FilmSummary(collection.until(day), key)
-            film = FilmChanges(summary, arrivals, Days([day], day), BriefWording("en"))
+            film = FilmChanges(summary, arrivals, Days([day], day), Wording("en"))
             yield [alert.kind for alert in film.alerts]
 
 

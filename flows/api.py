@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from flows.reporting import summaries
 from flows.session import prefect_session
-from flows.stages import training
+from flows.stages import reading, training
 from storage.workspace import Workspace
+from tasks import score as scoring
 from tasks.engine.pipeline import Pipeline, StagePlan
 from tasks.new_labels import reason_to_wait
 from tasks.outputs.run_result import RunResult
 from yingping.core.catalogue import CLASSIFIERS
 from yingping.core.errors import YingpingError
+from yingping.render.records import as_record
+from yingping.render.wording import Wording
 
 
 def run(
@@ -23,6 +27,12 @@ def run(
 ) -> RunResult:
     """The training flow. `overrides` are settings as KEY=VALUE, and `start` is `--from`."""
     pipeline = Pipeline.ready(Workspace.locate(workspace), overrides)
+    if only in pipeline.stages(reading):
+        pipeline.plan(reading, only)
+        with prefect_session(pipeline.workspace):
+            from flows.score import reread
+
+            return reread(str(pipeline.workspace.root), list(overrides), str(only))
     with pipeline.workspace.lock("run"):
         if not (only or start or force) and (reason := reason_to_wait(pipeline)):
             return RunResult.waiting(reason)
@@ -50,7 +60,9 @@ def plan(
     force: bool = False,
 ) -> list[StagePlan]:
     """What `run` would do with each stage, and why. It changes nothing."""
-    return Pipeline.ready(Workspace.locate(workspace), overrides).plan(training, only, start, force)
+    pipeline = Pipeline.ready(Workspace.locate(workspace), overrides)
+    graph = reading if only in pipeline.stages(reading) else training
+    return pipeline.plan(graph, only, start, force)
 
 
 def compare(
@@ -86,15 +98,14 @@ def score(
     force: bool = False,
 ) -> dict[str, Any]:
     """The scoring flow. `model` is an id, a folder or `bundled`, and by default the current one."""
-    from tasks.outputs.scores import scored_reviews
-
-    store = scored_reviews(Workspace.locate(workspace), overrides, model)
-    if not force and (result := store.result_if_cached()):
-        return result
-    with prefect_session(store.workspace):
+    pipeline = Pipeline.ready(Workspace.locate(workspace), overrides, model)
+    folder = pipeline.sources.scoring_model
+    if not force and (scores := pipeline.reuse(scoring.score, ())):
+        return scoring.result(scores, folder, "cached")
+    with prefect_session(pipeline.workspace):
         from flows.score import score as flow
 
-        return flow(str(store.workspace.root), list(overrides), str(store.model_folder), force)
+        return flow(str(pipeline.workspace.root), list(overrides), str(folder), force)
 
 
 def summary(
@@ -102,8 +113,9 @@ def summary(
     overrides: Sequence[str] = (),
     films: Sequence[str] = (),
     model: str | None = None,
+    platform: str | None = None,
 ) -> list[dict[str, Any]]:
     """Each film's summary, as `yingping summary --json` gives it. It needs no Prefect."""
-    from tasks.summary import summary_records
-
-    return summary_records(workspace, overrides, films, model)
+    pipeline = Pipeline.ready(Workspace.locate(workspace), overrides, model)
+    say = Wording(pipeline.settings.report.language)
+    return [as_record(each, say) for each in summaries(pipeline, films, platform)]

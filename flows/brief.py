@@ -35,10 +35,11 @@ def brief(
         send: Send alerts, if an address is set.
     """
     # Imported here so that a crawl alone does not load the scoring and the report.
-    from tasks.brief import Request, make_brief
+    from flows.briefing import Request, make_brief
+    from tasks.engine.task import PrefectRun
 
     request = Request(Workspace.locate(workspace), overrides or (), films or (), as_of, send=send)
-    made = make_brief(request, task(cache_policy=NO_CACHE, persist_result=False))
+    made = make_brief(request, task(cache_policy=NO_CACHE, persist_result=False), PrefectRun)
     if made.problems:
         raise YingpingError(" ".join(["The brief is written.", *made.problems]))
     return list(map(str, made.files))

@@ -1,12 +1,36 @@
-"""The report on a workspace's reviews."""
+"""Summaries and reports of a workspace. They start no Prefect server, which would be slow."""
 
-from collections.abc import Sequence
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
+from flows.stages import Reading, reading, summarising
+from storage.atomic import replacing
+from storage.corrections import Corrections
+from storage.models import model_name
+from storage.summaries import read_summaries
 from storage.workspace import Workspace
-from tasks.outputs.review_report import write_review_report
-from tasks.outputs.scores import scored_reviews
+from tasks.choosing_films import choose_films
+from tasks.engine.pipeline import Pipeline
+from tasks.outputs.scores import ScoreTable
+from tasks.score import score
+from yingping.core.errors import YingpingError
+from yingping.core.platforms import platform_name
+from yingping.opinions.aspects import Aspects
+from yingping.summary.tables import FilmSummary
+
+_FORMATS = {".html": ".html", ".htm": ".html", ".xlsx": ".xlsx"}
+
+
+def summaries(
+    pipeline: Pipeline, films: str | Sequence[str] = (), platform: str | None = None
+) -> list[FilmSummary]:
+    """Of the films as a user names them, or else of all."""
+    return read_summaries(summarising(pipeline, _asked(pipeline, films, platform)).folder)
 
 
 def write_report(
@@ -16,7 +40,47 @@ def write_report(
     output: str | Path | None = None,
     model: str | None = None,
     overwrite: bool = False,
+    platform: str | None = None,
 ) -> dict[str, Any]:
     """`film` is one or several: each an id, a title, a part of one title, or a Douban address."""
-    store = scored_reviews(Workspace.locate(workspace), overrides, model)
-    return write_review_report(store, () if film is None else film, output, overwrite)
+    from storage.files.outputs import check_output
+
+    # Every mistake in the arguments is found before any review is scored.
+    pipeline = Pipeline.ready(Workspace.locate(workspace), overrides, model)
+    asked = _asked(pipeline, () if film is None else film, platform)
+    if output is None:
+        names = "".join("-" + re.sub(r"[^\w-]+", "_", key)[:50] for key in asked.films or ())
+        output = pipeline.workspace.reports / f"report{names[:60]}.html"
+    target = check_output(output, pipeline.workspace, overwrite=overwrite)
+    if target.is_dir() or not (suffix := _FORMATS.get(target.suffix.lower())):
+        raise YingpingError(
+            f"{target} is no name for a report. End it with one of {', '.join(_FORMATS)}."
+        )
+    rendered = reading(pipeline, asked, [suffix])
+    with replacing(target) as partial:
+        shutil.copyfile(rendered / f"report{suffix}", partial)
+    return {"file": target, **rendered.summary, "model": model_name(pipeline.sources.scoring_model)}
+
+
+def with_scores(
+    workspace: Workspace, overrides: Sequence[str], tables: Iterable[pa.Table]
+) -> Iterator[pa.Table]:
+    """Each table of stored reviews with its verdicts and opinions, for `export --scores`."""
+    pipeline = Pipeline.ready(workspace, overrides)
+    aspects, verdicts = Aspects(pipeline.sources.aspects), Corrections.load(workspace).verdicts()
+    scores = ScoreTable(score(pipeline).folder)
+    return (scores.for_export(table, aspects, verdicts) for table in tables)
+
+
+def _asked(pipeline: Pipeline, films: str | Sequence[str], platform: str | None) -> Reading:
+    snapshot = pipeline.sources.reviews
+    keys = choose_films(snapshot, films)
+    Aspects(pipeline.sources.aspects)  # The user's grouping may be faulty.
+    if platform is None:
+        return Reading(keys or None)
+    stored = {platform_name(name): name for name in snapshot.platforms.unique().to_pylist()}
+    if not (name := stored.get(platform_name(platform))):
+        raise YingpingError(
+            f"No stored review is from {platform!r}. Choose among: {', '.join(stored.values())}."
+        )
+    return Reading(keys or None, name)

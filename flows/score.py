@@ -1,13 +1,15 @@
-"""The flow that keeps a verdict and opinions for every stored review."""
+"""The flows that score the stored reviews, and that rerun one stage of the reading graph."""
 
 from typing import Any
 
 from prefect import flow
 
+from flows.stages import reading
 from storage.workspace import Workspace
 from tasks import score as scoring
+from tasks.engine.pipeline import Pipeline
 from tasks.engine.task import PrefectRun
-from tasks.outputs.scores import scored_reviews
+from tasks.outputs.run_result import RunResult
 
 
 @flow(name="score", persist_result=False)
@@ -25,8 +27,16 @@ def score(
         model: A model's id or absolute path, or `bundled`. Default: the current model.
         force: Score every review again.
     """
-    store = scored_reviews(Workspace.locate(workspace), overrides or (), model)
-    with store.workspace.lock("score"):
-        run = PrefectRun(store.pipeline, {"score": force})
-        scores = scoring.score(run)
-    return store.result(scores, run.stages[0].state)
+    pipeline = Pipeline.ready(Workspace.locate(workspace), overrides or (), model)
+    run = PrefectRun(pipeline, {"score": force})
+    scores = scoring.score(run)
+    return scoring.result(scores, pipeline.sources.scoring_model, run.stages[0].state)
+
+
+@flow(name="reread", persist_result=False)
+def reread(workspace: str, overrides: list[str], only: str) -> RunResult:
+    """Rerun one stage of the report on all films, even if it is cached."""
+    run = PrefectRun(Pipeline.ready(Workspace.locate(workspace), overrides), {only: True})
+    reading(run)
+    made = {only: dict(run.pipeline.artifacts[only].summary)}
+    return RunResult(run.stages, made, model=None, is_current=False, decision=None)

@@ -1,13 +1,18 @@
 """How data flows between the stages. Running, `status` and `--dry-run` all follow these graphs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
+from typing import Any
 
 from storage.artifacts import Artifact
+from storage.briefs import beijing_now
 from tasks.clean import clean
 from tasks.comparison.contender import contender
 from tasks.comparison.held_out import held_out
 from tasks.comparison.tabulate import tabulate
+from tasks.detect import detect
 from tasks.distil import distil
 from tasks.engine.stage import Run
 from tasks.evaluate import evaluate
@@ -15,8 +20,11 @@ from tasks.features import featurise
 from tasks.hmm import fit_hmm
 from tasks.pairs import extract_pairs
 from tasks.parse import parse
+from tasks.render import render
 from tasks.report import report
+from tasks.score import score
 from tasks.split import split
+from tasks.summarise import summarise
 from tasks.teach import teach
 from tasks.train import train
 from tasks.vectors import fit_vectors
@@ -39,6 +47,36 @@ def training(run: Run) -> None:
     model = train(run, reviews, partition, parses, vectors, hmm, features, soft_labels)
     scores = evaluate(run, reviews, partition, model)
     report(run, reviews, partition, model, scores)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Which reviews are read. None means all."""
+
+    films: Sequence[str] | None = None
+    platform: str | None = None
+    as_of: date | None = None
+
+
+def reading(
+    run: Run,
+    asked: Reading = Reading(),
+    formats: Sequence[str] = (".html",),
+    brief: Callable[[Artifact, Artifact], dict[str, Any]] | None = None,
+) -> Artifact:
+    """`brief` says what is new in a summary and its changes, which makes the report a brief."""
+    summary = summarising(run, asked)
+    day = str(asked.as_of or beijing_now().date())
+    changes = detect.with_options(day=day, is_replay=bool(asked.as_of))(run, summary)
+    facts, are_chosen = brief and brief(summary, changes), asked.films is not None
+    outputs = render.with_options(formats=list(formats), are_chosen=are_chosen, brief=facts)
+    return outputs(run, summary, changes)
+
+
+def summarising(run: Run, asked: Reading) -> Artifact:
+    as_of = asked.as_of and str(asked.as_of)
+    options = {"films": asked.films, "platform": asked.platform, "as_of": as_of}
+    return summarise.with_options(**options)(run, score(run))
 
 
 def comparison(run: Run, names: Sequence[str], seeds: int, test: Path | None) -> Artifact:

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from time import monotonic
+from time import monotonic, time
 from typing import Any
 
 from storage.atomic import remove, replacing, write_json
@@ -17,8 +17,9 @@ from yingping.core.folders import changed_file, file_digests
 FORMAT = 1
 MANIFEST = "manifest.json"
 SCRATCH_PREFIX = ".scratch-"
+_ALWAYS_KEPT, _LONGEST_READING_SECONDS = 6, 600
 
-# Kind of ingredient (input, setting, code, library) -> name -> digest, value or version.
+# For each kind of ingredient, such as input, setting or code: each one's digest, value or version.
 Recipe = Mapping[str, Mapping[str, Any]]
 
 
@@ -74,7 +75,7 @@ class Artifact:
 
 
 class ArtifactStore:
-    """Whoever writes a stage's artifacts holds the workspace lock for that stage's flow."""
+    """Whoever writes a stage's artifacts holds the workspace lock of that stage's name."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.root = workspace.artifacts
@@ -96,6 +97,12 @@ class ArtifactStore:
         manifests = (self.root / stage).glob(f"[!.]*/{MANIFEST}")
         newest_first = sorted(manifests, key=lambda path: path.stat().st_mtime_ns, reverse=True)
         return filter(None, (_read(path.parent) for path in newest_first))
+
+    def forget_unused(self, stage: str) -> None:
+        """Deletes all but the last few, unless a reader, which holds no lock, may be using them."""
+        for artifact in list(self.recent(stage))[_ALWAYS_KEPT:]:
+            if (artifact / MANIFEST).stat().st_mtime < time() - _LONGEST_READING_SECONDS:
+                remove(artifact.folder)
 
     def build(
         self, stage: str, recipe: Recipe, write: Callable[[Path], Mapping[str, Any]]

@@ -19,8 +19,6 @@ class Mark(BaseModel):
     time: datetime.datetime
     last_review: str | None
     """The id of the review that had arrived last."""
-    day: datetime.date | None
-    """The last day that it judged."""
     model: str
     alerts: list[str]
 

@@ -56,6 +56,9 @@ class Workspace:
     def prefect(self) -> Path:
         return self.root / "prefect"
 
+    def training_report(self, model: str) -> Path:
+        return self.reports / f"training-{model}.html"
+
     def settings(self, overrides: Sequence[str] = ()) -> "Settings":
         # Imported here because `predict` needs a workspace's models and not its settings.
         from storage.settings_file import load_settings

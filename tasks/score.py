@@ -1,6 +1,7 @@
 """A verdict and opinions for each stored text, in shards. Texts with a score are skipped."""
 
 import shutil
+import sys
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,9 +9,9 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.artifacts import digest_of
+from storage.artifacts import Artifact, digest_of
 from storage.atomic import replacing
-from storage.models import model_id
+from storage.models import model_id, model_name
 from storage.shards import (
     ROWS_PER_SHARD,
     read_table,
@@ -19,19 +20,21 @@ from storage.shards import (
     write_table,
 )
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.score_table import ScoreTable
+from tasks.outputs.scores import ScoreTable
 from yingping.core.keys import find, text_keys
 from yingping.model.analysis import SCHEMA, analyse
+from yingping.text.normalise import as_shown
 
 if TYPE_CHECKING:
     from yingping.model.model import Model
 
 
-@stage("score", sources=("reviews", "scoring_model", "opinion_tables"))
+@stage("score", sources=("reviews", "scoring_model", "opinion_tables"), is_passing=True)
 def score(job: Job) -> Summary:
-    chunks = [table["text"] for table in job.sources.reviews.tables()]
-    texts = pa.chunked_array([part for each in chunks for part in each.chunks]).unique()
-    keys = text_keys(texts.to_pylist())
+    # A summary reads a text as it is shown, without names or HTML, and an export as it is stored.
+    stored = [text for table in job.sources.reviews.tables() for text in table["text"].to_pylist()]
+    distinct = list(dict.fromkeys(form for text in stored for form in (text, as_shown(text))))
+    texts, keys = pa.array(distinct, pa.string()), text_keys(distinct)
     earlier = job.earlier()
     known = ScoreTable(earlier.folder if earlier else None)
     is_new = find(known.keys, keys) < 0
@@ -51,6 +54,9 @@ def score(job: Job) -> Summary:
             with replacing(waiting) as partial:
                 write_table(partial, pa.table({"text": texts[rows].filter(is_new[rows])}))
             calls.append((job.sources.scoring_model, waiting, done))
+    if calls:
+        model = model_name(job.sources.scoring_model)
+        print(f"Scoring new reviews with the model {model}.", file=sys.stderr)
     job.map(score_shard, calls, is_light=is_new.sum() <= ROWS_PER_SHARD)
 
     for index in shards:
@@ -66,6 +72,14 @@ def score(job: Job) -> Summary:
         write_table(shard_path(job.output, index), table.take(order))
     new = int(is_new.sum())
     return {"reviews": len(job.sources.reviews.ids), "scored": new, "reused": len(keys) - new}
+
+
+def result(scores: Artifact, model: Path, state: str) -> Summary:
+    """What the scoring flow returns."""
+    counts = dict(scores.summary)
+    if state == "cached":
+        counts |= {"scored": 0, "reused": counts["scored"] + counts["reused"]}
+    return {"state": state, "model": model_name(model), "folder": str(scores.folder)} | counts
 
 
 def score_shard(model_folder: Path, waiting: Path, done: Path) -> None:

@@ -3,12 +3,16 @@
 import json
 import random
 import threading
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+from storage.briefs import beijing_now
 from tests.corpus import BLAME, DEGREES, PRAISE, TARGETS
 
-TURNING_DAY = "2024-05-04"
+# Alerts are sent only while they are recent.
+FIRST_DAY = datetime.combine(beijing_now().date(), time(12)) - timedelta(days=5)
+DAYS = [str(FIRST_DAY.date() + timedelta(days=day)) for day in range(4)]
+TURNING_DAY = DAYS[-1]
 SECRET = "secret-t0ken"
 
 
@@ -20,8 +24,8 @@ def turning_release(film="山海"):
             opinions, stars = (PRAISE, 5) if number < good else (BLAME, 1)
             targets = chance.sample(TARGETS, 3)
             clauses = (each + chance.choice(DEGREES) + chance.choice(opinions) for each in targets)
-            time = datetime(2024, 5, 1, 12) + timedelta(days=day, minutes=number)
-            reviews.append({"film": film, "text": "，".join(clauses), "stars": stars, "time": time})
+            when = FIRST_DAY + timedelta(days=day, minutes=number)
+            reviews.append({"film": film, "text": "，".join(clauses), "stars": stars, "time": when})
     return reviews
 
 

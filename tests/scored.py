@@ -5,11 +5,11 @@ import random
 import numpy as np
 import pyarrow as pa
 
+from storage.reviews.parts import SCHEMA as STORED
 from yingping.model.analysis import SCHEMA
-from yingping.summary.collection import Collection
-from yingping.summary.film import FilmSummary
-from yingping.summary.from_words import ErrorProfile
-from yingping.summary.reviews import FACTS, Reviews
+from yingping.render.records import as_record
+from yingping.render.wording import Wording
+from yingping.summary.film import FilmFacts, summarise_film
 from yingping.text.clauses import clause_spans
 from yingping.text.normalise import normalise
 from yingping.text.words import Segmenter
@@ -65,19 +65,24 @@ def scored(reviews):
         row = {
             "p_positive": chance,
             "p_stars": np.array([1 - chance, 1 - chance, 0.5, chance, chance]) * 0.4,
+            "id": str(at),
+            "platform": "douban",
             "trained_on": False,
             "clauses": [(a, b, sides[_lean(text[a:b])]) for a, b in clause_spans(text)],
             "words": list(cut),
             "opinions": _opinions(text),
         }
         rows.append(row | review)
-    schema = pa.schema([*SCHEMA, ("text", pa.string()), *FACTS.items()])
+    schema = pa.schema([*SCHEMA, *STORED])
     return pa.Table.from_pylist(rows, schema)
 
 
-def collection(reviews, **more):
-    return Collection(Reviews(scored(reviews)), ErrorProfile.of_scores(SCORES), **more)
+RECORD = {"validation": SCORES}
 
 
-def film(reviews, key=None, **more):
-    return FilmSummary(collection(reviews, **more), key)
+def film(reviews, key="甲", **facts):
+    return summarise_film(scored(reviews), FilmFacts(key, key, **facts), RECORD)
+
+
+def record(summary, language="en"):
+    return as_record(summary, Wording(language))

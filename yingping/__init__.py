@@ -38,6 +38,10 @@ def summarise(
 
     `reviews` are texts, or a table with `text` and any of `film`, `stars`, `time` and `votes`.
     """
-    from yingping.summary import tables
+    from yingping.render.records import as_record
+    from yingping.render.wording import Wording
+    from yingping.summary.in_memory import summarise_table
 
-    return tables.summarise(reviews, model or load(), language, nicknames, themes)
+    say = Wording(language)
+    found = summarise_table(reviews, model or load(), nicknames or {}, themes or {})
+    return [as_record(each, say) for each in found]

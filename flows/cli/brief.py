@@ -34,7 +34,7 @@ def brief(
     as_json: JsonOption = False,
 ) -> None:
     """Say what changed, write a dated report and workbook, and send any new alerts."""
-    from tasks.brief import Request, make_brief
+    from flows.briefing import Request, make_brief
 
     settings = [*(overrides or ()), *([f"report.language={language}"] if language else [])]
     day = as_of.date() if as_of else None

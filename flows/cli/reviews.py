@@ -164,7 +164,7 @@ def export_reviews(
         )
     tables = export_tables(store)
     if scores:
-        from tasks.outputs.scores import with_scores
+        from flows.reporting import with_scores
 
         tables = with_scores(place, overrides or (), tables)
     rows = write_tables(target, tables)

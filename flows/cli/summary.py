@@ -1,8 +1,7 @@
 """`summary`."""
 
 from enum import StrEnum
-from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -17,9 +16,6 @@ from flows.cli.console import (
 from flows.cli.texts import ModelOption
 from storage.workspace import Workspace
 
-if TYPE_CHECKING:
-    from yingping.summary.film import FilmSummary
-
 
 class Language(StrEnum):
     en = "en"
@@ -30,6 +26,9 @@ FilmsOption = Annotated[
     list[str] | None,
     typer.Option("--film", help="A film's id, URL or title. May be repeated. Default: all."),
 ]
+PlatformOption = Annotated[
+    str | None, typer.Option(help="Read only the reviews from this site, such as douban.")
+]
 LanguageOption = Annotated[
     Language | None, typer.Option(help="Default: the setting report.language.")
 ]
@@ -37,6 +36,7 @@ LanguageOption = Annotated[
 
 def summary(
     films: FilmsOption = None,
+    platform: PlatformOption = None,
     language: LanguageOption = None,
     model: ModelOption = None,
     workspace: WorkspaceOption = None,
@@ -44,28 +44,24 @@ def summary(
     as_json: JsonOption = False,
 ) -> None:
     """Say what a film's reviews come to: shares, themes, people and repeated texts."""
-    from tasks.outputs.scores import scored_reviews
-    from tasks.summary import summaries
-    from yingping.summary.records import as_record
+    from flows.reporting import summaries
+    from tasks.engine.pipeline import Pipeline
+    from yingping.render.records import as_record
+    from yingping.render.sentences import sentences
+    from yingping.render.terminal import sections
+    from yingping.render.wording import Wording
 
-    store = scored_reviews(Workspace.locate(workspace), overrides or (), model)
-    chosen = language or store.settings.report.language
-    found = summaries(store, films or ())
+    pipeline = Pipeline.ready(Workspace.locate(workspace), overrides or (), model)
+    say = Wording(language or pipeline.settings.report.language)
+    found = summaries(pipeline, films or (), platform)
     if as_json:
-        show_json_list(map(partial(as_record, language=chosen), found))
+        show_json_list(as_record(film, say) for film in found)
         return
     for film in found:
         if film is not found[0]:
             show("\n" + "=" * 80 + "\n")
-        _show_film(film, chosen)
-
-
-def _show_film(film: "FilmSummary", language: str) -> None:
-    from yingping.summary.sentences import sentences
-    from yingping.summary.terminal import sections
-
-    for sentence in sentences(film, language):
-        show(" ".join(sentence.split()))
-    for rows in sections(film, language):
-        show("")
-        show_table(rows)
+        for sentence in sentences(film, say):
+            show(" ".join(sentence.split()))
+        for rows in sections(film, say):
+            show("")
+            show_table(rows)

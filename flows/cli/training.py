@@ -85,7 +85,7 @@ def status(
     workspace: WorkspaceOption = None, overrides: SetOption = None, as_json: JsonOption = False
 ) -> None:
     """Show the reviews, which stages would run and why, and the current model."""
-    from flows.stages import training
+    from flows.stages import reading, training
     from storage.models import ModelRegistry
     from storage.workspace import Workspace
     from tasks.engine.pipeline import Pipeline
@@ -97,10 +97,11 @@ def status(
     registry = ModelRegistry(place)
     current = registry.index().current
     is_whole = registry.is_whole(current)
+    readings = pipeline.plan(reading) if reviews and is_whole else []
     if as_json:
         model = {"id": current, "folder": registry.folder(current), "is_whole": is_whole}
         facts = {"workspace": place.root, "reviews": reviews, "model": model}
-        show_json(facts | {"stages": _as_records(plans)})
+        show_json(facts | {"stages": _as_records(plans), "reading": _as_records(readings)})
         return
     show(f"Workspace: {place.root}\nReviews: {reviews:,}")
     damage = "" if is_whole else ", which is damaged. Switch with `yingping models rollback`."
@@ -108,6 +109,8 @@ def status(
     if reviews:
         show("The stages of `yingping run`:")
         _show_plans(plans)
+        show("The stages of `yingping report`:")
+        _show_plans(readings)
     else:
         show("Add reviews with `yingping import FILE` or `yingping crawl FILM`.")
 

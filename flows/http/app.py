@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
+from flows import api
 from flows.http import limits
 from flows.http.access import STATIC_PATH, AccessCheck
 from flows.http.batching import Answer, Batcher
@@ -16,7 +17,6 @@ from flows.http.current_model import CurrentModel, Loaded
 from flows.http.errors import explain_failures
 from storage.workspace import Workspace
 from tasks.engine.sources import Sources
-from tasks.summary import summary_records
 from yingping.model.records import opinion_records, verdict_records
 
 
@@ -57,7 +57,7 @@ def create_app(
     )
     opinions = queue(lambda loaded, texts: opinion_records(loaded.model, texts, aspects))
     summaries = queue(
-        lambda loaded, films: summary_records(workspace, overrides, films, str(loaded.folder)),
+        lambda loaded, films: api.summary(workspace.root, overrides, films, str(loaded.folder)),
         is_slow=True,
     )
 

@@ -10,14 +10,14 @@ from storage.files.formats import PAGE_SUFFIXES, TABLE_SUFFIXES
 from storage.files.imported import printable, remember_imported
 from storage.reviews import ReviewStore
 from storage.workspace import Workspace
-from yingping.changes.wording import BriefWording
 from yingping.core.errors import YingpingError
+from yingping.render.wording import Wording
 from yingping.tabular.questions import UnclearFileError, worded
 
 _SETTLING_SECONDS = 1
 
 
-def import_folder(workspace: Workspace, watched: str | None, words: BriefWording) -> list[str]:
+def import_folder(workspace: Workspace, watched: str | None, words: Wording) -> list[str]:
     """Returns notices of files and rows that were left out. Those files are tried again."""
     if not watched:
         return []
@@ -40,7 +40,7 @@ def import_folder(workspace: Workspace, watched: str | None, words: BriefWording
 
 
 def _import_new(
-    files: FileVersions, states: dict[str, tuple[int, int]], words: BriefWording
+    files: FileVersions, states: dict[str, tuple[int, int]], words: Wording
 ) -> Iterator[str]:
     has_waited = False
     # Oldest first, so that of two versions of a review the later one stands.

@@ -18,7 +18,7 @@ def tabulate(job: Job, judged_on: Artifact, *predictions: Artifact) -> Summary:
     runs: dict[str, dict[str, Artifact]] = defaultdict(dict)
     for artifact in predictions:
         name = artifact.stage.removeprefix("compare-")
-        runs[artifact.recipe["setting"]["classifier"]][name] = artifact
+        runs[artifact.recipe["option"]["classifier"]][name] = artifact
         reviews = reviews.append_column(name, read_table(artifact / "predictions.parquet")[0])
 
     results = {

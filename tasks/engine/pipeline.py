@@ -1,12 +1,13 @@
 """Decides whether each stage is cached and why not, and builds it. Prefect is not needed here."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 from typing import Any, cast
 
 from storage.artifacts import Artifact, ArtifactStore, Recipe
+from storage.models import ModelRegistry
 from storage.settings import Settings
 from storage.workspace import Workspace
 from tasks.engine.code import code_and_libraries
@@ -19,8 +20,10 @@ from yingping.core.threads import limited_threads
 Graph = Callable[[Run], object]
 RERUN_ASKED = "a rerun was asked for"
 _NOT_BUILT = "not built yet"
+_WAIT_SECONDS = 4 * 3600
 _SOURCE_NAMES = {
     "reviews": "the stored reviews",
+    "arrivals": "the stored reviews",
     "characters": "the bundled parser's character vectors",
     "doubtful": "the setting train.doubtful",
     "teacher_reviews": "the setting teacher.reviews",
@@ -46,10 +49,14 @@ class Pipeline(Run):
         """The up-to-date artifact of each stage that has been looked up or built."""
 
     @classmethod
-    def ready(cls, workspace: Workspace, overrides: Sequence[str]) -> "Pipeline":
-        """For a workspace that has reviews."""
+    def ready(
+        cls, workspace: Workspace, overrides: Sequence[str], model: str | None = None
+    ) -> "Pipeline":
+        """For a workspace that has reviews. They are scored by `model`, or by the current one."""
         pipeline = cls(workspace, workspace.settings(overrides))
         pipeline.sources.require_reviews()
+        if model:
+            pipeline.sources.scoring_model = ModelRegistry(workspace).choose(model)
         return pipeline
 
     def execute(self, stage: Stage[...], inputs: Upstream) -> Artifact:
@@ -92,8 +99,8 @@ class Pipeline(Run):
                 f"{section}.{name}": value
                 for section, settings in values.items()
                 for name, value in settings.items()
-            }
-            | dict(stage.options),
+            },
+            "option": dict(stage.options),
             "code": code,
             "library": libraries,
         }
@@ -129,13 +136,18 @@ class Pipeline(Run):
                     stage.options,
                     output,
                     self.store.scratch(stage.name, recipe),
-                    lambda: None if afresh else self._earlier(stage, recipe),
+                    lambda: iter(()) if afresh else self._earlier(stage, recipe),
                     meter,
                     self.settings.run,
                 )
                 return stage.build(job, *inputs)
 
-        self.artifacts[stage.name] = self.store.build(stage.name, recipe, write)
+        # Readers take no lock. A second builder waits, and then finds the work done.
+        with self.workspace.lock(stage.name, wait=_WAIT_SECONDS):
+            built = None if afresh else self.store.find(stage.name, recipe)
+            self.artifacts[stage.name] = built or self.store.build(stage.name, recipe, write)
+            if stage.is_passing:
+                self.store.forget_unused(stage.name)
         return self.artifacts[stage.name]
 
     def why_stale(self, stage: Stage[...], inputs: Upstream) -> list[str]:
@@ -148,13 +160,15 @@ class Pipeline(Run):
         changes.sort(key=lambda change: change[0] != "setting")
         return [_describe(*change) for change in changes] or ["it has no stored output"]
 
-    def _earlier(self, stage: Stage[...], recipe: Recipe) -> Artifact | None:
+    def _earlier(self, stage: Stage[...], recipe: Recipe) -> Iterator[Artifact]:
+        harmless = ("reviews", *stage.keyed_by_row)
         for artifact in self.store.recent(stage.name):
-            changes = {(kind, name) for kind, name, _, _ in _changes(artifact.recipe, recipe)}
-            is_same_method = all(kind == "input" or name == "reviews" for kind, name in changes)
+            is_same_method = all(
+                kind in ("input", "option") or name.partition(".")[0] in harmless
+                for kind, name, _, _ in _changes(artifact.recipe, recipe)
+            )
             if is_same_method and not artifact.damaged_file():
-                return artifact
-        return None
+                yield artifact
 
 
 @dataclass
@@ -194,16 +208,16 @@ def _require_built(stage: Stage[...], inputs: Upstream) -> None:
     if missing := [each.stage for each in inputs if each and not each.is_built]:
         raise YingpingError(
             f"{stage.name} reads {missing[0]}, which is missing or out of date. "
-            "Run `yingping run` to bring it up to date; `yingping status` says why."
+            "`yingping status` says why, and which command brings it up to date."
         )
 
 
 def _changes(old: Recipe, new: Recipe) -> list[tuple[str, str, Any, Any]]:
     return [
-        (kind, name, old[kind].get(name), new[kind].get(name))
-        for kind in new
-        for name in sorted({*old[kind], *new[kind]})
-        if old[kind].get(name) != new[kind].get(name)
+        (kind, name, before.get(name), after.get(name))
+        for kind, before, after in ((kind, old.get(kind, {}), new[kind]) for kind in new)
+        for name in sorted({*before, *after})
+        if before.get(name) != after.get(name)
     ]
 
 
@@ -215,5 +229,7 @@ def _describe(kind: str, name: str, old: Any, new: Any) -> str:
             return f"{_SOURCE_NAMES.get(name, 'the ' + name.replace('_', ' '))} changed"
         case "code":
             return f"the code in {name} changed"
+        case "option":
+            return f"the option {name} changed"
         case _:
             return f"the {kind} {name} changed from {old} to {new}"

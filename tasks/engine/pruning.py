@@ -8,8 +8,8 @@ from storage.artifacts import SCRATCH_PREFIX
 from storage.atomic import PARTIAL_PREFIX, remove
 from tasks.engine.pipeline import Graph, Pipeline
 
-# Every flow that reads or writes artifacts holds one of these.
-_JOB_LOCKS = ("run", "score")
+# Whatever writes artifacts holds one of these.
+_JOB_LOCKS = ("run", "score", "summarise", "detect", "render")
 
 
 @dataclass(frozen=True)

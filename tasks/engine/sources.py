@@ -1,11 +1,14 @@
 """What stages read from outside the artifact store. Each is read once, for its key and its use."""
 
+import json
 import tomllib
+import zlib
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from storage.artifacts import Artifact, ArtifactStore, digest_of
+from storage.corrections import Corrections
 from storage.models import ModelRegistry, model_id
 from storage.settings import Settings
 from storage.workspace import Workspace
@@ -13,21 +16,30 @@ from tasks.engine.code import version
 from yingping.core import folders
 from yingping.core.errors import YingpingError
 from yingping.core.folders import BUNDLED, CURRENT
-from yingping.opinions.places import BUNDLED_ASPECTS, BUNDLED_OPINIONS
+from yingping.opinions.places import BUNDLED_OPINIONS
 from yingping.render import TEMPLATES
 from yingping.text.word_lists import read_word_list
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from storage.reviews.snapshot import Snapshot
     from yingping.parser.reader import Reader
+    from yingping.summary.corrections import Correction
 
 
 class Sources:
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self._workspace = workspace
         self._settings = settings
+        self._digests: dict[str, str] = {}
 
     def digest(self, name: str) -> str:
+        if name not in self._digests:
+            self._digests[name] = self._digest(name)
+        return self._digests[name]
+
+    def _digest(self, name: str) -> str:
         match name:
             case "reviews":
                 return self.reviews.fingerprint()
@@ -44,12 +56,20 @@ class Sources:
             case "opinion_tables":
                 folders_read = (BUNDLED_OPINIONS, folders.BUNDLED_PARSER)
                 tables = list(map(folders.file_digests, folders_read))
-                return digest_of([tables, folders.file_digest(BUNDLED_ASPECTS)])
+                return digest_of([tables, self.digest("lexicon")])
             case "trained_models":
                 # A split that was sound when it was made stays sound for its model.
                 return ""
             case "report_templates":
                 return digest_of(folders.file_digests(TEMPLATES))
+            case "lexicon":
+                return digest_of(folders.file_digests(folders.BUNDLED_THEMES))
+            case "corrections":
+                return digest_of(repr(self.corrections))
+            case "arrivals":
+                snapshot = self.reviews
+                facts = snapshot.collected.to_numpy().tobytes() + snapshot.in_newest_first.tobytes()
+                return digest_of([self.digest("reviews"), zlib.crc32(facts)])
             case _:
                 return digest_of(getattr(self, name))
 
@@ -59,6 +79,21 @@ class Sources:
         from storage.reviews import ReviewStore
 
         return ReviewStore(self._workspace).snapshot()
+
+    @cached_property
+    def arrivals(self) -> "pa.Table":
+        """Each review's id, and then the columns of `Arrivals`."""
+        import pyarrow as pa
+
+        snapshot = self.reviews
+        is_long = pa.concat_tables(snapshot.tables())["kind"].to_numpy() == "long"
+        columns = [snapshot.ids, snapshot.collected, is_long, snapshot.in_newest_first]
+        return pa.table(columns, ["id", "collected", "is_long", "is_from_newest"])
+
+    @cached_property
+    def corrections(self) -> "dict[str | None, list[Correction]]":
+        films = Corrections.load(self._workspace).by_film(self.reviews.aliases)
+        return {film: [entry.correction for entry in own] for film, own in films.items()}
 
     def require_reviews(self) -> None:
         if not len(self.reviews.ids):
@@ -149,6 +184,15 @@ class Sources:
         return ModelRegistry(self._workspace).choose()
 
     @cached_property
+    def training_figures(self) -> dict[str, Any] | None:
+        """Of the run that trained the scoring model, if that ran in this workspace."""
+        path = self._workspace.training_report(model_id(self.scoring_model)).with_suffix(".json")
+        try:
+            return dict(json.loads(path.read_bytes())) if path.exists() else None
+        except ValueError:
+            raise YingpingError(f"{path} is damaged. Delete it, and try again.") from None
+
+    @cached_property
     def aspects(self) -> dict[str, Any]:
         """The user's changes to the grouping of targets."""
         path = self._settings.opinions.aspects
@@ -205,7 +249,11 @@ def _splits_behind(store: ArtifactStore, table: Artifact, wanted: dict[str, Any]
             for each in store.recent(name)
             if each.digest == digest
             and all(
-                wanted.get(key, value) == value for key, value in each.recipe["setting"].items()
+                wanted.get(key, value) == value
+                for key, value in {
+                    **each.recipe["setting"],
+                    **each.recipe.get("option", {}),
+                }.items()
             )
         }
         for name, digest in table.recipe["input"].items()

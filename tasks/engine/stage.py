@@ -1,8 +1,8 @@
 """A stage: a function from upstream artifacts to an artifact of its own, with all else it reads."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
 
@@ -32,10 +32,14 @@ class Job:
     output: Path
     scratch: Path
     """For checkpoints: it outlives a kill."""
-    earlier: Callable[[], Artifact | None]
-    """The last artifact made in the same way from other reviews, whose rows may be reused."""
+    earlier_ones: Callable[[], Iterator[Artifact]]
+    """The artifacts made in the same way from other reviews, the last used first."""
     progress: Progress
     workers: RunSettings
+
+    def earlier(self) -> Artifact | None:
+        """The last artifact whose rows may be reused."""
+        return next(self.earlier_ones(), None)
 
     def map(
         self, function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], is_light: bool = False
@@ -71,9 +75,17 @@ class Stage(Generic[P]):
     settings: tuple[str, ...] = ()
     """Sections of the settings."""
     options: Mapping[str, Any] = field(default_factory=dict)
-    """Tells apart stages that share a function."""
+    """What one call of the stage is asked for, such as a classifier or a day."""
     load: Callable[[], None] | None = None
     """Loads the slow libraries that `build` needs. It may be called early, as Prefect starts."""
+
+    keyed_by_row: tuple[str, ...] = ()
+    """Sources and sections that the stage checks for each row, so that a change spoils few rows."""
+    is_passing: bool = False
+    """Whether its artifacts are out of date so often that old ones are deleted without `prune`."""
+
+    def with_options(self, **options: Any) -> "Stage[P]":
+        return replace(self, options=options)
 
     def load_libraries(self) -> None:
         if self.load:
@@ -88,10 +100,10 @@ def stage(
     name: str,
     sources: tuple[str, ...] = (),
     settings: tuple[str, ...] = (),
-    load: Callable[[], None] | None = None,
+    **more: Any,
 ) -> Callable[[Callable[Concatenate[Job, P], Summary]], Stage[P]]:
     """The function fills `job.output` and returns a summary.
 
     It imports torch and other slow libraries in its body, since `status` imports every stage.
     """
-    return lambda build: Stage(name, build, sources, settings, load=load)
+    return lambda build: Stage(name, build, sources, settings, **more)

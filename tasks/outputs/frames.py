@@ -8,8 +8,9 @@ import pandas as pd
 from storage.artifacts import Artifact, ArtifactStore
 from storage.reviews import ReviewStore
 from storage.shards import read_shard, read_shards, read_table, shard_paths, shard_rows
+from storage.summaries import TABLES
 from storage.workspace import Workspace
-from tasks.outputs.score_table import ScoreTable
+from tasks.outputs.scores import ScoreTable
 from tasks.outputs.words import stored_vectors
 from yingping import load
 from yingping.core import folders
@@ -46,11 +47,20 @@ def load_stage(stage: str, workspace: str | Path | None = None) -> pd.DataFrame:
         case "train":
             record = folders.read_description(artifact / "model", "model")["record"]
             return pd.DataFrame(record["history"])
+        case "summarise":
+            return load_summary(workspace)["mentions"]
         case "score":
             return outputs.scored(artifact)
     if tables := [name for name in artifact.files if name.endswith(".parquet")]:
         return pd.concat([read_table(artifact / name).to_pandas() for name in tables])
     return pd.json_normalize(dict(artifact.summary))
+
+
+def load_summary(workspace: str | Path | None = None) -> dict[str, pd.DataFrame]:
+    """The tables of the last summary: films, topics, periods, reviews and mentions."""
+    artifact = _Outputs(Workspace.locate(workspace)).latest("summarise")
+    stored = (name for name in TABLES if f"{name}.parquet" in artifact.files)
+    return {name: read_table(artifact / f"{name}.parquet").to_pandas() for name in stored}
 
 
 def load_hmm(workspace: str | Path | None = None) -> HmmTables:
@@ -73,7 +83,7 @@ class _Outputs:
         if artifact is None:
             raise YingpingError(
                 f"The workspace {self._workspace.root} has no output of a stage {stage}. It has "
-                f"{', '.join(stored) or 'none'}. `yingping run` and `yingping score` make them."
+                f"{', '.join(stored) or 'none'}. `yingping run` and `yingping report` make them."
             )
         if name := artifact.damaged_file():
             raise YingpingError(f"{artifact / name} is damaged. Run its command again to mend it.")
@@ -116,9 +126,6 @@ class _Outputs:
 
     def scored(self, artifact: Artifact) -> pd.DataFrame:
         """The stored reviews that have scores, which the stage keeps by their text's hash."""
-        reviews = ReviewStore(self._workspace).read()
-        scores = ScoreTable(artifact.folder).of_texts(reviews["text"])
-        for name in scores.column_names:
-            if name != "text_key":
-                reviews = reviews.append_column(name, scores[name])
-        return reviews.filter(scores["text_key"].is_valid()).to_pandas().set_index("id")
+        own = ScoreTable(artifact.folder).beside(ReviewStore(self._workspace).read())
+        scored = own.filter(own["text_key"].is_valid()).drop_columns("text_key")
+        return scored.to_pandas().set_index("id")

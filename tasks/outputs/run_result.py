@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from storage.models import ModelRegistry, model_id
-from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline, StagePlan
 
 
@@ -62,15 +61,11 @@ class RunResult:
         )
 
 
-def training_report_path(workspace: Workspace, model: str) -> Path:
-    return workspace.reports / f"training-{model}.html"
-
-
 def _copy_report(pipeline: Pipeline, model: str) -> Path | None:
     """The figures go beside the page."""
     if not (artifact := pipeline.artifacts.get("report")):
         return None
-    page = training_report_path(pipeline.workspace, model)
+    page = pipeline.workspace.training_report(model)
     for name in artifact.files:
         artifact.copy_out(name, page.with_suffix(Path(name).suffix))
     return page

@@ -1,23 +1,25 @@
 import os
 import re
 import shutil
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from flows.reporting import write_report
+from flows.reporting import summaries, write_report
 from storage.workspace import Workspace
-from tasks.outputs.scores import scored_reviews
-from tasks.summary import summaries
+from tasks.engine.pipeline import Pipeline
 from tests import corpus
+from yingping.changes.news import Alert, FilmChanges
 from yingping.render import held
-from yingping.render.opening import Notice, Opening
+from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.reviews_page import reviews_report
+from yingping.render.wording import Wording
 
+# A browser runs these spellings, and they are odd enough to outlive the removal of plain HTML.
 MARKUP = (
-    '</script><script>window.ran=1</script><img src="x.png" onerror="window.ran=1">'
-    "<!-- <b class=planted>{{7*7}}</b>\x07"
+    '</script ><script >window.ran=1</script ><img/src="x.png"/onerror="window.ran=1">'
+    "<!-- <b/class=planted>{{7*7}}\x07"
 )
 TITLE = '</title><i class=planted>"片名&=#"</i>'
 LONG = "，".join(f"第{n}排有人" for n in range(80))
@@ -270,7 +272,7 @@ def test_films_sort_with_the_little_reviewed_last_and_the_table_returns_to_its_t
         assert desktop.locator("#film-table tbody .reviews").all_inner_texts() == expected
         assert box.evaluate("(box) => box.scrollTop") == 0
     for _ in range(2):
-        desktop.get_by_role("button", name="Good by words").dispatch_event("click")
+        desktop.get_by_role("button", name="Good", exact=True).dispatch_event("click")
         assert "few reviews" in desktop.locator("#film-table tbody th").last.text_content()
     assert desktop.locator("#film-table tfoot th").text_content().startswith("Reviews that name no")
 
@@ -299,23 +301,31 @@ def test_an_address_survives_a_rebuild_and_chosen_films_open_side_by_side(deskto
 
 
 def test_a_brief_opens_with_its_alerts_and_says_what_is_left_out(desktop, workspace, monkeypatch):
-    def show(films, opening):
+    say, pipeline = Wording("en"), Pipeline.ready(workspace, ())
+
+    def show(films, brief):
         path = workspace.root / f"brief-{len(films)}.html"
-        path.write_text(reviews_report(films, "m", opening=opening), encoding="utf-8")
+        news = [FilmNews(each, FilmChanges(), say) for each in films]
+        path.write_text(reviews_report(news, "m", say, brief=brief), encoding="utf-8")
         desktop.goto(path.as_uri())
 
-    show([], Opening("Nothing yet", ["The crawl was blocked."]))
+    show([], BriefFacts("Nothing yet", ["The crawl was blocked."]))
     assert desktop.locator(".warning:visible").inner_text() == "The crawl was blocked."
 
-    show(summaries(scored_reviews(workspace), SECOND), Opening("One film"))
+    show(summaries(pipeline, SECOND), BriefFacts("One film"))
     assert desktop.locator(".summary, .themes, .timeline").count() == 3
 
     monkeypatch.setattr(held, "MOST_REVIEWS", 140)
-    alert = Notice(FIRST, MARKUP, [MARKUP], "周星驰", "2024-05-01")
-    opening = Opening(TITLE, [], [alert], {SECOND: ["It rose."]}, [["Film", "New"], [TITLE, "4"]])
-    show(summaries(scored_reviews(workspace), [FIRST, SECOND]), opening)
+    day, figures = date(2024, 5, 1), {"count": 40, "usual": 4}
+    alert = Alert(FIRST, "douban", "surge", day, figures, [MARKUP], list(range(150, 160)))
+    first, second = summaries(pipeline, [FIRST, SECOND])
+    news = [FilmNews(first, FilmChanges(day, 40, alerts=[alert]), say)]
+    news.append(FilmNews(second, FilmChanges(), say))
+    page = reviews_report(news, "m", say, brief=BriefFacts(TITLE, [], [alert.key]))
+    (workspace.root / "brief.html").write_text(page, encoding="utf-8")
+    desktop.goto((workspace.root / "brief.html").as_uri())
     assert desktop.locator("h1").inner_text() == TITLE
-    assert "It rose." in desktop.locator(".changes").inner_text()
+    assert "Written on 2024-05-01: 40." in desktop.locator(".changes").inner_text()
     desktop.get_by_role("link", name="Read the reviews").click()
     assert found(desktop) == 10
     assert "room for 80 of these 172" in desktop.locator("#finder .warning").inner_text()

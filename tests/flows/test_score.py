@@ -6,10 +6,9 @@ import pytest
 import yingping
 from flows import api
 from storage.reviews import ReviewStore
-from storage.workspace import BusyError
 from tasks import score
 from tasks.engine.code import code_and_libraries
-from tasks.outputs.scores import scored_reviews
+from tasks.engine.pipeline import Pipeline
 from tests import corpus
 
 
@@ -25,8 +24,8 @@ def test_only_new_reviews_are_scored_and_each_model_keeps_its_own(trained, train
     assert counts(own) == ("cached", 0, 240)
     corpus.store(trained, [{"text": "配乐很棒", "film": film} for film in "甲乙"])
     assert counts(own) == ("ran", 1, 240)
-    with trained.lock("score"), pytest.raises(BusyError):
-        api.score(trained.root)
+    with trained.lock("score"):
+        assert counts(own) == ("cached", 0, 241)
 
 
 def test_a_stopped_run_keeps_its_shards_and_reuse_changes_no_score(workspace, monkeypatch):
@@ -42,9 +41,7 @@ def test_a_stopped_run_keeps_its_shards_and_reuse_changes_no_score(workspace, mo
         score_shard(model, waiting, done)
 
     def build(afresh=False):
-        artifact = scored_reviews(workspace, ["run.workers=1"]).pipeline.build(
-            score.score, (), afresh
-        )
+        artifact = Pipeline.ready(workspace, ["run.workers=1"]).build(score.score, (), afresh)
         return pq.read_table(sorted(artifact.folder.glob("part-*"))).to_pydict()
 
     monkeypatch.setattr(score, "score_shard", stop_at_the_third)
@@ -69,7 +66,7 @@ def test_a_stopped_runs_new_rows_do_not_pass_for_a_whole_shard(workspace, monkey
         raise KeyboardInterrupt
 
     def build(afresh=False):
-        return scored_reviews(workspace).pipeline.build(score.score, (), afresh)
+        return Pipeline.ready(workspace, ()).build(score.score, (), afresh)
 
     corpus.store(workspace, corpus.invented_reviews(8))
     build()

@@ -22,7 +22,7 @@ from tests.processes import (
     marked_environment,
     marked_processes,
 )
-from tests.release import SECRET, Webhook, turning_release
+from tests.release import SECRET, TURNING_DAY, Webhook, turning_release
 
 PREFECT_YAML = Path(__file__).parents[2] / "deployments" / "prefect.yaml"
 
@@ -62,7 +62,9 @@ def test_serve_collects_briefs_and_retrains_on_schedule(workspace, tmp_path):
             history = PrefectHistory(url, password.read_text())
             eventually(lambda: len(completed_briefs(history, workspace)) >= 2, 300)
             (alert,) = hook.received
-            assert alert["message"].startswith("山海: Opinion turned for the worse on 2024-05-04")
+            assert alert["message"].startswith(
+                f"山海: Opinion turned for the worse on {TURNING_DAY}"
+            )
             page = workspace.reports / "briefs" / "brief-latest.html"
             assert "Opinion turned for the worse" in page.read_text("utf-8")
             runs = [run for run in history.runs(workspace) if not run["parent_task_run_id"]]

@@ -12,9 +12,9 @@ from storage.settings import BriefSettings
 from tasks.briefing import receivers
 from tasks.briefing.delivery import VARIABLE, send_alerts, send_test
 from tests.receivers import ROBOTS, TOKEN, mail_server, robot
-from yingping.changes.wording import BriefWording
+from yingping.render.wording import Wording
 
-WORDS = BriefWording("en")
+WORDS = Wording("en")
 
 
 @pytest.fixture
@@ -144,7 +144,7 @@ def test_163_and_qq_get_their_own_port_and_login(domain, port, mode, query):
 @pytest.mark.parametrize("form", ["feishu://SECRET@{}", "feishu://{}?secret=SECRET"])
 def test_a_signed_feishu_address_is_refused_in_the_briefs_language(send, monkeypatch, form):
     with robot("feishu", monkeypatch) as state:
-        signed, waiting = send(form.format(TOKEN), [1], words=BriefWording("zh"))
+        signed, waiting = send(form.format(TOKEN), [1], words=Wording("zh"))
         assert "无法签名" in signed and "1 条" in waiting and not state.times
         assert send(state.address) == [] and numbers_in(*state.received) == [1]
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from flows import api
 from tasks.outputs.frames import load_hmm, load_stage
-from tasks.outputs.scores import scored_reviews
 from tests import corpus
 from yingping import frames
 from yingping.core.errors import YingpingError
@@ -34,7 +34,7 @@ def test_every_stage_loads_with_its_labels(trained_once):
 
 def test_scores_come_with_their_reviews(workspace):
     corpus.store(workspace, corpus.invented_reviews(5))
-    scored_reviews(workspace).scores  # noqa: B018
+    api.summary(workspace.root)
     scores = load_stage("score", workspace.root)
     assert len(scores) == 5
     assert np.allclose(

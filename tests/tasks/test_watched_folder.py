@@ -19,7 +19,7 @@ from storage.workspace import Workspace
 from tasks.briefing import watched_folder
 from tests.douban_site import comments_page, make_film
 from tests.stored_before import store_as_format_1
-from yingping.changes.wording import BriefWording
+from yingping.render.wording import Wording
 
 TIME_FORMS = {"seconds": "%Y-%m-%d %H:%M:%S", "minutes": "%Y/%m/%d %H:%M", "days": "%Y-%m-%d"}
 
@@ -63,7 +63,7 @@ class Inbox:
         (self.folder / name).write_bytes(content)
 
     def brief(self, language="en"):
-        words = BriefWording(language)
+        words = Wording(language)
         return watched_folder.import_folder(self.workspace, str(self.folder), words)
 
     def put(self, rows, times="seconds", name="山海/a.csv"):

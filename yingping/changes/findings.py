@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from yingping.changes.daily import WEEK, DailyShare, Shift
-from yingping.changes.timeline import BAD, GOOD, UNKNOWN, Day
+from yingping.changes.timeline import Day
 from yingping.core.arrays import Integers
+from yingping.core.sides import BAD, GOOD, UNKNOWN
 
 _TURN_LEVEL = 0.008
 # Most days are small, so they would give most of the false alerts.
@@ -25,8 +26,8 @@ class Balance:
     basis: str
     good: Shift
     bad: Shift
-    direction: int
-    """`GOOD` or `BAD` for a turn that way, else 0."""
+    direction: int | None
+    """`GOOD` or `BAD` for a turn that way."""
     is_new: bool
     """False if the same turn came on an earlier day."""
 
@@ -46,36 +47,36 @@ class Copies:
 
 def balance(day: Day) -> Balance | None:
     """By the surest basis that has enough reviews. None if none has."""
-    for basis, sides in day.timeline.sides.items():
-        known = day.comparable & (sides != UNKNOWN)
-        good, bad = (day.share(np.flatnonzero(sides == side), known) for side in (GOOD, BAD))
+    for basis, grades in day.timeline.grades.items():
+        known = day.comparable & (grades != UNKNOWN)
+        good, bad = (day.share(np.flatnonzero(grades == own), known) for own in (GOOD, BAD))
         if found := _balance(basis, good, bad):
             return found
     return None
 
 
 def _balance(basis: str, good: DailyShare, bad: DailyShare) -> Balance | None:
-    def direction(age: int, days: int | None) -> int:
+    def direction(age: int, days: int | None) -> int | None:
         return _direction(good.shift(age, days), bad.shift(age, days))
 
     if not ((good_shift := good.shift()) and (bad_shift := bad.shift())):
         return None
     turn = _direction(good_shift, bad_shift)
-    is_new = bool(turn) and _is_new(lambda age, days: direction(age, days) == turn)
+    is_new = turn is not None and _is_new(lambda age, days: direction(age, days) == turn)
     return Balance(basis, good_shift, bad_shift, turn, is_new)
 
 
-def _direction(good: Shift | None, bad: Shift | None) -> int:
+def _direction(good: Shift | None, bad: Shift | None) -> int | None:
     # Where both shares grow, opinion has split and not turned.
     if not (good and bad) or abs(good.change - bad.change) < _LEAST_TURN:
-        return 0
-    side = GOOD if good.change > bad.change else BAD
+        return None
+    grade, sign = (GOOD, 1) if good.change > bad.change else (BAD, -1)
     level = _SMALL_DAY_LEVEL if good.total < _SMALL_DAY else _TURN_LEVEL
     moved = (
-        shift.p_value < level and sign * shift.change >= _LEAST_TURN
-        for shift, sign in ((good, side), (bad, -side))
+        shift.p_value < level and way * shift.change >= _LEAST_TURN
+        for shift, way in ((good, sign), (bad, -sign))
     )
-    return side if any(moved) else 0
+    return grade if any(moved) else None
 
 
 def _is_new(stands_out: Callable[[int, int | None], bool]) -> bool:
@@ -86,7 +87,7 @@ def _is_new(stands_out: Callable[[int, int | None], bool]) -> bool:
 
 def surge(day: Day) -> Surge | None:
     """Three times the reviews of a usual day of the last week, and twice those of its busiest."""
-    counts = day.count(day.voices)
+    counts = day.count(day.distinct)
     count, week = int(counts[0]), counts[1 : 1 + WEEK]
     if count < _FEWEST_IN_A_SURGE or np.count_nonzero(week) < 3:
         return None
@@ -99,14 +100,15 @@ def surge(day: Day) -> Surge | None:
 
 def copies(day: Day) -> Copies | None:
     """Groups of pasted posts that were far rarer before, or else many small groups at once."""
-    dated, group = day.age >= 0, day.timeline.group
+    dated, group = day.age >= 0, day.timeline.repeat
     today = np.flatnonzero((day.age == 0) & (group >= 0))
     sizes = np.bincount(group[today])
     large = np.flatnonzero(sizes >= FEWEST_CASES).tolist()
     level = RISE_LEVEL / max(len(large), 1)
-    bursting = [n for n in large if _is_burst(day.share(day.timeline.repeats[n], dated), level)]
+    shares = {n: day.share(np.flatnonzero(group == n), dated) for n in large}
+    bursting = [n for n in large if _is_burst(shares[n], level)]
     if not bursting:
-        surplus = np.flatnonzero(day.sampled_alike & ~day.voices)
+        surplus = np.flatnonzero(day.sampled_alike & ~day.distinct)
         shift = sharp_rise(day.share(surplus, day.sampled_alike), RISE_LEVEL)
         if not shift or shift.count < 2 * FEWEST_CASES:
             return None

@@ -1,20 +1,29 @@
 """A film's reviews by day, and which of them may be compared from one day to the next."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from yingping.changes.daily import FEWEST_ON_A_DAY, HISTORY, WEEK, DailyShare
 from yingping.core.arrays import Flags, Integers
+from yingping.core.sides import UNKNOWN
+from yingping.summary.sampling import is_by_rating
+from yingping.summary.tables import Columns, Reviews, Times
 
-BAD, MIDDLING, GOOD, UNKNOWN = -1, 0, 1, 2
-CHOSEN_BY_RATING = -1
+# The ways in which a review may have been sampled.
+CHOSEN_BY_RATING, UNSTATED, NEWEST, LONG = range(-1, 3)
 _AGES = WEEK + HISTORY + 1
 
-Times = NDArray[np.datetime64]
+
+@dataclass(frozen=True)
+class Arrivals(Columns):
+    """How each of a film's reviews came."""
+
+    collected: Times
+    is_long: Flags
+    is_from_newest: Flags
+    """It was seen in a listing of the newest comments, and not only of the popular ones."""
 
 
 @dataclass(frozen=True)
@@ -23,34 +32,48 @@ class Timeline:
 
     written: Times
     """The day, or NaT."""
-    collected: Times
     listing: Integers
-    """A number for each way of sampling reviews, or `CHOSEN_BY_RATING`."""
-    sides: dict[str, Integers]
-    """`BAD` to `UNKNOWN` by each way of telling, such as stars or words, the surest first."""
-    repeats: Sequence[Integers] = ()
-    """The rows of each group of pasted posts."""
+    """The way in which it was sampled."""
+    grades: dict[str, Integers]
+    """By each way of telling, such as stars or words, the surest first."""
+    repeat: Integers
+    """The number of its pasted text, or -1."""
+    is_late: Flags
 
-    @cached_property
-    def is_late(self) -> Flags:
-        """Surfaced after a collection had been through its day and on to a later one."""
-        late = np.zeros(len(self.written), bool)
-        dated = np.flatnonzero(~np.isnat(self.written))
-        days, day_of = np.unique(self.written[dated], return_inverse=True)
-        collected = self.collected[dated].astype(np.int64)
-        reached = np.full(len(days) + 1, np.iinfo(np.int64).max)
-        np.minimum.at(reached, day_of, collected)
-        passed = np.minimum.accumulate(reached[::-1])[::-1][1:]
-        late[dated] = collected > np.maximum(reached[:-1], passed)[day_of]
-        return late
 
-    @cached_property
-    def group(self) -> Integers:
-        """Each review's place in `repeats`, or -1."""
-        group = np.full(len(self.written), -1)
-        for number, rows in enumerate(self.repeats):
-            group[rows] = number
-        return group
+def timelines_of(reviews: Reviews, arrivals: Arrivals) -> dict[str, Timeline]:
+    """One for each platform, in which the other platforms' reviews have no day."""
+    has_stars, day = ~np.isnan(reviews.stars), reviews.day
+    # People who give no stars often have not seen the film, so they are compared with their like.
+    # And a model reads what it trained on better, which would set old days apart from new.
+    grades = {
+        "stars": np.where(has_stars, reviews.rating, UNKNOWN),
+        "labels": np.where(has_stars, UNKNOWN, reviews.rating),
+        "words": np.where(has_stars | reviews.trained_on, UNKNOWN, reviews.verdict),
+    }
+    ways = [is_by_rating(reviews.listing), arrivals.is_long, arrivals.is_from_newest]
+    listing = np.select(ways, [CHOSEN_BY_RATING, LONG, NEWEST], UNSTATED)
+    # Only Douban's popular listing brings old comments to light. A late file is just late.
+    is_popular = (reviews.listing == "all") & (listing == UNSTATED)
+    is_late = surfaced_late(np.where(is_popular, day, np.datetime64("NaT")), arrivals.collected)
+    whole = Timeline(day, listing, grades, reviews.repeat, is_late)
+    return {
+        name: replace(whole, written=np.where(reviews.platform == name, day, np.datetime64("NaT")))
+        for name in dict.fromkeys(reviews.platform)
+    }
+
+
+def surfaced_late(written: Times, collected: Times) -> Flags:
+    """Whether each review came after a collection had already gone on to a later day."""
+    late = np.zeros(len(written), bool)
+    dated = np.flatnonzero(~np.isnat(written))
+    days, day_of = np.unique(written[dated], return_inverse=True)
+    times = collected[dated].astype(np.int64)
+    reached = np.full(len(days) + 1, np.iinfo(np.int64).max)
+    np.minimum.at(reached, day_of, times)
+    passed = np.minimum.accumulate(reached[::-1])[::-1][1:]
+    late[dated] = times > np.maximum(reached[:-1], passed)[day_of]
+    return late
 
 
 class Day:
@@ -82,21 +105,21 @@ class Day:
         return alike
 
     @cached_property
-    def voices(self) -> Flags:
-        """Those reviews, with a pasted post once a day."""
-        voices, group = self.sampled_alike.copy(), self.timeline.group
-        pasted = np.flatnonzero(voices & (group >= 0))
+    def distinct(self) -> Flags:
+        """The reviews that were sampled alike, with each pasted post only once a day."""
+        distinct, group = self.sampled_alike.copy(), self.timeline.repeat
+        pasted = np.flatnonzero(distinct & (group >= 0))
         _, firsts = np.unique(group[pasted] * _AGES + self.age[pasted], return_index=True)
-        voices[np.delete(pasted, firsts)] = False
-        return voices
+        distinct[np.delete(pasted, firsts)] = False
+        return distinct
 
     @cached_property
     def comparable(self) -> Flags:
-        """Those voices, less the late ones of each day that has enough without them.
+        """The distinct reviews, less the late ones of each day that has enough without them.
 
         Late ones surfaced because they were upvoted, and the newest day has none yet.
         """
         late = self.timeline.is_late
-        is_full = self.count(self.voices & ~late) >= FEWEST_ON_A_DAY
-        comparable: Flags = self.voices & ~(late & is_full[self.age])
+        is_full = self.count(self.distinct & ~late) >= FEWEST_ON_A_DAY
+        comparable: Flags = self.distinct & ~(late & is_full[self.age])
         return comparable

@@ -9,7 +9,8 @@ from yingping.changes.daily import DailyShare, Shift, upper_tail
 from yingping.changes.findings import FEWEST_CASES, RISE_LEVEL, sharp_rise
 from yingping.changes.timeline import Day
 from yingping.core.arrays import Integers
-from yingping.summary.topics import BLAME, PRAISE, Topic
+from yingping.core.sides import BLAME, PRAISE
+from yingping.summary.tables import Mentions, Topic
 
 # Both are for all topics together. Other moves raise no alert, so they need less proof.
 _COMPLAINT_LEVEL = 0.01
@@ -27,42 +28,41 @@ class Move:
 
 
 class TopicsOfDay:
-    """`rows` gives the row, as mentions number them, of each review of the day's timeline."""
-
-    def __init__(self, day: Day, rows: Integers, topics: Sequence[Topic]) -> None:
-        self._day, self._rows, self._topics = day, rows, topics
+    def __init__(self, day: Day, topics: Sequence[Topic], mentions: Mentions) -> None:
+        self._day, self._topics = day, topics
+        self._mentions = mentions[day.comparable[mentions.review]]
         self._totals = day.count(day.comparable)
 
     def complaints(self) -> list[Move]:
-        """Blamed at least twice as often as before."""
-        blamed = [self._places(topic.mentions.on(BLAME).review) for topic in self._topics]
-        complaining = self._day.count(np.unique(np.concatenate([self._rows[:0], *blamed])))
+        """The topics that are blamed at least twice as often as before."""
+        blamed = [self._rows(topic, BLAME) for topic in self._topics]
+        complaining = self._day.count(np.unique(np.concatenate([np.zeros(0, int), *blamed])))
         # A topic with hardly any blame cannot give a false alert, so it takes no part of the level.
-        level = _COMPLAINT_LEVEL / max(sum(len(places) >= FEWEST_CASES for places in blamed), 1)
+        level = _COMPLAINT_LEVEL / max(sum(len(rows) >= FEWEST_CASES for rows in blamed), 1)
         moves = []
-        for topic, places in zip(self._topics, blamed, strict=True):
-            share = DailyShare(self._day.count(places), self._totals)
+        for topic, rows in zip(self._topics, blamed, strict=True):
+            share = DailyShare(self._day.count(rows), self._totals)
             shift = sharp_rise(share, level)
             if shift and _outgrew_the_rest(shift, complaining):
-                moves.append(self._move(topic, shift, places))
+                moves.append(self._move(topic, shift, rows))
         return _distinct(moves)
 
     def risen(self) -> list[Move]:
-        """Spoken of at least half as often again as before."""
+        """The topics that are spoken of at least half as often again as before."""
         moves = []
         for topic in self._topics:
-            places = self._places(topic.rows)
-            share = DailyShare(self._day.count(places), self._totals)
+            rows = self._rows(topic)
+            share = DailyShare(self._day.count(rows), self._totals)
             shift = share.shift() if share.counts[0] >= FEWEST_CASES else None
             if shift and self._is_sure(shift.p_higher) and shift.share >= 1.5 * shift.share_before:
-                moves.append(self._move(topic, shift, places))
+                moves.append(self._move(topic, shift, rows))
         return _distinct(moves)
 
     def turned(self) -> list[Move]:
-        """With another share of blame among the opinions on them."""
+        """The topics that have another share of blame among the opinions on them."""
         moves = []
         for topic in self._topics:
-            praise, blame = (self._places(topic.mentions.on(s).review) for s in (PRAISE, BLAME))
+            praise, blame = self._rows(topic, PRAISE), self._rows(topic, BLAME)
             sided = np.concatenate([praise, blame])
             shift = DailyShare(self._day.count(blame), self._day.count(sided)).shift()
             if shift and self._is_sure(2 * shift.p_value):
@@ -72,12 +72,13 @@ class TopicsOfDay:
     def _is_sure(self, p_value: float) -> bool:
         return p_value < _MOVE_LEVEL / len(self._topics)
 
-    def _places(self, rows: Integers) -> Integers:
-        places = np.searchsorted(self._rows, rows)
-        return places[self._day.comparable[places]]
+    def _rows(self, topic: Topic, side: int | None = None) -> Integers:
+        """The comparable reviews that mention a topic, on one side or on any."""
+        own = self._mentions.of_topic(topic.topic)
+        return own.review[own.is_first_of_review if side is None else own.side == side]
 
-    def _move(self, topic: Topic, shift: Shift, places: Integers) -> Move:
-        return Move(topic, shift, self._rows[places[self._day.age[places] == 0]])
+    def _move(self, topic: Topic, shift: Shift, rows: Integers) -> Move:
+        return Move(topic, shift, np.unique(rows[self._day.age[rows] == 0]))
 
 
 def _outgrew_the_rest(shift: Shift, complaining: Integers) -> bool:

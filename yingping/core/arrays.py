@@ -134,3 +134,11 @@ def padded_batches(
             start, real = end, length
     if len(order):
         yield order[start:]
+
+
+def rows_by(keys: Iterable[Any]) -> dict[Any, Integers]:
+    """The places of each key, in the order in which the keys are first met."""
+    groups: dict[Any, list[int]] = {}
+    for row, key in enumerate(keys):
+        groups.setdefault(key, []).append(row)
+    return {key: np.array(members) for key, members in groups.items()}

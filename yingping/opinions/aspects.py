@@ -1,11 +1,10 @@
 """Targets grouped into the aspects of a film."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 from yingping.core.errors import YingpingError
-from yingping.opinions.places import BUNDLED_ASPECTS
+from yingping.text.lexicon import aspect_words
 from yingping.text.normalise import fold
 
 OTHER = "other"
@@ -27,14 +26,14 @@ class Aspects:
                 raise YingpingError(
                     f'The aspect {name} needs a list of words, as in {name} = ["配乐", "音效"].'
                 )
-        kept = {name: words for name, words in _built_in().items() if name not in changes}
+        kept = {name: words for name, words in aspect_words().items() if name not in changes}
         self._words = {
             fold(word).strip(): name
             for name, words in {**kept, **changes}.items()
             for word in words
         }
         used = set(self._words.values()) - {OTHER}
-        self.names = [name for name in {**_built_in(), **changes} if name in used]
+        self.names = [name for name in {**aspect_words(), **changes} if name in used]
         self._longest = max(map(len, self._words), default=0)
 
     def of(self, target: str, found: str = OTHER) -> str:
@@ -63,8 +62,3 @@ class Aspects:
 @cache
 def built_in_aspects() -> Aspects:
     return Aspects()
-
-
-@cache
-def _built_in() -> Grouping:
-    return tomllib.loads(BUNDLED_ASPECTS.read_text(encoding="utf-8"))

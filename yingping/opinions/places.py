@@ -3,4 +3,3 @@
 from pathlib import Path
 
 BUNDLED_OPINIONS = Path(__file__).parents[1] / "bundled" / "opinions"
-BUNDLED_ASPECTS = Path(__file__).parent / "aspects.toml"

@@ -5,22 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from yingping.core.arrays import Integers
-from yingping.summary.film import FilmSummary
+from yingping.summary.tables import Reviews
 
 MOST_REVIEWS = 150_000
 MOST_CHARACTERS = 8_000_000
 
 
-def rows_held(films: Sequence[FilmSummary]) -> list[Integers]:
+def rows_held(films: Sequence[Reviews]) -> list[Integers]:
     """Each film's rows, the most upvoted first. Only the largest films lose any."""
     if not films:
         return []
     ranked = [_most_upvoted_first(film) for film in films]
-    lengths = [
-        len(text)
-        for film, rows in zip(films, ranked, strict=True)
-        for text in film.collection.reviews.text[rows]
-    ]
+    texts = (film.text[rows] for film, rows in zip(films, ranked, strict=True))
+    lengths = [len(text) for own in texts for text in own]
     ranks = np.concatenate([np.arange(len(rows)) for rows in ranked])
     # What holding one more review of every film adds, in reviews and in characters.
     fits = (np.bincount(ranks).cumsum() <= MOST_REVIEWS) & (
@@ -29,7 +26,7 @@ def rows_held(films: Sequence[FilmSummary]) -> list[Integers]:
     return [rows[: max(int(fits.sum()), 1)] for rows in ranked]
 
 
-def _most_upvoted_first(film: FilmSummary) -> Integers:
+def _most_upvoted_first(film: Reviews) -> Integers:
     """Equal votes are shuffled, so that a cut takes no one day or listing out."""
-    rows = np.random.default_rng(0).permutation(film.rows)
-    return rows[np.argsort(-film.collection.reviews.votes[rows], kind="stable")]
+    rows = np.random.default_rng(0).permutation(len(film))
+    return rows[np.argsort(-film.votes[rows], kind="stable")]

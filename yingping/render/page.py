@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from yingping.render import TEMPLATES
-from yingping.render.wording import Wording
+from yingping.render.wording import Wording, percent
 
 _STYLES = ("page", "figures", "training", "print")
 _SCRIPTS_OF_EVERY_PAGE = ("elements", "pictures")
@@ -59,21 +59,13 @@ def _render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters.update(count="{:,}".format, percent=_percent)
+    environment.filters.update(count="{:,}".format, percent=_percent_or_dash)
     return environment.get_template(template).render(**values)
+
+
+def _percent_or_dash(share: float | None, digits: int = 0) -> str:
+    return "–" if share is None else percent(share, digits)
 
 
 def _read(name: str) -> str:
     return (TEMPLATES / name).read_text(encoding="utf-8")
-
-
-def _percent(share: float | None, digits: int = 0) -> str:
-    """Rounding never makes a share into none or all."""
-    if share is None:
-        return "–"
-    step = 0.01 / 10**digits
-    if 1e-9 < share <= step / 2:
-        return f"<{step:.{digits}%}"
-    if 1e-9 < 1 - share <= step / 2 + 1e-9:
-        return f">{1 - step:.{digits}%}"
-    return f"{share:.{digits}%}"

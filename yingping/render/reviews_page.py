@@ -1,20 +1,17 @@
 """The report on films. Its script draws every page from the data that is packed here."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
-from yingping.render.details import film_details
-from yingping.render.films import FEWEST_FOR_A_SHARE, aspect_label, film_row
 from yingping.render.held import rows_held
-from yingping.render.opening import Opening
+from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.page import training_article, whole_page
-from yingping.render.trend import FEWEST_IN_A_PERIOD
+from yingping.render.page_data import FEWEST_FOR_A_SHARE, aspect_label, film_details, film_row
 from yingping.render.wording import Wording
-from yingping.summary.film import FEW_REVIEWS, FilmSummary
+from yingping.summary.periods import FEWEST_IN_A_PERIOD
+from yingping.summary.tables import FEW_REVIEWS
 
 MOST_FILMS = 1500
-MOST_WITH_THEMES = 60
 _SCRIPTS = (
     *("address", "reviews", "parts", "quotes", "finder", "timeline", "periods", "trend", "topics"),
     *("ratings", "film", "compare", "compared-trend", "film-table", "overview", "opening", "main"),
@@ -22,33 +19,27 @@ _SCRIPTS = (
 
 
 def reviews_report(
-    summaries: Sequence[FilmSummary],
+    news: Sequence[FilmNews],
     model: str,
-    language: str = "en",
+    say: Wording,
     *,
     are_chosen: bool = False,
-    opening: Opening | None = None,
+    brief: BriefFacts | None = None,
     training: Mapping[str, Any] | None = None,
 ) -> str:
-    """Past a limit, the first films are kept. Chosen films all have themes, and open compared."""
-    say = Wording(language)
-    named = [film for film in summaries if film.key is not None]
+    """Past a limit, the first films are kept. Chosen films open side by side."""
+    named = [each for each in news if each.summary.film.film is not None]
     # No limit drops the reviews that name no film, since --film could not bring them back.
-    films = named[:MOST_FILMS] + [film for film in summaries if film.key is None]
-    alerts = opening.alerts if opening else ()
-    rows, details = [], []
-    for place, (film, held) in enumerate(zip(films, rows_held(films), strict=True)):
-        alerted = {each.topic for each in alerts if each.film == film.key}
-        has_themes = are_chosen or place < MOST_WITH_THEMES or film.key is None or bool(alerted)
-        rows.append(film_row(film, held, say) | {"has_themes": has_themes})
-        details.append(film_details(film, held, say, has_themes, alerted))
-
+    films = named[:MOST_FILMS] + [each for each in news if each.summary.film.film is None]
+    held = list(zip(films, rows_held([each.summary.reviews for each in films]), strict=True))
+    rows = [film_row(each.summary, own, say) for each, own in held]
+    aspects = dict.fromkeys(name for row in rows for name, *_ in row["aspects"])
     report = {
         "films": rows,
-        "films_left_out": len(summaries) - len(films),
+        "films_left_out": len(news) - len(films),
         "are_films_chosen": are_chosen,
-        "aspects": [(name, aspect_label(name, say)) for name in _aspects_judged(films)],
-        "opening": opening and _opening_data(opening),
+        "aspects": [(name, aspect_label(name, say)) for name in aspects],
+        "opening": brief and brief.opening(films, are_chosen, say),
         "model": model,
         "few_reviews": FEW_REVIEWS,
         "fewest_for_a_share": FEWEST_FOR_A_SHARE,
@@ -58,26 +49,9 @@ def reviews_report(
     return whole_page(
         "reviews.html",
         say,
-        opening.title if opening else title,
+        brief.title if brief else title,
         _SCRIPTS,
         report=report,
-        details=details,
-        opening=opening,
+        details=[film_details(each.summary, each.changes, own, say) for each, own in held],
         training=training and training_article(training, say),
     )
-
-
-def _aspects_judged(films: Sequence[FilmSummary]) -> list[str]:
-    judged = {aspect.name for film in films for aspect in film.aspects}
-    names = films[0].collection.aspects.names if films else []
-    return [name for name in names if name in judged]
-
-
-def _opening_data(opening: Opening) -> dict[str, Any]:
-    return {
-        "title": opening.title,
-        "notices": list(opening.notices),
-        "alerts": list(map(asdict, opening.alerts)),
-        "changes": [(film, list(said)) for film, said in opening.changes.items()],
-        "table": list(map(list, opening.table)),
-    }

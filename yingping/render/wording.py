@@ -1,10 +1,14 @@
-"""The report's own words, in each language."""
+"""Every phrase that an output shows, in English or Chinese, and how figures are rounded."""
 
+import math
 import tomllib
+from datetime import datetime
 from functools import cache
 
 from yingping.core.errors import YingpingError
+from yingping.core.platforms import FILES_LIKE
 from yingping.render import TEMPLATES
+from yingping.summary.tables import Film, Topic
 
 LANGUAGES = ("en", "zh")
 
@@ -12,7 +16,7 @@ LANGUAGES = ("en", "zh")
 class Wording:
     def __init__(self, language: str) -> None:
         if language not in LANGUAGES:
-            raise YingpingError(f"The report cannot be in {language!r}. Choose en or zh.")
+            raise YingpingError(f"There is no wording in {language!r}. Choose en or zh.")
         self.language = language
         self.phrases = {key: both[LANGUAGES.index(language)] for key, both in _phrases().items()}
 
@@ -20,8 +24,50 @@ class Wording:
         return self.phrases[key].format(**values) if values else self.phrases[key]
 
     def name(self, kind: str, name: str) -> str:
-        """What we have no phrase for, such as a new classifier, keeps its own name."""
+        """What we have no phrase for, such as an aspect that a user added, keeps its own name."""
         return self.phrases.get(f"{kind}_{name}", name)
+
+    def title(self, film: Film) -> str:
+        return film.title or self("no_film")
+
+    def topic(self, topic: Topic) -> str:
+        if topic.kind == "aspect":
+            return self.name("aspect", topic.name)
+        return f"{topic.name} ({self.gloss(topic)})" if self.gloss(topic) else topic.name
+
+    def gloss(self, topic: Topic) -> str | None:
+        return topic.english if self.language == "en" else None
+
+    def platform(self, name: str) -> str:
+        if name.startswith(FILES_LIKE):
+            return self("files_like", name=name.removeprefix(FILES_LIKE))
+        return self.name("platform", name)
+
+
+def percent(share: float, digits: int = 0) -> str:
+    """Rounds a half up, as the page's script does, and never makes a share into none or all."""
+    steps = 100 * 10**digits
+    rounded = math.floor(steps * round(share, 4) + 0.5)
+    if 0 < share < 1 and rounded in (0, steps):
+        return f">{1 - 1 / steps:.{digits}%}" if rounded else f"<{1 / steps:.{digits}%}"
+    return f"{rounded / steps:.{digits}%}"
+
+
+def interval(share: list[float]) -> tuple[str, str]:
+    """Rounded outwards, so that it holds the share as that is shown."""
+    _, low, high = (round(100 * number, 2) for number in share)
+    return f"{math.floor(low)}%", f"{math.ceil(high)}%"
+
+
+def shortened(text: str, longest: int) -> str:
+    line = " ".join(text.split())
+    return line[:longest] + "…" * (len(line) > longest)
+
+
+def time_range(first: datetime | None, last: datetime | None) -> list[str]:
+    """No time, one or two. Midnight is left out, since many files give only the day."""
+    times = (f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00") for time in (first, last) if time)
+    return list(dict.fromkeys(times))
 
 
 @cache

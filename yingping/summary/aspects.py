@@ -1,43 +1,29 @@
-"""A film's opinions, gathered into aspects and pairs, and the aspects that stand out."""
+"""A film's opinions, gathered into aspects and pairs."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtrc
 
-from yingping.core.arrays import Floats, Integers
+from yingping.core.arrays import Integers, rows_by
+from yingping.core.sides import BLAME, PRAISE
 from yingping.opinions.aspects import OTHER, Aspects
 from yingping.opinions.records import as_written
 from yingping.opinions.stars import is_credible
 from yingping.summary.passages import Passages
-from yingping.summary.reviews import Reviews, rows_by
-from yingping.summary.topics import BLAME, PRAISE, Mentions, Topic
+from yingping.summary.scored import Scored
+from yingping.summary.tables import Findings, Mentions, Topic
 from yingping.topics.background import word_set
 
 _PAIRS = 14
 # With fewer opinions than this, a pair that is written once is still worth showing.
 _FEW_OPINIONS = 40
-_FEWEST_FOR_A_HEADLINE, _LEAST_SHARE_FOR_A_HEADLINE = 5, 0.02
-_SIGNIFICANCE = 0.05
-
-
-@dataclass(frozen=True)
-class Headlines:
-    """Aspects, the most talked of first."""
-
-    praised: list[Topic]
-    """Praise leads blame by more than chance would give."""
-    blamed: list[Topic]
-    divided: list[Topic]
-    """Many say each, and neither side leads."""
 
 
 class FilmOpinions:
-    """Without those that their reviews' stars give the lie to."""
+    """The opinions that their reviews' stars leave credible."""
 
     def __init__(
-        self, reviews: Reviews, rows: Integers, passages: Passages, grouping: Aspects
+        self, reviews: Scored, rows: Integers, passages: Passages, grouping: Aspects
     ) -> None:
         found = passages.opinions
         stars = found.per_item(reviews.stars[rows])
@@ -51,59 +37,36 @@ class FilmOpinions:
             np.where(own.is_praise, PRAISE, BLAME),
             passages.around(review, starts, ends),
         )
-        self.mentions = Mentions(review, sides, own.confidence, starts, ends, *passage)
+        self.mentions = Mentions(0 * review, review, sides, own.confidence, starts, ends, *passage)
         self.targets = own.target_term.tolist()
         keys = list(zip(self.targets, own.aspect.tolist(), strict=True))
         regrouped = {key: grouping.of(*key) for key in set(keys)}
         self.aspect_names = [regrouped[key] for key in keys]
 
-    def aspects(self) -> list[Topic]:
-        groups, topics = rows_by(self.aspect_names, np.arange(len(self.mentions))), []
-        for name in self._grouping.names:
-            if name in groups:
-                targets = Counter(filter(None, (self.targets[at] for at in groups[name].tolist())))
-                terms = [term for term, _ in targets.most_common(8)]
-                topics.append(Topic("aspect", name, terms, self.mentions[groups[name]].once_each()))
-        return topics
+    def aspects(self) -> Findings:
+        groups, found = rows_by(self.aspect_names), []
+        for name in filter(groups.__contains__, self._grouping.names):
+            targets = Counter(filter(None, (self.targets[at] for at in groups[name].tolist())))
+            terms = [term for term, _ in targets.most_common(8)]
+            found.append(Findings([Topic("aspect", name, terms)], self.mentions[groups[name]]))
+        return Findings.join(found)
 
-    def pairs(self) -> list[Topic]:
+    def pairs(self) -> Findings:
         """Each is named as most of its reviews wrote it."""
         own, empty = self._found, word_set("vague_words.txt") | {""}
         keys = zip(self.targets, own.opinion_term.tolist(), own.is_praise.tolist(), strict=True)
         groups = [
             rows
-            for (target, _, _), rows in rows_by(keys, np.arange(len(self.mentions))).items()
+            for (target, _, _), rows in rows_by(keys).items()
             if len(rows) >= (1 if len(self.mentions) < _FEW_OPINIONS else 2)
             and target
             and (target not in empty or self.aspect_names[rows[0]] != OTHER)
         ]
         groups.sort(key=lambda rows: -len(set(self.mentions.review[rows].tolist())))
-        return [self._pair(rows) for rows in groups[:_PAIRS]]
+        return Findings.join([self._pair(rows) for rows in groups[:_PAIRS]])
 
-    def _pair(self, rows: Integers) -> Topic:
+    def _pair(self, rows: Integers) -> Findings:
         spans, texts = self._found.spans[rows].tolist(), self._texts[self.mentions.review[rows]]
         forms = Counter(as_written(text, *own) for text, own in zip(texts, spans, strict=True))
         name = min(forms, key=lambda form: (-forms[form], len(form)))
-        return Topic("pair", name, [self.targets[rows[0]]], self.mentions[rows].once_each())
-
-
-def headlines(aspects: list[Topic], rows: Integers, weights: Floats) -> Headlines:
-    """`weights` has one for each of a film's counted `rows`."""
-    fewest = max(_FEWEST_FOR_A_HEADLINE, _LEAST_SHARE_FOR_A_HEADLINE * len(rows))
-    praised: list[tuple[float, Topic]] = []
-    blamed: list[tuple[float, Topic]] = []
-    divided: list[tuple[float, Topic]] = []
-    for topic in aspects:
-        own = weights[np.searchsorted(rows, topic.mentions.review)]
-        praise, blame = (float(own[topic.mentions.side == side].sum()) for side in (PRAISE, BLAME))
-        if max(praise, blame) < fewest:
-            continue
-        # A sign test, on the number of equal reviews that these are worth.
-        size = round(own.sum() ** 2 / (own @ own))
-        leading = round(size * max(praise, blame) / (praise + blame))
-        if bdtrc(leading - 1, size, 0.5) < _SIGNIFICANCE:
-            (praised if praise > blame else blamed).append((max(praise, blame), topic))
-        elif min(praise, blame, topic.praise, topic.blame) >= 2 * _FEWEST_FOR_A_HEADLINE:
-            divided.append((praise + blame, topic))
-    ranked = (sorted(own, key=lambda each: -each[0]) for own in (praised, blamed, divided))
-    return Headlines(*([topic for _, topic in own] for own in ranked))
+        return Findings([Topic("pair", name, [self.targets[rows[0]]])], self.mentions[rows])

@@ -11,12 +11,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 
 from yingping.core.arrays import Floats, Integers, sigmoid
-from yingping.summary.fitted import fitted
-from yingping.summary.reviews import Reviews
-from yingping.summary.shares import GRADES, UNRATED, Share, Shares, effective_size, grades_of
+from yingping.core.sides import SHARED_GRADES, UNKNOWN
+from yingping.summary.shares import as_rows, as_shares, effective_size, shares_of
+from yingping.summary.tables import Reviews, Shares
 
 _STEPS = 100
 # With recall + specificity - 1 below this, verdicts say too little of the true shares.
@@ -26,15 +25,18 @@ _STAND_INS = 10
 # Of 537 films' stars, in log odds: the middling share falls as good or bad comes to dominate.
 _MIDDLING_ODDS, _MIDDLING_FALL, _MIDDLING_SPREAD = 0.15, 0.55, 0.55
 _LEAN_SPREAD = 3.5
-# Of Student's t, for a film's own error.
+# For a model with no measured profile: where the positive rate of a film of only good, middling
+# or bad reviews lies between the model's false and true positive rates, and its variance.
+_USUAL_PLACES, _USUAL_FILM_VARIANCE = (1.060568, 0.484382, -0.18492), 0.002847801
+# The degrees of freedom of a film's own error, which follows Student's t.
 _DEGREES = 20
-# As the least squared distance runs from the first to the second, each number's added error does.
-_MISFITS, _DOUBTS = (15, 60), (0, 0.12)
+# Verdicts this far from those of any film, as a squared distance, get this much added error.
+_UNUSUAL_DISTANCES, _ADDED_ERRORS = (15, 60), (0, 0.12)
 
 
 @dataclass(frozen=True)
 class ErrorProfile:
-    """How a model reads reviews of each grade."""
+    """How a model reads good, middling and bad reviews."""
 
     is_measured: bool
     """Whether a verdict is all of `detailed_verdicts`, or only whether it is positive."""
@@ -45,77 +47,82 @@ class ErrorProfile:
 
     @classmethod
     def of(cls, record: Mapping[str, Any]) -> "ErrorProfile":
-        """From a model's record. The bundled one's was measured on many films."""
-        scores, measured = record["validation"], fitted()["shares"]
-        if scores == measured["validation"]:
-            names = ("means", "review_covariance", "film_covariance")
-            return cls(True, *(np.array(measured[name]) for name in names))
-        return cls.of_scores(scores)
-
-    @classmethod
-    def of_scores(cls, scores: Mapping[str, Any]) -> "ErrorProfile":
-        """The bundled model's profile, scaled to another's recall and specificity."""
-        usual, recall, specificity = fitted()["any_model"], scores["recall"], scores["specificity"]
-        means = 1 - specificity + (recall + specificity - 1) * np.array(usual["places"])
+        """The profile in a model's record, or else one scaled to its recall and specificity."""
+        if measured := record.get("errors_by_film"):
+            return cls(True, **{name: np.array(numbers) for name, numbers in measured.items()})
+        recall, specificity, n = (
+            record["validation"][key] for key in ("recall", "specificity", "n")
+        )
+        means = 1 - specificity + (recall + specificity - 1) * np.array(_USUAL_PLACES)
         # The two rates are estimates too, and a perfect score on a few reviews is not sure.
-        error = ((2 - recall - specificity) / 2 * scores["n"] + 2) / (scores["n"] + 4)
-        variance = usual["film_variance"] + 2 * error * (1 - error) / (scores["n"] + 4)
+        error = ((2 - recall - specificity) / 2 * n + 2) / (n + 4)
+        variance = _USUAL_FILM_VARIANCE + 2 * error * (1 - error) / (n + 4)
         return cls(False, means.clip(0, 1)[:, None], np.array([[0.2]]), np.array([[variance]]))
 
     @property
     def is_informative(self) -> bool:
         return self.is_measured or bool(self.means[0, 0] - self.means[2, 0] >= _LEAST_SKILL)
 
-    def verdicts(self, reviews: Reviews, rows: Integers) -> Floats:
-        if self.is_measured:
-            lengths = reviews.lengths[rows]
-            return detailed_verdicts(reviews.p_positive[rows], reviews.p_stars[rows], lengths)
-        return (reviews.p_positive[rows, None] > 0.5).astype(float)
-
-    def on_trained(self, reviews: Reviews, rows: Integers) -> Floats:
-        """`means`, as measured on the rated ones among `rows` that the model trained on."""
-        rows = rows[reviews.trained_on[rows] & (grades_of(reviews.stars[rows]) != UNRATED)]
-        is_of_grade = np.eye(len(GRADES))[grades_of(reviews.stars[rows])]
-        sums = is_of_grade.T @ self.verdicts(reviews, rows) + _STAND_INS * self.means
-        means: Floats = sums / (is_of_grade.sum(axis=0)[:, None] + _STAND_INS)
-        return means
-
-    def mixed(self, means: Floats, part: float) -> "ErrorProfile":
-        return replace(self, means=(1 - part) * self.means + part * means)
-
-    def shares(self, verdicts: Floats, weights: Floats) -> Shares | None:
-        """Each share's posterior mean, and its central 95% interval."""
-        if not weights.sum() or not self.is_informative:
+    def estimate(self, reviews: Reviews) -> Shares | None:
+        """A film's shares from the words of these reviews. None if the model cannot tell."""
+        reviews = reviews[reviews.is_counted & (reviews.verdict != UNKNOWN)]
+        if not (len(reviews) and self.is_informative):
             return None
+        verdicts, weights = (reviews.p_positive[:, None] > 0.5).astype(float), reviews.weight
+        if self.is_measured:
+            lengths = np.array(list(map(len, reviews.text)))
+            verdicts = detailed_verdicts(reviews.p_positive, reviews.p_middling, lengths)
+        # A model errs less on what it trained on, so its usual errors would overcorrect.
+        is_of_grade = reviews.rating[:, None] == list(SHARED_GRADES.values())
+        trained = is_of_grade * reviews.trained_on[:, None].astype(float)
+        sizes = trained.sum(axis=0)[:, None] + _STAND_INS
+        on_trained = (trained.T @ verdicts + _STAND_INS * self.means) / sizes
+        part = weights @ reviews.trained_on / weights.sum()
+        profile = replace(self, means=(1 - part) * self.means + part * on_trained)
+        # Correcting for errors stretches each review's effect, so a pasted text is left out.
+        own = (reviews.repeat < 0) | (reviews.repeat >= 0).all()
+        return as_shares(profile.posterior(verdicts[own], weights[own]), len(reviews))
+
+    def posterior(self, verdicts: Floats, weights: Floats) -> list[list[float]]:
+        """For good, middling and bad: the share's posterior mean, and its central 95% interval."""
         steps, grid, log_prior = _grid()
-        size = effective_size(weights)
         misses = grid @ self.means - weights @ verdicts / weights.sum()
-        covariance = self.film_covariance + self.review_covariance / size
+        covariance = self.film_covariance + self.review_covariance / effective_size(weights)
         distances = _distances(misses, covariance)
-        # Verdicts that fit no shares are unlike any film's, so their finer points are not trusted.
-        if self.is_measured and (doubt := np.interp(distances.min(), _MISFITS, _DOUBTS)):
-            distances = _distances(misses, covariance + doubt**2 * np.eye(len(covariance)))
+        added = np.interp(distances.min(), _UNUSUAL_DISTANCES, _ADDED_ERRORS)
+        if self.is_measured and added:
+            distances = _distances(misses, covariance + added**2 * np.eye(len(covariance)))
         log_mass = log_prior - (_DEGREES + len(covariance)) / 2 * np.log1p(distances / _DEGREES)
         mass = np.exp(log_mass - log_mass.max())
-        mass /= mass.sum()
-        good, middling, bad = (
-            _share(np.bincount(own, mass, _STEPS + 1).astype(float)) for own in steps.T
-        )
-        return Shares(good, middling, bad, len(weights), size)
+        return [_estimate(np.bincount(own, mass / mass.sum(), _STEPS + 1)) for own in steps.T]
 
 
-def detailed_verdicts(p_positive: Floats, p_stars: Floats, lengths: Integers) -> Floats:
+def counted_verdicts(reviews: Reviews, estimate: Shares | None) -> Shares | None:
+    """Shares that count the verdicts, so that each equals the list of reviews behind it.
+
+    The intervals are widened to hold the `estimate`'s, which allow for the model's errors.
+    """
+    counted = shares_of(reviews.verdict, reviews.weight)
+    if not (counted and estimate):
+        return counted
+    pairs = zip(as_rows(counted), as_rows(estimate), strict=True)
+    widened = [[own[0], min(own[1], other[1]), max(own[2], other[2])] for own, other in pairs]
+    return as_shares(widened, counted["reviews"])
+
+
+def detailed_verdicts(p_positive: Floats, p_middling: Floats, lengths: Integers) -> Floats:
     """[review, (surely good, surely bad, positive, three stars, length)]
 
     Length tells of the film's own error: where people write little, three stars read as praise.
     """
-    odds = logit(p_positive.clip(1e-4, 1 - 1e-4))
+    chances = p_positive.clip(1e-4, 1 - 1e-4)
+    odds = np.log(chances / (1 - chances))
     sure = sigmoid(2 * odds - 4), sigmoid(-2 * odds - 4)
-    return np.column_stack([*sure, p_positive, p_stars[:, 2], np.log(lengths.clip(10, 140)) / 4])
+    return np.column_stack([*sure, p_positive, p_middling, np.log(lengths.clip(10, 140)) / 4])
 
 
 def _distances(misses: Floats, covariance: Floats) -> Floats:
-    """Mahalanobis's, squared."""
+    """Squared Mahalanobis distances."""
     distances: Floats = np.einsum("ij,ij->i", misses @ np.linalg.inv(covariance), misses)
     return distances
 
@@ -131,12 +138,10 @@ def _log_prior(shares: Floats) -> Floats:
     return density
 
 
-def _share(mass: Floats) -> Share:
+def _estimate(mass: Floats | Integers) -> list[float]:
     value = float(mass @ np.arange(_STEPS + 1) / _STEPS)
-    low, high = np.searchsorted(mass.cumsum(), [0.025, 0.975]).tolist()
-    return Share(
-        value, min(max(low - 0.5, 0) / _STEPS, value), max(min(high + 0.5, _STEPS) / _STEPS, value)
-    )
+    low, high = (np.searchsorted(mass.cumsum(), [0.025, 0.975]) + np.array([-0.5, 0.5])) / _STEPS
+    return [value, min(max(low, 0), value), max(min(high, 1), value)]
 
 
 @cache

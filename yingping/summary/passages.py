@@ -1,26 +1,29 @@
 """The clauses of a film's reviews, and the side that each takes on what it mentions."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from scipy.special import softmax
 
-from yingping.core import sides as clause_sides
 from yingping.core.arrays import Floats, Integers
-from yingping.summary.fitted import fitted
-from yingping.summary.reviews import Reviews
-from yingping.summary.topics import BLAME, Mentions
-from yingping.topics.background import synonyms
+from yingping.core.sides import BLAME, NO_SIDE, PRAISE
+from yingping.summary.scored import Scored
+from yingping.summary.tables import Mentions
+from yingping.text.lexicon import synonyms
 
+# The sides that a mention may take, in the order of the weights' columns.
+MENTION_SIDES = np.array([BLAME, NO_SIDE, PRAISE])
 # 一星给特效 praises the effects, even in a one-star review.
 AWARDED = re.compile(r"[星分].{0,2}给.{0,4}$")
 
 
 class Passages:
-    def __init__(self, reviews: Reviews, rows: Integers) -> None:
-        """`rows` are in order."""
-        self._reviews, self._rows = reviews, rows
+    def __init__(
+        self, reviews: Scored, rows: Integers, weights: Sequence[Sequence[float]] | None = None
+    ) -> None:
+        """`rows` are in order. `weights` are those fitted to the model, if it has any."""
+        self._reviews, self._rows, self._weights = reviews, rows, weights
         self.clauses = reviews.clauses(rows)
         self.opinions = reviews.opinions(rows)
         self.review = self.clauses.per_item(rows)
@@ -37,12 +40,20 @@ class Passages:
             self.clauses.end[last], ends
         )
 
-    def mentions(self, rows: Integers, starts: Integers, ends: Integers) -> Mentions:
-        """Of terms at these places, each with the side that its passage takes."""
-        odds = self.features(rows, starts, ends) @ np.array(fitted()["sides"])
-        chances = softmax(odds, axis=1) if len(rows) else odds
-        sides, passage = chances.argmax(axis=1) + BLAME, self.around(rows, starts, ends)
-        return Mentions(rows, sides, chances.max(axis=1), starts, ends, *passage)
+    def mentions(
+        self, topics: Integers, rows: Integers, starts: Integers, ends: Integers
+    ) -> Mentions:
+        """Of terms at these places. Without fitted weights, each takes its clause's side."""
+        if self._weights:
+            chances = np.exp(self.features(rows, starts, ends) @ np.array(self._weights))
+        else:
+            own = self.clauses.p_sides[self.holding(rows, starts)].astype(float)
+            chances = own[:, MENTION_SIDES]
+            chances[:, 1] = 1 - own[:, BLAME] - own[:, PRAISE]
+        sides, sureness = MENTION_SIDES[chances.argmax(1)], chances.max(1) / chances.sum(1)
+        return Mentions(
+            topics, rows, sides, sureness, starts, ends, *self.around(rows, starts, ends)
+        )
 
     def features(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
         """[mention, feature]: the sides of its clause, of its neighbours, and of the review."""
@@ -87,7 +98,7 @@ class Passages:
         """[mention, (blame, praise)], and zero where the clause is another review's."""
         known = clauses.clip(0, len(self.review) - 1)
         is_own = (known == clauses) & (self.review[known] == rows)
-        chances: Floats = self.clauses.p_sides[known][:, [clause_sides.BLAME, clause_sides.PRAISE]]
+        chances: Floats = self.clauses.p_sides[known][:, [BLAME, PRAISE]]
         return np.where(is_own[:, None], chances, 0)
 
 

@@ -1,14 +1,13 @@
 """Passages that are typical of what is said of a topic, and that mean what they say."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
 from yingping.core.arrays import Flags, Integers
+from yingping.core.sides import BAD, BLAME, PRAISE, SIDES
 from yingping.summary.passages import AWARDED
-from yingping.summary.reviews import Reviews
-from yingping.summary.topics import BLAME, PRAISE, Mentions
+from yingping.summary.tables import Mentions, Quotation, Reviews
 from yingping.text.clauses import clause_spans
 
 _SHORTEST, _IDEAL, _LONGEST = 10, 18, 70
@@ -17,18 +16,6 @@ _LEADING = re.compile(r"(?:(?:\d[.:：、）)](?!\d)|[①-⑩/|]|(?i:ps)[:：.]|
 _TRAILING = ",，、；;：: \t\n\r"
 # Marks of irony and of rhetorical questions.
 _MAY_BE_A_JIBE = re.compile(r"[?？]|狗头|doge|呵呵|微笑[]）)]|🙂|🙃|😅|🐶|反话|反讽|误[）)]|bushi")
-
-
-@dataclass(frozen=True)
-class Quotation:
-    row: int
-    start: int
-    end: int
-    text: str
-    """The review's text from `start` to `end`."""
-    term_start: int
-    term_end: int
-    """As `start` and `end` are, offsets into the review."""
 
 
 def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> list[Quotation]:
@@ -52,7 +39,14 @@ def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> l
             else AWARDED.search(text, start, term[0])
         )
         if not is_doubtful:
-            found.setdefault(text[start:end], Quotation(row, start, end, text[start:end], *term))
+            quotation = Quotation(
+                review=row,
+                side=SIDES[side],
+                text=text[start:end],
+                term_start=term[0] - start,
+                term_end=term[1] - start,
+            )
+            found.setdefault(quotation["text"], quotation)
     return list(found.values())
 
 
@@ -60,7 +54,7 @@ def _agrees(reviews: Reviews, rows: Integers, side: int) -> Flags:
     """Praise is quoted only from reviews that like the film, by their stars and by their words."""
     stars, chances = reviews.stars[rows], reviews.p_positive[rows]
     if side == PRAISE:
-        return np.asarray((reviews.label[rows] != 0) & (chances > np.where(stars > 3, 0.6, 0.8)))
+        return np.asarray((reviews.rating[rows] != BAD) & (chances > np.where(stars > 3, 0.6, 0.8)))
     if side == BLAME:
         return ~(stars > 4) & (chances < np.where(stars <= 3, 0.8, 0.5))
     return np.ones(len(rows), bool)

@@ -1,53 +1,78 @@
 """Groups of reviews that are copies, or near copies, of one text."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from yingping.core.arrays import Flags, Integers, bounds_of
+from yingping.core.arrays import Flags, Integers, bounds_of, rows_by
 from yingping.core.keys import Keys, combine
+from yingping.summary.tables import FEW_REVIEWS, Repeat, Texts, Times
+from yingping.text.normalise import letters_of, without_markup
 
 # In letters. People write 值得一看 unprompted, and a few may even write 非常好看的一部电影.
 _SHORTEST, _LONG = 8, 15
 _FEWEST_COPIES = 3
 _FEWEST_SHORT_COPIES, _LEAST_SHORT_SHARE = 10, 0.01
 _FEWEST_DISTINCT_PAIRS = 6
+# On real films no stock phrase, not even 想看, is over a twentieth of the reviews.
+_FEWEST_IN_A_BURST, _LEAST_SHARE_OF_A_DAY, _BURST_FACTOR = 20, 0.15, 5
+# A text with so many different letters is a flood at so many copies and this share of the reviews.
+_FLOODS = ((5, 50, 0.1), (0, 300, 0.4))
 # Dice's coefficient, on pairs of adjacent letters.
 _ALIKE = 0.7
 _BANDS = 12
 _MULTIPLIERS = combine(np.arange(2 * _BANDS), np.ones(1, int)) | np.uint32(1)
 
 
-@dataclass(frozen=True)
-class Repeat:
-    text: str
-    """The commonest wording."""
-    rows: Integers
-    """The earliest first. Only that one is counted."""
-    first: np.datetime64
-    last: np.datetime64
-    """NaT, as `first` is, if no copy has a date."""
+def find_repeats(texts: Texts, times: Times) -> tuple[list[Repeat], Integers, Flags]:
+    """The pasted texts with the most copies first, each review's place among them or -1, and
+    whether each review counts. Of a group of copies, only the earliest does.
+    """
+    # Copies differ in their stickers and hashtags, and unlike texts may share them.
+    plain = [without_markup(text).text for text in texts]
+    groups = [np.sort(group) for group in _groups(plain)]
+    is_free = np.ones(len(texts), bool)
+    for rows in groups:
+        is_free[rows] = False
+    groups += _floods(texts, times.astype("datetime64[D]"), np.flatnonzero(is_free))
+    repeats, places, is_counted = [], np.full(len(texts), -1), np.ones(len(texts), bool)
+    for place, rows in enumerate(sorted(groups, key=len, reverse=True)):
+        rows = rows[np.argsort(times[rows], kind="stable")]
+        places[rows], is_counted[rows[1:]] = place, False
+        text = Counter(texts[rows].tolist()).most_common(1)[0][0]
+        first, last = times[rows[0]].item(), np.fmax.reduce(times[rows]).item()
+        repeats.append(Repeat(text=text, copies=len(rows), first=first, last=last))
+    return repeats, places, is_counted
 
-    @property
-    def copies(self) -> int:
-        return len(self.rows)
+
+def _floods(texts: Texts, days: Times, rows: Integers) -> Iterator[Integers]:
+    """Many people write 好看 by themselves, so a short text is pasted only if it floods a film."""
+    rows = rows[[len(text) < 4 * _LONG for text in texts[rows]]] if len(rows) else rows
+    if len(rows) < _FEWEST_IN_A_BURST:
+        return
+    # A text of signs alone, such as 。。。, is compared as it is written.
+    for text, own in rows_by(letters_of(text) or text for text in texts[rows]).items():
+        if len(own := rows[own]) < _FEWEST_IN_A_BURST:
+            continue
+        bursts = [day for day in np.unique(days[own]) if _is_burst(days == day, own)]
+        if bursts:
+            yield own[np.isin(days[own], bursts)]
+        elif any(
+            len(set(text)) >= size and len(own) >= max(n, share * len(texts))
+            for size, n, share in _FLOODS
+        ):
+            yield own
 
 
-def find_repeats(
-    texts: NDArray[np.object_], times: NDArray[np.datetime64], rows: Integers
-) -> list[Repeat]:
-    """Among `rows`, the largest group first."""
-    repeats = []
-    for group in _groups(texts[rows].tolist()) if len(rows) >= _FEWEST_COPIES else []:
-        own = rows[np.sort(group)]
-        own = own[np.argsort(times[own], kind="stable")]
-        text = Counter(texts[own].tolist()).most_common(1)[0][0]
-        repeats.append(Repeat(text, own, times[own[0]], np.fmax.reduce(times[own])))
-    return sorted(repeats, key=lambda repeat: -repeat.copies)
+def _is_burst(is_of_day: Flags, copies: Integers) -> bool:
+    """Whether a text is a large part of one day, and far rarer on the film's other days."""
+    count, total = int(is_of_day[copies].sum()), int(is_of_day.sum())
+    others = len(is_of_day) - total
+    usual = (len(copies) - count) / max(others, 1)
+    least_share = max(_LEAST_SHARE_OF_A_DAY, _BURST_FACTOR * usual)
+    return others >= FEW_REVIEWS and count >= max(_FEWEST_IN_A_BURST, least_share * total)
 
 
 def _groups(texts: Sequence[str]) -> list[list[int]]:

@@ -1,73 +1,293 @@
-"""Summaries of reviews that are in no workspace."""
+"""A film's summary as plain tables. Every output reads these, and computes nothing afresh."""
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from functools import cached_property
+from typing import Literal, Self, TypedDict
 
-import pandas as pd
-import pyarrow as pa
+import numpy as np
+from numpy.typing import NDArray
 
-from yingping.core.errors import YingpingError
-from yingping.core.texts import as_texts
-from yingping.model.analysis import analyse
-from yingping.summary.collection import Collection, WordLists
-from yingping.summary.film import film_summaries
-from yingping.summary.from_words import ErrorProfile
-from yingping.summary.records import Record, as_record
-from yingping.summary.reviews import FACTS, Reviews
+from yingping.core.arrays import Flags, Floats, Integers
+from yingping.core.sides import NO_SIDE
 
-if TYPE_CHECKING:
-    from yingping.model.model import Model
-
-
-def summarise(
-    reviews: Any,
-    model: "Model",
-    language: str = "en",
-    nicknames: WordLists | None = None,
-    themes: WordLists | None = None,
-) -> list[Record]:
-    collection = Collection(
-        Reviews(scored_table(reviews, model)),
-        ErrorProfile.of(model.record),
-        nicknames=_word_lists(nicknames or {}),
-        own_themes=_word_lists(themes or {}),
-    )
-    return [as_record(film, language) for film in film_summaries(collection)]
+Kind = Literal["aspect", "theme", "person", "reason", "pair"]
+Sampling = Literal["plain", "stated", "estimated", "quota", "mixed"]
+Basis = Literal["stars", "words"]
+Texts = NDArray[np.object_]
+Times = NDArray[np.datetime64]
+FEW_REVIEWS = 30
+_LEAST_TYPICAL_PART = 0.15
 
 
-def scored_table(reviews: Any, model: "Model") -> pa.Table:
-    """From texts, or from a table or records with `text` and any of `FACTS`."""
-    frame = _as_frame(reviews)
-    if "text" not in frame:
-        raise YingpingError(f"The reviews need a column named text. They have {list(frame)}.")
-    texts = as_texts(frame["text"])
-    facts = {name: _column(frame[name], name) for name in FACTS if name in frame}
-    table = analyse(model, texts).append_column("text", pa.array(texts, pa.string()))
-    for name, column in facts.items():
-        table = table.append_column(name, column)
-    return table
+class Shares(TypedDict):
+    """Each share is an estimate and the two ends of its 95% interval."""
+
+    good: list[float]
+    middling: list[float]
+    bad: list[float]
+    reviews: int
 
 
-def _as_frame(reviews: Any) -> pd.DataFrame:
-    if hasattr(reviews, "to_pandas"):
-        reviews = reviews.to_pandas()
-    if isinstance(reviews, pd.DataFrame | Mapping):
-        return pd.DataFrame(reviews)
-    items = as_texts(reviews) if isinstance(reviews, str) else list(reviews)
-    return pd.DataFrame(items if items and isinstance(items[0], Mapping) else {"text": items})
+class Platform(TypedDict):
+    platform: str
+    reviews: int
+    sampling: Sampling
+    basis: Basis
+    by_stars: Shares | None
+    by_words: Shares | None
+    mean_stars: float | None
 
 
-def _column(values: pd.Series, name: str) -> pa.Array:
-    try:
-        if name == "time":
-            values = pd.to_datetime(values, format="mixed").dt.tz_localize(None).dt.floor("s")
-        column = pa.array(values, from_pandas=True).cast(FACTS[name])
-    except (ValueError, TypeError, pa.ArrowException) as error:
-        raise YingpingError(f"The column {name} cannot be read: {error}") from None
-    if name == "stars" and not pd.Series(column.to_pandas()).dropna().between(0.5, 5).all():
-        raise YingpingError("Stars run from 0.5 to 5. Give None for an unrated review.")
-    return column
+class Band(TypedDict):
+    """What the good, the middling or the bad reviews say."""
+
+    grade: str
+    reviews: int
+    topics: list[int]
+    mentions: list[int]
+    """For each of `topics`, the number of this band's reviews that mention it."""
 
 
-def _word_lists(lists: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
-    return {name: [own] if isinstance(own, str) else list(own) for name, own in lists.items()}
+class Repeat(TypedDict):
+    text: str
+    """The commonest wording."""
+    copies: int
+    first: datetime | None
+    last: datetime | None
+
+
+class Quotation(TypedDict):
+    review: int
+    side: str
+    text: str
+    term_start: int
+    term_end: int
+    """With `term_start`, the place of the topic's term in `text`."""
+
+
+@dataclass(frozen=True)
+class Film:
+    film: str | None
+    """None for the reviews that name no film."""
+    title: str | None
+    digest: str
+    """Of all that the summary was made from. While it holds, the film is not summarised again."""
+    reviews: int
+    counted: int
+    """The reviews that are left when each pasted text counts once."""
+    rated: int
+    trained_on: int
+    sampling: Sampling
+    basis: Basis
+    """Which shares are shown. Words serve only where hardly any review has a rating."""
+    by_stars: Shares | None
+    by_words: Shares | None
+    mean_stars: float | None
+    platforms: list[Platform]
+    bands: list[Band]
+    praised: list[str]
+    blamed: list[str]
+    divided: list[str]
+    """With `praised` and `blamed`, the aspects that are clear enough for a headline."""
+    repeats: list[Repeat]
+    first_day: date | None
+    last_day: date | None
+    release: date | None
+    """A guess from the number of reviews on each day."""
+
+    @property
+    def shares(self) -> Shares | None:
+        return self.by_stars if self.basis == "stars" else self.by_words
+
+
+@dataclass(frozen=True)
+class Topic:
+    kind: Kind
+    name: str
+    terms: list[str]
+    """The most used first."""
+    english: str | None = None
+    """A gloss, for a theme that many films have."""
+    person: str | None = None
+    """For a reason, the person who is praised or blamed for it."""
+    is_own: bool = False
+    """Whether the user added it."""
+    is_shown: bool = True
+    """A minor theme is not shown, but may still raise an alert."""
+    topic: int = 0
+    """Its place among the film's topics, by which mentions refer to it."""
+    reviews: int = 0
+    praise: int = 0
+    blame: int = 0
+    praised_share: float | None = None
+    """Praise as a weighted share of praise and blame."""
+    stars_gap: float | None = None
+    """The mean stars of the reviews that mention it, less the film's."""
+    quotations: list[Quotation] = field(default_factory=list)
+
+    def quoted(self, side: str) -> list[Quotation]:
+        return [each for each in self.quotations if each["side"] == side]
+
+    @property
+    def typical_sides(self) -> list[str]:
+        """The larger first. A side that hardly anyone takes is left out."""
+        sizes = {"praise": self.praise, "blame": self.blame}
+        least = max(_LEAST_TYPICAL_PART * sum(sizes.values()), 1)
+        return sorted((side for side in sizes if sizes[side] >= least), key=lambda s: -sizes[s])
+
+
+@dataclass(frozen=True)
+class Period:
+    unit: Literal["day", "week", "month", "year"]
+    platform: str | None
+    """None for all of the film's reviews together."""
+    first: date
+    last: date
+    reviews: int
+    copies: int
+    """Pasted copies, which `reviews` leaves out."""
+    ratings: list[int]
+    verdicts: list[int]
+    """With `ratings`, the number of reviews that are good, middling and bad."""
+    shares: Shares | None
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table as one array for each column."""
+
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def __getitem__(self, rows: Integers | Flags | slice) -> Self:
+        return type(self)(*[column[rows] for column in vars(self).values()])
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+@dataclass(frozen=True)
+class Reviews(Columns):
+    id: Texts
+    text: Texts
+    stars: Floats
+    """NaN if unrated."""
+    time: Times
+    votes: Integers
+    platform: Texts
+    listing: Texts
+    """h, m or l for a review that was chosen by its rating."""
+    rating: Integers
+    """The grade by stars, or by a like or dislike on a platform with no stars."""
+    verdict: Integers
+    """The grade by words."""
+    p_positive: Floats
+    p_middling: Floats
+    sureness: Floats
+    """The chance that the model gives to its verdict."""
+    disagrees: Flags
+    """Whether the words clearly say the opposite of the rating."""
+    trained_on: Flags
+    repeat: Integers
+    """The place of its pasted text among the film's `repeats`, or -1."""
+    weight: Floats
+    """Its weight in shares. Zero for every copy of a pasted text but the earliest."""
+
+    @property
+    def day(self) -> Times:
+        return self.time.astype("datetime64[D]")
+
+    @property
+    def is_counted(self) -> Flags:
+        return self.weight > 0
+
+
+@dataclass(frozen=True)
+class Mentions(Columns):
+    """A row for each topic, review and side. Offsets are into the review's text."""
+
+    topic: Integers
+    review: Integers
+    """Its place among the film's reviews."""
+    side: Integers
+    confidence: Floats
+    start: Integers
+    end: Integers
+    """With `start`, the term, or an opinion with its target."""
+    passage_start: Integers
+    passage_end: Integers
+    """With `passage_start`, the clauses that hold it."""
+
+    @classmethod
+    def none(cls) -> "Mentions":
+        no = np.zeros(0, np.int64)
+        return cls(no, no, no, no.astype(float), no, no, no, no)
+
+    def on(self, side: int) -> "Mentions":
+        return self[self.side == side]
+
+    def of_topic(self, topic: int) -> "Mentions":
+        return self[slice(*np.searchsorted(self.topic, [topic, topic + 1]))]
+
+    def renumbered(self, numbers: Integers) -> "Mentions":
+        """Topic `t` becomes `numbers[t]`. Mentions of a topic whose number is -1 are dropped."""
+        return replace(self, topic=numbers[self.topic])[numbers[self.topic] >= 0]
+
+    def once_each(self) -> "Mentions":
+        """Keeps a review's surest praise and blame of a topic, or else one mention. Sorts them."""
+        own = self[np.lexsort((-self.confidence, self.side, self.review, self.topic))]
+        is_first = own.is_first_of_review
+        return own[is_first | (np.diff(own.side, prepend=-1) != 0) & (own.side != NO_SIDE)]
+
+    @property
+    def is_first_of_review(self) -> Flags:
+        """Counting these counts a review once, even if it takes both sides."""
+        return np.diff((self.topic << 32) + self.review, prepend=-1).astype(bool)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Topics and their mentions, before anything is counted."""
+
+    topics: list[Topic]
+    mentions: Mentions
+
+    @classmethod
+    def join(cls, parts: list["Findings"]) -> "Findings":
+        topics: list[Topic] = []
+        mentions = [Mentions.none()]
+        for part in parts:
+            mentions.append(replace(part.mentions, topic=part.mentions.topic + len(topics)))
+            topics += part.topics
+        return cls(topics, Mentions.join(mentions))
+
+    def take(self, kept: list[int]) -> "Findings":
+        numbers = np.full(len(self.topics), -1)
+        numbers[kept] = np.arange(len(kept))
+        return Findings([self.topics[at] for at in kept], self.mentions.renumbered(numbers))
+
+
+@dataclass(frozen=True)
+class FilmSummary:
+    film: Film
+    topics: Sequence[Topic]
+    periods: Sequence[Period]
+    reviews: Reviews
+    mentions: Mentions
+    """Sorted by topic, and then by review."""
+
+    def __repr__(self) -> str:
+        return f"FilmSummary({self.film.title!r}, {self.film.reviews:,} reviews)"
+
+    def shown(self, kind: Kind) -> list[Topic]:
+        return [topic for topic in self.topics if topic.kind == kind and topic.is_shown]
+
+    def reasons(self, person: Topic) -> list[Topic]:
+        return [topic for topic in self.shown("reason") if topic.person == person.name]
+
+    @cached_property
+    def aspects(self) -> dict[str, Topic]:
+        return {topic.name: topic for topic in self.shown("aspect")}

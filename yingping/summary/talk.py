@@ -1,17 +1,18 @@
 """A film's themes and people, with the side that each mention takes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
-from itertools import islice
 
 import numpy as np
 
-from yingping.core.arrays import Flags, Integers, bounds_of
-from yingping.summary.collection import Collection
+from yingping.core.arrays import Flags, Integers
+from yingping.core.sides import NO_SIDE
 from yingping.summary.passages import Passages
-from yingping.summary.topics import NEITHER, Kind, Topic
-from yingping.topics.background import synonyms
-from yingping.topics.candidates import Candidates, find_candidates
+from yingping.summary.scored import Scored
+from yingping.summary.tables import Findings, Kind, Mentions, Topic
+from yingping.text.lexicon import synonyms
+from yingping.topics.candidates import find_candidates
 from yingping.topics.people import find_people
 from yingping.topics.subjects import Subject
 from yingping.topics.text import FilmText, Hits
@@ -27,37 +28,51 @@ _REASONS = (
 
 class Talk:
     def __init__(
-        self, collection: Collection, film: str | None, rows: Integers, passages: Passages
+        self,
+        reviews: Scored,
+        rows: Integers,
+        passages: Passages,
+        title: str,
+        credits: Sequence[str],
+        nicknames: Mapping[str, Sequence[str]],
     ) -> None:
-        self._collection, self._film, self._rows, self._passages = collection, film, rows, passages
-        self._text = FilmText(
-            collection.reviews.words(rows), collection.reviews.text[rows].tolist()
-        )
+        self._rows, self._passages, self._title = rows, passages, title
+        self._text = FilmText(reviews.words(rows), reviews.text[rows].tolist())
         self._fewest = 2 if len(rows) < 60 else max(3, len(rows) // 1000)
+        self._common = common_hits(self._text)
+        self._candidates = find_candidates(self._text, self._fewest)
+        self._people = find_people(self._candidates, credits, nicknames, self._fewest)
 
-    @cached_property
-    def people(self) -> list[Topic]:
-        return self._topics("person", self._people)
+    def people(self) -> Findings:
+        """The most mentioned first, and after them what each is praised or blamed for."""
+        people = self._findings("person", self._people)
+        reasons = [
+            self._reasons_for(person, people.mentions.of_topic(at))
+            for at, person in enumerate(people.topics)
+        ]
+        return Findings.join([people, *reasons])
 
-    def themes(self, most: int | None) -> list[Topic]:
-        """The user's own, and then at most this many more."""
-        lists = self._collection.own_themes
-        owns = [subject_of(self._text, name, [name, *terms]) for name, terms in lists.items()]
+    def themes(self, own_lists: Mapping[str, Sequence[str]]) -> Findings:
+        """The user's own, and then the most notable first."""
+        owns = [subject_of(self._text, name, [name, *terms]) for name, terms in own_lists.items()]
         owns = [each for each in owns if each.terms]
-        title = self._collection.titles.get(self._film or "", self._film or "")
         taken = [*self._people, *owns]
-        found = find_themes(self._candidates, self._common, taken, title, self._fewest)
-        return self._topics("theme", [*owns, *islice(found, most)])
+        found = find_themes(self._candidates, self._common, taken, self._title, self._fewest)
+        themes = self._findings("theme", [*owns, *found])
+        themes.topics[: len(owns)] = [replace(t, is_own=True) for t in themes.topics[: len(owns)]]
+        return themes
 
-    def reasons(self, person: Topic) -> list[Topic]:
-        own = person.mentions[person.mentions.side != NEITHER]
+    def _reasons_for(self, person: Topic, mentions: Mentions) -> Findings:
+        """The person's praise and blame, grouped by what else their clauses name."""
+        own = replace(mentions, topic=0 * mentions.topic)[mentions.side != NO_SIDE]
         has = self._themes_of_clauses[self._passages.holding(own.review, own.start)]
         counts, reasons = has.sum(axis=0), []
         for at in np.argsort(-counts, kind="stable")[:_MOST_REASONS].tolist():
             if counts[at] >= min(self._fewest - 1, 2):
                 known = synonyms()[_reasons()[at]]
-                reasons.append(Topic("theme", known.names[0], [], own[has[:, at]], known.english))
-        return reasons
+                reason = Topic("reason", known.names[0], [], known.english, person.name)
+                reasons.append(Findings([reason], own[has[:, at]]))
+        return Findings.join(reasons)
 
     @cached_property
     def _themes_of_clauses(self) -> Flags:
@@ -70,28 +85,13 @@ class Talk:
         has[clauses[places], reasons] = True
         return has
 
-    @cached_property
-    def _common(self) -> Hits:
-        return common_hits(self._text)
-
-    @cached_property
-    def _candidates(self) -> Candidates:
-        return find_candidates(self._text, self._fewest)
-
-    @cached_property
-    def _people(self) -> list[Subject]:
-        credits = self._collection.credits.get(self._film or "", ())
-        return find_people(self._candidates, credits, self._collection.nicknames, self._fewest)
-
-    def _topics(self, kind: Kind, subjects: Sequence[Subject]) -> list[Topic]:
+    def _findings(self, kind: Kind, subjects: Sequence[Subject]) -> Findings:
         hits = Hits.join([each.hits for each in subjects])
+        numbers = np.repeat(np.arange(len(subjects)), [len(each.hits.start) for each in subjects])
         rows = self._rows[self._text.review_at(hits.start)]
-        mentions = self._passages.mentions(rows, *self._text.as_typed(hits))
-        bounds = bounds_of([len(each.hits.start) for each in subjects])
-        return [
-            Topic(kind, each.name, each.terms, mentions[start:end].once_each(), each.english)
-            for each, start, end in zip(subjects, bounds[:-1], bounds[1:], strict=True)
-        ]
+        mentions = self._passages.mentions(numbers, rows, *self._text.as_typed(hits))
+        topics = [Topic(kind, each.name, each.terms, each.english) for each in subjects]
+        return Findings(topics, mentions.once_each())
 
 
 @cache

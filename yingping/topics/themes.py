@@ -6,14 +6,15 @@ from functools import cache
 import numpy as np
 
 from yingping.core.arrays import Floats, Integers
-from yingping.topics.background import background, common_terms, synonyms
+from yingping.text.lexicon import synonyms
+from yingping.topics.background import background, common_terms
 from yingping.topics.candidates import Candidates
 from yingping.topics.particular import particular_themes
 from yingping.topics.subjects import Subject, as_term, used_terms
 from yingping.topics.text import FilmText, Hits, Terms, hashes_of
 
 _GREATEST_LIFT = 8
-# For each section of synonyms.toml: its weight, and the lift that it needs.
+# For each section of lexicon.toml: its weight, and the lift that it needs.
 _SECTIONS = {"craft": (1, 0), "subjects": (1, 1.3), "faint": (0.6, 0)}
 _PARTICULAR = (0.75, 1.3)
 _FEWEST_IF_PARTICULAR = 6

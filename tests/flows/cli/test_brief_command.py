@@ -12,14 +12,14 @@ from python_calamine import CalamineWorkbook
 
 from crawler.checkpoint import Checkpoint, Plan
 from crawler.job import CrawlJob
+from flows import api
 from storage.briefs import beijing_now, note_crawl
 from storage.reviews import ReviewStore
 from storage.reviews.parts import Notes, conform
 from storage.workspace import Workspace
 from tasks.briefing.delivery import VARIABLE
-from tasks.outputs.scores import scored_reviews
 from tests import corpus
-from tests.release import SECRET, TURNING_DAY, Webhook, turning_release
+from tests.release import DAYS, SECRET, TURNING_DAY, Webhook, turning_release
 
 MARKUP = '=1+1 <at user_id="all"></at> @all 太糟糕了，难看 https://a.test'
 
@@ -30,7 +30,7 @@ def scored_once(tmp_path_factory):
     reviews = [each | {"votes": 0} for each in turning_release()]
     reviews[-1] |= {"text": MARKUP, "votes": 9}
     corpus.store(place, [*reviews, *(each | {"film": "=对手!A1"} for each in reviews[:60])])
-    assert len(scored_reviews(place).table) == 180
+    assert len(api.summary(place.root)) == 2
     return place
 
 
@@ -93,10 +93,10 @@ def test_a_brief_has_its_alert_a_page_and_a_workbook(release, brief):
 
 def test_a_replay_sees_no_later_review_and_leaves_the_latest_brief(release, brief):
     brief()
-    made = brief("--as-of", "2024-05-03", "--language", "zh")
+    made = brief("--as-of", DAYS[2], "--language", "zh")
     assert made["alerts"] == []
     assert [film["reviews"] for film in made["films"]] == [90, 60]
-    assert [Path(file).stem for file in made["files"]] == ["brief-as-of-2024-05-03"] * 2
+    assert [Path(file).stem for file in made["files"]] == [f"brief-as-of-{DAYS[2]}"] * 2
     assert CalamineWorkbook.from_path(made["files"][1]).sheet_names[0] == "影片"
 
     made = brief("--as-of", TURNING_DAY, "--film", "山海")
@@ -108,7 +108,7 @@ def test_a_replay_sees_no_later_review_and_leaves_the_latest_brief(release, brie
 def test_written_since_is_told_from_collected_since(release, brief):
     brief()
     old = turning_release()[:3]
-    late = [each | {"time": datetime(2024, 5, 2, 1)} for each in old[:2]]
+    late = [each | {"time": datetime.fromisoformat(DAYS[1])} for each in old[:2]]
     corpus.store(release, [*late, old[2] | {"time": datetime(2100, 1, 1)}])
     for _ in range(2):
         made = brief()
@@ -164,7 +164,7 @@ def test_a_failed_delivery_waits_for_the_address_that_failed(release, brief, cap
         assert "address 1" in made["problems"][0] and len(made["files"]) == 4
         failing.status = 200
         # Even a brief that does not raise the alert again sends it.
-        assert not brief("--as-of", "2024-05-01")["problems"]
+        assert not brief("--as-of", DAYS[0])["problems"]
         assert len(working.received) == len(failing.received) == 1
     assert SECRET not in caplog.text
     assert not any(SECRET in file.read_text("utf-8") for file in release.root.glob("briefs/*"))

@@ -73,7 +73,7 @@ def test_the_output_replaces_neither_stored_data_nor_an_imported_page(workspace,
     [
         (["--film", "山海"], "could be any of 山海 二, 山海 三"),
         (["--film", "长夜"], "Stored films include"),
-        (["--output", "reviews.csv"], "no name for a web page"),
+        (["--output", "reviews.csv"], "no name for a report"),
         (["--model", "absent"], "There is no model"),
         (["--set", "opinions.aspects=absent.toml"], "cannot be read"),
         (["--set", "report.language=fr"], "report.language cannot be 'fr'"),

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import yingping
-from tasks.outputs.scores import scored_reviews
-from tasks.summary import choose_films
+from storage.reviews import ReviewStore
+from tasks.choosing_films import choose_films
 from tests import corpus
 from yingping import YingpingError
 
@@ -39,9 +39,7 @@ def test_the_command_and_the_library_give_one_summary(cli, workspace):
     ("reviews", "message"),
     [
         ("好看", "not one string"),
-        ({"评论": ["好看"]}, "a column named text"),
-        ({"text": ["好看"], "stars": [40]}, "Stars run from"),
-        ({"text": ["好看"], "time": ["昨天"]}, "column time cannot be read"),
+        ({"text": ["好看"] * 2, "stars": [5, "很多"]}, "rating"),
     ],
 )
 def test_the_library_names_what_it_cannot_read(reviews, message):
@@ -53,7 +51,7 @@ def test_the_library_names_what_it_cannot_read(reviews, message):
 def store(workspace):
     keys = ["1292052", "1917", "雾港 Harbour", "雾港2", "白鹭洲"]
     corpus.store(workspace, [{"film": key, "text": "好看", "stars": 5} for key in keys])
-    return scored_reviews(workspace)
+    return ReviewStore(workspace).snapshot()
 
 
 def test_films_are_chosen_by_any_address_or_title_each_once(store):

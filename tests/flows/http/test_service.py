@@ -13,12 +13,12 @@ from urllib.parse import urlencode
 import pytest
 
 import yingping
+from flows import api
 from flows.cli.http import http
 from flows.http import limits
 from flows.http.access import TOKEN_VARIABLE, check_token
 from flows.http.current_model import CurrentModel
 from storage.models import ModelRegistry
-from tasks.summary import summary_records
 from tests import corpus
 from yingping.core.errors import YingpingError
 
@@ -96,7 +96,9 @@ def test_summaries_are_of_the_reviews_stored_by_now(serve, workspace):
     corpus.store(workspace, corpus.invented_reviews(30, films=3))
     chosen = ask("/summary?" + urlencode({"film": ["影片2", "影片0"]}, doseq=True))
     assert [film["reviews"] for film in chosen.body] == [10, 10]
-    assert chosen.body == json.loads(json.dumps(summary_records(workspace, (), ["影片2", "影片0"])))
+    assert chosen.body == json.loads(
+        json.dumps(api.summary(workspace.root, (), ["影片2", "影片0"]))
+    )
     assert len(ask("/summary").body) == 3
     unknown = ask("/summary?film=404")
     assert (unknown.status, "No stored review" in unknown.body["detail"]) == (422, True)

@@ -1,14 +1,18 @@
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import betabinom
 
 from yingping.changes import findings
-from yingping.changes.brief import Days
 from yingping.changes.daily import DailyShare
-from yingping.changes.timeline import BAD, CHOSEN_BY_RATING, GOOD, MIDDLING, UNKNOWN, Day, Timeline
+from yingping.changes.film import main_day
+from yingping.changes.timeline import CHOSEN_BY_RATING, Day, Timeline, surfaced_late
 from yingping.changes.topics import TopicsOfDay
-from yingping.summary.topics import BLAME, PRAISE, Mentions, Topic
+from yingping.core.sides import BAD, BLAME, GOOD, PRAISE, UNKNOWN
+from yingping.summary.shares import grades_by_stars
+from yingping.summary.tables import Findings, Mentions, Topic
 
 TODAY = np.datetime64("2024-05-20")
 
@@ -30,23 +34,30 @@ class Film:
     def day(self):
         age, collected, listing, stars, words = np.array(self.reviews).T
         sides = {"stars": stars, "words": words}
-        return Day(Timeline(TODAY - age, TODAY - collected, listing, sides, self.repeats), TODAY)
+        repeat = np.full(len(age), -1)
+        for number, rows in enumerate(self.repeats):
+            repeat[rows] = number
+        is_late = surfaced_late(TODAY - age, TODAY - collected)
+        return Day(Timeline(TODAY - age, listing, sides, repeat, is_late), TODAY)
 
     def turn(self):
         balance = findings.balance(self.day())
-        return balance.direction if balance and balance.is_new else 0
+        return balance.direction if balance and balance.is_new else None
 
     def topics(self, **sides):
         topics = []
         for name, (praise, blame) in sides.items():
             rows = np.array([*praise, *blame], int)
             side = np.array([PRAISE] * len(praise) + [BLAME] * len(blame))
-            topics.append(Topic("theme", name, [], Mentions(rows, side, *[rows] * 5)))
-        return TopicsOfDay(self.day(), np.arange(len(self.reviews)), topics)
+            topic = Topic("theme", name, [], topic=len(topics))
+            topics.append(Findings([topic], Mentions(0 * rows, rows, side, *[rows] * 5)))
+        found = Findings.join(topics)
+        return TopicsOfDay(self.day(), found.topics, found.mentions.once_each())
 
 
 @pytest.mark.parametrize(
-    ("good", "bad", "turn"), [(40, 60, BAD), (80, 20, GOOD), (52, 48, 0), (0, 15, 0), (9, 13, 0)]
+    ("good", "bad", "turn"),
+    [(40, 60, BAD), (80, 20, GOOD), (52, 48, None), (0, 15, None), (9, 13, None)],
 )
 def test_a_turn_needs_a_large_move_on_enough_reviews(good, bad, turn):
     film = Film()
@@ -55,7 +66,7 @@ def test_a_turn_needs_a_large_move_on_enough_reviews(good, bad, turn):
 
 
 def test_a_turn_is_told_once_unless_it_deepens():
-    for today, turn in ((30, 0), (5, BAD)):
+    for today, turn in ((30, None), (5, BAD)):
         film = Film(days=0)
         for age, good in enumerate([today, 30, *[60] * 7]):
             film.add(age, good, 100 - good)
@@ -69,7 +80,7 @@ def test_a_film_whose_days_always_differ_needs_a_larger_move():
         good = 750 if age % 2 else 450
         film.add(age, good, 1000 - good)
     film.add(0, 450, 550)
-    assert film.turn() == 0
+    assert film.turn() is None
 
 
 def test_ordinary_days_seldom_turn_and_a_drop_of_twenty_points_mostly_does():
@@ -80,7 +91,7 @@ def test_ordinary_days_seldom_turn_and_a_drop_of_twenty_points_mostly_does():
         for age, share in enumerate(chance.normal(0.6, 0.02, 11)):
             good = chance.binomial(100, share - drop * (age == 0))
             film.add(age, good, 100 - good)
-        return bool(film.turn())
+        return film.turn() is not None
 
     assert np.mean([turns(0) for _ in range(300)]) < 0.05
     assert np.mean([turns(0.2) for _ in range(150)]) >= 0.8
@@ -91,7 +102,7 @@ def test_another_listing_is_no_turn_and_no_surge(listing):
     film = Film()
     film.add(0, 60, 40)
     film.add(0, 20, 300, listing=listing)
-    assert film.turn() == 0
+    assert film.turn() is None
     assert findings.surge(film.day()) is None
 
 
@@ -100,7 +111,7 @@ def test_comments_that_surface_late_do_not_make_today_look_better():
     film.add(0, 60, 40)
     for age in range(2, 8):
         film.add(age, 0, 80, collected=0)
-    assert film.turn() == 0
+    assert film.turn() is None
 
 
 def test_history_that_is_imported_afterwards_is_compared_with():
@@ -115,7 +126,7 @@ def test_unrated_reviews_are_no_turn_and_words_serve_where_stars_are_lacking():
     film = Film()
     film.add(0, 30, 20)
     film.add(0, 0, 100, rated=False)
-    assert film.turn() == 0
+    assert film.turn() is None
 
     film = Film()
     film.add(0, 20, 80, rated=False)
@@ -127,7 +138,7 @@ def test_a_pasted_post_is_a_burst_and_neither_a_turn_nor_a_surge():
     film.add(0, 60, 40)
     film.repeats.append(film.add(0, 0, 300))
     day = film.day()
-    assert (film.turn(), findings.surge(day)) == (0, None)
+    assert (film.turn(), findings.surge(day)) == (None, None)
     assert (len(findings.copies(day).rows), findings.copies(day).groups) == (300, 1)
 
 
@@ -186,29 +197,20 @@ def test_a_shift_is_a_little_less_sure_than_if_days_never_differed():
 
 
 @pytest.mark.parametrize(
-    ("counts", "last", "judged", "main"),
-    [
-        ({0: 5, 1: 100}, None, [1, 0], 1),
-        ({0: 90, 1: 100}, None, [1, 0], 0),
-        ({30: 40, 31: 100, -5: 3}, None, [30], 30),
-        ({1: 100, 2: 100, 3: 100}, 3, [3, 2, 1], 1),
-        ({1: 100}, 50, [7, 6, 5, 4, 3, 2, 1], 1),
-        ({}, None, [], 0),
-    ],
+    ("counts", "main"),
+    [({0: 5, 1: 100}, 1), ({0: 90, 1: 100}, 0), ({30: 40, 31: 100}, 30), ({1: 100, 2: 100}, 1)],
 )
-def test_the_days_that_a_brief_judges(counts, last, judged, main):
-    ages = np.repeat(np.array(list(counts), int), list(counts.values()))
-    written = np.append(TODAY - ages, np.datetime64("NaT", "D"))
-    days = Days.choose(written, TODAY, last and TODAY - last)
-    assert (days.judged, days.main) == ([TODAY - age for age in judged], TODAY - main)
+def test_the_day_whose_changes_are_told(counts, main):
+    today = TODAY.item()
+    by_day = {today - timedelta(days=age): count for age, count in counts.items()}
+    assert main_day(by_day, today) == today - timedelta(days=main)
 
 
 def test_a_real_turn_is_found_on_its_day(real_data):
     reviews = pd.read_parquet(real_data / "reviews" / "releases.parquet").query("film == '摆渡人'")
     written = pd.to_datetime(reviews["date"]).to_numpy().astype("datetime64[D]")
     stars, zeros = reviews["stars"].to_numpy(), np.zeros(len(reviews), int)
-    sides = np.select([stars > 3, stars == 3, stars < 3], [GOOD, MIDDLING, BAD], UNKNOWN)
-    timeline = Timeline(written, zeros, zeros, {"stars": sides})
+    timeline = Timeline(written, zeros, {"stars": grades_by_stars(stars)}, zeros - 1, zeros > 0)
     days = np.arange(np.datetime64("2016-12-26"), np.datetime64("2016-12-30"))
     balances = [findings.balance(Day(timeline, day)) for day in days]
-    assert [each.is_new and each.direction for each in balances] == [0, 0, BAD, 0]
+    assert [(n, each.direction) for n, each in enumerate(balances) if each.is_new] == [(2, BAD)]

@@ -2,6 +2,7 @@ import pytest
 
 from yingping.core.errors import YingpingError
 from yingping.opinions.aspects import Aspects
+from yingping.text.lexicon import aspect_words
 
 NAMES = """story acting directing characters visuals music pacing dialogue ending
     humour action emotion adaptation message"""
@@ -47,3 +48,8 @@ def test_the_aspect_found_in_a_clause_stands_unless_the_lists_say_otherwise():
 def test_an_aspect_needs_a_list_of_words(words):
     with pytest.raises(YingpingError, match="music needs a list of words"):
         Aspects({"music": words})
+
+
+def test_no_word_stands_in_two_aspects_or_twice_in_one():
+    words = [word for own in aspect_words().values() for word in own]
+    assert len(words) == len(set(words)) and Aspects().of("特技") == "visuals"

@@ -2,20 +2,22 @@ import json
 import re
 from string import Formatter
 
+import pyarrow as pa
 import pytest
 from parsel import Selector
 
+from yingping.changes.news import FilmChanges
 from yingping.core import folders
+from yingping.core.arrays import rows_by
 from yingping.model.model import Model
 from yingping.render import TEMPLATES, held, reviews_page
+from yingping.render.news import FilmNews
+from yingping.render.records import as_record
 from yingping.render.wording import Wording
-from yingping.summary.collection import Collection
-from yingping.summary.film import film_summaries
-from yingping.summary.from_words import ErrorProfile
-from yingping.summary.records import as_record
-from yingping.summary.reviews import Reviews
-from yingping.summary.tables import scored_table
+from yingping.summary.film import FilmFacts, summarise_film
+from yingping.summary.in_memory import scored_table
 
+SAY = Wording("en")
 PRAISE, BLAME = "剧情非常精彩", "剧情非常糟糕"
 
 
@@ -28,14 +30,21 @@ def model():
 def films_of(model):
     def summarised(reviews, **facts):
         table = scored_table([{"film": "甲", "text": PRAISE} | each for each in reviews], model)
-        return film_summaries(Collection(Reviews(table), ErrorProfile.of(model.record), **facts))
+        listings = pa.array([each.get("listing") for each in reviews], pa.string())
+        table = table.drop_columns("listing").append_column("listing", listings)
+        films = rows_by([each.get("film", "甲") for each in reviews]).items()
+        return [
+            summarise_film(table.take(r), FilmFacts(k, k, **facts), model.record) for k, r in films
+        ]
 
     return summarised
 
 
 def data(films):
     """The report's own, and each film's details."""
-    page = Selector(reviews_page.reviews_report(films, "m"))
+    page = Selector(
+        reviews_page.reviews_report([FilmNews(f, FilmChanges(), SAY) for f in films], "m", SAY)
+    )
     blocks = page.css("script#report::text, script[id^=film-]::text").getall()
     report, *details = map(json.loads, blocks)
     return report, details
@@ -43,9 +52,9 @@ def data(films):
 
 def test_the_figures_are_the_summarys_with_its_weights(films_of):
     reviews = [{"stars": 5, "listing": "h"}, {"text": BLAME, "stars": 1, "listing": "l"}] * 20
-    films = films_of(reviews, listing_shares={"甲": {"h": 0.8, "m": 0.0, "l": 0.2}})
+    films = films_of(reviews, stated={"h": 0.8, "m": 0.0, "l": 0.2})
     report, (details,) = data(films)
-    (row,), record = report["films"], as_record(films[0])
+    (row,), record = report["films"], as_record(films[0], SAY)
     for key in ("by_stars", "by_words"):
         assert row[key] == record[key] | {"reviews": 40}
     assert row["aspects"] == [["story", 20, 20, 0.8]] and row["sampling"] == "stated"
@@ -65,14 +74,16 @@ def test_the_reviews_quoted_are_the_most_upvoted_whose_stars_agree(films_of):
 
 def test_periods_follow_the_calendar_and_a_release_starts_after_its_previews(films_of):
     days = {"2024-01-20": 4, "2024-02-04": 9, "2024-02-05": 30, "2024-02-06": 10, None: 2}
-    reviews = [{"time": day, "stars": 5} for day, count in days.items() for _ in range(count)]
+    times = [day for day, count in days.items() for _ in range(count)]
+    reviews = [{"text": f"好{at}", "time": day, "stars": 5} for at, day in enumerate(times)]
     report, (details,) = data(films_of(reviews))
     first_of_february = 19754
 
     def periods(unit):
         return [
             (first - first_of_february + 1, last - first + 1, count, bool(shares))
-            for first, last, count, *shares in details["trend"][unit]
+            for own, _, first, last, count, shares in details["periods"]
+            if own == unit
         ]
 
     assert periods("day")[1:] == [(4, 1, 9, False), (5, 1, 30, True), (6, 1, 10, True)]
@@ -93,10 +104,9 @@ def test_past_its_size_only_large_films_lose_reviews(films_of, monkeypatch, limi
 
 def test_limits_on_films_never_drop_the_reviews_that_name_none(films_of, monkeypatch):
     monkeypatch.setattr(reviews_page, "MOST_FILMS", 2)
-    monkeypatch.setattr(reviews_page, "MOST_WITH_THEMES", 1)
     report, _ = data(films_of([{"film": film} for film in [*"甲甲甲乙乙丙", None]]))
-    rows = [(row["key"], row["has_themes"]) for row in report["films"]]
-    assert rows == [("甲", True), ("乙", False), ("", True)] and report["films_left_out"] == 1
+    assert [row["key"] for row in report["films"]] == ["甲", "乙", ""]
+    assert report["films_left_out"] == 1
 
 
 def test_only_a_douban_id_is_linked(films_of):

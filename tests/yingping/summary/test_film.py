@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.scored import filler, film
-from yingping.summary.records import as_record
-from yingping.summary.sentences import sentences
-from yingping.summary.terminal import sections
-from yingping.summary.topics import BLAME, PRAISE
+from tests.scored import film, record
+from yingping.core.sides import BLAME, PRAISE
+from yingping.render.terminal import sections
+from yingping.render.wording import Wording
 
 
 def reviews(counts, **facts):
@@ -18,15 +17,21 @@ def reviews(counts, **facts):
 def test_a_headline_needs_more_than_a_few_opinions_and_a_clear_lead():
     counts = {"结局糟糕": 7, "结局精彩": 5, "剧情糟糕": 46, "剧情精彩": 50, "画面真好": 4}
     found = film(reviews(counts | {"演技糟糕": 20, "演技真好": 2}))
-    names = {key: [each.name for each in own] for key, own in vars(found.headlines).items()}
-    assert names == {"praised": [], "blamed": ["acting"], "divided": ["story"]}
-    assert "Most blamed: acting (2 for, 20 against)." in sentences(found, "en")
-    assert "褒贬不一：剧情（50 赞，46 批）。" in sentences(found, "zh")
+    assert (found.film.praised, found.film.blamed, found.film.divided) == (
+        [],
+        ["acting"],
+        ["story"],
+    )
+    assert "Most blamed: acting (2 for, 20 against)." in record(found)["sentences"]
+    assert "褒贬不一：剧情（50 赞，46 批）。" in record(found, "zh")["sentences"]
 
 
 def test_pairs_are_shown_as_written_and_without_empty_targets():
     found = film(reviews({"剧情拖沓": 3, "电影真好": 9, "画面精彩": 2}))
-    assert [(each.name, each.reviews) for each in found.pairs] == [("剧情拖沓", 3), ("画面精彩", 2)]
+    assert [(each.name, each.reviews) for each in found.shown("pair")] == [
+        ("剧情拖沓", 3),
+        ("画面精彩", 2),
+    ]
 
 
 def test_praise_in_a_one_star_review_is_neither_counted_for_an_aspect_nor_quoted():
@@ -34,23 +39,23 @@ def test_praise_in_a_one_star_review_is_neither_counted_for_an_aspect_nor_quoted
     jibes += reviews({"特效真好（狗头）": 1, "特效真好？": 1}, stars=5, votes=900)
     jibes += reviews({"特效真好啊真好": 1}, p_positive=0.55, votes=900)
     found = film([*jibes, {"text": "2、但是海上那场戏的特效精彩，值了", "stars": 4}])
-    assert found.aspects == []
-    assert [each.text for each in found.quotations(found.themes[0], PRAISE, 5)] == [
+    assert not found.aspects
+    assert [each["text"] for each in found.shown("theme")[0].quoted("praise")] == [
         "海上那场戏的特效精彩"
     ]
 
 
 def test_a_quotation_from_a_long_clause_keeps_its_term():
     text = "从头说起" * 40 + "配乐糟糕" + "然后再说" * 40
-    found = film([text], own_themes={"配乐": []})
-    [quotation] = found.quotations(found.themes[0], BLAME)
-    assert len(quotation.text) <= 70 and "配乐糟糕" in quotation.text
-    assert text[quotation.term_start : quotation.term_end] == "配乐"
+    found = film([text], themes={"配乐": []})
+    [quotation] = found.shown("theme")[0].quoted("blame")
+    assert len(quotation["text"]) <= 70 and "配乐糟糕" in quotation["text"]
+    assert quotation["text"][quotation["term_start"] : quotation["term_end"]] == "配乐"
 
 
 def test_a_themes_stars_are_set_against_the_films():
     found = film(reviews({"特效真好": 5}, stars=5) + reviews({"好": 15}, stars=1))
-    assert found.stars_gap(found.themes[0]) == pytest.approx(3)
+    assert found.shown("theme")[0].stars_gap == pytest.approx(3)
 
 
 PIECES = ["达叔", "剧情糟糕", "《", "》", "，", "。", " ", "\n", "😀", "Tom", "·", "ﬃ", "哈哈哈哈"]
@@ -62,17 +67,13 @@ PIECES = ["达叔", "剧情糟糕", "《", "》", "，", "。", " ", "\n", "😀
     st.sampled_from([None, 1, 3]),
 )
 def test_any_reviews_have_a_summary_whose_mentions_lie_inside_them(texts, stars):
-    found = film(
-        [{"text": text, "stars": stars} for text in texts], own_themes={"笑": ["😀", "，"]}
-    )
-    json.dumps(as_record(found), allow_nan=False)
-    assert all(len({*map(len, rows)}) == 1 for rows in sections(found, "zh"))
-    for topic in (*found.all_themes, *found.people, *found.aspects):
-        own = topic.mentions
-        assert (own.passage_start <= own.start).all() and (own.start < own.end).all()
-        assert (own.passage_end <= found.collection.reviews.lengths[own.review]).all()
-
-
-def test_a_film_with_no_reviews_left_has_an_empty_summary():
-    record = as_record(film(filler(3), "another"))
-    assert (record["reviews"], record["by_words"], record["themes"]) == (0, None, [])
+    found = film([{"text": text, "stars": stars} for text in texts], themes={"笑": ["😀", "，"]})
+    json.dumps(record(found), allow_nan=False)
+    assert all(len({*map(len, rows)}) == 1 for rows in sections(found, Wording("zh")))
+    own = found.mentions
+    assert (own.passage_start <= own.start).all() and (own.start < own.end).all()
+    assert (own.passage_end <= [len(texts[row]) for row in own.review]).all()
+    for topic in found.topics:
+        rows = own.of_topic(topic.topic)
+        counts = len(set(rows.review)), len(rows.on(PRAISE)), len(rows.on(BLAME))
+        assert (topic.reviews, topic.praise, topic.blame) == counts

@@ -3,8 +3,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from tests.scored import filler, film
-from yingping.summary.records import as_record
+from tests.scored import filler, film, record
 
 PASTED = [
     "剧情糟糕，完全是在浪费观众的时间和金钱，千万别去",
@@ -32,7 +31,7 @@ def test_near_copies_count_once_in_shares_and_aspects_and_are_listed_with_their_
         {"text": text, "stars": 1, "p_positive": 0.01, "time": start + timedelta(minutes=at)}
         for at, text in enumerate(texts)
     ]
-    before, after = as_record(film(honest())), as_record(film(copies[::-1] + honest()))
+    before, after = record(film(honest())), record(film(copies[::-1] + honest()))
     for kind in ("by_stars", "by_words"):
         for grade, (estimate, _, _) in before[kind].items():
             assert after[kind][grade][0] == pytest.approx(estimate, abs=0.01)
@@ -48,6 +47,8 @@ def test_near_copies_count_once_in_shares_and_aspects_and_are_listed_with_their_
     ("text", "count", "is_pasted"),
     [
         ("好看", 200, False),
+        ("好看", 500, True),
+        ("垃圾电影别去看", 60, True),
         ("值得一看！！！！！！！！！！", 200, False),
         ("哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈", 200, False),
         ("非常好看的一部电影", 5, False),
@@ -57,8 +58,8 @@ def test_near_copies_count_once_in_shares_and_aspects_and_are_listed_with_their_
     ],
 )
 def test_a_shorter_text_needs_more_copies(text, count, is_pasted):
-    found = film([text] * count + filler(50)).repeats
-    assert [each.copies for each in found] == [count] * is_pasted
+    found = film([text] * count + filler(50)).film.repeats
+    assert [each["copies"] for each in found] == [count] * is_pasted
 
 
 def test_reviews_that_only_share_a_quoted_line_are_not_copies():
@@ -67,4 +68,13 @@ def test_reviews_that_only_share_a_quoted_line_are_not_copies():
         "这句台词放在结尾实在是太刻意了",
         "摄影和配乐都比上一部用心得多",
     ]
-    assert film([f"人生就像一盒巧克力，{text}" for text in own]).repeats == []
+    assert film([f"人生就像一盒巧克力，{text}" for text in own]).film.repeats == []
+
+
+@pytest.mark.parametrize("text", ["垃圾", "垃圾[捂脸]！", "。。。"])
+def test_a_short_text_is_pasted_on_the_day_that_it_floods_and_not_on_others(text):
+    days = [datetime(2026, 3, 1 + at % 5) for at in range(400)]
+    usual = [each | {"time": day} for each, day in zip(honest(), days, strict=True)]
+    usual += [{"text": text, "time": day} for day in days[:4]]
+    found = film(usual + [{"text": text, "stars": 1, "time": days[4]}] * 100).film
+    assert [each["copies"] for each in found.repeats] == [100] and found.counted == 405

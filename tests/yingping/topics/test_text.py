@@ -3,9 +3,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from yingping.text.lexicon import synonyms
 from yingping.text.normalise import normalise
 from yingping.text.words import Segmenter
-from yingping.topics.background import synonyms
 from yingping.topics.subjects import as_term
 from yingping.topics.text import FilmText, Terms
 

@@ -8,6 +8,8 @@ const FINDER_KEYS = [
   "side",
   "stars",
   "verdict",
+  "platform",
+  "alert",
   "from",
   "to",
   "order",

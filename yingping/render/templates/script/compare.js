@@ -74,8 +74,7 @@ function comparison(chosen) {
       film.days && ` · ${dateRange(...film.days)}`,
     ),
     meanStars(film),
-    sharesFigure(film, "stars"),
-    sharesFigure(film, "words"),
+    sharesFigures(film),
     filmWarnings(film),
   ];
   const topics = (kind) => (film) => {
@@ -84,7 +83,7 @@ function comparison(chosen) {
     const rows = own.map((topic) => topicRow(film, { ...topic, terms: null, quotations: null }, scale));
     return own.length
       ? html("ul", { class: "topics" }, topicsHead(false), rows)
-      : note(say(film.has_themes ? `no_${kind}` : "themes_left_out"));
+      : note(say(`no_${kind}`));
   };
   const trend = comparedTrend(chosen);
   return {

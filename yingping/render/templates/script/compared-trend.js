@@ -105,7 +105,7 @@ function comparedTrend(chosen) {
       legend(
         dated.map((film, place) => [
           kinds[place],
-          say(film.by_stars ? "film_by_stars" : "film_by_words", film),
+          say(`film_by_${drawnPlatform(film).basis}`, { title: [film.title, drawnPlatform(film).name].filter(Boolean).join(" · ") }),
         ]),
       ),
       timeline({

@@ -27,7 +27,7 @@ function filmFigures(film) {
   const nodes = [
     summarySection(film),
     topicSection(film, "themes"),
-    film.has_themes && topicSection(film, "people"),
+    topicSection(film, "people"),
     html(
       "div",
       { class: "columns" },
@@ -110,7 +110,7 @@ function summarySection(film) {
       html(
         "div",
         {},
-        (film.by_stars ? ["stars", "words"] : ["words", "stars"]).map((source) => sharesFigure(film, source)),
+        sharesFigures(film),
         note(say("shares_note")),
       ),
     ),
@@ -128,14 +128,7 @@ function repeatsSection(film) {
         "small",
         {},
         reviewsLink(film, { topic: repeat.key }, { class: "badge" }, say("n_copies", { n: repeat.copies })),
-        repeat.times &&
-          html(
-            "span",
-            {},
-            repeat.times[0] === repeat.times[1]
-              ? repeat.times[0]
-              : say("date_range", { first: repeat.times[0], last: repeat.times[1] }),
-          ),
+        html("span", {}, repeat.times.join(" – ")),
       ),
     );
   const list = (some) => html("ul", { class: "quotes" }, some.map(item));

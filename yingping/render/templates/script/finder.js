@@ -23,6 +23,7 @@ function finder() {
       ...GRADES.map((grade) => [grade, say(grade)]),
       ["disagrees", say("disagrees")],
     ]),
+    platform: select("platform", [any, ...platformsOf(films)]),
     from: dateInput("from"),
     to: dateInput("to"),
     order: select("order", []),
@@ -41,12 +42,13 @@ function finder() {
     "button",
     {
       class: "link",
-      onclick: () => choose(Object.fromEntries(Object.keys(controls).map((key) => [key, null]))),
+      onclick: () => choose(Object.fromEntries([...Object.keys(controls), "alert"].map((key) => [key, null]))),
     },
     say("clear_filters"),
   );
   const fields = Object.entries(controls)
     .slice(1)
+    .filter(([key]) => key !== "platform" || platformsOf(films).length > 1)
     .map(([key, control]) => field(say(`filter_${key}`), control));
 
   const title = html("h2", { id: "finder-title" });
@@ -161,6 +163,8 @@ function filtersInWords(controls, asked) {
     chosen("topic"),
     chosen("side"),
     chosen("stars"),
+    chosen("platform"),
+    asked.has("alert") && say("alert"),
     GRADES.includes(verdict) ? say(`reads_${verdict}`) : chosen("verdict"),
     from !== null && to !== null && dateRange(from, to),
     from !== null && to === null && say("from_date", { date: dateOf(from) }),

@@ -2,11 +2,6 @@
 
 function alertBox(alert, namesFilm) {
   const film = filmsByKey.get(alert.film ?? "");
-  const topic =
-    film &&
-    [...detailsOf(film).topics.values()].find(
-      ({ key, name }) => name === alert.topic || key === `aspect:${alert.topic}`,
-    );
   return html(
     "div",
     { class: "alert" },
@@ -19,16 +14,11 @@ function alertBox(alert, namesFilm) {
     ),
     alert.quotations.length > 0 && bullets(alert.quotations, { class: "evidence", lang: "zh" }),
     film &&
-      reviewsLink(
-        film,
-        { topic: topic?.key, from: alert.day, to: alert.day },
-        { class: "on-screen" },
-        say("read_reviews"),
-      ),
+      reviewsLink(film, { alert: alert.key }, { class: "on-screen" }, say("read_reviews")),
   );
 }
 
-const changesOf = (film) => report.opening?.changes.find(([key]) => (key ?? "") === film.key)?.[1] ?? [];
+const changesOf = (film) => new Map(Object.entries(report.opening?.changes ?? {})).get(film.key) ?? [];
 
 function filmNews(film) {
   if (!report.opening) return null;

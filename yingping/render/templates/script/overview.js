@@ -17,7 +17,7 @@ const titleColumn = (before = () => null) => ({
           "span",
           { title: film.title },
           filmLink(film),
-          film.sampling === "uncorrected" && " †",
+          ["quota", "mixed"].includes(film.sampling) && " †",
           film.trained_on > 0 && " *",
           film.is_few && [" ", html("small", { class: "badge" }, say("few"))],
         ),
@@ -33,13 +33,6 @@ function figureColumns() {
     cell: (film) => html("td", { class: key }, content(film) ?? "–"),
     ...more,
   });
-  const good = (source) =>
-    column(
-      `good_by_${source}`,
-      (film) => film[`by_${source}`]?.good[0],
-      (film) => withInterval(film[`by_${source}`]?.good),
-      { isRank: true },
-    );
   const standingOut = (key, side) => {
     const name = (film) => report.aspects.find(([aspect]) => aspect === film[key])?.[1];
     return column(
@@ -56,8 +49,12 @@ function figureColumns() {
       (film) => reviewsLink(film, {}, {}, count(film.reviews)),
     ),
     column("three_shares", null, (film) => leadingShares(film) && sharesBar(leadingShares(film))),
-    good("stars"),
-    good("words"),
+    column(
+      "good",
+      (film) => leadingShares(film)?.good[0],
+      (film) => [withInterval(leadingShares(film)?.good), film.basis === "words" && ` (${say("by_words")})`],
+      { isRank: true },
+    ),
     column(
       "mean_stars",
       (film) => film.mean_stars,
@@ -151,7 +148,7 @@ function overviewPage() {
           films.some((film) => film.is_few) && say("few_note", { n: report.few_reviews }),
         ),
       ),
-      films.some((film) => film.sampling === "uncorrected") && note("† ", say("sampling_uncorrected")),
+      films.some((film) => ["quota", "mixed"].includes(film.sampling)) && note("† ", say("no_overall")),
       films.some((film) => film.trained_on) && note("* ", say("trained_some")),
     ),
     report.aspects.length > 0 &&

@@ -101,20 +101,32 @@ function sharesBar(shares) {
   );
 }
 
-/** Good, middling and bad, each opening onto its reviews. `source` is "stars" or "words". */
-function sharesFigure(film, source) {
-  const shares = film[`by_${source}`];
+const platformsOf = (some) => [
+  ...new Map(some.flatMap((film) => film.platforms).map(({ platform, name }) => [platform, name])),
+];
+
+/** The film's shares where its platforms agree, and each platform's where it has several. */
+const sharesFigures = (film) => [
+  film.sampling !== "mixed" && sharesFigure(film, film),
+  film.platforms.length > 1 && film.platforms.map((own) => sharesFigure(film, own)),
+];
+
+/** Good, middling and bad, each opening onto its reviews. `own` is the film or one of its platforms. */
+function sharesFigure(film, own) {
+  const [source, shares] = [own.basis, leadingShares(own)];
   const title = html(
     "h3",
     {},
+    own.platform && `${own.name} · `,
     say(`by_${source}`),
     shares && html("small", {}, sayCount("reviews", shares.reviews)),
   );
-  if (!shares) return html("div", { class: "shares" }, title, note(say(`no_${source}`)));
+  if (!shares)
+    return html("div", { class: "shares" }, title, note(say(own.sampling === "quota" ? "sampling_quota" : `no_${source}`)));
   const figure = (grade) =>
     reviewsLink(
       film,
-      { [source === "stars" ? "stars" : "verdict"]: grade },
+      { [source === "stars" ? "stars" : "verdict"]: grade, platform: own.platform },
       { class: grade },
       html("span", {}, say(grade)),
       html("b", {}, percent(shares[grade][0])),
@@ -122,7 +134,7 @@ function sharesFigure(film, source) {
     );
   return html(
     "div",
-    { class: `shares by-${source}${shares === leadingShares(film) ? " leading" : ""}` },
+    { class: `shares by-${source}${own === film || film.sampling === "mixed" ? " leading" : ""}` },
     title,
     sharesBar(shares),
     html("div", { class: "grades" }, GRADES.map(figure)),
@@ -155,10 +167,7 @@ const sidesHead = () =>
     ["blame", "praise"].map((side) => html("span", { class: side }, say(side))),
   );
 
-const filmWarnings = (film) => [
-  film.is_few && warning(say("few_reviews")),
-  film.sampling === "uncorrected" && warning(say("sampling_uncorrected")),
-];
+const filmWarnings = (film) => film.is_few && warning(say("few_reviews"));
 
 function aboutSample(...notes) {
   const general = [say("douban_limit"), say("words_method", { model: report.model }), say("opinions_err")];

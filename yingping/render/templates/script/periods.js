@@ -8,15 +8,17 @@ const STRETCHES = new Map([
   ["year", Infinity],
 ]);
 
-const periodsOf = (film, unit) =>
-  detailsOf(film).trend[unit].map(([first, last, reviews, by_stars, by_words]) => ({
-    first,
-    last,
-    reviews,
-    by_stars,
-    by_words,
-    leading: film.by_stars ? by_stars : by_words,
-  }));
+/** Platforms that differ are never drawn as one, so such a film shows its largest. */
+const drawnPlatform = (film) =>
+  (film.platforms.length > 1 && film.platforms.find(({ platform }) => platform === address().get("site"))) ||
+  (film.sampling === "mixed" ? film.platforms[0] : film);
+
+function periodsOf(film, unit) {
+  const platform = drawnPlatform(film).platform ?? null;
+  return detailsOf(film)
+    .periods.filter((period) => period[0] === unit && period[1] === platform)
+    .map(([, , first, last, reviews, leading]) => ({ first, last, reviews, leading, platform }));
+}
 
 const periodName = (unit, { first }) => dateOf(first).slice(0, { month: 7, year: 4 }[unit]);
 const reviewsIn = (periods) => sum(periods.map((period) => period.reviews));
@@ -27,6 +29,7 @@ const within = (periods, first, last) =>
 function usualStretch(filmsShown, unit) {
   const ofEach = filmsShown.map((film) => periodsOf(film, unit));
   const periods = ofEach.flat().sort((a, b) => a.first - b.first);
+  if (!periods.length) return { unit, first: 0, last: 0, drawn: 0, part: 0 };
   let [best, start, held] = [{ held: -1 }, 0, 0];
   periods.forEach((period, end) => {
     held += period.reviews;
@@ -104,7 +107,7 @@ function dateTicks(unit, periods) {
   return periods.map((period) => ({ ...period, name: periodName(unit, period).slice(skipsYear ? 5 : 0) }));
 }
 
-const periodFilter = ({ first, last }) => ({ from: dateOf(first), to: dateOf(last) });
+const periodFilter = ({ first, last, platform }) => ({ from: dateOf(first), to: dateOf(last), platform });
 const pointsOf = (periods, shareOf) =>
   periods.filter(shareOf).map((period) => ({ ...period, share: shareOf(period) }));
 

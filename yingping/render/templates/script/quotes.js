@@ -62,13 +62,14 @@ function quote(review, { mentions = [], words = [], namesFilm = false } = {}) {
       "small",
       {},
       namesFilm && html("a", { href: href({ film: film.key }) }, film.title),
-      rating !== UNRATED &&
+      rating &&
         html(
           "span",
-          { class: `stars ${GRADES[rating]}` },
-          stars ? `${stars}★` : say(`rated_${GRADES[rating]}`),
+          { class: `stars ${rating}` },
+          stars ? `${stars}★` : say(`rated_${rating}`),
         ),
-      verdict !== UNRATED && html("span", {}, say(`reads_${GRADES[verdict]}`)),
+      verdict && html("span", {}, say(`reads_${verdict}`)),
+      film.platforms.length > 1 && html("span", {}, review.platform.name),
       votes > 0 && html("span", {}, sayCount("votes", votes)),
       day !== null && html("span", {}, dateOf(day)),
       repeat &&

@@ -3,23 +3,23 @@
 const DISAGREEING_AT_FIRST = 4;
 
 function starsSection(film) {
-  if (!film.by_stars) return null;
+  if (film.basis !== "stars") return null;
   const reviews = detailsOf(film).reviews.filter((review) => review.isCounted);
-  const rated = reviews.filter(({ rating }) => rating !== UNRATED);
+  const rated = reviews.filter(({ rating }) => rating);
   const hasStars = rated.every(({ stars }) => stars);
   const groups = hasStars
     ? [5, 4, 3, 2, 1].map((n) => [n, `${n}★`, rated.filter(({ stars }) => wholeStars(stars) === n)])
-    : GRADES.map((grade, place) => [
+    : GRADES.map((grade) => [
         grade,
         say(`rated_${grade}`),
-        rated.filter(({ rating }) => rating === place),
+        rated.filter(({ rating }) => rating === grade),
       ]);
   if (rated.length < reviews.length)
-    groups.push(["unrated", say("rating_unrated"), reviews.filter(({ rating }) => rating === UNRATED)]);
+    groups.push(["unrated", say("rating_unrated"), reviews.filter(({ rating }) => !rating)]);
   const scale = greatest(groups.map(([, , own]) => own.length));
 
   const row = ([stars, name, own]) => {
-    const counts = GRADES.map((_, place) => own.filter(({ verdict }) => verdict === place).length);
+    const counts = GRADES.map((grade) => own.filter(({ verdict }) => verdict === grade).length);
     const link = (n, verdict) => (n ? reviewsLink(film, { stars, verdict }, {}, count(n)) : "0");
     const bar = html(
       "span",
@@ -44,7 +44,7 @@ function starsSection(film) {
 
 function disagreeingSection(film) {
   const rated = detailsOf(film).reviews.filter(
-    ({ isCounted, rating }) => isCounted && ["good", "bad"].includes(GRADES[rating]),
+    ({ isCounted, rating }) => isCounted && ["good", "bad"].includes(rating),
   );
   const disagreeing = rated.filter((review) => review.disagrees);
   return (

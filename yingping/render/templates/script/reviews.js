@@ -2,9 +2,10 @@
 
 const GRADES = ["good", "middling", "bad"];
 const SIDES = ["praise", "blame", "neither"];
-const SIDE_NAMES = { 1: "praise", 0: "neither", [-1]: "blame" };
+// Grades and sides come as the numbers that the summary's tables use.
+const GRADE_NAMES = ["bad", "middling", "good", null];
+const SIDE_NAMES = ["blame", "neither", "praise", "neither"];
 const TOPIC_KINDS = ["themes", "people", "reasons", "aspects", "pairs"];
-const UNRATED = -1;
 
 const report = readJson("report");
 const films = report.films.map((film, place) => ({ ...film, place }));
@@ -12,13 +13,14 @@ const filmsByKey = new Map(films.map((film) => [film.key, film]));
 
 /** A title works too, since a film that was known by its title may since have gained an id. */
 const filmCalled = (name) => filmsByKey.get(name) ?? films.find((film) => film.title === name);
-const leadingShares = (film) => film.by_stars ?? film.by_words;
+const leadingShares = (film) => film[`by_${film.basis}`];
 
 function detailsOf(film) {
   if (!film.details) {
     const details = readJson(`film-${film.place}`);
     details.reviews = reviewsFrom(film, details);
-    details.reasons = details.people.flatMap((person) => person.reasons);
+    for (const person of details.people)
+      person.reasons = details.reasons.filter((reason) => reason.person === person.key);
     details.topics = new Map(TOPIC_KINDS.flatMap((kind) => details[kind]).map((topic) => [topic.key, topic]));
     film.details = details;
   }
@@ -34,17 +36,17 @@ function reviewsFrom(film, { reviews: columns, repeats }) {
     stars: columns.tenths_of_stars[row] / 10 || null,
     day: columns.day[row],
     votes: columns.votes[row],
-    rating: columns.rating[row],
-    verdict: columns.verdict[row],
+    rating: GRADE_NAMES[columns.rating[row]],
+    verdict: GRADE_NAMES[columns.verdict[row]],
+    platform: film.platforms[columns.platform[row]],
     disagrees: false,
     isTrainedOn: false,
     isCounted: true,
-    repeat: null,
+    repeat: repeats[columns.repeat[row]],
   }));
   for (const row of columns.disagreeing) reviews[row].disagrees = true;
   for (const row of columns.trained_on) reviews[row].isTrainedOn = true;
   for (const row of columns.uncounted) reviews[row].isCounted = false;
-  for (const [row, repeat] of columns.repeats) reviews[row].repeat = repeats[repeat];
   return reviews;
 }
 
@@ -80,16 +82,20 @@ function matching(film, asked) {
   const topic = details.topics.get(topicKey);
   if (topicKey && !repeat && !topic) return [];
 
-  const tests = [repeat ? (review) => review.repeat === repeat : (review) => review.isCounted];
+  const alerted = asked.has("alert") && new Set(details.alerts[asked.get("alert")]);
+  const tests = [
+    alerted ? ({ row }) => alerted.has(row) : (review) => (repeat ? review.repeat === repeat : review.isCounted),
+  ];
+  if (asked.has("platform")) tests.push(({ platform }) => platform.platform === asked.get("platform"));
   if (topic) {
     const byRow = mentionsOf(topic);
     tests.push(({ row }) => byRow.get(row)?.some((mention) => !side || mention.side === side));
   }
-  if (GRADES.includes(stars)) tests.push(({ rating }) => GRADES[rating] === stars);
-  else if (stars === "unrated") tests.push(({ rating }) => rating === UNRATED);
+  if (GRADES.includes(stars)) tests.push(({ rating }) => rating === stars);
+  else if (stars === "unrated") tests.push(({ rating }) => !rating);
   else if (stars) tests.push((review) => wholeStars(review.stars) === Number(stars));
   if (verdict === "disagrees") tests.push((review) => review.disagrees);
-  else if (verdict) tests.push((review) => GRADES[review.verdict] === verdict);
+  else if (verdict) tests.push((review) => review.verdict === verdict);
   if (from !== null) tests.push(({ day }) => day !== null && day >= from);
   if (to !== null) tests.push(({ day }) => day !== null && day <= to);
   for (const word of searchWords(asked.get("q"))) {

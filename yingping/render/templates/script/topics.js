@@ -3,13 +3,13 @@
 const PEOPLE_AT_FIRST = 6;
 
 /** The passage of a review that speaks of a topic. It opens onto others like it. */
-function passage(film, topic, [number, text, ...term]) {
-  const side = SIDE_NAMES[number];
+function passage(film, topic, { text, side, term_start, term_end }) {
+  const name = side === "none" ? "neither" : side;
   return reviewsLink(
     film,
-    { topic: topic.key, side },
-    { class: `passage ${side}`, lang: "zh" },
-    markedText(text, [[...inUnits(text, term), "term"]], 0, text.length),
+    { topic: topic.key, side: name },
+    { class: `passage ${name}`, lang: "zh" },
+    markedText(text, [[...inUnits(text, [term_start, term_end]), "term"]], 0, text.length),
   );
 }
 
@@ -21,7 +21,7 @@ function starsBeside(film, topic) {
   return html(
     "span",
     { class: "topic-stars" },
-    `${(film.mean_stars + topic.stars_gap).toFixed(1)}★ `,
+    isPresent(film.mean_stars) && `${(film.mean_stars + topic.stars_gap).toFixed(1)}★ `,
     html("small", { class: kind }, sign + Math.abs(difference).toFixed(1)),
   );
 }
@@ -79,13 +79,7 @@ const topicsHead = (isFull) =>
 /** `kind` is "themes", "people" or "aspects". Aspects have neither stars nor passages. */
 function topicSection(film, kind) {
   const topics = detailsOf(film)[kind];
-  if (!topics.length)
-    return section(
-      kind,
-      say(kind),
-      {},
-      note(say(film.has_themes || kind === "aspects" ? `no_${kind}` : "themes_left_out")),
-    );
+  if (!topics.length) return section(kind, say(kind), {}, note(say(`no_${kind}`)));
   const isFull = kind !== "aspects";
   const scale = sidesScale(topics);
   const rows = topics.map((topic) => topicRow(film, topic, scale));

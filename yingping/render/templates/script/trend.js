@@ -5,6 +5,7 @@ function trendSection(film) {
   const controls = stretchControls([film]);
   const followed = select("follow", [["", say("whole_film")]]);
   refill(followed, [...followed.children], topicOptions([film], ["themes", "people", "aspects"]));
+  const site = select("site", [film.sampling !== "mixed" && ["", say("any")], ...platformsOf([film])].filter(Boolean));
   const [chart, numbers] = [html("div", {}), numbersBehind()];
 
   function update(asked) {
@@ -14,6 +15,7 @@ function trendSection(film) {
     const periods = within(all, stretch.first, stretch.last);
     controls.show(stretch);
     setValue(followed, topic?.key);
+    setValue(site, drawnPlatform(film).platform);
     numbers.node.hidden = !periods.length;
     if (!periods.length) return refill(chart, note(say("none_in_period")));
 
@@ -40,12 +42,12 @@ function trendSection(film) {
     numbers.show([say("period"), ...view.columns], view.rows);
   }
 
-  const fields = html("div", { class: "fields on-screen" }, field(say("follow"), followed), controls.fields);
+  const fields = html("div", { class: "fields on-screen" }, field(say("follow"), followed), film.platforms.length > 1 && field(say("platform"), site), controls.fields);
   return { node: section("trend", say("over_time"), { canSave: true }, fields, chart, numbers.node), update };
 }
 
 function sharesTrend(film, periods, name) {
-  const source = film.by_stars ? "stars" : "words";
+  const source = drawnPlatform(film).basis;
   const lines = [
     {
       kind: "good",
@@ -58,10 +60,6 @@ function sharesTrend(film, periods, name) {
       points: pointsOf(periods, ({ leading }) => leading?.bad.slice(0, 1)),
     },
   ];
-  if (film.by_stars) {
-    const points = pointsOf(periods, ({ by_words }) => by_words?.good.slice(0, 1));
-    lines.push({ kind: "words", name: say("good_by_words"), points });
-  }
   const figures = ({ leading }) =>
     leading ? GRADES.map((grade) => `${say(grade)} ${percent(leading[grade][0])}`) : [];
   return {
@@ -74,42 +72,28 @@ function sharesTrend(film, periods, name) {
       link: href({ reviews: film.key, ...periodFilter(period) }),
       label: [name(period), sayCount("reviews", period.reviews), ...figures(period)].join(" · "),
     })),
-    columns: [
-      say("reviews"),
-      ...GRADES.map((grade) => say(grade)),
-      ...(film.by_stars ? [say("good_by_words")] : []),
-    ],
+    columns: ["reviews", ...GRADES].map((key) => say(key)),
     rows: periods.map((period) =>
       tableRow(name(period), [
         reviewsLink(film, periodFilter(period), {}, count(period.reviews)),
         ...GRADES.map((grade) => withInterval(period.leading?.[grade])),
-        ...(film.by_stars ? [withInterval(period.by_words?.good)] : []),
       ]),
     ),
   };
 }
 
-/** Each period with how many of the reviews in this file mention, praise and blame the topic. */
+/** Each period with how many of its reviews mention, praise and blame the topic. */
 function tallied(film, topic, periods) {
-  const tallies = periods.map((period) => ({
-    ...period,
-    held: 0,
-    mentions: 0,
-    praise: 0,
-    blame: 0,
-    neither: 0,
-  }));
-  const byDay = new Map();
-  for (const tally of tallies) for (let day = tally.first; day <= tally.last; day++) byDay.set(day, tally);
-  for (const { day, row, isCounted } of detailsOf(film).reviews) {
-    const [tally, mentions] = [byDay.get(day), mentionsOf(topic).get(row)];
-    if (!tally || !isCounted) continue;
-    tally.held += 1;
-    if (!mentions) continue;
-    tally.mentions += 1;
-    for (const side of new Set(mentions.map((mention) => mention.side))) tally[side] += 1;
-  }
-  return tallies;
+  const { reviews } = detailsOf(film);
+  const mentioning = [...mentionsOf(topic)].map(([row, mentions]) => ({ ...reviews[row], mentions }));
+  return periods.map((period) => {
+    const own = mentioning.filter(
+      ({ day, platform }) =>
+        day !== null && period.first <= day && day <= period.last && [null, platform.platform].includes(period.platform),
+    );
+    const taking = (side) => own.filter(({ mentions }) => mentions.some((each) => each.side === side)).length;
+    return { ...period, mentions: own.length, praise: taking("praise"), blame: taking("blame") };
+  });
 }
 
 function topicTrend(film, topic, periods, name) {
@@ -119,7 +103,7 @@ function topicTrend(film, topic, periods, name) {
     name: say(`share_that_${side}`, { name: topic.name }),
     points: pointsOf(
       tallies,
-      (tally) => tally.held >= report.fewest_in_a_period && [tally[side] / tally.held],
+      (tally) => tally.reviews >= report.fewest_in_a_period && [tally[side] / tally.reviews],
     ),
   }));
   const highest = greatest(lines.flatMap(({ points }) => points.map(({ share }) => share[0])));
@@ -131,14 +115,14 @@ function topicTrend(film, topic, periods, name) {
     note: film.held < film.stored && say("counted_from_held"),
     bars: tallies.map((tally) => ({
       ...tally,
-      parts: ["blame", "neither", "praise"].map((side) => [side, tally[side]]),
+      parts: [["volume", tally.mentions]],
       link: href({ reviews: film.key, ...filters(tally) }),
-      label: [name(tally), ...SIDES.map((side) => `${say(side)} ${tally[side]}`)].join(" · "),
+      label: [name(tally), ...["praise", "blame"].map((side) => `${say(side)} ${tally[side]}`)].join(" · "),
     })),
     columns: ["reviews", "reviews_mentioning", "praise", "blame"].map((key) => say(key)),
     rows: tallies.map((tally) =>
       tableRow(name(tally), [
-        count(tally.held),
+        count(tally.reviews),
         ...[
           [null, tally.mentions],
           ["praise", tally.praise],

@@ -1,12 +1,13 @@
 """Build the background counts and the name classifier in yingping/bundled/themes.
 
-    python benchmarks/build_themes.py train.parquet more.parquet ...
+    python tools/build_themes.py train.parquet more.parquet ... [--output FOLDER]
 
 Each file needs the columns `film` and `text`. It takes about a minute.
 """
 
 import argparse
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,13 @@ from yingping.core.keys import word_key
 from yingping.text.normalise import normalise
 from yingping.text.tokenizer import parts_of_speech
 from yingping.text.words import Segmenter
-from yingping.topics.background import Background, common_terms, short_keys, word_set
+from yingping.topics.background import (
+    BACKGROUND_FILE,
+    Background,
+    common_terms,
+    short_keys,
+    word_set,
+)
 from yingping.topics.candidates import find_candidates
 from yingping.topics.name_classifier import WEIGHTS_FILE, name_features
 from yingping.topics.phrases import Phrases
@@ -28,18 +35,19 @@ MOST_OF_A_FILM = 250
 FEWEST_FILMS = 4
 
 
-def count_phrases(films):
+def count_phrases(films, output):
     phrases = [(each.hashes, each.uses) for each in (Phrases(FilmText(f), 1) for f in films)]
     hashes, uses = map(np.concatenate, zip(*phrases, strict=True))
     keys, rows, spread = np.unique(short_keys(hashes), return_inverse=True, return_counts=True)
     uses = np.bincount(rows, uses).clip(max=np.iinfo(np.uint16).max).astype(np.uint16)
     characters = sum(len(FilmText(film).text) for film in films)
     is_kept = spread >= FEWEST_FILMS
-    Background(keys[is_kept], uses[is_kept], np.array([characters])).save()
+    counts = Background(keys[is_kept], uses[is_kept], np.array([characters]))
+    save_file(vars(counts), output / BACKGROUND_FILE.name)
     print(f"{is_kept.sum():,} phrases from {len(films):,} films, {characters:,} characters")
 
 
-def fit_names(films):
+def fit_names(films, output):
     names = word_set("names.txt")
     labelled = names | word_set("not_names.txt")
     plain = word_set("vague_words.txt") | set(common_terms())
@@ -62,19 +70,22 @@ def fit_names(films):
     called = model.fit(features[~is_held_out], is_name[~is_held_out]).predict(features[is_held_out])
     truth = is_name[is_held_out]
     print(f"Unseen names: precision {truth[called].mean():.2f}, recall {called[truth].mean():.2f}")
-    save_file({"weights": model.fit(features, is_name).coef_[0].astype(np.float16)}, WEIGHTS_FILE)
+    weights = model.fit(features, is_name).coef_[0].astype(np.float16)
+    save_file({"weights": weights}, output / WEIGHTS_FILE.name)
 
 
-def main():
+def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+")
-    files = parser.parse_args().files
+    parser.add_argument("--output", type=Path, default=WEIGHTS_FILE.parent)
+    options = parser.parse_args(arguments)
+    files = options.files
     reviews = pd.concat(pd.read_parquet(file, columns=["film", "text"]) for file in files)
     reviews = reviews[reviews.text.str.len().between(12, 400)].sample(frac=1, random_state=0)
     by_film, cut = reviews.groupby("film").head(MOST_OF_A_FILM).groupby("film"), Segmenter().cut
     films = [cut(list(map(normalise, own.text))) for _, own in by_film]
-    count_phrases(films)
-    fit_names([film for film in films if len(film) >= 40])
+    count_phrases(films, options.output)
+    fit_names([film for film in films if len(film) >= 40], options.output)
 
 
 if __name__ == "__main__":

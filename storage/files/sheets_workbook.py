@@ -1,11 +1,11 @@
-"""The brief's sheets as an Excel workbook, with filters and native charts."""
+"""Sheets as an Excel workbook, with filters and native charts."""
 
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from storage.files.writers import open_workbook, write_cell
-from yingping.changes.sheets import Chart, Sheet
+from storage.files.writers import fitted_to_cell, open_workbook, write_cell
+from yingping.render.sheets import Chart, Sheet
 
 _WIDEST_COLUMN = 70
 _ROWS_FOR_A_CHART = 20
@@ -25,7 +25,8 @@ def write_workbook(path: Path, sheets: Iterable[Sheet]) -> None:
                 page.write_string(0, column, sheet.header[column], heading)
             for number, row in enumerate(sheet.rows, start=1):
                 for column, value in enumerate(row):
-                    write_cell(page, number, column, value)
+                    is_text = isinstance(value, str)
+                    write_cell(page, number, column, fitted_to_cell(value) if is_text else value)
             # Below a short table, and beside a long one.
             is_short = len(sheet.rows) < _ROWS_FOR_A_CHART
             top, left = (len(sheet.rows) + 2, 1) if is_short else (1, len(sheet.header) + 1)

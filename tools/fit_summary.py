@@ -1,13 +1,12 @@
-"""Fit yingping/bundled/themes/fitted.json to the bundled model. Run it whenever that changes.
+"""Fit a model's errors from film to film, and the weights that give a mention its side.
 
-    python benchmarks/summary_fit.py FOLDER
+    python tools/fit_summary.py MODEL FOLDER [--labels LABELS]
 
-The folder holds train.parquet and more.parquet. No film in summary_labels/fitting_films.csv may be
-one that the model trained on.
+Both go into the record in the model's own folder. FOLDER holds the files of reviews that the labels
+name. No film in fitting_films.csv may be one that the model trained on.
 """
 
 import argparse
-import json
 from pathlib import Path
 
 import numpy as np
@@ -16,30 +15,33 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 import yingping
-from yingping.summary import fitted
+from yingping.core import folders
+from yingping.core.sides import GOOD
 from yingping.summary.from_words import ErrorProfile, detailed_verdicts
+from yingping.summary.in_memory import scored_table
 from yingping.summary.passages import Passages
-from yingping.summary.reviews import Reviews
-from yingping.summary.shares import GRADES, grades_of
-from yingping.summary.tables import scored_table
+from yingping.summary.scored import Scored
+from yingping.summary.shares import grades_by_stars
 
-LABELS = Path(__file__).parent / "summary_labels"
-SIDES = {"blame": -1, "neither": 0, "praise": 1}
+LABELS = Path(__file__).parents[1] / "benchmarks" / "summary_labels"
+# In the order of `MENTION_SIDES`.
+SIDES = {"blame": 0, "neither": 1, "praise": 2}
+GRADES = ("good", "middling", "bad")
 MOST_OF_A_FILM = 200
 
 
-def labelled_mentions(name, files, model):
+def labelled_mentions(path, files, model):
     """The labels, their reviews, and the arguments of `Passages.features`."""
-    labels = pd.read_csv(LABELS / name)
+    labels = pd.read_csv(path)
     reviews = pd.DataFrame([files[file].loc[row] for file, row in labels[["file", "row"]].values])
     labels["film"] = reviews.film.to_numpy()
     rows, _ = pd.factorize(reviews.text)
     own = reviews.drop_duplicates("text")[["text", "stars"]]
-    return labels, Reviews(scored_table(own, model)), (rows, *labels[["start", "end"]].to_numpy().T)
+    return labels, Scored(scored_table(own, model)), (rows, *labels[["start", "end"]].to_numpy().T)
 
 
-def fit_sides(files, model):
-    labels, reviews, places = labelled_mentions("fitting_mentions.csv", files, model)
+def fit_sides(folder, files, model):
+    labels, reviews, places = labelled_mentions(folder / "fitting_mentions.csv", files, model)
     passages, sides = Passages(reviews, np.arange(len(reviews))), labels.side.map(SIDES).to_numpy()
     rated = passages.features(*places)
     reviews.stars[:] = np.nan
@@ -54,18 +56,18 @@ def fit_sides(files, model):
     return regression.fit(features, truth).coef_.T
 
 
-def judged_films(files, model):
-    """For each film: its reviews' grades, their detailed verdicts, and their plain ones."""
-    films = pd.read_csv(LABELS / "fitting_films.csv", dtype=str)
+def judged_films(folder, files, model):
+    """For each film: its reviews' places in `GRADES`, and their detailed verdicts."""
+    films = pd.read_csv(folder / "fitting_films.csv", dtype=str)
     reviews = pd.concat(files, names=["file"]).reset_index("file").merge(films)
     reviews = reviews.dropna(subset="stars").sample(frac=1, random_state=0)
     reviews = reviews.groupby("film").head(MOST_OF_A_FILM)
     reviews = reviews[~model.trained_on(reviews.text)].reset_index()
     judged = model.judge(reviews.text)
-    grades, lengths = grades_of(reviews.stars.to_numpy()), reviews.text.str.len().to_numpy()
-    detailed = detailed_verdicts(judged.p_positive, judged.p_stars, lengths)
+    grades, lengths = GOOD - grades_by_stars(reviews.stars.to_numpy()), reviews.text.str.len()
+    detailed = detailed_verdicts(judged.p_positive, judged.p_stars[:, 2], lengths.to_numpy())
     return [
-        (grades[rows], detailed[rows], (judged.p_positive[rows, None] > 0.5).astype(float))
+        (grades[rows], detailed[rows])
         for rows in reviews.groupby("film").indices.values()
         # Without one of these grades, it was crawled from only some listings.
         if len(rows) >= 90 and (grades[rows] == 1).mean() > 0.02 and (grades[rows] == 0).any()
@@ -95,7 +97,7 @@ def fit_profile(films):
 
 def errors_of(estimates, truths):
     """The mean error of all shares, and the part of the intervals that hold."""
-    found = np.array([[list(vars(getattr(e, g)).values()) for g in GRADES] for e in estimates])
+    found = np.array(estimates)
     misses = np.abs(found[..., 0] - truths)
     holds = (found[..., 1] <= truths) & (truths <= found[..., 2])
     width = (found[..., 2] - found[..., 1]).mean()
@@ -105,40 +107,39 @@ def errors_of(estimates, truths):
     )
 
 
-def fit_shares(films, record):
-    numbers = {}
-    truths = np.array([np.bincount(own[0], minlength=3) / len(own[0]) for own in films])
-    for column, name in ((1, "shares"), (2, "any_model")):
-        own = [(film[0], film[column]) for film in films]
-        estimates = [
-            ErrorProfile(True, *fit_profile(own[:at] + own[at + 1 :])).shares(v, np.ones(len(v)))
-            for at, (_, v) in enumerate(own)
-        ]
-        print(f"{name}, each of {len(own)} films held out: {errors_of(estimates, truths)}")
-        numbers[name] = fit_profile(own)
-    grades, called = (np.concatenate([film[column] for film in films]) for column in (0, 2))
-    high, low = called[grades == 0].mean(), called[grades == 2].mean()
-    means, _, between = numbers["any_model"]
+def fit_shares(films):
+    truths = np.array([np.bincount(grades, minlength=3) / len(grades) for grades, _ in films])
+    estimates = [
+        ErrorProfile(True, *fit_profile(films[:at] + films[at + 1 :])).posterior(v, np.ones(len(v)))
+        for at, (_, v) in enumerate(films)
+    ]
+    print(f"Shares, each of {len(films)} films held out: {errors_of(estimates, truths)}")
     names = ("means", "review_covariance", "film_covariance")
     return {
-        "shares": dict(zip(names, numbers["shares"], strict=True))
-        | {"validation": record["validation"]},
-        "any_model": {"places": (means[:, 0] - low) / (high - low), "film_variance": between[0, 0]},
+        name: own.round(6).tolist() for name, own in zip(names, fit_profile(films), strict=True)
     }
 
 
-def main():
+def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
     parser.add_argument("folder", type=Path)
-    folder, model = parser.parse_args().folder, yingping.load()
+    parser.add_argument("--labels", type=Path, default=LABELS)
+    options = parser.parse_args(arguments)
+    model, labels = yingping.load(options.model), options.labels
+    names = {name for path in labels.glob("fitting_*.csv") for name in pd.read_csv(path)["file"]}
+    columns = ["film", "text", "stars"]
     files = {
-        name: pd.read_parquet(folder / name, columns=["film", "text", "stars"])
-        for name in ("train.parquet", "more.parquet")
+        name: pd.read_parquet(options.folder / name, columns=columns) for name in sorted(names)
     }
-    numbers = fit_shares(judged_films(files, model), model.record)
-    numbers["sides"] = fit_sides(files, model)
-    written = json.dumps(numbers, default=lambda array: array.astype(float).round(6).tolist())
-    fitted.FILE.write_text(written + "\n", encoding="utf-8")
+    description = folders.read_description(options.model, "model")
+    description["record"] |= {
+        "errors_by_film": fit_shares(judged_films(labels, files, model)),
+        "mention_sides": fit_sides(labels, files, model).round(6).tolist(),
+    }
+    (options.model / "model.json").unlink()
+    own = {key: description[key] for key in description if key not in ("files", "digest")}
+    folders.describe(options.model, "model", own)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,91 @@
+"""A summary as rows of text, for a terminal."""
+
+from collections.abc import Iterator
+
+from yingping.render.wording import Wording, interval, percent, shortened, time_range
+from yingping.summary.shares import as_rows
+from yingping.summary.tables import FilmSummary, Kind, Topic
+
+Rows = Iterator[list[str]]
+_TERMS, _PEOPLE, _PAIRS, _REPEATS, _QUOTED = 4, 8, 8, 10, 6
+_LONGEST_REPEAT = 30
+
+
+def sections(summary: FilmSummary, say: Wording) -> list[list[list[str]]]:
+    """Tables, each with its headings in the first row. An empty one is left out."""
+    tables = [
+        _shares(summary, say),
+        _topics(summary, say, "theme"),
+        _topics(summary, say, "person"),
+    ]
+    tables += [part(summary, say) for part in (_aspects, _quotations, _pairs, _repeats)]
+    return [rows for rows in map(list, tables) if len(rows) > 1]
+
+
+def _shares(summary: FilmSummary, say: Wording) -> Rows:
+    film = summary.film
+    yield [say(key) for key in ("shares_heading", "good", "middling", "bad")]
+    rows = [("", film.basis, film.shares)]
+    for each in film.platforms if len(film.platforms) > 1 else ():
+        shares = each["by_stars"] if each["basis"] == "stars" else each["by_words"]
+        rows.append((say.platform(each["platform"]) + " · ", each["basis"], shares))
+    for name, basis, shares in rows:
+        if shares:
+            cells = (f"{percent(own[0])} ({'-'.join(interval(own))})" for own in as_rows(shares))
+            heading = name + say(f"{basis}_row", count=shares["reviews"])
+            yield [heading, *(cell.replace("%-", "-") for cell in cells)]
+
+
+def _topics(summary: FilmSummary, say: Wording, kind: Kind) -> Rows:
+    is_theme, topics = kind == "theme", summary.shown(kind)
+    has_stars = any(each.stars_gap is not None for each in topics)
+    first, last = ("themes", "column_terms") if is_theme else ("people", "reasons_column")
+    yield [
+        say(key) for key in (first, "reviews", "praise", "blame", *["gap_column"] * has_stars, last)
+    ]
+    for each in topics if is_theme else topics[:_PEOPLE]:
+        name, more = say.topic(each), " ".join(each.terms[:_TERMS])
+        if not is_theme:
+            nicknames = [term for term in each.terms[:2] if term not in name]
+            name += f" ({nicknames[0]})" if nicknames else ""
+            more = say("comma").join(
+                f"{say.gloss(own) or own.name} +{own.praise} -{own.blame}"
+                for own in summary.reasons(each)
+            )
+        gap = "" if each.stars_gap is None else f"{round(each.stars_gap, 1) + 0:+.1f}"
+        yield [name, f"{each.reviews:,}", *_sides(each), *[gap] * has_stars, more]
+
+
+def _aspects(summary: FilmSummary, say: Wording) -> Rows:
+    yield [say(key) for key in ("aspects", "praise", "blame")]
+    for each in sorted(summary.shown("aspect"), key=lambda each: -each.praise - each.blame):
+        yield [say.topic(each), *_sides(each)]
+
+
+def _quotations(summary: FilmSummary, say: Wording) -> Rows:
+    yield [say("in_their_words"), ""]
+    quoted: set[str] = set()
+    for each in [*summary.shown("theme")[:_QUOTED], *summary.shown("person")[:2]]:
+        name = each.name
+        for side in each.typical_sides:
+            for text in [own["text"] for own in each.quoted(side) if own["text"] not in quoted][:1]:
+                yield [name, f"{'+' if side == 'praise' else '-'} {text}"]
+                quoted.add(text)
+                name = ""
+
+
+def _pairs(summary: FilmSummary, say: Wording) -> Rows:
+    yield [say("pairs"), say("reviews")]
+    for each in summary.shown("pair")[:_PAIRS]:
+        yield [f"{'+' if each.praise else '-'} {each.name}", f"{each.reviews:,}"]
+
+
+def _repeats(summary: FilmSummary, say: Wording) -> Rows:
+    yield [say(key) for key in ("repeats", "column_copies", "when_column")]
+    for each in summary.film.repeats[:_REPEATS]:
+        when = " ~ ".join(time_range(each["first"], each["last"]))
+        yield [shortened(each["text"], _LONGEST_REPEAT), f"{each['copies']:,}", when]
+
+
+def _sides(topic: Topic) -> list[str]:
+    return [f"{topic.praise:,}", f"{topic.blame:,}"]

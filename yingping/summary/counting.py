@@ -1,0 +1,165 @@
+"""From a film's reviews and the mentions found in them, to every figure of its summary."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from yingping.core.arrays import Floats
+from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SHARED_GRADES
+from yingping.summary.periods import likely_release, periods_of
+from yingping.summary.quotations import quotations
+from yingping.summary.ratings import Ratings, leading_grades, rated
+from yingping.summary.shares import effective_size
+from yingping.summary.tables import (
+    Band,
+    Film,
+    FilmSummary,
+    Findings,
+    Mentions,
+    Repeat,
+    Reviews,
+    Topic,
+)
+
+_SHOWN_THEMES = 15
+_QUOTATIONS = 3
+_TOPICS_OF_A_BAND = 4
+_FEWEST_FOR_A_HEADLINE, _LEAST_SHARE_FOR_A_HEADLINE = 5, 0.02
+_SIGNIFICANCE = 0.05
+
+
+def count(
+    key: str | None,
+    title: str | None,
+    digest: str,
+    ratings: Ratings,
+    repeats: list[Repeat],
+    found: Findings,
+) -> FilmSummary:
+    """Counts are never weighted. Shares, mean stars and the order of topics always are."""
+    reviews, overall = ratings.reviews, ratings.overall
+    found = _ranked(replace(found, mentions=found.mentions.once_each()), reviews.weight)
+    mentions, is_quota = found.mentions.once_each(), overall["sampling"] == "quota"
+    topics = list(_counted(found.topics, mentions, ratings, is_quota))
+    periods = list(periods_of(reviews, leading_grades(reviews, overall), None))
+    for each in ratings.platforms if len(ratings.platforms) > 1 else ():
+        own = reviews[reviews.platform == each["platform"]]
+        periods += periods_of(own, leading_grades(own, each), each["platform"])
+    days = [each.first for each in periods if each.unit == "day" and each.platform is None]
+    film = Film(
+        key,
+        title,
+        digest,
+        reviews=len(reviews),
+        counted=int(reviews.is_counted.sum()),
+        rated=rated(reviews),
+        trained_on=int(reviews.trained_on[reviews.is_counted].sum()),
+        sampling=overall["sampling"],
+        basis=overall["basis"],
+        by_stars=overall["by_stars"],
+        by_words=overall["by_words"],
+        mean_stars=overall["mean_stars"],
+        platforms=ratings.platforms,
+        bands=list(_bands(topics, mentions, reviews)) if is_quota else [],
+        **_headlines([] if is_quota else topics, mentions, reviews),
+        repeats=repeats,
+        first_day=min(days, default=None),
+        last_day=max(days, default=None),
+        release=likely_release(reviews.day[reviews.is_counted]),
+    )
+    return FilmSummary(film, topics, periods, reviews, mentions)
+
+
+def _ranked(found: Findings, weights: Floats) -> Findings:
+    """Topics come in the order in which they were found, unless weights change their sizes."""
+    if np.isin(weights, [0, 1]).all():
+        return found
+    topics, once = found.topics, found.mentions[found.mentions.is_first_of_review]
+    sizes = np.bincount(once.topic, weights[once.review], len(topics))
+    # Themes are found most notable first, and a common but bland one must not climb to the top.
+    minor = set([at for at, each in enumerate(topics) if each.kind == "theme"][_SHOWN_THEMES + 5 :])
+    order = sorted(
+        range(len(topics)), key=lambda at: (not topics[at].is_own, at in minor, -sizes[at])
+    )
+    return found.take(order)
+
+
+def _counted(
+    topics: list[Topic], mentions: Mentions, ratings: Ratings, is_quota: bool
+) -> Iterator[Topic]:
+    reviews, once = ratings.reviews, mentions.is_first_of_review
+    # Platforms rate differently, so each review's stars are set against its own platform's mean.
+    gaps = np.full(len(reviews), np.nan)
+    for platform, rows in zip(ratings.platforms, ratings.rows.values(), strict=True):
+        if platform["mean_stars"] is not None:
+            gaps[rows] = reviews.stars[rows] - platform["mean_stars"]
+    gap, weight = gaps[mentions.review], reviews.weight[mentions.review]
+    praises, blames, starred = (
+        mentions.side == PRAISE,
+        mentions.side == BLAME,
+        once & ~np.isnan(gap),
+    )
+    summands = (once, praises, blames, praises * weight, blames * weight, starred * weight)
+    sums = [
+        np.bincount(mentions.topic, each, len(topics)).tolist()
+        for each in (*summands, starred * weight * np.nan_to_num(gap))
+    ]
+    themes = 0
+    for at, (size, praise, blame, pro, con, starred_weight, gap_sum) in enumerate(
+        zip(*sums, strict=True)
+    ):
+        topic = topics[at]
+        themes += topic.kind == "theme" and not topic.is_own
+        is_shown = topic.kind != "theme" or topic.is_own or themes <= _SHOWN_THEMES
+        quoted = []
+        if is_shown and topic.kind not in ("reason", "pair"):
+            own = mentions.of_topic(at)
+            for side in [PRAISE] * bool(praise) + [BLAME] * bool(blame) or [NO_SIDE]:
+                quoted += quotations(reviews, own, side, _QUOTATIONS)
+        yield replace(
+            topic,
+            topic=at,
+            is_shown=is_shown,
+            reviews=int(size),
+            praise=int(praise),
+            blame=int(blame),
+            praised_share=round(pro / (pro + con), 4) if pro + con and not is_quota else None,
+            stars_gap=round(gap_sum / starred_weight, 4) if starred_weight else None,
+            quotations=quoted,
+        )
+
+
+def _headlines(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> dict[str, list[str]]:
+    """The aspects on which praise leads, blame leads, or opinion divides, the largest first."""
+    from scipy.special import bdtrc
+
+    fewest = max(_FEWEST_FOR_A_HEADLINE, _LEAST_SHARE_FOR_A_HEADLINE * reviews.is_counted.sum())
+    found: dict[str, dict[str, float]] = {"praised": {}, "blamed": {}, "divided": {}}
+    for topic in (each for each in topics if each.kind == "aspect"):
+        own = mentions.of_topic(topic.topic)
+        weights = reviews.weight[own.review]
+        praise, blame = (float(weights[own.side == side].sum()) for side in (PRAISE, BLAME))
+        if max(praise, blame) < fewest:
+            continue
+        # This is a sign test, on the effective number of reviews.
+        size = round(effective_size(weights))
+        leading = round(size * max(praise, blame) / (praise + blame))
+        if bdtrc(leading - 1, size, 0.5) < _SIGNIFICANCE:
+            found["praised" if praise > blame else "blamed"][topic.name] = max(praise, blame)
+        elif min(praise, blame, topic.praise, topic.blame) >= 2 * _FEWEST_FOR_A_HEADLINE:
+            found["divided"][topic.name] = praise + blame
+    return {key: sorted(own, key=own.__getitem__, reverse=True) for key, own in found.items()}
+
+
+def _bands(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> Iterator[Band]:
+    """Within one band the mix of ratings does not matter, so these counts hold for any quota."""
+    once = mentions[mentions.is_first_of_review]
+    themes = [each.topic for each in topics if each.kind == "theme" and each.is_shown]
+    for name, grade in SHARED_GRADES.items():
+        is_own = reviews.is_counted & (reviews.rating == grade)
+        sizes = np.bincount(once.topic[is_own[once.review]], minlength=len(topics)).tolist()
+        first = sorted(filter(sizes.__getitem__, themes), key=lambda at: -sizes[at])
+        first = first[:_TOPICS_OF_A_BAND]
+        if size := int(is_own.sum()):
+            yield Band(grade=name, reviews=size, topics=first, mentions=[sizes[at] for at in first])

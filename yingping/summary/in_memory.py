@@ -1,0 +1,43 @@
+"""Summaries of reviews that are in no workspace."""
+
+from typing import Any
+
+import pyarrow as pa
+
+from yingping.core.arrays import rows_by
+from yingping.core.platforms import FILES_LIKE
+from yingping.model.analysis import analyse
+from yingping.model.model import Model
+from yingping.summary.film import FilmFacts, WordLists, shown, summarise_film
+from yingping.summary.tables import FilmSummary
+from yingping.tabular.in_memory import read_table
+
+
+def summarise_table(
+    reviews: Any, model: Model, nicknames: WordLists, themes: WordLists
+) -> list[FilmSummary]:
+    """The most reviewed film first."""
+    table = scored_table(reviews, model)
+    nicknames, themes = (
+        {name: [own] if isinstance(own, str) else list(own) for name, own in lists.items()}
+        for lists in (nicknames, themes)
+    )
+    films = sorted(rows_by(table["film"].to_pylist()).items(), key=lambda film: -len(film[1]))
+    return [
+        summarise_film(
+            table.take(rows), FilmFacts(key, key, None, (), nicknames, themes), model.record
+        )
+        for key, rows in films
+    ]
+
+
+def scored_table(reviews: Any, model: Model) -> pa.Table:
+    """A table is read as `import` reads a file, and gets the columns that a store would give it."""
+    table = shown(read_table(reviews))
+    scores = analyse(model, table["text"].to_pylist())
+    unknown = pa.nulls(len(table), pa.string())
+    of_a_store = dict.fromkeys(["id", "listing", "source"], unknown)
+    columns = of_a_store | {"platform": unknown.fill_null(FILES_LIKE + "?")}
+    for own in (table, scores):
+        columns |= dict(zip(own.column_names, own.columns, strict=True))
+    return pa.table(columns)

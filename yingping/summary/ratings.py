@@ -1,0 +1,120 @@
+"""How a film is rated on each platform, and overall where the platforms agree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from yingping.core.arrays import Integers, rows_by
+from yingping.core.platforms import DOUBAN
+from yingping.core.sides import UNKNOWN
+from yingping.summary.from_words import ErrorProfile, counted_verdicts
+from yingping.summary.sampling import disagree, is_by_rating, lacks_a_band, listing_weights
+from yingping.summary.shares import as_shares, shares_of
+from yingping.summary.tables import FEW_REVIEWS, Platform, Reviews, Sampling
+
+
+@dataclass(frozen=True)
+class TrueShares:
+    """The sizes of a film's h, m and l listings, as fractions."""
+
+    sizes: Mapping[str, float]
+    is_from_user: bool = False
+
+
+class Ratings:
+    def __init__(
+        self, reviews: Reviews, truth: TrueShares | None, errors: ErrorProfile, is_film: bool
+    ) -> None:
+        self._errors, self._is_film = errors, is_film
+        counted = np.flatnonzero(reviews.is_counted)
+        groups = sorted(rows_by(reviews.platform[counted]).items(), key=lambda own: -len(own[1]))
+        self.rows = {name: counted[rows] for name, rows in groups}
+        """The counted reviews of each platform, the largest first."""
+        truths = self._truths(reviews, truth)
+        weights, self.platforms = np.zeros(len(reviews)), []
+        for name, rows in self.rows.items():
+            own, stated = reviews[rows], truths.get(name)
+            weights[rows], sampling = listing_weights(own.listing, own.rating, stated)
+            own = replace(own, weight=weights[rows])
+            self.platforms.append(self._figures(name, own, sampling, stated))
+        self.reviews = replace(reviews, weight=weights)
+        self.overall = self._pooled()
+
+    def _truths(self, reviews: Reviews, truth: TrueShares | None) -> dict[str, Mapping[str, float]]:
+        """The true shares go to Douban's reviews and to any drawn by rating, or else the most."""
+        if not truth:
+            return {}
+        drawn = [
+            name for name, rows in self.rows.items() if is_by_rating(reviews.listing[rows]).any()
+        ]
+        large = [name for name, rows in self.rows.items() if len(rows) >= FEW_REVIEWS]
+        names = [*drawn, *[DOUBAN] * (DOUBAN in large)] or list(self.rows)[:1]
+        # A crawl of the unfiltered listing is a sample of its own, and needs no weights.
+        return {
+            name: truth.sizes
+            for name in names
+            if truth.is_from_user or (reviews.listing[self.rows[name]] != "all").any()
+        }
+
+    def _pooled(self) -> Platform:
+        # A few stray reviews, such as those on a film's own page, do not speak for a platform.
+        main = [each for each in self.platforms if each["reviews"] >= FEW_REVIEWS]
+        first, *others = main or self.platforms
+        if len(self.platforms) == 1 or (not others and first["sampling"] != "plain"):
+            return first
+        samplings = {each["sampling"] for each in [first, *others]}
+        by_stars, by_words = (
+            [shares for each in self.platforms if (shares := each[basis])]
+            for basis in ("by_stars", "by_words")
+        )
+        sampling: Sampling = first["sampling"] if len(samplings) == 1 else "mixed"
+        if sampling != "quota" and disagree(by_stars if has_ratings(self.reviews) else by_words):
+            sampling = "mixed"
+        return self._figures("", self.reviews[self.reviews.is_counted], sampling, None)
+
+    def _figures(
+        self,
+        platform: str,
+        reviews: Reviews,
+        sampling: Sampling,
+        stated: Mapping[str, float] | None,
+    ) -> Platform:
+        by_stars = by_words = mean = None
+        if sampling not in ("quota", "mixed"):
+            by_stars = shares_of(reviews.rating, reviews.weight)
+            # The estimate's prior describes films, so other reviews get a plain count.
+            by_words = self._errors.estimate(reviews) if self._is_film else None
+            if self._errors.is_informative and not (self._is_film and has_ratings(reviews)):
+                by_words = counted_verdicts(reviews, by_words)
+            if (is_starred := ~np.isnan(reviews.stars)).any():
+                mean = np.average(reviews.stars[is_starred], weights=reviews.weight[is_starred])
+        if stated:
+            by_stars = as_shares([[stated[name]] * 3 for name in "hml"], rated(reviews))
+            if lacks_a_band(reviews.rating, stated):
+                by_words = mean = None
+        return Platform(
+            platform=platform,
+            reviews=len(reviews),
+            sampling=sampling,
+            basis="stars" if stated or has_ratings(reviews) else "words",
+            by_stars=by_stars,
+            by_words=by_words,
+            mean_stars=None if mean is None else float(mean),
+        )
+
+
+def rated(reviews: Reviews) -> int:
+    return int(np.sum(reviews.is_counted & (reviews.rating != UNKNOWN)))
+
+
+def has_ratings(reviews: Reviews) -> bool:
+    """Whether enough reviews are rated for their ratings to lead."""
+    return bool(rated(reviews) >= min(FEW_REVIEWS, reviews.is_counted.sum() / 2))
+
+
+def leading_grades(reviews: Reviews, figures: Platform) -> Integers | None:
+    """The grades whose shares are shown. None if no share of these reviews would be true."""
+    if figures["basis"] == "stars":
+        return reviews.rating if figures["by_stars"] else None
+    return reviews.verdict if figures["by_words"] else None

@@ -1,0 +1,103 @@
+"""How a film's reviews were drawn, and the weights that undo a draw by rating."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from yingping.core.arrays import Flags, Floats, Integers, rows_by
+from yingping.core.sides import BAD, GOOD, MIDDLING
+from yingping.summary.tables import Sampling, Shares, Texts
+
+# Douban's names for its bad, middling and good listings, by grade. Unrated reviews are in none.
+_LISTINGS = np.array(["l", "m", "h", ""], object)
+_PAGE = 20
+# Listings of one size differ by this much after duplicates and empty comments are dropped.
+_SAME_SIZE = 0.04
+_LARGE_SAMPLE = 150
+_FEWEST_UNFILTERED = 30
+_NEGLIGIBLE_SHARE = 0.03
+_FEWEST_TO_DISAGREE, _LEAST_DISAGREEMENT, _Z_OF_DISAGREEMENT = 10, 0.1, 2.58
+
+
+def is_quota(ratings: Integers, stars: Floats) -> bool:
+    """Whether these ratings come in numbers that no audience would give by itself."""
+    bad, middling, good = map(int, np.bincount(ratings, minlength=4)[:3])
+    if np.isnan(stars).all():
+        return good == bad >= _LARGE_SAMPLE
+    each_star = np.bincount(np.ceil(stars[~np.isnan(stars)]).astype(int), minlength=6)[1:].tolist()
+    if _are_one_size([bad, middling, good]) or _are_one_size(each_star):
+        return True
+    if not ((stars > 2) & (stars < 4)).any():
+        # Wherever people give two stars or four, or both one and five, some give three.
+        has_neighbours = each_star[1] >= 30 or each_star[3] >= 100 or min(bad, good) >= _PAGE
+        return _are_one_size([bad, good]) or (has_neighbours and bad + good >= _LARGE_SAMPLE)
+    # Two listings reached the crawler's cap, and the third ran out before it.
+    _, second, largest = sorted([bad, middling, good])
+    cap = round(largest, -2)
+    return cap * (1 - _SAME_SIZE / 2) <= second <= largest <= cap
+
+
+def _are_one_size(sizes: Sequence[int]) -> bool:
+    return min(sizes) >= max(_PAGE, max(sizes) * (1 - _SAME_SIZE))
+
+
+def listings_of(listings: Texts, files: Texts, ratings: Integers, stars: Floats) -> Texts:
+    """One platform's listings, with those filled in that a file was evidently drawn from."""
+    unlisted = np.flatnonzero([each is None for each in listings])
+    large = [rows for rows in rows_by(files[unlisted]).values() if len(rows) >= 2 * _LARGE_SAMPLE]
+    listings = listings.copy()
+    for rows in (unlisted, *(unlisted[rows] for rows in large)):
+        if is_quota(ratings[rows], stars[rows]):
+            listings[rows] = _LISTINGS[ratings[rows]]
+    return listings
+
+
+def is_by_rating(listings: Texts) -> Flags:
+    flags: Flags = np.logical_or.reduce([listings == name for name in "hml"])
+    return flags
+
+
+def listing_weights(
+    listings: Texts, ratings: Integers, stated: Mapping[str, float] | None
+) -> tuple[Floats, Sampling]:
+    """Weights that give one platform's good, middling and bad reviews their true shares.
+
+    The truth is what is `stated`, or else the mix in the unfiltered listing.
+    """
+    weights = np.ones(len(ratings))
+    if not (stated or is_by_rating(listings).any()):
+        return weights, "plain"
+    groups = np.where(is_by_rating(listings), listings, _LISTINGS[ratings])
+    unfiltered = groups[~is_by_rating(listings) & (listings != "")]
+    sizes = stated or {name: float(np.sum(unfiltered == name)) for name in "hml"}
+    present = {name: sizes[name] for name in "hml" if (groups == name).any()}
+    if not stated and sum(sizes.values()) < _FEWEST_UNFILTERED:
+        return weights, "quota"
+    # Unrated comments are in no rating listing. They keep their part of the unfiltered one.
+    unrated = np.mean((unfiltered if np.any(unfiltered != "") else groups) == "")
+    # No weight is zero, since that would leave a review out of every count.
+    total = sum(present.values()) + 1e-9
+    parts = {name: size / total * (1 - unrated) for name, size in present.items()}
+    for name, part in (parts | {"": unrated}).items():
+        weights[groups == name] = max(part, 1e-9) * len(ratings) / max(np.sum(groups == name), 1)
+    return weights, "stated" if stated else "estimated"
+
+
+def lacks_a_band(ratings: Integers, stated: Mapping[str, float]) -> bool:
+    """Whether a part of the audience has no review here, so that no weights can speak for it."""
+    missing = (stated[_LISTINGS[grade]] for grade in (BAD, MIDDLING, GOOD) if grade not in ratings)
+    return bool(sum(missing) > _NEGLIGIBLE_SHARE)
+
+
+def disagree(platforms: Sequence[Shares]) -> bool:
+    """Whether two platforms' good or bad shares differ by ten points, and by more than chance."""
+    large = [each for each in platforms if each["reviews"] >= _FEWEST_TO_DISAGREE]
+    for one, other in combinations(large, 2):
+        sizes = np.array([one["reviews"], other["reviews"]])
+        for pair in ([one["good"][0], other["good"][0]], [one["bad"][0], other["bad"][0]]):
+            pooled = sizes @ pair / sizes.sum()
+            error = np.sqrt(pooled * (1 - pooled) * (1 / sizes).sum())
+            if abs(pair[0] - pair[1]) >= max(_LEAST_DISAGREEMENT, _Z_OF_DISAGREEMENT * error):
+                return True
+    return False
