@@ -51,9 +51,9 @@ class FileVersions:
                 file = WatchedFile(name, 0, "", _named_by_folders(name)[0], earlier=numbers)
                 self._latest[name] = (numbers[-1], file)
         self._gone: dict[str, list[tuple[int, WatchedFile]]] = defaultdict(list)
-        """Files that have left their place, by their names and by their digests."""
+        """Files that have left their place, by their names' stems and by their digests."""
         for name in set(self._latest) - set(self.paths):
-            for sign in (PurePosixPath(name).name, self._latest[name][1].digest):
+            for sign in (PurePosixPath(name).stem, self._latest[name][1].digest):
                 self._gone[sign].append(self._latest[name])
 
     def is_new(self, name: str) -> bool:
@@ -75,7 +75,7 @@ class FileVersions:
         notes, report = Notes(name, watched=file), ImportReport()
         importer = Importer(Request(film, platform), self._stored, report, notes)
         here = self._latest.get(name)
-        moved = [*self._gone[PurePosixPath(name).name], *self._gone[file.digest]]
+        moved = [*self._gone[PurePosixPath(name).stem], *self._gone[file.digest]]
         earlier = {n: each for each in ([here] if here else moved) for n in self._to_compare(*each)}
         versions = Versions(list(earlier))
 

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from storage.reviews.parts import CONTENT_ID_PREFIX
-from storage.reviews.row_keys import CONTENT, MAY_BE_MISSING, MINUTE, key, occurrence
+from storage.reviews.row_keys import CONTENT, EXACT, MAY_BE_MISSING, MINUTE, key, occurrence
 
 # Files share a few distinctive texts by chance. A fifth of them shows the same reviews.
 _LEAST_OVERLAP = 0.2
@@ -19,6 +19,7 @@ class Matching:
 
     def __init__(self, new: np.ndarray, old: np.ndarray, sizes: dict[int, int]) -> None:
         self._new, self._old, self._sizes = new, old, sizes
+        self._size = size_of(new)
         self.found = np.full(len(new), -1)
         """For each new row, the latest stored row of its review, or -1."""
         reviews = np.unique(old["id"], return_inverse=True)[1]
@@ -37,7 +38,7 @@ class Matching:
             for fields in (("first_line", "time"), ("first_line", "stars", "place")):
                 same = np.isin(key(new, fields, precision), key(old, fields, precision))
                 shared = len(np.unique(new["first_line"][same]))
-                if 2 * shared > min(size_of(self._new), self._sizes[file]):
+                if 2 * shared > min(self._size, self._sizes[file]):
                     return file
         return None
 
@@ -46,13 +47,16 @@ class Matching:
         new, old = self._new, self._old
         is_version = old["file"] == version
         self._pair(CONTENT, is_version, loosely=True)
+        if (self.found >= 0).all():
+            return
 
         # A site's reviews are not another's, unless their file is being given another platform.
         sites = np.unique(new["platform"])
         on_site = np.isin(old["platform"], [0, *sites]) | (0 in sites)
-        on_site |= self._in_files_sharing(key(new, CONTENT), key(old, CONTENT), 0.5)
+        contents = key(new, CONTENT), key(old, CONTENT)
+        on_site |= self._in_files_sharing(*contents, 0.5)
         # Two files' 好看 are two people if the files share nothing else from that film and day.
-        overlaps = self._in_files_sharing(key(new, CONTENT), key(old, CONTENT), 0)
+        overlaps = self._in_files_sharing(*contents, 0)
         has_clock = (old["precision"] <= MINUTE) & (new["precision"].min() <= MINUTE)
         may_be_same = on_site & (overlaps | has_clock | ~old["among_distinctive"])
         is_latest = self._latest == np.arange(len(old))
@@ -61,6 +65,8 @@ class Matching:
             self._pair(CONTENT, wanted & on_site, ~new["among_distinctive"])
         alike = has_clock | self._in_files_sharing(new["text"], old["text"], _LEAST_OVERLAP)
         self._pair(CONTENT, is_latest & self._of_reviews(on_site & alike), loosely=True)
+        # The same words in the same second are one review, whose writer has changed its rating.
+        self._pair(("text", "film", "time"), on_site & (old["precision"] == EXACT))
 
         known = ("first_line",) if film_may_change else ("first_line", "film")
         self._pair((*known, "stars", "label", "time"), is_version, loosely=True)
@@ -89,7 +95,7 @@ class Matching:
                 ]
                 self._pair_by(both, max(new_unit, old_unit), new_mask, old_mask)
         else:
-            self._pair_by(list(fields), 1, news, olds)
+            self._pair_by(list(fields), EXACT, news, olds)
 
     def _pair_by(self, fields: list[str], unit: int, news: np.ndarray, olds: np.ndarray) -> None:
         news, olds = news[self.found[news] < 0], olds[self._is_free[olds]]
@@ -106,7 +112,7 @@ class Matching:
         is_shared = self._old["is_distinctive"] & np.isin(old, new)
         is_first = occurrence(key(self._old[is_shared], ("file", "first_line"))) == 0
         files, counts = np.unique(self._old["file"][is_shared][is_first], return_counts=True)
-        sizes = np.minimum([self._sizes[file] for file in files.tolist()], size_of(self._new))
+        sizes = np.minimum([self._sizes[file] for file in files.tolist()], self._size)
         return np.isin(self._old["file"], files[counts > share * sizes])
 
     def _of_reviews(self, chosen: np.ndarray) -> np.ndarray:

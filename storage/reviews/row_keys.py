@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from yingping.core.platforms import FILES_LIKE
 from yingping.tabular.columns import flat_text
-from yingping.tabular.reviews import plain_reviews
+from yingping.tabular.reviews import each_cell, plain_reviews
 
 EXACT, MINUTE, DAY, NO_TIME = 1, 60_000, 86_400_000, 2**62
 """How finely a time is given, in milliseconds."""
@@ -38,16 +38,16 @@ def row_keys(table: pa.Table) -> np.ndarray:
     texts = table["text"].to_pylist()
     rows["exact_text"] = hashes(texts)
     # Two programs may save one review's spaces and line breaks in different ways.
-    rows["text"] = hashes("".join(text.split()) for text in texts)
+    rows["text"] = hashes(map("".join, map(str.split, texts)))
     rows["length"] = pc.utf8_length(table["text"])
     # An earlier reading may have cut a text at a line break, or kept what stood around it.
     plain = plain_reviews(flat_text(table["text"], always=True))
-    unnumbered = pc.replace_substring_regex(plain, _LINE_NUMBER, "").to_pylist()
-    rows["first_line"] = hashes(text.partition("\n")[0].strip() for text in unnumbered)
+    lines = pc.list_element(pc.split_pattern(plain, "\n", max_splits=1), 0)
+    unnumbered = pc.replace_substring_regex(pc.utf8_rtrim_whitespace(lines), _LINE_NUMBER, "")
+    rows["first_line"] = hashes(unnumbered.to_pylist())
     rows["id"] = table["id"].fill_null("").to_pylist()
-    rows["film"] = hashes(table["film"].to_pylist())
-    sites = (name for name in table["platform"].fill_null(FILES_LIKE).to_pylist())
-    rows["platform"] = hashes(None if name.startswith(FILES_LIKE) else name for name in sites)
+    rows["film"] = each_cell(table["film"], hash, pa.int64())
+    rows["platform"] = each_cell(table["platform"], _site_hash, pa.int64())
     rows["time"] = table["time"].cast(pa.int64()).fill_null(0)
     rows["stars"] = np.asarray(table["stars"].fill_null(0)) * 100
     rows["label"] = np.asarray(table["label"].fill_null(-1)) + 1
@@ -65,9 +65,13 @@ def complete(rows: np.ndarray) -> None:
     rows["among_distinctive"] = np.isin(days, days[rows["is_distinctive"]])
 
 
-def hashes(values: Iterable[str | None]) -> np.ndarray:
-    """They hold only within one process."""
-    return np.fromiter((hash(value or "") for value in values), np.int64)
+def hashes(values: Iterable[str]) -> np.ndarray:
+    """Python's hashes hold only within one process. That of an empty text is 0."""
+    return np.fromiter(map(hash, values), np.int64)
+
+
+def _site_hash(platform: str) -> int:
+    return 0 if platform.startswith(FILES_LIKE) else hash(platform)
 
 
 def key(rows: np.ndarray, fields: Iterable[str], precision: int = EXACT) -> np.ndarray:

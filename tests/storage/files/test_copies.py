@@ -88,3 +88,10 @@ def test_a_film_that_no_review_would_get_is_refused(store, tmp_path):
     with pytest.raises(YingpingError, match="--film-column none"):
         import_files(store, [path], film="雾港")
     assert [import_files(store, [path], film=film).added for film in ("山海", "1292052")] == [1, 0]
+
+
+def test_a_later_export_updates_a_rating_that_its_writer_changed(store, tmp_path):
+    for name, stars in (("a.csv", 5), ("b.csv", 1)):
+        (tmp_path / name).write_text(f"text,star,time\n好看,{stars},2024-05-01 10:00:07", "utf-8")
+        import_files(store, [tmp_path / name])
+    assert store.read()["stars"].to_pylist() == [1]
