@@ -81,9 +81,7 @@ function comparison(chosen) {
     const own = detailsOf(film)[kind].slice(0, TOPICS_COMPARED[kind]);
     const scale = sidesScale(own);
     const rows = own.map((topic) => topicRow(film, { ...topic, terms: null, quotations: null }, scale));
-    return own.length
-      ? html("ul", { class: "topics" }, topicsHead(false), rows)
-      : note(say(`no_${kind}`));
+    return own.length ? html("ul", { class: "topics" }, topicsHead(false), rows) : note(say(`no_${kind}`));
   };
   const trend = comparedTrend(chosen);
   return {

@@ -105,7 +105,9 @@ function comparedTrend(chosen) {
       legend(
         dated.map((film, place) => [
           kinds[place],
-          say(`film_by_${drawnPlatform(film).basis}`, { title: [film.title, drawnPlatform(film).name].filter(Boolean).join(" · ") }),
+          say(`film_by_${drawnPlatform(film).basis}`, {
+            title: [film.title, drawnPlatform(film).name].filter(Boolean).join(" · "),
+          }),
         ]),
       ),
       timeline({

@@ -32,6 +32,9 @@ const html = (tag, attributes, ...children) => fill(document.createElement(tag),
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** A later script may add its own controls to whatever has been drawn. */
+const announceDrawing = () => document.dispatchEvent(new Event("drawn"));
+
 const grouped = new Intl.NumberFormat("en");
 const count = (n) => grouped.format(n);
 const sum = (numbers) => numbers.reduce((total, n) => total + n, 0);

@@ -107,12 +107,7 @@ function summarySection(film) {
       "div",
       { class: "columns" },
       html("div", {}, meanStars(film), bullets(detailsOf(film).sentences, { class: "sentences" })),
-      html(
-        "div",
-        {},
-        sharesFigures(film),
-        note(say("shares_note")),
-      ),
+      html("div", {}, sharesFigures(film), note(say("shares_note"))),
     ),
   );
 }

@@ -42,7 +42,8 @@ function finder() {
     "button",
     {
       class: "link",
-      onclick: () => choose(Object.fromEntries([...Object.keys(controls), "alert"].map((key) => [key, null]))),
+      onclick: () =>
+        choose(Object.fromEntries([...Object.keys(controls), "alert"].map((key) => [key, null]))),
     },
     say("clear_filters"),
   );
@@ -99,6 +100,7 @@ function finder() {
     list.append(...items);
     more.hidden = list.children.length === found.length;
     more.textContent = say("more_of", { n: found.length - list.children.length });
+    announceDrawing();
     return items[0] && Object.assign(items[0], { tabIndex: -1 });
   }
 

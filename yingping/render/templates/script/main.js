@@ -59,6 +59,7 @@ function render() {
   showing.choices = choices;
   document.title = `${showFinder(asked) ?? showing.page.title} · yingping`;
   if (isNew) scrollTo(0, history.state?.scrollY ?? 0);
+  announceDrawing();
 }
 
 document.addEventListener("click", (event) => {

@@ -13,8 +13,7 @@ function alertBox(alert, namesFilm) {
       alert.message,
     ),
     alert.quotations.length > 0 && bullets(alert.quotations, { class: "evidence", lang: "zh" }),
-    film &&
-      reviewsLink(film, { alert: alert.key }, { class: "on-screen" }, say("read_reviews")),
+    film && reviewsLink(film, { alert: alert.key }, { class: "on-screen" }, say("read_reviews")),
   );
 }
 

@@ -122,7 +122,12 @@ function sharesFigure(film, own) {
     shares && html("small", {}, sayCount("reviews", shares.reviews)),
   );
   if (!shares)
-    return html("div", { class: "shares" }, title, note(say(own.sampling === "quota" ? "sampling_quota" : `no_${source}`)));
+    return html(
+      "div",
+      { class: "shares" },
+      title,
+      note(say(own.sampling === "quota" ? "sampling_quota" : `no_${source}`)),
+    );
   const figure = (grade) =>
     reviewsLink(
       film,

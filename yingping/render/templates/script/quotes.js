@@ -56,18 +56,13 @@ function quote(review, { mentions = [], words = [], namesFilm = false } = {}) {
   };
   return html(
     "li",
-    {},
+    { "data-film": film.key, "data-row": review.row },
     paragraph,
     html(
       "small",
       {},
       namesFilm && html("a", { href: href({ film: film.key }) }, film.title),
-      rating &&
-        html(
-          "span",
-          { class: `stars ${rating}` },
-          stars ? `${stars}★` : say(`rated_${rating}`),
-        ),
+      rating && html("span", { class: `stars ${rating}` }, stars ? `${stars}★` : say(`rated_${rating}`)),
       verdict && html("span", {}, say(`reads_${verdict}`)),
       film.platforms.length > 1 && html("span", {}, review.platform.name),
       votes > 0 && html("span", {}, sayCount("votes", votes)),

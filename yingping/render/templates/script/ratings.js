@@ -9,11 +9,7 @@ function starsSection(film) {
   const hasStars = rated.every(({ stars }) => stars);
   const groups = hasStars
     ? [5, 4, 3, 2, 1].map((n) => [n, `${n}★`, rated.filter(({ stars }) => wholeStars(stars) === n)])
-    : GRADES.map((grade) => [
-        grade,
-        say(`rated_${grade}`),
-        rated.filter(({ rating }) => rating === grade),
-      ]);
+    : GRADES.map((grade) => [grade, say(`rated_${grade}`), rated.filter(({ rating }) => rating === grade)]);
   if (rated.length < reviews.length)
     groups.push(["unrated", say("rating_unrated"), reviews.filter(({ rating }) => !rating)]);
   const scale = greatest(groups.map(([, , own]) => own.length));

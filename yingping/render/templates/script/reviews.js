@@ -84,7 +84,9 @@ function matching(film, asked) {
 
   const alerted = asked.has("alert") && new Set(details.alerts[asked.get("alert")]);
   const tests = [
-    alerted ? ({ row }) => alerted.has(row) : (review) => (repeat ? review.repeat === repeat : review.isCounted),
+    alerted
+      ? ({ row }) => alerted.has(row)
+      : (review) => (repeat ? review.repeat === repeat : review.isCounted),
   ];
   if (asked.has("platform")) tests.push(({ platform }) => platform.platform === asked.get("platform"));
   if (topic) {

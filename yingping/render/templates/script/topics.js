@@ -41,7 +41,7 @@ function topicRow(film, topic, scale) {
   const judged = (topic.reasons ?? []).map((reason) => reasonTag(film, reason));
   return html(
     "li",
-    { class: "topic" },
+    { class: "topic", "data-film": film.key, "data-topic": topic.key },
     html(
       "div",
       { class: "topic-name" },
@@ -94,6 +94,7 @@ function topicSection(film, kind) {
     list.append(...rows.slice(first));
     rows[first].querySelector("a").focus();
     target.remove();
+    announceDrawing();
   };
   return section(
     kind,

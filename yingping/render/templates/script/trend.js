@@ -5,7 +5,10 @@ function trendSection(film) {
   const controls = stretchControls([film]);
   const followed = select("follow", [["", say("whole_film")]]);
   refill(followed, [...followed.children], topicOptions([film], ["themes", "people", "aspects"]));
-  const site = select("site", [film.sampling !== "mixed" && ["", say("any")], ...platformsOf([film])].filter(Boolean));
+  const site = select(
+    "site",
+    [film.sampling !== "mixed" && ["", say("any")], ...platformsOf([film])].filter(Boolean),
+  );
   const [chart, numbers] = [html("div", {}), numbersBehind()];
 
   function update(asked) {
@@ -42,7 +45,13 @@ function trendSection(film) {
     numbers.show([say("period"), ...view.columns], view.rows);
   }
 
-  const fields = html("div", { class: "fields on-screen" }, field(say("follow"), followed), film.platforms.length > 1 && field(say("platform"), site), controls.fields);
+  const fields = html(
+    "div",
+    { class: "fields on-screen" },
+    field(say("follow"), followed),
+    film.platforms.length > 1 && field(say("platform"), site),
+    controls.fields,
+  );
   return { node: section("trend", say("over_time"), { canSave: true }, fields, chart, numbers.node), update };
 }
 
@@ -89,7 +98,10 @@ function tallied(film, topic, periods) {
   return periods.map((period) => {
     const own = mentioning.filter(
       ({ day, platform }) =>
-        day !== null && period.first <= day && day <= period.last && [null, platform.platform].includes(period.platform),
+        day !== null &&
+        period.first <= day &&
+        day <= period.last &&
+        [null, platform.platform].includes(period.platform),
     );
     const taking = (side) => own.filter(({ mentions }) => mentions.some((each) => each.side === side)).length;
     return { ...period, mentions: own.length, praise: taking("praise"), blame: taking("blame") };
