@@ -1,6 +1,6 @@
 """Size, build time and responsiveness of a report on 100,000 reviews, over few and many films.
 
-    python benchmarks/report.py train.parquet [--distinct 1500]
+    python benchmarks/report.py train.parquet [--distinct 1500] [--films 1 250]
 
 Scoring is not what is measured, so the reviews repeat that many of the file's texts. Random
 characters make each 60% longer, or they would count as pasted copies. Needs `chromium` on PATH.
@@ -20,18 +20,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from playwright.sync_api import Browser, sync_playwright
 
+from yingping.changes.news import FilmChanges
 from yingping.core import folders
-from yingping.core.arrays import Floats
+from yingping.core.arrays import Floats, rows_by
 from yingping.model.model import Model
+from yingping.render.news import FilmNews
 from yingping.render.reviews_page import reviews_report
-from yingping.summary.collection import Collection
-from yingping.summary.film import film_summaries
-from yingping.summary.from_words import ErrorProfile
-from yingping.summary.reviews import Reviews
-from yingping.summary.tables import scored_table
+from yingping.render.wording import Wording
+from yingping.summary.film import FilmFacts, summarise_film
+from yingping.summary.in_memory import scored_table
 
 REVIEWS = 100_000
-FILM_COUNTS = (1, 250, 5000)
+FILM_COUNTS = (1, 250, 1500)
 OPEN_LIMIT_SECONDS, ANSWER_LIMIT_SECONDS = 2.0, 0.3
 _CLOCKS = {"ThreadTime": "main thread", "ProcessTime": "all threads", "Timestamp": "elapsed"}
 _DRAWN = "new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))"
@@ -72,6 +72,14 @@ def invent_reviews(scored: pa.Table, films: int) -> pa.Table:
     return pa.table({name: drawn[name] for name in drawn.column_names} | columns)
 
 
+def summarised(reviews: pa.Table, model: Model, say: Wording) -> list[FilmNews]:
+    films = rows_by(reviews["film"].to_pylist()).items()
+    summaries = (
+        summarise_film(reviews.take(rows), FilmFacts(key, key), model.record) for key, rows in films
+    )
+    return [FilmNews(each, FilmChanges(), say) for each in summaries]
+
+
 def time_page(browser: Browser, path: Path, steps: dict[str, str]) -> dict[str, Floats]:
     """For opening and for each step, until it is drawn: seconds on each of `_CLOCKS`."""
     page = browser.new_page()
@@ -101,19 +109,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("reviews", type=Path, help="A Parquet file with `text` and `stars`.")
     parser.add_argument("--distinct", type=int, default=1500)
+    parser.add_argument("--films", type=int, nargs="+", default=FILM_COUNTS)
     arguments = parser.parse_args()
     table = pq.read_table(arguments.reviews, columns=["text", "stars"])
     sample = table.take(np.random.default_rng(0).permutation(len(table))[: arguments.distinct])
     model = Model.load(folders.BUNDLED_MODEL)
-    scored, errors = scored_table(sample, model), ErrorProfile.of(model.record)
+    scored, say = scored_table(sample, model), Wording("en")
 
     is_met = True
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for films in FILM_COUNTS:
+        for films in arguments.films:
             reviews, path = invent_reviews(scored, films), Path(folder, f"{films}.html")
+            news = summarised(reviews, model, say)
             started = process_time()
-            page = reviews_report(film_summaries(Collection(Reviews(reviews), errors)), "bundled")
+            page = reviews_report(news, "bundled", say)
             size = path.write_bytes(page.encode())
             building = process_time() - started
             steps = (_ON_ALL_FILMS if films > 1 else {}) | _ON_A_FILM

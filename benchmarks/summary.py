@@ -16,14 +16,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from summary_fit import LABELS, SIDES, errors_of
+from yingping.summary.collection import Collection
+from yingping.summary.records import as_record
+from yingping.summary.reviews import Reviews
 
 import yingping
-from yingping.summary.collection import Collection
 from yingping.summary.film import FilmSummary, film_summaries
 from yingping.summary.from_words import ErrorProfile
 from yingping.summary.passages import Passages
-from yingping.summary.records import as_record
-from yingping.summary.reviews import Reviews
 from yingping.summary.shares import GRADES
 from yingping.summary.tables import scored_table
 from yingping.topics.subjects import as_term
