@@ -27,6 +27,9 @@ def brief(
     no_send: Annotated[
         bool, typer.Option("--no-send", help="Send no alert, even if an address is set.")
     ] = False,
+    test_alert: Annotated[
+        bool, typer.Option("--test-alert", help="Only send a test message to each alert address.")
+    ] = False,
     language: LanguageOption = None,
     model: ModelOption = None,
     workspace: WorkspaceOption = None,
@@ -39,6 +42,11 @@ def brief(
     settings = [*(overrides or ()), *([f"report.language={language}"] if language else [])]
     day = as_of.date() if as_of else None
     place = Workspace.locate(workspace)
+    if test_alert:
+        if no_send:
+            raise typer.BadParameter("Give --test-alert or --no-send, but not both.")
+        _test_alert(place, settings, as_json)
+        return
     made = make_brief(Request(place, settings, films or (), day, model, send=not no_send))
     if as_json:
         show_json(vars(made))
@@ -54,5 +62,24 @@ def brief(
             if film["has_news"] or len(made.films) <= _MOST_SHOWN_WITHOUT_NEWS:
                 show("\n  ".join([f"\n{film['title'] or '–'}", *film["changes"]]))
         show("\n".join(["", *map(str, made.files)]))
-    for problem in made.problems:
-        say(problem)
+    _fail_on(made.problems)
+
+
+def _test_alert(workspace: Workspace, overrides: list[str], as_json: bool) -> None:
+    from tasks.briefing.delivery import send_test
+    from yingping.render.wording import Wording
+
+    settings = workspace.settings(overrides)
+    words = Wording(settings.report.language)
+    problems = send_test(workspace, settings.brief, words)
+    if as_json:
+        show_json({"problems": problems})
+    elif not problems:
+        show(words("delivery_test_sent"))
+    _fail_on(problems)
+
+
+def _fail_on(problems: list[str]) -> None:
+    if problems:
+        say("\n".join(problems))
+        raise typer.Exit(1)

@@ -42,9 +42,9 @@ def release(scored_once, workspace):
 
 @pytest.fixture
 def brief(cli):
-    def run(*arguments):
+    def run(*arguments, status=0):
         code, out, said = cli("brief", "--json", *arguments)
-        assert code == 0, said
+        assert code == status, said
         assert SECRET not in out + said
         return json.loads(out)
 
@@ -160,7 +160,7 @@ def test_a_failed_delivery_waits_for_the_address_that_failed(release, brief, cap
         (release.root / "alerts.txt").write_text(f"{failing.address}\n{working.address}\n")
         (release.root / "yingping.toml").write_text('brief.address_file = "alerts.txt"')
         failing.status = 500
-        made = brief()
+        made = brief(status=1)
         assert "address 1" in made["problems"][0] and len(made["files"]) == 4
         failing.status = 200
         # Even a brief that does not raise the alert again sends it.
@@ -170,9 +170,19 @@ def test_a_failed_delivery_waits_for_the_address_that_failed(release, brief, cap
     assert not any(SECRET in file.read_text("utf-8") for file in release.root.glob("briefs/*"))
 
 
+def test_a_test_alert_needs_no_reviews_and_fails_when_it_is_refused(workspace, cli, brief, hook):
+    code, out, _ = cli("brief", "--test-alert", "--language", "zh")
+    assert (code, out.strip()) == (0, "所有地址都已接收测试消息。")
+    assert cli("brief", "--test-alert", "--no-send")[0] == 2
+    assert [sent["title"] for sent in hook.received] == ["yingping 测试消息"]
+    hook.status = 500
+    assert "拒收" in brief("--test-alert", "--language", "zh", status=1)["problems"][0]
+    assert not (workspace.root / "briefs").exists()
+
+
 def test_a_mistaken_address_is_never_quoted(release, cli, brief, monkeypatch):
     monkeypatch.setenv(VARIABLE, f"http://127.0.0.1/{SECRET}")
-    assert "json://HOST" in brief()["problems"][0]
+    assert "json://HOST" in brief(status=1)["problems"][0]
     code, out, said = cli("settings", "--set", f"brief.address_file=json://127.0.0.1/{SECRET}")
     assert code == 1 and "secret" in said and SECRET not in out + said
 
