@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path, PurePosixPath
 
@@ -26,10 +26,13 @@ class StillWrittenError(Exception):
 class FileVersions:
     """What the store knows of one folder's files. Use it while holding `store.importing()`.
 
-    `unnoted` are the paths that a release before 0.5.0 imported. Their imports note only a name.
+    `listed` has the state of each file that a release before 0.5.0 imported, by its full path.
+    Those imports note only the file's name.
     """
 
-    def __init__(self, store: ReviewStore, folder: Path, unnoted: list[str]) -> None:
+    def __init__(
+        self, store: ReviewStore, folder: Path, listed: Mapping[str, tuple[int, int]]
+    ) -> None:
         self._store, self._folder = store, folder
         self.paths = {printable(p.relative_to(folder).as_posix()): p for p in users_files(folder)}
         parts = store.snapshot().parts
@@ -45,11 +48,15 @@ class FileVersions:
             for part in sorted(store.imported_parts(), key=lambda part: part.name)
             if part.notes.watched and part.name.number not in superseded
         }
-        for name in set(unnoted) - set(self._latest):
-            about = PurePosixPath(name).name
-            if numbers := [n for n, part in self._parts.items() if part.notes.about == about]:
-                file = WatchedFile(name, 0, "", _named_by_folders(name)[0], earlier=numbers)
-                self._latest[name] = (numbers[-1], file)
+        self._listed: dict[str, tuple[int, int]] = {}
+        renamed = {file.renamed_from for file in noted.values() if file.renamed_from}
+        for path in filter(lambda path: path.is_relative_to(folder), map(Path, listed)):
+            name = path.relative_to(folder).as_posix()
+            film = _named_by_folders(name)[0]
+            if name not in self._latest and film not in renamed:
+                self._listed[name] = listed[str(path)]
+                if numbers := [n for n, p in self._parts.items() if p.notes.about == path.name]:
+                    self._latest[name] = (numbers[-1], WatchedFile(name, 0, "", film, 0, numbers))
         self._gone: dict[str, list[tuple[int, WatchedFile]]] = defaultdict(list)
         """Files that have left their place, by their names' stems and by their digests."""
         for name in set(self._latest) - set(self.paths):
@@ -57,7 +64,9 @@ class FileVersions:
                 self._gone[sign].append(self._latest[name])
 
     def is_new(self, name: str) -> bool:
-        return self._digests.get(name) != _digest(self.paths[name])
+        if name in self._digests:
+            return self._digests[name] != _digest(self.paths[name])
+        return self._listed.get(name) != state_of(self.paths[name])
 
     def imported_today(self) -> list[tuple[int, WatchedFile]]:
         """The latest versions that came today, each with its import's number."""
@@ -92,7 +101,7 @@ class FileVersions:
         self._films_in_place.add(file.renamed_from)
 
     def _to_compare(self, number: int, file: WatchedFile) -> list[int]:
-        """The last version that held reviews or, of an unnoted file, every import of its name."""
+        """The last version that held reviews or, of a listed file, every import of its name."""
         numbers = [n for n in (*file.earlier, number) if n in self._parts and self._parts[n].rows]
         return numbers[-1:] if file.digest else numbers
 
@@ -102,9 +111,8 @@ class FileVersions:
         if file.film and was.film not in self._films_in_place:
             file.renamed_from = was.film
         # A file that was read half written is the beginning of the whole one.
-        has_grown = 0 < was.size < file.size and was.digest == _digest(
-            self.paths[file.path], was.size
-        )
+        path = self.paths[file.path]
+        has_grown = 0 < was.size < file.size and was.digest == _digest(path, was.size)
         if len(versions.rows) and (versions.found or has_grown):
             old = row_keys(self._parts[versions.found or number].read())
             is_lost = ~np.isin(old["id"], versions.rows["id"])

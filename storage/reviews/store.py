@@ -70,19 +70,8 @@ class ReviewStore:
     def count(self) -> int:
         return len(self.snapshot().ids)
 
-    def batches(self, rows: int = 50_000) -> Iterator[pa.Table]:
-        """The latest version of each review, in order of first arrival, `rows` at a time."""
-        return _regroup(self.snapshot().tables(), rows)
-
     def read(self) -> pa.Table:
         return pa.concat_tables([SCHEMA.empty_table(), *self.snapshot().tables()])
-
-    def film_titles(self) -> dict[str, str]:
-        return self.snapshot().titles
-
-    def film_shares(self) -> dict[str, dict[str, float]]:
-        """For each film whose page stated them, the fractions of h, m and l comments."""
-        return self.snapshot().shares
 
     def append(self, table: pa.Table, about: str = "a table") -> Added:
         """Store a table with `text` and any other columns of SCHEMA, as one import."""
@@ -283,14 +272,3 @@ def _same_import(before: Snapshot, notes: Notes) -> int | None:
 
 def _versions(table: pa.Table) -> np.ndarray:
     return np.asarray(table["version"].combine_chunks().view(pa.uint64()), dtype=np.uint64)
-
-
-def _regroup(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
-    waiting = SCHEMA.empty_table()
-    for table in tables:
-        waiting = pa.concat_tables([waiting, table])
-        while len(waiting) >= rows:
-            yield waiting.slice(0, rows).combine_chunks()
-            waiting = waiting.slice(rows)
-    if len(waiting):
-        yield waiting.combine_chunks()

@@ -26,22 +26,22 @@ def import_folder(workspace: Workspace, watched: str | None, words: Wording) -> 
         return [words("no_folder", folder=printable(folder))]
     if any(own.is_relative_to(folder) for own in (workspace.reviews, workspace.reports / "briefs")):
         return [words("own_folder", folder=printable(folder))]
-    # Before 0.5.0, the record of briefs listed the files that had been imported.
-    listed = {Path(path): state for path, state in BriefRecord.load(workspace).files.items()}
-    inside = (path.relative_to(folder) for path in listed if path.is_relative_to(folder))
     store = ReviewStore(workspace)
     with store.importing():
-        files = FileVersions(store, folder, [path.as_posix() for path in inside])
-        states = {name: state_of(path) for name, path in files.paths.items()}
-        changed = {n: state for n, state in states.items() if state != listed.get(folder / n)}
-        notices = list(_import_new(files, changed, words))
-    remember_imported(filter(Path.is_file, map(files.paths.__getitem__, changed)), workspace)
+        files = FileVersions(store, folder, BriefRecord.load(workspace).files)
+        notices = list(_import_new(files, words))
+    remember_imported(filter(Path.is_file, files.paths.values()), workspace)
+    # A second brief on one day replaces the first, so it repeats these.
+    for number, file in files.imported_today():
+        counts = {"rows_skipped": file.skipped, "reviews_withdrawn": len(file.withdrawn)}
+        notices += [
+            words(k, file=file.path, count=n, number=number) for k, n in counts.items() if n
+        ]
     return notices
 
 
-def _import_new(
-    files: FileVersions, states: dict[str, tuple[int, int]], words: Wording
-) -> Iterator[str]:
+def _import_new(files: FileVersions, words: Wording) -> Iterator[str]:
+    states = {name: state_of(path) for name, path in files.paths.items()}
     has_waited = False
     # Oldest first, so that of two versions of a review the later one stands.
     for name in sorted(states, key=lambda name: states[name][1]):

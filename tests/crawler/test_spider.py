@@ -46,7 +46,7 @@ def test_each_film_gets_its_own_ending(crawl, site, workspace):
         "time": datetime.datetime(2024, 5, 6, 7, 8, 9),
     }
     assert (reviews["short-2"]["text"], reviews["short-2"]["stars"]) == ("长" * 340, None)
-    assert ReviewStore(workspace).film_titles() == {"7": "山海", "2": "影片2", "8": "无人"}
+    assert ReviewStore(workspace).snapshot().titles == {"7": "山海", "2": "影片2", "8": "无人"}
     assert ReviewStore(workspace).snapshot().people == {"7": ["林远山", "周小满"]}
     assert all(visit.headers["User-Agent"].startswith("yingping/") for visit in site.visits)
 
@@ -129,7 +129,7 @@ def test_top250_rating_listings_and_long_reviews_then_a_later_crawl(crawl, site,
     assert [reviews[f"short-{n}"]["listing"] for n in (10121, 10123, 10125)] == ["l", "m", "h"]
     assert reviews["long-10002"]["text"] == film.long_reviews[2].text
     assert "short-1" not in reviews, "a reply to a long review is no comment"
-    assert ReviewStore(workspace).film_shares() == {"1": {"h": 0.39, "m": 0.2, "l": 0.41}}
+    assert ReviewStore(workspace).snapshot().shares == {"1": {"h": 0.39, "m": 0.2, "l": 0.41}}
 
     film.comments[0].text = "改过了"
     film.comments.insert(1, Comment(99, "新来的", 4))

@@ -24,7 +24,7 @@ def texts(*written, **columns):
 
 
 def test_an_empty_store(store, workspace):
-    assert (store.count(), list(store.batches()), store.read()) == (0, [], SCHEMA.empty_table())
+    assert (store.count(), store.read()) == (0, SCHEMA.empty_table())
     assert not workspace.root.exists()
 
 
@@ -34,8 +34,8 @@ ROW = st.tuples(
 
 
 @settings(max_examples=25)
-@given(st.lists(st.lists(ROW, min_size=1, max_size=5), min_size=1, max_size=4), st.integers(1, 3))
-def test_reading_agrees_with_a_dictionary(imports, size):
+@given(st.lists(st.lists(ROW, min_size=1, max_size=5), min_size=1, max_size=4))
+def test_reading_agrees_with_a_dictionary(imports):
     expected = {}
     with tempfile.TemporaryDirectory() as folder:
         store = ReviewStore(Workspace(Path(folder)))
@@ -50,9 +50,7 @@ def test_reading_agrees_with_a_dictionary(imports, size):
                 earlier = expected.get(review, (None, None))[1]
                 expected[review] = (text, "all" if earlier == "all" else listing or earlier)
             assert (store.read() == before[0]) == (store.fingerprint() == before[1])
-        batches = list(store.batches(size))
-    assert all(len(batch) == size for batch in batches[:-1])
-    read = pa.concat_tables(batches).to_pylist()
+        read = store.read().to_pylist()
     assert [(r["id"], (r["text"], r["listing"])) for r in read] == list(expected.items())
 
 
@@ -84,7 +82,7 @@ def test_a_reading_is_not_disturbed_by_a_crawl_or_a_removal(store, workspace):
     store.append(texts("甲"))
     crawl = CrawlLog(store, Notes())
     crawl.add(texts("乙"))
-    reading = store.batches(1)
+    reading = store.snapshot().tables()
     with workspace.lock("run"):
         crawl.add(texts("丙"))
     store.remove(1)
@@ -99,7 +97,7 @@ def test_declared_films_are_one_film_until_the_declaration_is_removed(store):
     before = store.fingerprint()
     declared = store.add_import([], Notes(aliases={"山海": "7"}))
     assert store.read()["film"].to_pylist() == ["7", "7", None]
-    assert store.film_titles() == {"7": "山海"}
+    assert store.snapshot().titles == {"7": "山海"}
     assert store.fingerprint() != before
     store.remove(declared.number)
     assert store.fingerprint() == before

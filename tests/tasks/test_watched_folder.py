@@ -161,7 +161,8 @@ def test_a_half_written_file_leaves_no_trace(tmp_path):
 def test_a_review_stays_while_another_file_has_it(inbox):
     inbox.put(ROWS)
     inbox.put(ROWS[:20], name="山海/b.csv")
-    inbox.put(ROWS[10:])
+    (notice,) = inbox.put(ROWS[10:])
+    assert "10 of its reviews" in notice and "remove 3" in notice
     assert inbox.holds(ROWS)
     inbox.put(ROWS[5:20], name="山海/b.csv")
     assert inbox.holds(ROWS[5:])
@@ -180,7 +181,7 @@ def test_every_file_is_imported_or_named(inbox):
         inbox.write(name, b"\0")
     for language in ("en", "zh"):
         notices = " ".join(inbox.brief(language))
-        assert set(re.findall(r"[\w/]+\.[a-z]+", notices)) >= {"notes.docx", "b.webarchive"}
+        assert all(name in notices for name in ("notes.docx", "b.webarchive", "csv_files/a.csv"))
         assert "logo" not in notices and "a.xlsx" not in notices
     assert not re.search(r"[a-z]+ [a-z]+", notices), "a Chinese brief quotes no English"
     assert (inbox.store.count(), len(inbox.store.additions())) == (7, 2)
@@ -219,6 +220,18 @@ def test_a_file_that_an_earlier_release_imported_is_followed(inbox, folder):
     inbox.put(reviews(8, day=2), name=f"{folder}/b.csv")
     assert inbox.holds(edited + reviews(8, day=2))
     assert (inbox.column("film"), len(inbox.column("platform"))) == ({folder: 45}, 1)
+
+
+def test_an_earlier_releases_subfolder_may_get_its_name_back(inbox):
+    inbox.write("山海/a.csv", as_csv(ROWS))
+    rows = [{"text": t, "stars": stars, "time": at, "film": "山海"} for t, stars, at in ROWS]
+    store_as_format_1(inbox.workspace, "a.csv", rows)
+    path = inbox.folder / "山海/a.csv"
+    BriefRecord(files={str(path): state_of(path)}).save(inbox.workspace)
+    for old, new in (("山海", "山海经"), ("山海经", "山海")):
+        (inbox.folder / old).rename(inbox.folder / new)
+        inbox.brief()
+        assert inbox.column("film") == {new: 40}
 
 
 @pytest.mark.parametrize("seed", range(8))

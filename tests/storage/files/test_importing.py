@@ -45,7 +45,7 @@ def test_rows_are_counted_and_no_user_is_stored(store, tmp_path, workspace):
     assert report.skipped == {"empty text": 1, "unreadable rating": 1}
     first = store.read().to_pylist()[0]
     assert (first["film"], first["time"], first["votes"]) == ("7", datetime(2020, 1, 2), 3)
-    assert store.film_titles() == {"7": "山海"}
+    assert store.snapshot().titles == {"7": "山海"}
     assert "alice" not in str(store.read().to_pylist())
     assert import_files(store, [path]).added == 0
 
@@ -102,7 +102,7 @@ def test_a_folder_of_saved_pages(store, tmp_path):
     reviews = [*film.comments[:3], film.long_reviews[1], *film.comments[4:]]
     assert stored["text"] == [review.text for review in reviews]
     assert stored["listing"] == ["all"] * 3 + [None, "h", "h"]
-    assert (set(stored["film"]), store.film_titles()) == ({"7"}, {"7": "影片7"})
+    assert (set(stored["film"]), store.snapshot().titles) == ({"7"}, {"7": "影片7"})
     with pytest.raises(YingpingError, match=r"block page \(a browser check\)"):
         import_files(store, [folder / "b.htm"])
 
