@@ -66,8 +66,7 @@ def reading(
 ) -> Artifact:
     """`brief` says what is new in a summary and its changes, which makes the report a brief."""
     summary = summarising(run, asked)
-    day = str(asked.as_of or beijing_now().date())
-    changes = detect.with_options(day=day, is_replay=bool(asked.as_of))(run, summary)
+    changes = detecting(run, summary, asked.as_of)
     facts, are_chosen = brief and brief(summary, changes), asked.films is not None
     outputs = render.with_options(formats=list(formats), are_chosen=are_chosen, brief=facts)
     return outputs(run, summary, changes)
@@ -77,6 +76,11 @@ def summarising(run: Run, asked: Reading) -> Artifact:
     as_of = asked.as_of and str(asked.as_of)
     options = {"films": asked.films, "platform": asked.platform, "as_of": as_of}
     return summarise.with_options(**options)(run, score(run))
+
+
+def detecting(run: Run, summary: Artifact, as_of: date | None = None) -> Artifact:
+    day = str(as_of or beijing_now().date())
+    return detect.with_options(day=day, is_replay=bool(as_of))(run, summary)
 
 
 def comparison(run: Run, names: Sequence[str], seeds: int, test: Path | None) -> Artifact:

@@ -14,6 +14,7 @@ from flows.cli.console import escape_what_cannot_be_printed, say
 from flows.cli.crawl import crawl
 from flows.cli.demo import demo
 from flows.cli.http import http
+from flows.cli.mcp import mcp
 from flows.cli.reviews import export_reviews, import_reviews, remove_reviews
 from flows.cli.summary import summary
 from tasks.engine.startup import collect_garbage_seldom
@@ -58,6 +59,7 @@ app.command("report")(report.report)
 app.command("brief")(brief)
 app.command("serve")(operating.serve)
 app.command("http")(http)
+app.command("mcp")(mcp)
 app.command("models")(operating.models)
 app.command("prune")(operating.prune)
 app.command("settings")(training.settings)
