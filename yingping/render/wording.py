@@ -2,8 +2,11 @@
 
 import math
 import tomllib
+from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
+from string import Formatter
+from typing import Any
 
 from yingping.core.errors import YingpingError
 from yingping.core.platforms import FILES_LIKE
@@ -11,6 +14,22 @@ from yingping.render import TEMPLATES
 from yingping.summary.tables import Film, Topic
 
 LANGUAGES = ("en", "zh")
+
+
+class Figure:
+    """A value in a phrase. On the page it opens the reviews that pass `filters`.
+
+    These are the filters of the page's address, or `rows`: places among the film's reviews.
+    """
+
+    def __init__(self, value: object, **filters: Any) -> None:
+        self.value, self.filters = value, filters
+
+
+class Linked(str):
+    """Text that remembers its figures. To all but the page it is a plain string."""
+
+    pieces: list[tuple[str, dict[str, Any] | None]]
 
 
 class Wording:
@@ -21,7 +40,12 @@ class Wording:
         self.phrases = {key: both[LANGUAGES.index(language)] for key, both in _phrases().items()}
 
     def __call__(self, key: str, **values: object) -> str:
-        return self.phrases[key].format(**values) if values else self.phrases[key]
+        if not values:
+            return self.phrases[key]
+        parts = []
+        for words, name, spec, _ in Formatter().parse(self.phrases[key]):
+            parts += [words, worded(values[name], spec or "")] if name else [words]
+        return joined(parts)
 
     def name(self, kind: str, name: str) -> str:
         """What we have no phrase for, such as an aspect that a user added, keeps its own name."""
@@ -42,6 +66,26 @@ class Wording:
         if name.startswith(FILES_LIKE):
             return self("files_like", name=name.removeprefix(FILES_LIKE))
         return self.name("platform", name)
+
+
+def worded(value: object, spec: str = "") -> str:
+    if not isinstance(value, Figure):
+        return value if isinstance(value, str) else format(value, spec)
+    text = Linked(format(value.value, spec))
+    text.pieces = [(str(text), value.filters)]
+    return text
+
+
+def pieces_of(text: str) -> list[tuple[str, dict[str, Any] | None]]:
+    return text.pieces if isinstance(text, Linked) else [(text, None)]
+
+
+def joined(parts: Iterable[str], between: str = "") -> str:
+    """As `between.join(parts)`, which would forget the figures."""
+    parts = [each for part in parts for each in (between, part)][1:]
+    text = Linked("".join(parts))
+    text.pieces = [piece for part in parts if part for piece in pieces_of(part)]
+    return text if any(isinstance(part, Linked) for part in parts) else str(text)
 
 
 def percent(share: float, digits: int = 0) -> str:
