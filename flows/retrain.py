@@ -8,7 +8,7 @@ from storage.models import ModelRegistry
 from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline, choose
 from tasks.engine.task import PrefectRun
-from tasks.new_labels import Attempt, reason_to_wait
+from tasks.new_labels import attempt_of, reason_to_wait
 from tasks.outputs.run_result import RunResult
 from tasks.promote import promote
 from tasks.publish import publish_run
@@ -48,9 +48,9 @@ def retrain(
         training(run)
         made = pipeline.artifacts
         if "train" in made:
-            registry, attempt = ModelRegistry(place), Attempt.of(pipeline)
+            registry = ModelRegistry(place)
             promote(registry, made["train"], made["clean"], made["split"])
-            registry.record_attempt(attempt.labels, attempt.settings)
+            registry.record_attempt(*attempt_of(pipeline))
         result = RunResult.of(pipeline, run.stages)
     publish_run(result.summaries, result.decision)
     return result

@@ -34,7 +34,7 @@ class Index:
     """The models that have been current, oldest first. Before them all stands the bundled one."""
     models: dict[str, Entry] = field(default_factory=dict)
     labels_tried: dict[str, int] = field(default_factory=dict)
-    """How many labels the store held at the last run, by a digest of that run's settings."""
+    """How many labels the store held at the last run, by a digest of how that run trained."""
 
     @property
     def current(self) -> str:
@@ -151,9 +151,9 @@ class ModelRegistry:
             if promote and index.current != name:
                 index.in_use.append(name)
 
-    def record_attempt(self, labels: int, settings: str) -> None:
+    def record_attempt(self, method: str, labels: int) -> None:
         with self._editing() as index:
-            index.labels_tried[settings] = labels
+            index.labels_tried[method] = labels
 
     def use(self, name: str) -> None:
         if name != BUNDLED and name not in self.stored_ids():

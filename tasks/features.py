@@ -1,77 +1,59 @@
 """Materialise MHMM features: formula 2 for each symbol, and polarity features for each pair."""
 
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from storage.artifacts import Artifact
-from storage.shards import (
-    MANY_SHARDS,
-    read_shard,
-    read_shards,
-    shard_paths,
-    shard_rows,
-    to_table,
-    write_table,
-)
+from storage.shards import read_shard, read_shards, shard_paths, shard_rows, to_table, write_table
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.cleaned import read_partition, trained_keys
-from yingping.core.arrays import Integers
 from yingping.hmm.features import featurise_out_of_fold
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
-from yingping.hmm.polarity import PolarityHmm
+from yingping.hmm.polarity import PolarityHmm, fit_polarity
 from yingping.parser.pairs import Pairs
 
 _POLARITY = "polarity.safetensors"
+# Reviews that are not learned are in no fold. They get the fit on all that are.
+_NO_FOLD = -1
 
 
-def _load_libraries() -> None:
-    import yingping.hmm.folds  # noqa: F401
-
-
-@stage("features", sources=("base_model",), settings=("features",), load=_load_libraries)
+@stage("features", sources=("base_model",), settings=("features",))
 def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> Summary:
-    from yingping.hmm.folds import NO_FOLD, fit_without_each_fold, folds_of
+    """Polarity features see labels, so a training review's come from a fit that left it out."""
+    from yingping.corpus.split import assign_folds
 
     settings, partition, base = job.settings.features, read_partition(split), job.sources.base_model
     hmm, met, prior = Hmm.load(fitted.folder), trained_keys(base), None
     if base and (base / _POLARITY).exists() and not partition.holds(met):
         prior = PolarityHmm.load(base / _POLARITY)
-    folds = folds_of(partition, partition.to_learn(met), settings)
+    learned, labels, weights = partition.to_learn(met), partition.labels, partition.weights
+    folds = np.full(len(learned), _NO_FOLD, np.int8)
+    films, keys = partition.films[learned].tolist(), partition.keys[learned]
+    folds[learned] = assign_folds(films, keys, labels[learned], settings.folds)
     observations = Observations.join(
         Observations.of(shard, hmm.relations) for _, shard in read_shards(Pairs, pairs.folder)
     )
 
-    job.scratch.mkdir(exist_ok=True)
-    fits = {fold: job.scratch / f"without-{fold}.safetensors" for fold in range(settings.folds)}
-    fits[NO_FOLD] = job.output / _POLARITY
-    for fold, fit in fit_without_each_fold(
-        observations, partition, folds, len(hmm.relations), settings, job.progress
-    ):
-        (prior.plus(fit) if prior else fit).save(fits[fold])
+    fits: dict[int, PolarityHmm] = {}
+    for fold in [*range(settings.folds), _NO_FOLD]:
+        job.progress("polarity fits", len(fits), settings.folds + 1)
+        rows, states = learned & (folds != fold), len(hmm.relations)
+        fit = fit_polarity(
+            observations.take(rows), labels[rows], weights[rows], states, settings.iterations
+        )
+        fits[fold] = prior.plus(fit) if prior else fit
 
-    calls = [
-        (path, folds[shard_rows(index)], fitted.folder, tuple(fits.items()), job.output)
-        for index, path in enumerate(shard_paths(pairs.folder))
-    ]
-    job.map(feature_shard, calls, is_light=len(calls) < MANY_SHARDS)
+    for index, path in enumerate(shards := shard_paths(pairs.folder)):
+        job.progress("shards", index, len(shards))
+        own = folds[shard_rows(index)]
+        features = featurise_out_of_fold(read_shard(Pairs, path), own, hmm, fits)
+        write_table(job.output / path.name, to_table(features, {"fold": own}))
+    fits[_NO_FOLD].save(job.output / _POLARITY)
     _write_formula_2(hmm, job.output / "gamma.parquet")
     return {"pairs": len(observations.head), "folds": settings.folds}
-
-
-def feature_shard(
-    pairs: Path, folds: Integers, hmm: Path, fits: tuple[tuple[int, Path], ...], output: Path
-) -> None:
-    features = featurise_out_of_fold(read_shard(Pairs, pairs), folds, *_load(hmm, fits))
-    write_table(output / pairs.name, to_table(features, {"fold": folds}))
-
-
-@lru_cache(maxsize=1)
-def _load(hmm: Path, fits: tuple[tuple[int, Path], ...]) -> tuple[Hmm, dict[int, PolarityHmm]]:
-    return Hmm.load(hmm), {fold: PolarityHmm.load(path) for fold, path in fits}
 
 
 def _write_formula_2(hmm: Hmm, path: Path) -> None:

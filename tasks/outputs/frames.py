@@ -68,7 +68,8 @@ def load_hmm(workspace: str | Path | None = None) -> HmmTables:
     outputs = _Outputs(Workspace.locate(workspace))
     trained = outputs.latest("train")
     model = load(trained / "model")
-    if "hmm" not in trained.recipe["input"]:
+    # A continued model's symbols come from pairs that this workspace never held.
+    if "hmm" not in trained.recipe["input"] or trained.summary.get("origin"):
         return HmmTables(model)
     return HmmTables(model, outputs.symbols(outputs.upstream(trained, "hmm")))
 
