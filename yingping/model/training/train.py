@@ -132,6 +132,9 @@ def train_model(
     train, validation, rated = (
         corpus.examples(rows, settings.film_lean) for rows in (used, partition.validation, is_rated)
     )
+    if keep:
+        # The calibration stays and offsets the voters' bias, which training must not undo as well.
+        train = replace(train, leans=train.leans + model.calibration[-1])
     # The inputs are most of a large run's memory, so only one copy is kept.
     del corpus.inputs
     originals, marked = list(compress(corpus.originals, used)), read_marked_sentences(sentences)
