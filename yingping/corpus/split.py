@@ -80,49 +80,40 @@ def _has_both_classes(labels: Integers) -> bool:
 
 
 def _by_film(reviews: pd.DataFrame, settings: SplitSettings) -> NDArray[np.str_]:
-    counts = reviews.assign(negative=reviews.label == 0, positive=reviews.label == 1)
-    films = counts.groupby("film")[["negative", "positive"]].sum()
-    sizes = films.sum(axis=1)
-    films, sizes = films[sizes > 0], sizes[sizes > 0]
-    sides: dict[str, str] = {}
-    if len(films) >= MIN_FILMS:
-        films = films[sizes <= _OVERSIZED * sizes.mean()]
-        is_free = reviews.groupby("film").pinned.mean()[films.index] <= _MOST_MET_BY_CHANCE
-        sides = _held_out_films(films[is_free], films.sum().to_numpy(), settings)
-    side = np.array([sides.get(film, TRAIN) for film in reviews.film], np.array(PARTS).dtype)
-    side[reviews.pinned & (side != TRAIN)] = UNUSED
-    # A few small films must not stand for a store that is mostly one film, or has none.
-    classes = counts[["negative", "positive"]].to_numpy()
-    for name, share in ((VALIDATION, settings.validation), (TEST, settings.test)):
-        if (classes[side == name].sum(axis=0) < _enough(classes.sum(axis=0) * share) / 2).any():
-            side[:] = TRAIN
-    return side
+    """Films are held out in the order of their hashes, which keeps them so from week to week."""
+    classes = pd.DataFrame({label: reviews.label == label for label in (0, 1)})
+    sizes = classes.any(axis=1).groupby(reviews.film).sum().loc[lambda size: size > 0]
+    if len(sizes) < MIN_FILMS:
+        return np.full(len(reviews), TRAIN)
+    usual = sizes.index[sizes <= _OVERSIZED * sizes.mean()]
+    totals = classes[reviews.film.isin(usual)].sum().to_numpy()
+    free = usual[reviews.groupby("film").pinned.mean()[usual] <= _MOST_MET_BY_CHANCE]
+    free = free[np.argsort(text_keys(free), kind="stable")]
+    unmet = classes[~reviews.pinned].groupby(reviews.film).sum().loc[free].to_numpy()
 
-
-def _held_out_films(free: pd.DataFrame, totals: Floats, settings: SplitSettings) -> dict[str, str]:
-    """Each film's side, from its counts of both classes. Hash order keeps it from week to week."""
-    free = free.iloc[np.argsort(text_keys(free.index), kind="stable")]
     shares = {VALIDATION: settings.validation, TEST: settings.test}
+    # A few small films must not stand for a store that is mostly one film, or has none.
+    least = {name: _enough(classes.sum().to_numpy() * shares[name]) / 2 for name in shares}
+    most = totals * max(0.5, sum(shares.values()) + 0.1)
     held = {name: np.zeros(2) for name in shares}
     sides: dict[str, str] = {}
-    for film, classes in zip(free.index, free.to_numpy(), strict=True):
-        filled = {name: _filled(held[name], totals * shares[name]) for name in shares}
+    for film, counts in zip(free, unmet, strict=True):
+        filled = {name: _filled(held[name], totals * shares[name], least[name]) for name in shares}
         filled[TEST] = min(filled[TEST], list(sides.values()).count(TEST) / MIN_TEST_FILMS)
         neediest = min(filled, key=filled.__getitem__)
-        leaves_enough = (sum(held.values()) + classes <= totals * _most_held(settings)).all()
-        if filled[neediest] < 1 and leaves_enough:
+        if filled[neediest] < 1 and (sum(held.values()) + counts <= most).all():
             sides[film] = neediest
-            held[neediest] += classes
-    return sides
+            held[neediest] += counts
+    if any((held[name] < least[name]).any() for name in shares):
+        sides = {}
+    side = np.array([sides.get(film, TRAIN) for film in reviews.film])
+    return np.where(reviews.pinned & (side != TRAIN), UNUSED, side)
 
 
-def _most_held(settings: SplitSettings) -> float:
-    return max(0.5, settings.validation + settings.test + 0.1)
-
-
-def _filled(held: Floats, quota: Floats) -> float:
+def _filled(held: Floats, quota: Floats, least: Floats) -> float:
     """How far a side is towards its size, and towards enough of each class."""
-    return float(min(held.sum() / max(quota.sum(), 1), *(held / _enough(quota))))
+    wanted = np.maximum(_enough(quota), least)
+    return float(min(held.sum() / max(quota.sum(), 1), *(held / wanted)))
 
 
 def _enough(quota: Floats) -> Floats:

@@ -44,6 +44,12 @@ def test_a_few_small_films_do_not_stand_for_a_large_store(bulk):
     assert np.sum(result.side == "validation") > 400
 
 
+def test_small_films_are_held_out_though_giants_have_most_of_the_blame():
+    films, keys, labels = reviews({"giant": 3000} | {f"f{n}": 20 for n in range(100)}, praise=0.85)
+    labels[:2500] = 0
+    assert split(films, keys, labels).by == "film"
+
+
 def test_what_was_trained_on_is_never_held_out_as_the_store_grows():
     films, keys, labels = reviews({f"f{n}": 30 + n for n in range(40)})
     trained = np.zeros(len(keys), bool)
