@@ -10,7 +10,7 @@ from storage.shards import list_of, read_table, write_table
 from tasks.engine.stage import Job, Summary, stage
 from yingping.core.keys import text_keys
 from yingping.corpus.cleaning import choose_rows
-from yingping.corpus.labels import NO_LABEL, labels_from
+from yingping.corpus.labels import NO_LABEL, corrected, labels_from
 from yingping.text.normalise import normalise
 
 TEXTS = pa.schema(
@@ -26,21 +26,23 @@ TEXTS = pa.schema(
 )
 
 
-@stage("clean", sources=("reviews", "doubtful"))
+@stage("clean", sources=("reviews", "doubtful", "verdicts"), keyed_by_row=("verdicts",))
 def clean(job: Job) -> Summary:
     columns = ["id", "film", "text", "stars", "label", "source"]
     reviews = pa.concat_tables(table.select(columns) for table in job.sources.reviews.tables())
     texts = _normalised(job, reviews["text"])
-    labels = labels_from(*(reviews[name].to_numpy() for name in ("stars", "label")))
+    grades = np.array([job.sources.verdicts.get(each, "") for each in reviews["id"].to_pylist()])
+    stars, given = corrected(reviews["stars"].to_numpy(), reviews["label"].to_numpy(), grades)
+    labels, is_corrected = labels_from(stars, given), grades != ""
     is_doubtful = pc.is_in(reviews["source"], pa.array(job.sources.doubtful, pa.string()))
-    is_rated = (labels != NO_LABEL) | (reviews["stars"].to_numpy() == 3)
-    kept, dropped = choose_rows(
-        texts["key"].to_numpy(), texts["has_words"].to_numpy(), is_rated, is_doubtful.to_numpy()
-    )
+    merits = is_corrected, (labels != NO_LABEL) | (stars == 3), ~is_doubtful.to_numpy()
+    kept, dropped = choose_rows(texts["key"].to_numpy(), texts["has_words"].to_numpy(), *merits)
 
-    for name in ("id", "film", "stars", "source"):
-        texts = texts.append_column(name, reviews[name])
-    write_table(job.output / "reviews.parquet", texts.append_column("label", [labels]).take(kept))
+    added = {name: reviews[name] for name in ("id", "film", "source")}
+    added |= {"stars": pa.array(stars, from_pandas=True), "label": [labels]}
+    for name, column in (added | {"is_corrected": [is_corrected]}).items():
+        texts = texts.append_column(name, column)
+    write_table(job.output / "reviews.parquet", texts.take(kept))
     classes = {"negative": 0, "positive": 1, "unlabelled": NO_LABEL}
     return {
         "read": len(reviews),

@@ -12,11 +12,13 @@ _FEWEST_NEW_LABELS = 100
 def attempt_of(pipeline: Pipeline) -> tuple[str, int]:
     """A digest of how a run trains, and how many labels it has. Only like runs are compared."""
     settings = pipeline.settings.model_dump(include={"split", "hmm", "features", "train"})
-    labels = sum(
+    # Corrections are in the digest, so a new one never waits for more labels.
+    sources = [pipeline.sources.digest(name) for name in ("base_model", "verdicts")]
+    labels = len(pipeline.sources.verdicts) + sum(
         int((labels_from(each["stars"].to_numpy(), each["label"].to_numpy()) != NO_LABEL).sum())
         for each in pipeline.sources.reviews.tables()
     )
-    return digest_of([settings, pipeline.sources.digest("base_model")]), labels
+    return digest_of([settings, sources]), labels
 
 
 def reason_to_wait(pipeline: Pipeline) -> str | None:

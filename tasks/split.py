@@ -24,7 +24,7 @@ def split(job: Job, cleaned: Artifact) -> Summary:
         split_reviews,
     )
 
-    columns = ["film", "key", "label", "stars", "source"]
+    columns = ["film", "key", "label", "stars", "source", "is_corrected"]
     reviews = read_table(cleaned / "reviews.parquet", columns)
     texts = read_table(cleaned / "reviews.parquet", ["normalised"])[0].to_pylist()
     films = film_groups(reviews["film"].to_pylist(), reviews["source"].to_pylist(), texts)
@@ -34,7 +34,8 @@ def split(job: Job, cleaned: Artifact) -> Summary:
     for model in job.sources.trained_models:
         trained_on |= np.isin(keys, trained_keys(model))
 
-    is_doubtful = _from_sources(reviews["source"], job.sources.doubtful)
+    is_corrected = reviews["is_corrected"].to_numpy()
+    is_doubtful = _from_sources(reviews["source"], job.sources.doubtful) & ~is_corrected
     # Wrong ratings would make the calibration timid and the scores too low.
     trusted = np.where(is_doubtful, NO_LABEL, labels)
     if is_doubtful.any() and min(np.sum(trusted == label) for label in (0, 1)) < MIN_PER_CLASS:
@@ -45,6 +46,9 @@ def split(job: Job, cleaned: Artifact) -> Summary:
 
     is_middling = (reviews["stars"].to_numpy() == 3) & ~is_doubtful
     made = split_reviews(films, keys, trusted, trained_on, job.settings.split, is_middling)
+    # A correction is made to be learned, so it trains if the other labels can be held out.
+    if all({0, 1} <= set(trusted[(made.side == side) & ~is_corrected]) for side in PARTS):
+        made.side[is_corrected] = TRAIN
     labels = np.where(made.side == TRAIN, labels, trusted)
 
     reviews = reviews.drop_columns("source").append_column("is_doubtful", [is_doubtful])

@@ -26,6 +26,7 @@ _SOURCE_NAMES = {
     "arrivals": "the stored reviews",
     "characters": "the bundled parser's character vectors",
     "doubtful": "the setting train.doubtful",
+    "verdicts": "the corrected verdicts",
     "teacher_reviews": "the setting teacher.reviews",
 }
 

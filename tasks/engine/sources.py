@@ -95,6 +95,11 @@ class Sources:
         films = Corrections.load(self._workspace).by_film(self.reviews.aliases)
         return {film: [entry.correction for entry in own] for film, own in films.items()}
 
+    @cached_property
+    def verdicts(self) -> dict[str, str]:
+        """The grades that a user has given single reviews, by id."""
+        return Corrections.load(self._workspace).verdicts()
+
     def require_reviews(self) -> None:
         if not len(self.reviews.ids):
             raise YingpingError(

@@ -24,7 +24,8 @@ def read_partition(split: Artifact) -> Partition:
     )
     can_judge = (labels != NO_LABEL) & ~is_doubtful
     held_out = validation & can_judge, test & can_judge, validation & (stars == 3) & ~is_doubtful
-    return Partition(films, keys, labels, stars, weights, is_doubtful, train, *held_out)
+    known = films, keys, labels, stars, weights, is_doubtful
+    return Partition(*known, train, *held_out, table["is_corrected"].to_numpy())
 
 
 def trained_keys(model: Path | None) -> NDArray[np.uint64]:

@@ -8,14 +8,19 @@ import pytest
 import yingping
 from flows.retrain import retrain
 from flows.stages import training
+from storage.corrections import Corrections, Entry
 from storage.models import ModelRegistry
-from storage.shards import read_shard
+from storage.shards import read_shard, read_table
+from tasks.clean import clean
 from tasks.engine.pipeline import Pipeline
+from tasks.new_labels import attempt_of, reason_to_wait
 from tasks.outputs.cleaned import read_partition, texts_of
+from tasks.split import split
 from tests import corpus
 from yingping.core.errors import YingpingError
 from yingping.hmm.features import Features, featurise
 from yingping.hmm.polarity import FEATURES
+from yingping.summary.corrections import Correction
 
 SLANG = {"praise": ["咕噜", "嗒嗒"], "blame": ["噼啪", "咔嚓"]}
 
@@ -51,6 +56,32 @@ def test_the_hmms_of_the_starting_model_are_refined_and_no_label_reaches_its_own
         return np.corrcoef(odds[partition.train], partition.labels[partition.train])[0, 1]
 
     assert leak(stored) < 0.1 < 0.2 < leak(featurise(pairs, hmm, polarity))
+
+
+def test_a_corrected_verdict_is_learned_whichever_side_its_film_is_on(workspace):
+    corpus.store(workspace, corpus.invented_reviews())
+
+    def sides():
+        pipeline = Pipeline(workspace, workspace.settings(["train.start_from=current"]))
+        cleaned = clean(pipeline)
+        ids = read_table(cleaned / "reviews.parquet")["id"].to_numpy()
+        return pipeline, ids, read_partition(split(pipeline, cleaned))
+
+    pipeline, ids, before = sides()
+    ModelRegistry(workspace).record_attempt(*attempt_of(pipeline))
+    assert reason_to_wait(pipeline)
+    rows = [np.flatnonzero(side & (before.labels == 1))[0] for side in (before.test, before.train)]
+    with Corrections.changing(workspace) as stored:
+        for number, grade in enumerate(["bad", "middling"]):
+            verdict = Correction("verdict", ids[rows[number]], (grade,))
+            stored.entries.append(Entry(number=number, film=None, correction=verdict))
+
+    pipeline, _, after = sides()
+
+    assert not reason_to_wait(pipeline)
+    assert after.labels[rows].tolist() == [0, -1] and after.stars[rows[1]] == 3
+    met = np.sort([*after.keys[rows], *np.arange(100, dtype=np.uint64)])
+    assert after.to_learn(met)[rows].all()
 
 
 def test_a_named_model_refuses_another_shape(trained, trained_once):

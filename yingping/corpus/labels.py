@@ -14,6 +14,14 @@ def labels_from(stars: Floats, given: Floats) -> NDArray[np.int8]:
     return np.select(conditions, [1, 0, 1, 0], NO_LABEL).astype(np.int8)
 
 
+def corrected(stars: Floats, given: Floats, grades: NDArray[np.str_]) -> tuple[Floats, Floats]:
+    """`stars` and `given`, with a user's grade in their place wherever it is not empty."""
+    stars = np.select([grades == "", grades == "middling"], [stars, 3], np.nan)
+    return stars, np.select(
+        [grades == "", grades == "good", grades == "bad"], [given, 1, 0], np.nan
+    )
+
+
 def balanced_weights(labels: Integers, weights: Floats | None = None) -> Floats:
     """Weights under which each class is half of the whole, and which average 1 over labels."""
     result = np.where(labels == NO_LABEL, 0.0, 1.0 if weights is None else weights)

@@ -21,11 +21,13 @@ _LOSS_RULED_OUT = 0.02
 
 
 def fair_reviews(partition: Partition, trained_keys: Sequence[NDArray[np.uint64]]) -> Flags:
-    """Test reviews that no model trained on, of films that the new model did not train on."""
+    """Test reviews that no model trained on, of films that the new model did not train on.
+
+    Corrected reviews were picked as the mistakes of the model in use, so they would be unfair.
+    """
     trained_films = set(partition.films[partition.train & ~partition.is_corrected]) - {None}
-    fair: Flags = partition.test & np.array(
-        [film not in trained_films for film in partition.films], bool
-    )
+    is_unseen = np.array([film not in trained_films for film in partition.films], bool)
+    fair: Flags = partition.test & is_unseen & ~partition.is_corrected
     for keys in trained_keys:
         fair &= ~np.isin(partition.keys, keys)
     rows = np.flatnonzero(fair)

@@ -31,5 +31,6 @@ def test_a_film_with_a_title_in_one_file_and_an_id_in_another_is_one_group():
 
 def test_a_trusted_duplicate_is_kept_over_a_doubtful_one():
     keys, labels = np.array([7, 7, 7], np.uint64), np.array([1, -1, 0])
-    kept, _ = choose_rows(keys, np.ones(3, bool), labels >= 0, np.array([True, False, False]))
+    is_doubtful = np.array([True, False, False])
+    kept, _ = choose_rows(keys, np.ones(3, bool), labels >= 0, ~is_doubtful)
     assert kept.tolist() == [2]

@@ -101,5 +101,5 @@ def test_balanced_weights_make_each_class_half():
 
 def test_cleaning_keeps_the_rated_copy_and_counts_every_drop():
     keys, has_words = text_keys(["好", "好", "。", "差", "好"]), np.array([1, 1, 0, 1, 1], bool)
-    kept, dropped = choose_rows(keys, has_words, np.array([-1, 1, 1, 0, 1]) >= 0, keys == 0)
+    kept, dropped = choose_rows(keys, has_words, np.array([-1, 1, 1, 0, 1]) >= 0, keys != 0)
     assert (kept.tolist(), dropped) == ([1, 3], {"no_words": 1, "duplicate": 2})
