@@ -15,6 +15,7 @@ from flows.cli.crawl import crawl
 from flows.cli.demo import demo
 from flows.cli.http import http
 from flows.cli.mcp import mcp
+from flows.cli.options import with_groups
 from flows.cli.reviews import export_reviews, import_reviews, remove_reviews
 from flows.cli.summary import summary
 from tasks.engine.startup import collect_garbage_seldom
@@ -71,6 +72,8 @@ parser_app.command("train")(parser.train)
 parser_app.command("shrink")(parser.shrink)
 parser_app.command("evaluate")(parser.evaluate)
 app.add_typer(parser_app, name="parser")
+for _command in (*app.registered_commands, *parser_app.registered_commands):
+    _command.callback = _command.callback and with_groups(_command.callback)
 
 
 def _show_version(is_wanted: bool) -> None:

@@ -5,16 +5,14 @@ from typing import Annotated
 
 import typer
 
-from flows.cli.console import JsonOption, SetOption, WorkspaceOption, say, show, show_json
-from flows.cli.summary import FilmsOption, LanguageOption
-from flows.cli.texts import ModelOption
-from storage.workspace import Workspace
+from flows.cli.console import say, show, show_json
+from flows.cli.options import CommonOptions, FilmOptions
 
 _MOST_SHOWN_WITHOUT_NEWS = 8
 
 
 def brief(
-    films: FilmsOption = None,
+    common: FilmOptions,
     as_of: Annotated[
         datetime | None,
         typer.Option(
@@ -30,25 +28,20 @@ def brief(
     test_alert: Annotated[
         bool, typer.Option("--test-alert", help="Only send a test message to each alert address.")
     ] = False,
-    language: LanguageOption = None,
-    model: ModelOption = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Say what changed, write a dated report and workbook, and send any new alerts."""
     from flows.briefing import Request, make_brief
 
-    settings = [*(overrides or ()), *([f"report.language={language}"] if language else [])]
-    day = as_of.date() if as_of else None
-    place = Workspace.locate(workspace)
     if test_alert:
         if no_send:
             raise typer.BadParameter("Give --test-alert or --no-send, but not both.")
-        _test_alert(place, settings, as_json)
+        _test_alert(common)
         return
-    made = make_brief(Request(place, settings, films or (), day, model, send=not no_send))
-    if as_json:
+    day = as_of.date() if as_of else None
+    made = make_brief(
+        Request(common.workspace, common.overrides, common.films, day, common.model, not no_send)
+    )
+    if common.as_json:
         show_json(vars(made))
     else:
         show(made.title)
@@ -65,14 +58,14 @@ def brief(
     _fail_on(made.problems)
 
 
-def _test_alert(workspace: Workspace, overrides: list[str], as_json: bool) -> None:
+def _test_alert(common: CommonOptions) -> None:
     from tasks.briefing.delivery import send_test
     from yingping.render.wording import Wording
 
-    settings = workspace.settings(overrides)
+    settings = common.workspace.settings(common.overrides)
     words = Wording(settings.report.language)
-    problems = send_test(workspace, settings.brief, words)
-    if as_json:
+    problems = send_test(common.workspace, settings.brief, words)
+    if common.as_json:
         show_json({"problems": problems})
     elif not problems:
         show(words("delivery_test_sent"))

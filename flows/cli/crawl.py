@@ -6,16 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from flows.cli.console import (
-    JsonOption,
-    SetOption,
-    WorkspaceOption,
-    say,
-    show,
-    show_json,
-    show_table,
-)
-from storage.workspace import Workspace
+from flows.cli.console import say, show, show_json, show_table
+from flows.cli.options import CommonOptions
 from yingping.core.folders import expand_home
 
 if TYPE_CHECKING:
@@ -23,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def crawl(
+    common: CommonOptions,
     films: Annotated[
         list[str] | None,
         typer.Argument(metavar="[FILM]...", help="Ids or URLs. Default: the watched films."),
@@ -42,16 +35,13 @@ def crawl(
     restart: Annotated[
         bool, typer.Option("--restart", help="Start over instead of resuming an unfinished crawl.")
     ] = False,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Collect reviews from Douban, politely. An unfinished crawl goes on where it stopped."""
     from crawler.launch import plan_crawl
     from flows.session import prefect_session
 
-    place = Workspace.locate(workspace)
-    settings = [*(overrides or ()), *["crawl.long=true"] * long]
+    place = common.workspace
+    settings = [*(common.overrides), *["crawl.long=true"] * long]
     settings += ["crawl.by_rating=true"] * by_rating
     if cookie_file:
         path = json.dumps(str(expand_home(cookie_file).absolute()), ensure_ascii=False)
@@ -74,9 +64,9 @@ def crawl(
             raise
         except CrawlFailedError as error:
             if error.report:
-                _show_report(error.report, as_json)
+                _show_report(error.report, common.as_json)
             raise
-    _show_report(report, as_json)
+    _show_report(report, common.as_json)
     for remark in filter(None, (report.skipped, report.reason)):
         say(remark)
 

@@ -5,19 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from flows.cli.console import (
-    JsonOption,
-    SetOption,
-    WorkspaceOption,
-    checked_workspace,
-    say,
-    show,
-    show_json,
-    show_table,
-)
-from flows.cli.texts import ModelOption
+from flows.cli.console import say, show, show_json, show_table
+from flows.cli.options import CommonOptions, ModelOption, WorkspaceOptions
 from storage.models import ModelRegistry
-from storage.workspace import Workspace
 from yingping.core.errors import YingpingError
 
 
@@ -28,25 +18,23 @@ class Action(StrEnum):
     DELETE = "delete"
 
 
-def serve(workspace: WorkspaceOption = None, overrides: SetOption = None) -> None:
+def serve(common: WorkspaceOptions) -> None:
     """Start Prefect's server and UI, and collect, brief and retrain as yingping.toml schedules."""
     from flows.server import serving
 
-    serving.serve(Workspace.locate(workspace), overrides or (), say)
+    serving.serve(common.workspace, common.overrides, say)
 
 
 def models(
+    common: CommonOptions,
     action: Annotated[Action, typer.Argument()] = Action.LIST,
     name: Annotated[
         str | None,
         typer.Argument(metavar="[ID]", help="For use and delete. `use` takes `bundled` too."),
     ] = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """List the trained models, switch to one, go back to the one before, or delete one."""
-    place = checked_workspace(workspace, overrides)
+    place = common.workspace
     registry = ModelRegistry(place)
     if (action in (Action.USE, Action.DELETE)) != bool(name):
         raise YingpingError("`use` and `delete` take a model's id, and the others take none.")
@@ -58,7 +46,7 @@ def models(
         with place.lock("run"):
             registry.delete(name)
     records = registry.listing()
-    if as_json:
+    if common.as_json:
         show_json({"current": registry.index().current, "models": records})
         return
     header = ["in use", "id", "validation accuracy", "trained", "decision when trained"]
@@ -79,22 +67,20 @@ def _model_row(record: dict[str, Any]) -> list[str]:
 
 
 def prune(
+    common: CommonOptions,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List them and delete nothing.")
     ] = False,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Delete artifacts that nothing needs. Reviews and models are never touched."""
     from flows.stages import training
     from tasks.engine import pruning
     from tasks.engine.pipeline import Pipeline
 
-    place = Workspace.locate(workspace)
-    freed = pruning.prune(Pipeline(place, place.settings(overrides or ())), training, dry_run)
+    place = common.workspace
+    freed = pruning.prune(Pipeline(place, place.settings(common.overrides)), training, dry_run)
     size = sum(each.size for each in freed)
-    if as_json:
+    if common.as_json:
         show_json({"dry_run": dry_run, "bytes": size, "removed": [each.path for each in freed]})
         return
     show_table([[each.path.relative_to(place.root), f"{each.size / 1e6:.1f} MB"] for each in freed])
@@ -102,17 +88,15 @@ def prune(
 
 
 def score(
+    common: CommonOptions,
     force: Annotated[bool, typer.Option("--force", help="Score every review again.")] = False,
     model: ModelOption = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Keep a verdict and opinions for each stored review. Only new ones are scored."""
     from flows import api
 
-    result = api.score(workspace, overrides or (), model, force)
-    if as_json:
+    result = api.score(common.folder, common.overrides, model, force)
+    if common.as_json:
         show_json(result)
         return
     show(

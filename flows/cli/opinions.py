@@ -7,29 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from flows.cli.console import (
-    JsonOption,
-    SetOption,
-    WorkspaceOption,
-    say,
-    show,
-    show_json,
-    show_json_list,
-    show_table,
-)
-from flows.cli.reviews import EncodingOption, OverwriteOption, SheetOption, TextColumnOption
+from flows.cli.console import show, show_json_list, show_table
+from flows.cli.options import CommonOptions, ModelOption, OverwriteOption, WorkspaceOptions
 from flows.cli.texts import (
-    InputOption,
-    ModelOption,
-    TextsArgument,
+    TextOptions,
     choose_model,
     on_two_threads,
-    row_batches,
     table_output,
     with_columns,
+    write_output,
 )
 from storage.models import ModelRegistry
-from storage.workspace import Workspace
 from yingping.core.folders import BUNDLED
 
 if TYPE_CHECKING:
@@ -37,43 +25,32 @@ if TYPE_CHECKING:
 
 
 def opinions(
-    texts: TextsArgument = None,
-    file: InputOption = None,
+    common: CommonOptions,
+    given: TextOptions,
     output: Annotated[
         Path | None, typer.Option(help="Write a row for each opinion to this file.")
     ] = None,
     overwrite: OverwriteOption = False,
-    text_column: TextColumnOption = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
     model: ModelOption = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Say what texts praise or blame."""
     from tasks.engine.sources import Sources
     from yingping.model.records import opinion_records
 
-    place = Workspace.locate(workspace)
+    place = common.workspace
     if output:
-        output = table_output(output, place, file, overwrite)
-    batches = row_batches(texts, file, text_column, sheet, encoding)
-    aspects = Sources(place, place.settings(overrides or ())).aspects
+        output = table_output(output, place, given.file, overwrite)
+    batches = given.batches()
+    aspects = Sources(place, place.settings(common.overrides)).aspects
     # A model lends only its dictionary, and the bundled one has none.
     is_bundled = (model or ModelRegistry(place).index().current) == BUNDLED
-    lender = None if is_bundled else choose_model(workspace, model, None)
+    lender = None if is_bundled else choose_model(WorkspaceOptions(common.folder), model)
     work = partial(opinion_records, lender, aspects=aspects)
     found = ((on_two_threads(work, batch), rows) for batch, rows in batches)
 
     if output:
-        from storage.files.writers import write_tables
-
-        count = write_tables(output, _tables(found))
-        if as_json:
-            show_json({"output": output, "rows": count})
-        say(f"Wrote {count:,} opinions to {output}.")
-    elif as_json:
+        write_output(output, _tables(found), "opinions", common.as_json)
+    elif common.as_json:
         show_json_list(record for records, _ in found for record in records)
     else:
         for record in (record for records, _ in found for record in records):

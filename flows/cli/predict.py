@@ -1,41 +1,23 @@
 """`predict` and `evaluate`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from flows.cli.console import (
-    JsonOption,
-    SetOption,
-    WorkspaceOption,
-    say,
-    show,
-    show_json,
-    show_json_list,
-)
-from flows.cli.reviews import (
-    EncodingOption,
-    OverwriteOption,
-    RatingColumnOption,
-    ScaleOption,
-    SheetOption,
-    TextColumnOption,
-)
+from flows.cli.console import say, show, show_json, show_json_list
+from flows.cli.options import CommonOptions, ModelOption, OverwriteOption, RatedFileOptions
 from flows.cli.texts import (
-    InputOption,
-    ModelOption,
-    TextsArgument,
+    TextOptions,
     choose_model,
     on_two_threads,
-    row_batches,
     table_output,
     with_columns,
+    write_output,
 )
 from flows.cli.training import show_scores
-from storage.workspace import Workspace
 from tasks.engine.meter import Meter
 from yingping.model.records import verdict_records
 
@@ -47,8 +29,8 @@ Record = dict[str, Any]
 
 
 def predict(
-    texts: TextsArgument = None,
-    file: InputOption = None,
+    common: CommonOptions,
+    given: TextOptions,
     output: Annotated[
         Path | None, typer.Option(help="Write every input row, with its verdict, to this file.")
     ] = None,
@@ -59,27 +41,18 @@ def predict(
         bool, typer.Option("--clauses", help="Show the side that each clause takes.")
     ] = False,
     overwrite: OverwriteOption = False,
-    text_column: TextColumnOption = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
     model: ModelOption = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Say whether texts are positive, negative or uncertain, and how many stars they suggest."""
     if output:
-        output = table_output(output, Workspace.locate(workspace), file, overwrite)
-    batches = row_batches(texts, file, text_column, sheet, encoding)
-    judge = choose_model(workspace, model, overrides)
-    work = partial(verdict_records, judge, explain=explain)
+        output = table_output(output, common.workspace, given.file, overwrite)
+    batches = given.batches()
+    work = partial(verdict_records, choose_model(common, model), explain=explain)
     judged = ((work(t) if explain else on_two_threads(work, t), rows) for t, rows in batches)
     if output:
-        count = _write(output, judged, ["words", "pairs"] * explain + ["clauses"] * clauses)
-        if as_json:
-            show_json({"output": output.resolve(), "rows": count})
-        say(f"Wrote {count:,} rows to {output}.")
-    elif as_json:
+        extras = ["words", "pairs"] * explain + ["clauses"] * clauses
+        write_output(output, (_table(*each, extras) for each in judged), "rows", common.as_json)
+    elif common.as_json:
         show_json_list(record for records, _ in judged for record in records)
     else:
         if explain:
@@ -119,66 +92,35 @@ def _cells(record: Record, extras: list[str]) -> Record:
     return cells
 
 
-def _write(
-    output: Path, judged: Iterable[tuple[list[Record], "pa.Table | None"]], extras: list[str]
-) -> int:
+def _table(records: list[Record], rows: "pa.Table | None", extras: list[str]) -> "pa.Table":
     import pyarrow as pa
-
-    from storage.files.writers import write_tables
 
     types = {"p_positive": pa.float64(), "sentiment": pa.string(), "stars_by_words": pa.float64()}
     types |= dict.fromkeys(extras, pa.string())
-    count = 0
-
-    def tables(meter: Meter) -> Iterator[pa.Table]:
-        nonlocal count
-        for records, rows in judged:
-            cells = [_cells(record, extras) for record in records]
-            columns = {
-                name: pa.array([c[name] for c in cells], kind) for name, kind in types.items()
-            }
-            table = pa.table({"text": [r["text"] for r in records]}) if rows is None else rows
-            table = with_columns(table, columns)
-            count += len(table)
-            meter("rows", count, 0)
-            yield table
-
-    with Meter("predict") as meter:
-        write_tables(output, tables(meter))
-    return count
+    cells = [_cells(record, extras) for record in records]
+    columns = {name: pa.array([c[name] for c in cells], kind) for name, kind in types.items()}
+    table = pa.table({"text": [each["text"] for each in records]}) if rows is None else rows
+    return with_columns(table, columns)
 
 
 def evaluate(
+    common: CommonOptions,
+    reading: RatedFileOptions,
     file: Annotated[Path, typer.Argument(help="A file of rated reviews.", show_default=False)],
-    text_column: TextColumnOption = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
-    rating_column: RatingColumnOption = None,
-    scale: ScaleOption = None,
     model: ModelOption = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Score a model on rated reviews."""
     from storage.files.rated_file import read_rated
     from yingping.model import rated
 
-    opened, batches = read_rated(
-        file,
-        text_column=text_column,
-        rating_column=rating_column,
-        scale=scale,
-        sheet=sheet,
-        encoding=encoding,
-    )
+    opened, batches = read_rated(file, **vars(reading))
     say(opened.describe())
-    judge = choose_model(workspace, model, overrides)
+    judge = choose_model(common, model)
     with Meter("evaluate") as meter:
         scores = rated.evaluate(judge, batches, meter)
     if seen := scores["trained_on"]:
         say(f"The model trained on {seen:,} of these texts, which flatters its scores.")
-    if as_json:
+    if common.as_json:
         show_json(scores)
         return
     rows = {f"{scores['n']:,} reviews": scores}

@@ -5,20 +5,12 @@ from typing import Annotated
 
 import typer
 
-from flows.cli.console import (
-    JsonOption,
-    SetOption,
-    WorkspaceOption,
-    show,
-    show_json,
-)
-from flows.cli.reviews import OverwriteOption
-from flows.cli.summary import FilmsOption, LanguageOption, PlatformOption
-from flows.cli.texts import ModelOption
+from flows.cli.console import show, show_json
+from flows.cli.options import FilmOptions, OverwriteOption, PlatformOption
 
 
 def report(
-    films: FilmsOption = None,
+    common: FilmOptions,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -27,11 +19,6 @@ def report(
     ] = None,
     overwrite: OverwriteOption = False,
     platform: PlatformOption = None,
-    language: LanguageOption = None,
-    model: ModelOption = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Write one file on the stored reviews, scoring any new ones first.
 
@@ -39,9 +26,10 @@ def report(
     """
     from flows.reporting import write_report
 
-    settings = [*(overrides or ()), *([f"report.language={language}"] if language else [])]
-    result = write_report(workspace, settings, films, output, model, overwrite, platform)
-    if as_json:
+    result = write_report(
+        common.folder, common.overrides, common.films, output, common.model, overwrite, platform
+    )
+    if common.as_json:
         show_json(result)
     else:
         show(f"Wrote {result['file']}, on {result['reviews']:,} reviews.")

@@ -1,62 +1,41 @@
 """`import`, `export` and `remove`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from flows.cli.console import (
-    JsonOption,
-    SetOption,
-    WorkspaceOption,
-    checked_workspace,
-    say,
-    show,
-    show_json,
-    show_table,
-)
+from flows.cli.console import say, show, show_json, show_table
+from flows.cli.options import CommonOptions, OverwriteOption, RatedFileOptions
 from yingping.core.errors import YingpingError
 
-TextColumnOption = Annotated[
-    str | None, typer.Option(metavar="C", help="The text's column: a name, or a position from 1.")
-]
-RatingColumnOption = Annotated[
-    str | None, typer.Option(metavar="C", help="The rating's column, or `none` if there is none.")
-]
-ScaleOption = Annotated[
-    str | None,
-    typer.Option(metavar="5|10|50|label", help="The top of the rating scale, or a 0/1 label."),
-]
-SheetOption = Annotated[
-    str | None, typer.Option(metavar="S", help="A sheet or a SQLite table, by name or position.")
-]
-EncodingOption = Annotated[
-    str | None, typer.Option(metavar="E", help="The file's encoding, if it is not found rightly.")
-]
-SeparatorOption = Annotated[
-    str | None, typer.Option(metavar="S", help="What parts a line's fields, such as `::`.")
-]
-OverwriteOption = Annotated[
-    bool, typer.Option("--overwrite", help="Allow replacing a file that is read or was imported.")
-]
+
+@dataclass
+class ImportOptions(RatedFileOptions):
+    film_column: Annotated[
+        str | None, typer.Option(metavar="C", help="The film's column, or `none`.")
+    ] = None
+    time_column: Annotated[
+        str | None, typer.Option(metavar="C", help="The time's column, or `none`.")
+    ] = None
+    votes_column: Annotated[
+        str | None, typer.Option(metavar="C", help="The votes' column, or `none`.")
+    ] = None
+    date_order: Annotated[
+        str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read 03/04/2019.")
+    ] = None
+    separator: Annotated[
+        str | None, typer.Option(metavar="S", help="What parts a line's fields, such as `::`.")
+    ] = None
 
 
 def import_reviews(
+    common: CommonOptions,
+    reading: ImportOptions,
     files: Annotated[
         list[Path] | None,
         typer.Argument(metavar="FILE...", help="Tables, text files, saved pages, or folders."),
-    ] = None,
-    text_column: TextColumnOption = None,
-    rating_column: RatingColumnOption = None,
-    scale: ScaleOption = None,
-    film_column: Annotated[
-        str | None, typer.Option(metavar="C", help="The film's column, or `none`.")
-    ] = None,
-    time_column: Annotated[
-        str | None, typer.Option(metavar="C", help="The time's column, or `none`.")
-    ] = None,
-    votes_column: Annotated[
-        str | None, typer.Option(metavar="C", help="The votes' column, or `none`.")
     ] = None,
     film: Annotated[
         str | None,
@@ -69,21 +48,12 @@ def import_reviews(
         list[str] | None,
         typer.Option(metavar="ID=TITLE", help="Declare an id and a title to be the same film."),
     ] = None,
-    date_order: Annotated[
-        str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read 03/04/2019.")
-    ] = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
-    separator: SeparatorOption = None,
     skip_bad_lines: Annotated[
         bool, typer.Option("--skip-bad-lines", help="Go on past lines that cannot be read.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the reading and a few rows. Store nothing.")
     ] = False,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Add reviews from files and saved pages. If one file is refused, nothing is stored."""
     from storage.files.importing import import_files
@@ -92,7 +62,7 @@ def import_reviews(
     if not (files or same_film):
         raise YingpingError("Name what to import, as in `yingping import reviews.csv`.")
     report = import_files(
-        ReviewStore(checked_workspace(workspace, overrides)),
+        ReviewStore(common.workspace),
         files or [],
         film=film,
         platform=platform,
@@ -100,18 +70,9 @@ def import_reviews(
         skip_bad_lines=skip_bad_lines,
         dry_run=dry_run,
         tell=say,
-        text_column=text_column,
-        rating_column=rating_column,
-        scale=scale,
-        film_column=film_column,
-        time_column=time_column,
-        votes_column=votes_column,
-        date_order=date_order,
-        sheet=sheet,
-        encoding=encoding,
-        separator=separator,
+        **vars(reading),
     )
-    if as_json:
+    if common.as_json:
         show_json(vars(report))
         return
     if report.first_rows:
@@ -138,14 +99,12 @@ def import_reviews(
 
 
 def export_reviews(
+    common: CommonOptions,
     file: Annotated[Path, typer.Argument(help="A .csv, .tsv, .xlsx, .jsonl or .parquet file.")],
     scores: Annotated[
         bool, typer.Option("--scores", help="Add the current model's verdicts and opinions.")
     ] = False,
     overwrite: OverwriteOption = False,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Write the stored reviews to a file, which `import` reads back unchanged."""
     from storage.files.importing import export_tables
@@ -153,7 +112,7 @@ def export_reviews(
     from storage.files.writers import check_writable, write_tables
     from storage.reviews import ReviewStore
 
-    place = checked_workspace(workspace, overrides)
+    place = common.workspace
     target = check_output(file, place, overwrite=overwrite)
     check_writable(target)
     store = ReviewStore(place)
@@ -166,36 +125,34 @@ def export_reviews(
     if scores:
         from flows.reporting import with_scores
 
-        tables = with_scores(place, overrides or (), tables)
+        tables = with_scores(place, common.overrides, tables)
     rows = write_tables(target, tables)
-    if as_json:
+    if common.as_json:
         show_json({"file": str(file), "reviews": rows})
     else:
         show(f"Wrote {rows:,} reviews to {file}.")
 
 
 def remove_reviews(
+    common: CommonOptions,
     number: Annotated[
         int | None, typer.Argument(help="The import or crawl to undo. Leave it out to list them.")
     ] = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Undo one import or crawl. Reviews that another one also brought stay."""
     from storage.reviews import ReviewStore
 
-    store = ReviewStore(checked_workspace(workspace, overrides))
+    store = ReviewStore(common.workspace)
     if number is not None:
         removed = store.remove(number)
-        if as_json:
+        if common.as_json:
             show_json({"number": number, "removed": removed, "kept_in": store.removed_folder})
         else:
             gone = "" if removed is None else f": {removed:,} reviews left the store"
             show(f"Undid {number}{gone}. Its files stay in {store.removed_folder} until deleted.")
         return
     additions = store.additions()
-    if as_json:
+    if common.as_json:
         show_json([vars(addition) for addition in additions])
     elif additions:
         rows = [(a.number, a.kind, a.started, f"{a.rows:,}", a.about) for a in additions]

@@ -1,48 +1,10 @@
 """`summary`."""
 
-from enum import StrEnum
-from typing import Annotated
-
-import typer
-
-from flows.cli.console import (
-    JsonOption,
-    SetOption,
-    WorkspaceOption,
-    show,
-    show_json_list,
-    show_table,
-)
-from flows.cli.texts import ModelOption
-from storage.workspace import Workspace
+from flows.cli.console import show, show_json_list, show_table
+from flows.cli.options import FilmOptions, PlatformOption
 
 
-class Language(StrEnum):
-    en = "en"
-    zh = "zh"
-
-
-FilmsOption = Annotated[
-    list[str] | None,
-    typer.Option("--film", help="A film's id, URL or title. May be repeated. Default: all."),
-]
-PlatformOption = Annotated[
-    str | None, typer.Option(help="Read only the reviews from this site, such as douban.")
-]
-LanguageOption = Annotated[
-    Language | None, typer.Option(help="Default: the setting report.language.")
-]
-
-
-def summary(
-    films: FilmsOption = None,
-    platform: PlatformOption = None,
-    language: LanguageOption = None,
-    model: ModelOption = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
-) -> None:
+def summary(common: FilmOptions, platform: PlatformOption = None) -> None:
     """Say what a film's reviews come to: shares, themes, people and repeated texts."""
     from flows.reporting import summaries
     from tasks.engine.pipeline import Pipeline
@@ -51,10 +13,10 @@ def summary(
     from yingping.render.terminal import sections
     from yingping.render.wording import Wording
 
-    pipeline = Pipeline.ready(Workspace.locate(workspace), overrides or (), model)
-    say = Wording(language or pipeline.settings.report.language)
-    found = summaries(pipeline, films or (), platform)
-    if as_json:
+    pipeline = Pipeline.ready(common.workspace, common.overrides, common.model)
+    say = Wording(pipeline.settings.report.language)
+    found = summaries(pipeline, common.films, platform)
+    if common.as_json:
         show_json_list(as_record(film, say) for film in found)
         return
     for film in found:

@@ -5,17 +5,20 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from flows.cli.console import checked_workspace, say
+from flows.cli.console import say, show_json
+from flows.cli.options import FileOptions, WorkspaceOptions
 from storage.models import ModelRegistry
 from storage.workspace import Workspace
+from tasks.engine.meter import Meter
 from yingping import load
 from yingping.core.errors import YingpingError
 from yingping.core.folders import BUNDLED_MODEL
@@ -33,33 +36,43 @@ _LINES_PER_BATCH = 5000
 _CHARACTERS_PER_PART = 40_000
 T = TypeVar("T")
 
-TextsArgument = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="TEXT...", help="Default: each line of standard input.", show_default=False
-    ),
-]
-InputOption = Annotated[
-    Path | None, typer.Option("--input", help="A file of reviews, or - for standard input.")
-]
-ModelOption = Annotated[
-    str | None,
-    typer.Option(
-        "--model",
-        metavar="DIR",
-        help="A model's folder or id, or `bundled`. Default: the current model.",
-    ),
-]
+
+@dataclass
+class TextOptions(FileOptions):
+    texts: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="TEXT...", help="Default: each line of standard input.", show_default=False
+        ),
+    ] = None
+    file: Annotated[
+        Path | None, typer.Option("--input", help="A file of reviews, or - for standard input.")
+    ] = None
+
+    def batches(self) -> Iterator[tuple[list[str], "pa.Table | None"]]:
+        """Give the texts, with their rows if they come from a file. A mistake raises at once."""
+        texts = self.texts
+        if texts and self.file:
+            raise YingpingError("Give texts or --input FILE, not both.")
+        if self.file:
+            return ((batch.text, batch.rows) for batch in file_batches(self.file, self))
+        if texts and len(texts) == 1 and Path(texts[0]).suffix and os.path.isfile(texts[0]):  # noqa: PTH113
+            raise YingpingError(
+                f"{texts[0]} is a file. To read its reviews, put --input before it."
+            )
+        if texts and texts != [_STANDARD_INPUT]:
+            return iter([(texts, None)])
+        from storage.files.text_file import TextFile
+
+        lines = (line.rstrip("\r\n") for line in TextFile.open(_piped(), self.encoding).lines())
+        return ((batch, None) for batch in iter(lambda: list(islice(lines, _LINES_PER_BATCH)), []))
 
 
-def choose_model(
-    workspace: Path | None, chosen: str | None, overrides: list[str] | None
-) -> "Model":
+def choose_model(common: WorkspaceOptions, chosen: str | None) -> "Model":
     """Load the model, and say which it is."""
-    place = checked_workspace(workspace, overrides)
-    if overrides:
+    registry = ModelRegistry(common.workspace)
+    if common.overrides:
         say("A model keeps the settings that it was trained with, so --set changes nothing here.")
-    registry = ModelRegistry(place)
     model = load(folder := registry.choose(chosen))
     say("Using the bundled model." if folder == BUNDLED_MODEL else f"Using the model in {folder}.")
     if not chosen and (newest := registry.passed_over()):
@@ -70,33 +83,8 @@ def choose_model(
     return model
 
 
-def row_batches(
-    texts: list[str] | None, file: Path | None, *file_options: str | None
-) -> Iterator[tuple[list[str], "pa.Table | None"]]:
-    """Texts, with their rows if they come from a file. Mistakes are reported at once."""
-    if texts and file:
-        raise YingpingError("Give texts or --input FILE, not both.")
-    if file:
-        return ((batch.text, batch.rows) for batch in file_batches(file, *file_options))
-    if texts and len(texts) == 1 and Path(texts[0]).suffix and os.path.isfile(texts[0]):  # noqa: PTH113
-        raise YingpingError(f"{texts[0]} is a file. To read its reviews, put --input before it.")
-    if texts and texts != [_STANDARD_INPUT]:
-        return iter([(texts, None)])
-    from storage.files.text_file import TextFile
-
-    encoding = file_options[-1] if file_options else None
-    lines = (line.rstrip("\r\n") for line in TextFile.open(_piped(), encoding).lines())
-    return ((batch, None) for batch in iter(lambda: list(islice(lines, _LINES_PER_BATCH)), []))
-
-
-def text_batches(
-    texts: list[str] | None, file: Path | None, *file_options: str | None
-) -> Iterator[list[str]]:
-    return (batch for batch, _ in row_batches(texts, file, *file_options))
-
-
 def on_two_threads(work: Callable[[list[str]], list[T]], texts: list[str]) -> list[T]:
-    """For work that gives a result for each text. A third thread would wait for Python's lock."""
+    """Split work that gives a result for each text. A third thread would wait for the GIL."""
     from yingping.core.arrays import consecutive_batches
 
     texts = as_texts(texts)
@@ -109,25 +97,22 @@ def on_two_threads(work: Callable[[list[str]], list[T]], texts: list[str]) -> li
         return list(chain.from_iterable(pool.map(work, parts)))
 
 
-def file_batches(
-    file: Path,
-    text_column: str | None = None,
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> Iterator["ReviewBatch"]:
-    """Opened at once, so that a bad file is refused before a model is loaded."""
+def file_batches(file: Path, reading: FileOptions) -> Iterator["ReviewBatch"]:
+    """Open the file at once, so that a bad one is refused before a model is loaded."""
     from storage.files.reader import open_reviews
     from yingping.tabular.questions import advising_only
 
     file = _piped() if str(file) == _STANDARD_INPUT else file
     with advising_only(("text_column", "sheet", "encoding")):
-        opened = open_reviews(file, text_column, ratings=False, sheet=sheet, encoding=encoding)
+        opened = open_reviews(
+            file, reading.text_column, ratings=False, sheet=reading.sheet, encoding=reading.encoding
+        )
     say(opened.describe().replace(", no rating", ""))
     return iter(opened)
 
 
 def _piped() -> Path:
-    """Standard input as a file, so that it is decoded and read as any other is."""
+    """Copy standard input to a file, so that it is decoded and read as any file is."""
     folder = Path(tempfile.mkdtemp())
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     with (folder / "stdin").open("wb") as copy:
@@ -147,6 +132,16 @@ def table_output(output: Path, workspace: Workspace, reading: Path | None, overw
 
     check_writable(output)
     return check_output(output, workspace, reading=[reading], overwrite=overwrite)
+
+
+def write_output(output: Path, tables: Iterable["pa.Table"], unit: str, as_json: bool) -> None:
+    from storage.files.writers import write_tables
+
+    with Meter(output.name) as meter:
+        count = write_tables(output, tables, meter)
+    if as_json:
+        show_json({"output": output, "rows": count})
+    say(f"Wrote {count:,} {unit} to {output}.")
 
 
 def with_columns(rows: "pa.Table", columns: Mapping[str, "pa.Array"]) -> "pa.Table":

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from flows.cli.console import JsonOption, SetOption, WorkspaceOption, show, show_json, show_table
+from flows.cli.console import show, show_json, show_table
+from flows.cli.options import CommonOptions
 from yingping.core.catalogue import CLASSIFIERS
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ _BASELINES = {"ngrams": "character n-grams", "majority": "majority class"}
 
 
 def run(
+    common: CommonOptions,
     only: Annotated[str | None, typer.Option(metavar="STAGE", help="Rerun one stage.")] = None,
     start: Annotated[
         str | None, typer.Option("--from", metavar="STAGE", help="Rerun a stage and all after it.")
@@ -29,28 +31,25 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would run, and why.")
     ] = False,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Train and evaluate a model on the stored reviews."""
     from flows import api
 
     if dry_run:
-        plans = api.plan(workspace, overrides or (), only, start, force)
-        if as_json:
+        plans = api.plan(common.folder, common.overrides, only, start, force)
+        if common.as_json:
             show_json({"stages": _as_records(plans)})
         else:
             _show_plans(plans)
         return
-    result = api.run(workspace, overrides or (), only, start, force)
-    if as_json:
+    result = api.run(common.folder, common.overrides, only, start, force)
+    if common.as_json:
         show_json(asdict(result))
         return
     show_run(result)
     if result.model and not result.is_current and not result.summaries["train"]["origin"]:
         command = ["yingping", "run", "--set", "train.start_from=current"]
-        command += ["--workspace", str(workspace)] if workspace else []
+        command += ["--workspace", str(common.folder)] if common.folder else []
         show(f"It was trained from nothing. To build on the model in use: {shlex.join(command)}")
 
 
@@ -81,24 +80,21 @@ def show_scores(scores: Mapping[str, Mapping[str, Any]]) -> None:
     show_table([["", *_METRICS], *rows])
 
 
-def status(
-    workspace: WorkspaceOption = None, overrides: SetOption = None, as_json: JsonOption = False
-) -> None:
+def status(common: CommonOptions) -> None:
     """Show the reviews, which stages would run and why, and the current model."""
     from flows.stages import reading, training
     from storage.models import ModelRegistry
-    from storage.workspace import Workspace
     from tasks.engine.pipeline import Pipeline
 
-    place = Workspace.locate(workspace)
-    pipeline = Pipeline(place, place.settings(overrides or ()))
+    place = common.workspace
+    pipeline = Pipeline(place, place.settings(common.overrides))
     reviews = len(pipeline.sources.reviews.ids)
     plans = pipeline.plan(training)
     registry = ModelRegistry(place)
     current = registry.index().current
     is_whole = registry.is_whole(current)
     readings = pipeline.plan(reading) if reviews and is_whole else []
-    if as_json:
+    if common.as_json:
         model = {"id": current, "folder": registry.folder(current), "is_whole": is_whole}
         facts = {"workspace": place.root, "reviews": reviews, "model": model}
         show_json(facts | {"stages": _as_records(plans), "reading": _as_records(readings)})
@@ -129,6 +125,7 @@ def _show_plans(plans: list["StagePlan"]) -> None:
 
 
 def compare(
+    common: CommonOptions,
     classifiers: Annotated[
         list[str] | None,
         typer.Argument(
@@ -140,16 +137,13 @@ def compare(
     test: Annotated[
         Path | None, typer.Option(help="Judge on this file of rated reviews, not the test side.")
     ] = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Train the paper's classifiers and ours on one split, and tabulate their scores."""
     from flows import api
     from yingping.evaluation.comparison import as_rows
 
-    result = api.compare(workspace, overrides or (), classifiers or (), seeds, test)
-    if as_json:
+    result = api.compare(common.folder, common.overrides, classifiers or (), seeds, test)
+    if common.as_json:
         show_json(result)
         return
     show_table(as_rows(result["classifiers"]))
@@ -159,17 +153,14 @@ def compare(
     )
 
 
-def settings(
-    workspace: WorkspaceOption = None, overrides: SetOption = None, as_json: JsonOption = False
-) -> None:
+def settings(common: CommonOptions) -> None:
     """List every setting with its value and meaning."""
     import json
 
     from storage.settings_file import setting_fields
-    from storage.workspace import Workspace
 
-    sections = Workspace.locate(workspace).settings(overrides or ()).model_dump(mode="json")
-    if as_json:
+    sections = common.workspace.settings(common.overrides).model_dump(mode="json")
+    if common.as_json:
         show_json(sections)
         return
     for key, field in setting_fields():

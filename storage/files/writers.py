@@ -22,6 +22,7 @@ import pyarrow.parquet as pq
 from storage.atomic import replacing
 from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
+from yingping.core.progress import Progress, no_progress
 
 # A leading apostrophe is guarded too, so that taking one off always gives the original.
 _FORMULA = r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"
@@ -30,7 +31,9 @@ _XLSX_ROWS = 1_048_576
 _XLSX_CELL_CHARACTERS = 32_767
 
 
-def write_tables(path: str | Path, tables: Iterable[pa.Table]) -> int:
+def write_tables(
+    path: str | Path, tables: Iterable[pa.Table], progress: Progress = no_progress
+) -> int:
     """Write tables of one schema as one file, all or nothing. Returns the number of rows."""
     path = expand_home(path)
     check_writable(path)
@@ -41,7 +44,7 @@ def write_tables(path: str | Path, tables: Iterable[pa.Table]) -> int:
     def counted() -> Iterator[pa.Table]:
         nonlocal rows
         for table in chain([first], rest):
-            rows += len(table)
+            progress("rows", rows := rows + len(table), 0)
             yield table
 
     with replacing(path) as target:

@@ -15,6 +15,7 @@ import pytest
 import yingping
 from flows import api
 from flows.cli.http import http
+from flows.cli.options import WorkspaceOptions
 from flows.http import limits
 from flows.http.access import TOKEN_VARIABLE, check_token
 from flows.http.current_model import CurrentModel
@@ -137,7 +138,7 @@ def test_a_token_guards_all_but_the_health_check_and_the_page(serve, monkeypatch
 
 def test_a_port_in_use_is_named(ask, workspace):
     with pytest.raises(YingpingError, match=f"Cannot listen on port {ask.port}"):
-        http(port=ask.port, workspace=workspace.root)
+        http(WorkspaceOptions(workspace.root), port=ask.port)
 
 
 def test_a_full_queue_is_refused_while_the_model_is_still_busy(ask, monkeypatch):
