@@ -4,13 +4,17 @@ import json
 import secrets
 import subprocess
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
 from crawler.cookie import load_cookies
-from crawler.job import CrawlJob, Report
+from crawler.job import CrawlJob, Ending, Report
+from storage.briefs import note_crawl
 from storage.processes import child
+from storage.reviews import ReviewStore
 from storage.workspace import Workspace
 from yingping.core.errors import YingpingError
+from yingping.core.progress import no_progress, onlooker
 from yingping.douban.addresses import film_id
 
 
@@ -52,10 +56,24 @@ def start_spider(job: CrawlJob) -> Iterator[subprocess.Popen[bytes]]:
         yield process
 
 
+def run_crawl(job: CrawlJob) -> Report:
+    """Runs the spider, and notes how it ended for the next brief."""
+    workspace = Workspace.locate(job.workspace)
+    report = run_spider(job)
+    note_crawl(workspace, report.failure or report.reason, report.stopped is Ending.BLOCKED)
+    return report
+
+
 def run_spider(job: CrawlJob) -> Report:
-    with start_spider(job) as process:
+    store = ReviewStore(Workspace.locate(job.workspace))
+    before = store.count()
+    with ThreadPoolExecutor(1) as thread, start_spider(job) as process:
         assert process.stdout
-        output = process.stdout.read()
+        reading = thread.submit(process.stdout.read)
+        while not wait([reading], timeout=1).done:
+            if (follow := onlooker.get()) is not no_progress:
+                follow("crawled", store.count() - before, 0)
+        output = reading.result()
         process.wait()
     if process.returncode:
         raise YingpingError(

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
+from storage.atomic import replacing
 from storage.files.text_file import TextFile
 from storage.settings import Settings
 from yingping.core.errors import YingpingError
@@ -39,6 +40,16 @@ def load_settings(file: Path, overrides: Sequence[str] = ()) -> Settings:
         raise YingpingError(_explain(error, file)) from None
 
 
+def save_setting(file: Path, section: str, name: str, value: object) -> None:
+    """Changes one line of yingping.toml, and leaves the user's others and her comments."""
+    import tomlkit
+
+    document = tomlkit.parse(_text(file) if file.exists() else "")
+    document.setdefault(section, {})[name] = value
+    with replacing(file) as partial:
+        partial.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
 def setting_fields() -> Iterator[tuple[str, FieldInfo]]:
     """Every setting, by its dotted name."""
     for section, field in Settings.model_fields.items():
@@ -47,9 +58,13 @@ def setting_fields() -> Iterator[tuple[str, FieldInfo]]:
             yield f"{section}.{name}", setting
 
 
+def _text(file: Path) -> str:
+    return "".join(line.rstrip("\r\n") + "\n" for line in TextFile.open(file).lines())
+
+
 def _read_toml(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads("\n".join(line.rstrip("\r\n") for line in TextFile.open(file).lines()))
+        return tomllib.loads(_text(file))
     except tomllib.TOMLDecodeError as error:
         raise YingpingError(
             f"{file} is not valid TOML: {error}. Mend it and try again. Quotes, commas and "

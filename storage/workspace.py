@@ -56,6 +56,10 @@ class Workspace:
     def prefect(self) -> Path:
         return self.root / "prefect"
 
+    @property
+    def settings_file(self) -> Path:
+        return self.root / "yingping.toml"
+
     def training_report(self, model: str) -> Path:
         return self.reports / f"training-{model}.html"
 
@@ -63,7 +67,7 @@ class Workspace:
         # Imported here because `predict` needs a workspace's models and not its settings.
         from storage.settings_file import load_settings
 
-        return load_settings(self.root / "yingping.toml", overrides)
+        return load_settings(self.settings_file, overrides)
 
     @contextmanager
     def lock(self, activity: str, wait: float = 0) -> Iterator[None]:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from storage.shards import list_of, read_table, write_table
 from tasks.engine.stage import Job, Summary, stage
 from yingping.core.keys import text_keys
+from yingping.core.platforms import INVENTED
 from yingping.corpus.cleaning import choose_rows
 from yingping.corpus.labels import NO_LABEL, corrected, labels_from
 from yingping.text.normalise import normalise
@@ -29,7 +30,8 @@ TEXTS = pa.schema(
 @stage("clean", sources=("reviews", "doubtful", "verdicts"), keyed_by_row=("verdicts",))
 def clean(job: Job) -> Summary:
     columns = ["id", "film", "text", "stars", "label", "source"]
-    reviews = pa.concat_tables(table.select(columns) for table in job.sources.reviews.tables())
+    stored = pa.concat_tables(job.sources.reviews.tables())
+    reviews = stored.filter(pc.not_equal(stored["platform"], INVENTED)).select(columns)
     texts = _normalised(job, reviews["text"])
     grades = np.array([job.sources.verdicts.get(each, "") for each in reviews["id"].to_pylist()])
     stars, given = corrected(reviews["stars"].to_numpy(), reviews["label"].to_numpy(), grades)

@@ -8,9 +8,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
 from crawler.job import CrawlJob, Ending, Report
-from crawler.launch import run_spider
-from storage.briefs import note_crawl
-from storage.workspace import Workspace
+from crawler.launch import run_crawl
 from yingping.core.errors import YingpingError
 
 
@@ -31,9 +29,7 @@ def _is_transient(_task: Any, _run: Any, state: State[Any]) -> bool:
 
 @task(cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=_is_transient)
 def crawl(job: CrawlJob) -> Report:
-    report = run_spider(job)
-    is_blocked = report.stopped is Ending.BLOCKED
-    note_crawl(Workspace.locate(job.workspace), report.failure or report.reason, is_blocked)
+    report = run_crawl(job)
     if report.films:
         create_table_artifact(
             [film.model_dump(mode="json") for film in report.films],

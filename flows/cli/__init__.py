@@ -9,8 +9,10 @@ import typer
 from typer.core import TyperGroup
 
 from flows.cli import operating, opinions, parser, predict, report, training
+from flows.cli.app import open_app
 from flows.cli.brief import brief
 from flows.cli.console import escape_what_cannot_be_printed, say
+from flows.cli.correct import correct
 from flows.cli.crawl import crawl
 from flows.cli.demo import demo
 from flows.cli.http import http
@@ -41,6 +43,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"max_content_width": 120},
 )
+app.command("app")(open_app)
+app.command("correct")(correct)
 app.command("demo")(demo)
 app.command("crawl")(crawl)
 app.command("import")(import_reviews)

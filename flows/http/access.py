@@ -5,7 +5,7 @@ import secrets
 from urllib.parse import urlsplit
 
 from fastapi.responses import JSONResponse
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, QueryParams
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from yingping.core.errors import YingpingError
@@ -41,8 +41,10 @@ def check_token(host: str, token: str) -> None:
 class AccessCheck:
     """ASGI middleware. It runs before a request's body is read."""
 
-    def __init__(self, app: ASGIApp, on_loopback: bool, token: str) -> None:
+    def __init__(self, app: ASGIApp, on_loopback: bool, token: str, is_app: bool = False) -> None:
+        """The app's token is the key in its address, since a browser's links send no header."""
         self._app, self._on_loopback, self._token = app, on_loopback, token
+        self._is_app = is_app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._refusal(scope) if scope["type"] == "http" else None
@@ -60,7 +62,13 @@ class AccessCheck:
             origin = headers.get("origin", f"http://{host}")
             if origin != f"http://{host}" or (is_embedded and not is_open):
                 return _refuse(403, "Requests from a page of another origin are refused.")
-        if self._token and not is_open:
+        if self._is_app and not is_open:
+            key = QueryParams(scope["query_string"]).get("key", "")
+            if not secrets.compare_digest(key.encode(), self._token.encode()):
+                return _refuse(
+                    403, "Use the address that `yingping app` printed. 请重新打开 yingping。"
+                )
+        elif self._token and not is_open:
             scheme, _, given = headers.get("authorization", "").partition(" ")
             is_right = secrets.compare_digest(given.strip().encode(), self._token.encode())
             if scheme.lower() != "bearer" or not is_right:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query
+from fastapi import APIRouter, FastAPI, HTTPException, Query
 from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
@@ -39,6 +39,7 @@ def create_app(
     current: CurrentModel,
     on_loopback: bool,
     token: str,
+    app_routes: APIRouter | None = None,
 ) -> FastAPI:
     aspects = Sources(workspace, workspace.settings(overrides)).aspects
 
@@ -72,7 +73,7 @@ def create_app(
         responses={"4XX": {"description": 'Refused: `{"detail": "the cause"}`'}},
     )
     app.add_middleware(limits.BodyLimit)
-    app.add_middleware(AccessCheck, on_loopback=on_loopback, token=token)
+    app.add_middleware(AccessCheck, on_loopback=on_loopback, token=token, is_app=bool(app_routes))
     explain_failures(app)
 
     @app.post("/predict", summary="Verdicts, as `yingping predict --json` gives them")
@@ -102,6 +103,8 @@ def create_app(
     async def health() -> dict[str, str]:
         return {"status": "stale" if current.problem else "ok", "model": current.loaded.name}
 
+    if app_routes:
+        app.include_router(app_routes)
     if token:
         _describe_token(app)
     return app

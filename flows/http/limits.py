@@ -11,6 +11,7 @@ from yingping.core.texts import MAX_TEXT_CHARACTERS
 
 # Room for the most characters even if each is written as two \u escapes.
 BODY_BYTES = 3 << 20
+UPLOAD_BYTES = 1 << 30
 TEXTS = 1000
 CHARACTERS = MAX_TEXT_CHARACTERS
 # An explanation reads its text again for each word.
@@ -52,14 +53,15 @@ class BodyLimit:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         declared, received = int(Headers(scope=scope).get("content-length", 0)), 0
+        most = UPLOAD_BYTES if scope["path"].startswith("/app/uploads/") else BODY_BYTES
 
         async def limited() -> Message:
             nonlocal received
-            if declared <= BODY_BYTES:
+            if declared <= most:
                 message = await receive()
                 received += len(message.get("body", b""))
-                if received <= BODY_BYTES:
+                if received <= most:
                     return message
-            raise HTTPException(413, f"The body is over {BODY_BYTES >> 20} MB. Send fewer texts.")
+            raise HTTPException(413, f"The body is over {most >> 20} MB. Send fewer texts.")
 
         await self._app(scope, limited, send)

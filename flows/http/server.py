@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import uvicorn
+from fastapi import APIRouter
 
 from flows.http import limits
 from flows.http.access import TOKEN_VARIABLE, check_token, is_loopback
@@ -22,14 +23,17 @@ def http_server(
     model: str | None,
     address: tuple[str, int],
     tell: Callable[[str], None],
+    writing: tuple[APIRouter, str] | None = None,
 ) -> Iterator[tuple[uvicorn.Server, socket.socket]]:
-    """A server that is ready to run on the socket."""
-    host, token = address[0], os.environ.get(TOKEN_VARIABLE, "").strip()
+    """A server that is ready to run on the socket. `writing` is the app's routes, and their key."""
+    host, token = address[0], writing[1] if writing else os.environ.get(TOKEN_VARIABLE, "").strip()
     check_token(host, token)
     with _listen(*address) as listener:
         current = CurrentModel(workspace, model, tell)
         config = uvicorn.Config(
-            create_app(workspace, overrides, current, is_loopback(host), token),
+            create_app(
+                workspace, overrides, current, is_loopback(host), token, writing and writing[0]
+            ),
             log_level="warning",
             access_log=False,
             proxy_headers=False,
@@ -42,7 +46,8 @@ def http_server(
         )
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         with current.following():
-            tell(f"Serving the model {current.loaded.name} at {url} (see {url}/docs).")
+            if not writing:
+                tell(f"Serving the model {current.loaded.name} at {url} (see {url}/docs).")
             yield uvicorn.Server(config), listener
 
 

@@ -22,6 +22,7 @@ from storage.reviews.parts import SCHEMA, Notes, Part
 from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
 from yingping.core.platforms import platform_name
+from yingping.core.progress import onlooker
 from yingping.douban.addresses import film_id
 from yingping.douban.pages import read_page
 from yingping.douban.refusals import Refusal, read_refusal
@@ -65,8 +66,10 @@ def import_files(
         # The store is read only now, when no other import can change it.
         importer = Importer(request, Stored(store.snapshot().parts), report, notes)
         films: set[str | None] = set()
+        rows = 0
         for table in importer.tables(files, Versions(titles=notes.titles)):
             films.update(table["film"].unique().to_pylist())
+            onlooker.get()("rows", rows := rows + len(table), 0)
             yield table
         _refuse_unused_film(request.film, files, films, store, notes)
 

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable
 from time import monotonic
 
+from yingping.core.progress import onlooker
+
 _LINE_GAP_SECONDS = 15.0
 
 
@@ -42,6 +44,7 @@ class Meter:
     def __call__(self, activity: str, done: int, total: int) -> None:
         if self._interrupted and self._interrupted.is_set():
             raise KeyboardInterrupt
+        onlooker.get()(activity, done, total)
         line = f"{self._label}: {activity}, {done:,}" + (f" of {total:,}" if total else "")
         if activity != self._activity:
             self._activity = activity

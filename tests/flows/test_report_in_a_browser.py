@@ -1,10 +1,8 @@
-import os
 import re
-import shutil
 from datetime import date, datetime
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from flows.reporting import summaries, write_report
 from storage.workspace import Workspace
@@ -67,15 +65,6 @@ def workspace(tmp_path_factory):
 @pytest.fixture(scope="module")
 def report(workspace):
     return write_report(workspace.root)["file"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        assert not os.environ.get("CI"), "CI needs chromium on PATH"
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="module")

@@ -19,6 +19,7 @@ _PACKAGE = Path(__file__).parents[1]
 BUNDLED_PARSER = _PACKAGE / "bundled" / "parser"
 BUNDLED_MODEL = _PACKAGE / "bundled" / "model"
 BUNDLED_THEMES = _PACKAGE / "bundled" / "themes"
+DEMO_REVIEWS = _PACKAGE / "bundled" / "demo" / "reviews.csv"
 SENTENCES = _PACKAGE / "bundled" / "sentences.tsv"
 STOP_WORDS = _PACKAGE / "text" / "stop_words.txt"
 TRAINED_KEYS = "trained.safetensors"

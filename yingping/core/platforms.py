@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 DOUBAN = "douban"
+INVENTED = "invented"
+"""The demo's reviews. No model learns from them."""
 FILES_LIKE = "files like "
 """With a file's name after it, this stands for files that have its columns and name no site."""
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from yingping.render import TEMPLATES
 from yingping.render.wording import Wording, percent
 
-_STYLES = ("page", "figures", "training", "print")
+_STYLES = ("page", "figures", "training", "app", "print")
 _SCRIPTS_OF_EVERY_PAGE = ("elements", "pictures")
 
 

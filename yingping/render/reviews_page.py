@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from yingping.render.held import rows_held
 from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.page import training_article, whole_page
@@ -14,7 +16,7 @@ from yingping.summary.tables import FEW_REVIEWS
 MOST_FILMS = 1500
 _SCRIPTS = (
     *("address", "reviews", "parts", "quotes", "finder", "timeline", "periods", "trend", "topics"),
-    *("ratings", "film", "compare", "compared-trend", "film-table", "overview", "opening", "main"),
+    *("ratings", "film", "compare", "compared-trend", "film-table", "overview", "opening"),
 )
 
 
@@ -26,12 +28,18 @@ def reviews_report(
     are_chosen: bool = False,
     brief: BriefFacts | None = None,
     training: Mapping[str, Any] | None = None,
+    app: Mapping[str, Any] | None = None,
 ) -> str:
-    """Past a limit, the first films are kept. Chosen films open side by side."""
+    """Past a limit, the first films are kept. Chosen films open side by side.
+
+    With the state of the `app`, the page asks its server for each film's `served_details`.
+    """
     named = [each for each in news if each.summary.film.film is not None]
     # No limit drops the reviews that name no film, since --film could not bring them back.
     films = named[:MOST_FILMS] + [each for each in news if each.summary.film.film is None]
-    held = list(zip(films, rows_held([each.summary.reviews for each in films]), strict=True))
+    reviews = [each.summary.reviews for each in films]
+    rows_of = [np.arange(len(own)) for own in reviews] if app else rows_held(reviews)
+    held = list(zip(films, rows_of, strict=True))
     rows = [film_row(each.summary, own, say) for each, own in held]
     aspects = dict.fromkeys(name for row in rows for name, *_ in row["aspects"])
     report = {
@@ -41,6 +49,7 @@ def reviews_report(
         "aspects": [(name, aspect_label(name, say)) for name in aspects],
         "opening": brief and brief.opening(films, are_chosen, say),
         "model": model,
+        "app": app,
         "few_reviews": FEW_REVIEWS,
         "fewest_for_a_share": FEWEST_FOR_A_SHARE,
         "fewest_in_a_period": FEWEST_IN_A_PERIOD,
@@ -50,8 +59,17 @@ def reviews_report(
         "reviews.html",
         say,
         brief.title if brief else title,
-        _SCRIPTS,
+        [*_SCRIPTS, *["app-jobs", "app-pages"] * bool(app), "main"],
         report=report,
-        details=[film_details(each.summary, each.changes, own, say) for each, own in held],
+        details=[
+            film_details(each.summary, each.changes, own, say) for each, own in held if not app
+        ],
         training=training and training_article(training, say),
     )
+
+
+def served_details(film: FilmNews, say: Wording) -> dict[str, Any]:
+    """The app holds all of a film's reviews, with the ids by which they are corrected."""
+    (rows,) = rows_held([film.summary.reviews])
+    details = film_details(film.summary, film.changes, rows, say)
+    return details | {"ids": film.summary.reviews.id[rows].tolist()}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from yingping.core.platforms import INVENTED
 from yingping.render.wording import Wording, interval, percent
 from yingping.summary.shares import as_rows
 from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares
@@ -24,6 +25,8 @@ def on_the_sample(summary: FilmSummary, say: Wording) -> Iterator[str]:
     yield say(
         key, title=say.title(film), count=film.reviews, first=film.first_day, last=film.last_day
     )
+    if any(each["platform"] == INVENTED for each in film.platforms):
+        yield say("said_invented")
     copies, texts = sum(each["copies"] for each in film.repeats), len(film.repeats)
     if copies and copies >= min(_NOTABLE_SHARE * film.reviews, _NOTABLE_COPIES):
         yield say("said_repeats" if texts > 1 else "said_one_repeat", count=copies, texts=texts)

@@ -11,8 +11,9 @@ from yingping.summary.tables import Findings, Reviews
 
 Action = Literal["shares", "verdict", "hide", "rename", "merge", "theme", "person", "point"]
 _P_POSITIVE = {BAD: 0.0, MIDDLING: 0.5, GOOD: 1.0}
-_NOT_NAMED = ("aspect", "reason")
+CORRECTABLE = ("point", "theme", "person")
 _NAMING_TERMS = 3
+_SHORTEST_POINT = 6
 
 
 @dataclass(frozen=True)
@@ -62,15 +63,26 @@ def with_verdicts(
     return reviews, replace(found, mentions=mentions[~is_wrong | is_name[mentions.topic]])
 
 
-def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
+def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correction]) -> Findings:
     """Hides, renames and merges, in the order given. One whose topic is gone changes nothing."""
     topics, numbers = list(found.topics), np.arange(len(found.topics))
 
     def called(name: str) -> list[int]:
-        """A theme is named by its commonest term, which may change as reviews arrive."""
-        own = [at for at in set(numbers.tolist()) - {-1} if topics[at].kind not in _NOT_NAMED]
-        named = [at for at in own if topics[at].name == name]
-        return sorted(named or [at for at in own if name in topics[at].terms[:_NAMING_TERMS]])
+        """As reviews arrive, a theme or a point may come to be named by other words of its own."""
+        own = sorted(at for at in set(numbers.tolist()) - {-1} if topics[at].kind in CORRECTABLE)
+        if named := [at for at in own if topics[at].name == name]:
+            return named
+        if by_term := [at for at in own if name in topics[at].terms[:_NAMING_TERMS]]:
+            return by_term
+        made = found.mentions[
+            np.isin(found.mentions.topic, [at for at in own if topics[at].kind == "point"])
+        ]
+        clauses = zip(
+            made.topic, reviews.text[made.review], made.passage_start, made.passage_end, strict=True
+        )
+        return [at for at, text, start, end in clauses if name in text[start:end]][
+            : len(name) >= _SHORTEST_POINT
+        ]
 
     for each in corrections:
         for at in called(each.name) if each.action in ("hide", "rename", "merge") else ():

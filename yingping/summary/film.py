@@ -91,7 +91,9 @@ def corrected(
         if each.action == "shares":
             truth = TrueShares(dict(zip("hml", map(float, each.values), strict=True)), True)
     found = Findings(list(summary.topics), summary.mentions)
-    reviews, found = with_verdicts(summary.reviews, with_topics(found, corrections), corrections)
+    reviews, found = with_verdicts(
+        summary.reviews, with_topics(summary.reviews, found, corrections), corrections
+    )
     ratings = Ratings(reviews, truth, ErrorProfile.of(record), facts.key is not None)
     return count(facts.key, facts.title, digest, ratings, summary.film.repeats, found)
 

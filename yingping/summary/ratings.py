@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from yingping.core.arrays import Integers, rows_by
-from yingping.core.platforms import DOUBAN
+from yingping.core.platforms import DOUBAN, FILES_LIKE
 from yingping.core.sides import UNKNOWN
 from yingping.summary.from_words import ErrorProfile, counted_verdicts
 from yingping.summary.sampling import disagree, is_by_rating, lacks_a_band, listing_weights
@@ -45,17 +45,17 @@ class Ratings:
         """The true shares go to Douban's reviews and to any drawn by rating, or else the most."""
         if not truth:
             return {}
-        drawn = [
-            name for name, rows in self.rows.items() if is_by_rating(reviews.listing[rows]).any()
-        ]
-        large = [name for name, rows in self.rows.items() if len(rows) >= FEW_REVIEWS]
-        names = [*drawn, *[DOUBAN] * (DOUBAN in large)] or list(self.rows)[:1]
-        # A crawl of the unfiltered listing is a sample of its own, and needs no weights.
-        return {
-            name: truth.sizes
-            for name in names
-            if truth.is_from_user or (reviews.listing[self.rows[name]] != "all").any()
+        # What Douban states says nothing of another site.
+        own = {
+            name: reviews.listing[rows]
+            for name, rows in self.rows.items()
+            if truth.is_from_user or name == DOUBAN or name.startswith(FILES_LIKE)
         }
+        names = [name for name, listings in own.items() if is_by_rating(listings).any()]
+        names += [DOUBAN] * (len(own.get(DOUBAN, ())) >= FEW_REVIEWS)
+        # A crawl of the unfiltered listing is a sample of its own, and needs no weights.
+        weighted = (n for n in names or list(own)[:1] if truth.is_from_user or any(own[n] != "all"))
+        return dict.fromkeys(weighted, truth.sizes)
 
     def _pooled(self) -> Platform:
         # A few stray reviews, such as those on a film's own page, do not speak for a platform.

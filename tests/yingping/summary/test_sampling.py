@@ -103,3 +103,8 @@ def test_platforms_are_pooled_only_where_they_agree():
 
     found = film(douban + reviews(48, 22, 14, 10, 6, platform="maoyan")).film
     assert (found.sampling, found.by_stars["good"][0]) == ("plain", 0.15)
+
+
+def test_what_doubans_page_states_does_not_weight_another_site():
+    found = film(reviews(10, 20, 22, 48, 100, platform="maoyan"), stated=TRUTH).film
+    assert (found.sampling, found.by_stars["good"][0]) == ("plain", 0.74)

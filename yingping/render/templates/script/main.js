@@ -13,6 +13,7 @@ function homePage() {
 }
 
 function pageAt(asked) {
+  if (report.app && (asked.has("app") || !films.length)) return appPage(asked);
   if (asked.has("compare")) return comparePage(asked.getAll("compare"));
   if (asked.has("films") && hasOverview) return overviewPage();
   if (asked.has("training") && training)
@@ -31,8 +32,10 @@ function navigation() {
     report.opening && ["#", say("brief")],
     hasOverview && [href({ films: true }), say("all_films")],
     hasOverview && [href({ compare: compared }), say("compare")],
-    films.length === 1 && (report.opening || training) && [href({ film: films[0].key }), films[0].title],
+    films.length === 1 &&
+      (report.opening || training || report.app) && [href({ film: films[0].key }), films[0].title],
     training && [href({ training: true }), say("training_title")],
+    ...(report.app && films.length ? appLinks() : []),
   ];
   return html(
     "nav",
@@ -42,7 +45,7 @@ function navigation() {
   );
 }
 
-const PAGE_KEYS = ["film", "films", "compare", "training"];
+const PAGE_KEYS = ["film", "films", "compare", "training", "app"];
 let showing = {};
 
 /** A page is built anew only when it is another page, so that controls keep their focus. */
@@ -83,6 +86,7 @@ addEventListener("afterprint", () => {
 
 history.scrollRestoration = "manual";
 main.before(navigation());
+if (report.app) startApp();
 render();
 // Read once the first page is drawn, so that a search of every film need not wait.
-requestAnimationFrame(() => setTimeout(() => films.forEach(detailsOf)));
+if (!report.app) requestAnimationFrame(() => setTimeout(() => films.forEach(detailsOf)));

@@ -17,7 +17,7 @@ const leadingShares = (film) => film[`by_${film.basis}`];
 
 function detailsOf(film) {
   if (!film.details) {
-    const details = readJson(`film-${film.place}`);
+    const details = report.app ? servedDetails(film) : readJson(`film-${film.place}`);
     details.reviews = reviewsFrom(film, details);
     for (const person of details.people)
       person.reasons = details.reasons.filter((reason) => reason.person === person.key);

@@ -1,0 +1,173 @@
+"""What a user can do in the app. Each action calls the function that its command calls."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field
+
+from crawler.launch import plan_crawl, run_crawl
+from flows.app.view import View
+from flows.briefing import Request, make_brief
+from flows.reporting import write_report
+from storage.files.formats import is_page
+from storage.files.importing import import_files
+from storage.files.saved_pages import read_saved_page
+from storage.reviews import ReviewStore
+from storage.settings_file import save_setting
+from tasks import correcting
+from tasks.briefing import delivery
+from yingping.core import folders
+from yingping.core.errors import YingpingError
+from yingping.core.platforms import INVENTED
+from yingping.douban.addresses import comments_path, film_in_url
+from yingping.douban.pages import read_page
+from yingping.render.wording import Wording
+from yingping.summary.corrections import Action
+
+Result = dict[str, Any]
+Upload = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+Column = Literal["text_column", "rating_column", "film_column", "time_column", "votes_column"]
+Option = (
+    Column
+    | Literal[
+        "film",
+        "platform",
+        "scale",
+        "date_order",
+        "sheet",
+        "encoding",
+        "separator",
+        "skip_bad_lines",
+    ]
+)
+_SITE = "https://movie.douban.com"
+
+
+class WordedError(YingpingError):
+    """Its message is already in the user's language."""
+
+
+class Actions:
+    """Each public method is an action. The page shows its result's `said` and `links`."""
+
+    def __init__(self, view: View, uploads: Path, say: Wording) -> None:
+        self._view, self._uploads, self._say = view, uploads, say
+        self._workspace, self._store = view.workspace, ReviewStore(view.workspace)
+        self._overrides = [*view.overrides, f"report.language={say.language}"]
+
+    def refresh(self) -> Result:
+        self._view.refresh()
+        return {}
+
+    def preview(self, upload: Upload, options: dict[Option, Any]) -> Result:
+        report = import_files(self._store, self._files(upload), dry_run=True, **options)
+        usable = report.read - report.skipped.total()
+        said = self._say("app_readable", count=usable, skipped=report.skipped.total())
+        return {"said": [said], "files": report.files, "rows": report.first_rows}
+
+    def add(self, upload: Upload, options: dict[Option, Any]) -> Result:
+        return self._imported(self._files(upload), **options)
+
+    def paste(self, upload: Upload) -> Result:
+        files = self._files(upload)
+        page = read_page(read_saved_page(files[0])) if is_page(files[0], None) else None
+        if not (page and page.subject == "film"):
+            raise WordedError(self._say("app_not_a_page"))
+        result, links = self._imported(files), []
+        if page.shares and page.film:
+            result["said"].append(self._say("app_has_shares"))
+        # The link is made here from the film's id, so that a pasted page cannot choose it.
+        if page.film and page.kind == "film":
+            links = [_SITE + comments_path(page.film, "all", "new_score")]
+        elif page.film and page.kind == "comments" and page.next:
+            query = re.sub(r"[^\w=&]", "", urlsplit(page.next).query)
+            links = [f"{_SITE}/subject/{page.film}/comments?{query}"]
+        return result | {"outside": links}
+
+    def demo(self) -> Result:
+        return self._imported([folders.DEMO_REVIEWS], platform=INVENTED)
+
+    def crawl(self, film: str) -> Result:
+        if not (film_in_url(film) or film.strip().isdecimal()):
+            raise WordedError(self._say("app_not_a_film"))
+        report = run_crawl(plan_crawl(self._workspace, [film], overrides=self._overrides))
+        ending = report.stopped or report.films[0].ending
+        said = self._say.name("ending", ending.name.lower())
+        return {"said": [self._say("app_crawled", count=report.added, ending=said)]}
+
+    def remove(self, number: int) -> Result:
+        return {"said": [self._say("app_removed", count=self._store.remove(number) or 0)]}
+
+    def correct(self, film: str, action: Action, name: str, values: list[str]) -> Result:
+        summary = self._view.films(self._say)[film].summary
+        try:
+            correction = correcting.checked(summary, action, name, values, self._say)
+        except YingpingError as error:
+            raise WordedError(str(error)) from None
+        (entry,) = correcting.store(self._workspace, summary.film.film, [correction])
+        return {"said": [correcting.described(correction, self._say)], "undo": entry.number}
+
+    def undo(self, number: int) -> Result:
+        correcting.undo(self._workspace, number, self._say)
+        return {"said": [self._say("app_undone")]}
+
+    def watch(self, films: list[str]) -> Result:
+        save_setting(
+            self._workspace.settings_file,
+            "brief",
+            "films",
+            list(dict.fromkeys(filter(None, films))),
+        )
+        return {"said": [self._say("app_saved")]}
+
+    def address(self, address: str) -> Result:
+        """It replaces the app's own file of addresses, and never one that the user wrote."""
+        file = self._workspace.root / "app-alerts.txt"
+        save_setting(
+            self._workspace.settings_file,
+            "brief",
+            "address_file",
+            file.name if address.strip() else "",
+        )
+        file.touch(mode=0o600)
+        file.write_text("\n".join(address.split()), encoding="utf-8")
+        return {"said": [self._say("app_saved")]}
+
+    def test_alert(self) -> Result:
+        settings = self._workspace.settings(self._overrides).brief
+        problems = delivery.send_test(self._workspace, settings, self._say)
+        return {"said": problems or [self._say("app_test_sent")]}
+
+    def brief(self) -> Result:
+        made = make_brief(Request(self._workspace, self._overrides))
+        said = [self._say("app_briefed", count=len(made.alerts)), *made.problems]
+        return {
+            "said": said,
+            "links": self._links([f for f in made.files if "latest" not in f.name]),
+        }
+
+    def download(self, films: list[str], suffix: Literal[".docx", ".xlsx", ".html"]) -> Result:
+        own, named = self._view.films(self._say), list(filter(None, films))
+        name = re.sub(r"[^\w-]+", "_", own[named[0]].title)[:40] if named else "all"
+        output = self._workspace.reports / f"report-{name}{suffix}"
+        write_report(self._workspace.root, self._overrides, named, output)
+        return {"said": [self._say("app_written")], "links": self._links([output])}
+
+    def _files(self, upload: str) -> list[Path]:
+        if not (files := sorted((self._uploads / upload).glob("*"))):
+            raise WordedError(self._say("app_upload_gone"))
+        return files
+
+    def _imported(self, files: list[Path], **options: Any) -> Result:
+        report = import_files(self._store, files, **options)
+        counts = {
+            "added": report.added,
+            "known": report.duplicates,
+            "skipped": report.skipped.total(),
+        }
+        return {"said": [self._say("app_added", **counts)]}
+
+    def _links(self, files: list[Path]) -> list[str]:
+        return [file.relative_to(self._workspace.reports).as_posix() for file in files]

@@ -1,0 +1,107 @@
+"""Checks a user's correction against the summary that she sees, and stores it."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from storage.corrections import Corrections, Entry
+from storage.workspace import Workspace
+from yingping.core.errors import YingpingError
+from yingping.core.sides import SHARED_GRADES
+from yingping.render.wording import Wording, percent, shortened
+from yingping.summary.corrections import CORRECTABLE, Action, Correction
+from yingping.summary.tables import FilmSummary, Topic
+
+_LONGEST_NAME = 100
+# Douban rounds each of its five percentages, so they seldom sum to exactly 100.
+_SLACK_OF_SHARES = 2
+
+
+def checked(
+    summary: FilmSummary, action: Action, name: str, values: Sequence[str], say: Wording
+) -> Correction:
+    """The arguments are those of `Correction`, as the user typed them."""
+    name, values = name.strip(), [value.strip() for value in values if value.strip()]
+    if action == "shares":
+        return Correction(action, "", _shares(",".join(values), say))
+    if action == "verdict":
+        if "".join(values) not in SHARED_GRADES:
+            raise YingpingError(say("correct_needs_grade"))
+        return Correction(action, _review(summary, name, say), tuple(values))
+    if action in ("theme", "person"):
+        values = re.findall(r"[^,，、\s]+", " ".join(values))
+    needs_one_value = action in ("rename", "merge", "point")
+    if (
+        not name
+        or max(map(len, [name, *values])) > _LONGEST_NAME
+        or (needs_one_value and len(values) != 1)
+    ):
+        raise YingpingError(say("correct_needs_name", most=_LONGEST_NAME))
+    if action == "point" and values[0] not in ("praise", "blame"):
+        raise YingpingError(say("correct_needs_side"))
+    if action in ("hide", "rename", "merge"):
+        topic = _topic(summary, name, say)
+        if action == "merge":
+            into = _topic(summary, values[0], say)
+            are_points = "point" in (topic.kind, into.kind)
+            if into == topic or (are_points and (topic.kind, topic.side) != (into.kind, into.side)):
+                raise YingpingError(say("correct_cannot_merge"))
+        if action == "rename" and any(each.name == values[0] for each in summary.shown(topic.kind)):
+            raise YingpingError(say("correct_name_taken", name=values[0]))
+    return Correction(action, name, tuple(values))
+
+
+def store(workspace: Workspace, film: str | None, corrections: Sequence[Correction]) -> list[Entry]:
+    with Corrections.changing(workspace) as stored:
+        first = len(stored.entries) + 1
+        added = [Entry(number=n, film=film, correction=c) for n, c in enumerate(corrections, first)]
+        stored.entries += added
+    return added
+
+
+def undo(workspace: Workspace, number: int, say: Wording) -> None:
+    with Corrections.changing(workspace) as stored:
+        if not (found := [e for e in stored.entries if e.number == number and not e.is_undone]):
+            raise YingpingError(say("correct_no_number", number=number))
+        found[0].is_undone = True
+
+
+def described(correction: Correction, say: Wording) -> str:
+    values = list(correction.values)
+    if correction.action == "shares":
+        values = [percent(float(share), 1) for share in values]
+    elif correction.action in ("verdict", "point"):
+        values = [say(values[0]).lower()]
+    return say(
+        f"corrected_{correction.action}", name=correction.name, values=say("comma").join(values)
+    )
+
+
+def _shares(written: str, say: Wording) -> tuple[str, ...]:
+    parts = re.split(r"[,、\s]+", unicodedata.normalize("NFKC", written).replace("%", "").strip())
+    shares = [float(part) for part in parts if re.fullmatch(r"\d+(\.\d*)?", part)]
+    if not len(shares) == len(parts) == 3 or abs(sum(shares) - 100) > _SLACK_OF_SHARES:
+        raise YingpingError(say("correct_needs_shares"))
+    return tuple(str(round(share / sum(shares), 4)) for share in shares)
+
+
+def _review(summary: FilmSummary, asked: str, say: Wording) -> str:
+    """The id of the review that has this id, or that alone holds these words."""
+    reviews = summary.reviews
+    if asked in reviews.id:
+        return asked
+    found = reviews.id[reviews.text == asked].tolist() or [
+        review for review, text in zip(reviews.id, reviews.text, strict=True) if asked in text
+    ]
+    if len(found) != 1:
+        raise YingpingError(say("correct_no_review", count=len(found), text=shortened(asked, 40)))
+    return str(found[0])
+
+
+def _topic(summary: FilmSummary, name: str, say: Wording) -> Topic:
+    topics = {each.name: each for each in reversed(summary.topics) if each.kind in CORRECTABLE}
+    if name not in topics:
+        close = say("comma").join(difflib.get_close_matches(name, topics, n=5, cutoff=0))
+        raise YingpingError(say("correct_no_topic", name=name, close=close or "–"))
+    return topics[name]
