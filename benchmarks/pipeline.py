@@ -1,6 +1,6 @@
 """A cold run beside one n-gram fit, a run with nothing to do, and 1% more reviews.
 
-python benchmarks/pipeline.py REVIEWS.parquet [--test RATED] [--large MANY.parquet]
+python benchmarks/pipeline.py REVIEWS.parquet [--test RATED] [--large MANY.parquet] [--weekly]
 """
 
 import argparse
@@ -79,16 +79,34 @@ def reruns(reviews: pd.DataFrame, workspace: Path, cold: Measured) -> None:
     print(f"clean and parse of 1% more: {more:.1f} s, {more / first:.1%} of their cold time")
 
 
+def weekly(reviews: pd.DataFrame, workspace: Path) -> None:
+    """Continuing on 15,000 reviews of 28 films, reworded so that the bundled model has met none."""
+    films = reviews.film.value_counts().index[:28]
+    new = recombined(reviews[reviews.film.isin(films)].groupby("film").head(600), 15_470)
+    for rows in (new[:15_000], new[15_000:15_450], new[15_450:]):
+        add(rows, workspace)
+        run = command("run", "--workspace", workspace, "--set=train.start_from=current")
+        print(
+            f"{len(rows):,} more: {run.seconds:.0f} s, {run.cpu_seconds:.0f} s of CPU\n"
+            f"  {stage_seconds(run)}\n  {run.result['decision']}",
+            flush=True,
+        )
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("reviews", help="Parquet with film, text and stars; no three stars")
     options.add_argument("--test", help="rated reviews to score the cold run's model on")
     options.add_argument("--large", help="many more reviews, for a second cold run")
     options.add_argument("--keep", type=Path, help="a new folder to leave the workspaces in")
+    options.add_argument("--weekly", action="store_true", help="time weekly retraining instead")
     arguments = options.parse_args()
     reviews = pd.read_parquet(arguments.reviews, columns=["film", "text", "stars"])
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.keep or Path(temporary)
+        if arguments.weekly:
+            weekly(reviews, folder / "weekly")
+            return
         cold = cold_run(reviews, folder / "cold")
         against_ngrams(reviews, cold)
         if arguments.test:
