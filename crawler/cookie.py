@@ -1,6 +1,5 @@
 """The user's login cookie. No message here may quote what was given."""
 
-import ipaddress
 import os
 import re
 from pathlib import Path
@@ -10,6 +9,7 @@ from storage.files.text_file import TextFile
 from storage.settings import CrawlSettings
 from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
+from yingping.core.hosts import is_loopback
 
 VARIABLE = "YINGPING_COOKIE"
 # The login, its form token and the browser's id. The rest of a paste tracks, or is another site's.
@@ -66,15 +66,7 @@ def parse_cookies(pasted: str) -> dict[str, str]:
     return cookies
 
 
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def _may_hold_a_login(url: str) -> bool:
     address = urlsplit(url)
     douban = f".{address.hostname}".endswith(".douban.com")
-    return (douban and address.scheme == "https") or is_loopback(url)
+    return (douban and address.scheme == "https") or is_loopback(address.hostname)

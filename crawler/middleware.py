@@ -16,10 +16,10 @@ from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Response
 
 from crawler.advice import blocked
-from crawler.cookie import is_loopback
 from crawler.job import Ending, Stop
-from crawler.state import CrawlState, tell
+from crawler.state import Component, tell
 from storage.atomic import write_json
+from yingping.core.hosts import is_loopback
 from yingping.douban.refusals import Refusal, refusal_at
 
 MAX_RESPONSE_BYTES = 5 << 20
@@ -28,9 +28,9 @@ _LONGEST_PAUSE_SECONDS = 7 * 86_400
 _MAX_REDIRECTS = 4
 
 
-class Manners:
+class Manners(Component):
     def __init__(self, crawler: Crawler) -> None:
-        self._state = CrawlState.of(crawler)
+        super().__init__(crawler)
         self._user_agent = crawler.settings["USER_AGENT"]
         self._settings = self._state.job.settings
         self._delay = self._settings.delay
@@ -38,10 +38,6 @@ class Manners:
         self._pause_file = Path(self._state.job.workspace) / "crawl-pause.json"
         self._not_before = self._stored_pause()
         crawler.signals.connect(self._take_crawl_delay, signals.robots_parsed)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> "Manners":
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
         state = self._state
@@ -64,7 +60,7 @@ class Manners:
         state.checkpoint.requests += 1
         if state.cookies:
             request.headers["Cookie"] = "; ".join(f"{k}={v}" for k, v in state.cookies.items())
-        if is_loopback(request.url):
+        if is_loopback(urlsplit(request.url).hostname):
             # A proxy would see the cookie in clear, and could not reach this machine anyway.
             request.meta["proxy"] = None
 

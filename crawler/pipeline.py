@@ -1,20 +1,11 @@
 """Stores what each answer gave, in one step with the progress that it made."""
 
-from scrapy.crawler import Crawler
-
-from crawler.state import CrawlState
+from crawler.state import Component
 from crawler.walk import Harvest
 from storage.reviews.page_rows import review_rows
 
 
-class StorePipeline:
-    def __init__(self, crawler: Crawler) -> None:
-        self._state = CrawlState.of(crawler)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> "StorePipeline":
-        return cls(crawler)
-
+class StorePipeline(Component):
     def process_item(self, harvest: Harvest) -> Harvest:
         log, checkpoint = self._state.log, self._state.checkpoint
         rows = review_rows(harvest.reviews, harvest.film, harvest.listing, "crawl")

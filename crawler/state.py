@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Self
 
 import pyarrow.compute as pc
 from scrapy.crawler import Crawler
@@ -33,11 +34,6 @@ class CrawlState:
         self.stop: Stop | None = None
         """Set by the middleware when it will not let a request through."""
 
-    @staticmethod
-    def of(crawler: Crawler) -> "CrawlState":
-        state: CrawlState = vars(crawler.spider)["crawl_state"]
-        return state
-
     def report(self) -> Report:
         checkpoint, stop = self.checkpoint, self.walk.stop
         if not (checkpoint.finished or stop):
@@ -61,6 +57,17 @@ class CrawlState:
             stopped=stop.ending if stop else None,
             reason=stop.reason if stop else None,
         )
+
+
+class Component:
+    """A middleware or a pipeline. Scrapy builds it, so it finds the state through the spider."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._state: CrawlState = vars(crawler.spider)["crawl_state"]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
 
 def tell(message: str) -> None:

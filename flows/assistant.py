@@ -13,11 +13,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from flows.stages import Reading, detecting, summarising
+from flows import reporting
 from storage.workspace import Workspace
 from tasks.choosing_films import choose_films
 from tasks.engine.pipeline import Pipeline
-from tasks.outputs.changes import read_news
 from yingping.core.arrays import Flags
 from yingping.core.errors import YingpingError
 from yingping.core.sides import GRADES, SIDES
@@ -51,7 +50,7 @@ class Tools:
 
     def list_films(self, page: Page = 1) -> Record:
         """List the stored films, the most reviewed first."""
-        films = [each.summary.film for each in self._films(self._pipeline())]
+        films = [each.summary.film for each in reporting.news(self._pipeline(), self._say)]
         shown = ("title", "reviews", "counted", "first_day", "last_day")
         rows = [{"film": f.film or ""} | {key: getattr(f, key) for key in shown} for f in films]
         return _page(rows, page)
@@ -130,14 +129,10 @@ class Tools:
         """Each question gets a new one, which sees the reviews that have arrived since the last."""
         return Pipeline.ready(self._workspace, self._overrides, self._model)
 
-    def _films(self, pipeline: Pipeline) -> list[FilmNews]:
-        summary = summarising(pipeline, Reading())
-        return read_news(summary, detecting(pipeline, summary), self._say)
-
     def _film(self, name: str) -> FilmNews:
         pipeline = self._pipeline()
         key = choose_films(pipeline.sources.reviews, name)[0] if name else None
-        for each in self._films(pipeline):
+        for each in reporting.news(pipeline, self._say):
             if each.summary.film.film == key:
                 return each
         raise YingpingError("Name a film. list_films gives them.")

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from flows.stages import Reading, reading, summarising
+from flows.stages import Reading, detecting, reading, summarising
 from storage.atomic import replacing
 from storage.corrections import Corrections
 from storage.models import model_name
@@ -16,11 +16,14 @@ from storage.summaries import read_summaries
 from storage.workspace import Workspace
 from tasks.choosing_films import choose_films
 from tasks.engine.pipeline import Pipeline
+from tasks.outputs.changes import read_news
 from tasks.outputs.scores import ScoreTable
 from tasks.score import score
 from yingping.core.errors import YingpingError
 from yingping.core.platforms import platform_name
 from yingping.opinions.aspects import Aspects
+from yingping.render.news import FilmNews
+from yingping.render.wording import Wording
 from yingping.summary.tables import FilmSummary
 
 _FORMATS = {".html": ".html", ".htm": ".html", ".xlsx": ".xlsx"}
@@ -29,8 +32,14 @@ _FORMATS = {".html": ".html", ".htm": ".html", ".xlsx": ".xlsx"}
 def summaries(
     pipeline: Pipeline, films: str | Sequence[str] = (), platform: str | None = None
 ) -> list[FilmSummary]:
-    """Of the films as a user names them, or else of all."""
+    """Summarise the films that the user names, or else all of them."""
     return read_summaries(summarising(pipeline, _asked(pipeline, films, platform)).folder)
+
+
+def news(pipeline: Pipeline, say: Wording) -> list[FilmNews]:
+    """Each film's summary, together with what changed in it."""
+    summary = summarising(pipeline, Reading())
+    return read_news(summary, detecting(pipeline, summary), say)
 
 
 def write_report(

@@ -1,16 +1,15 @@
 """What earlier briefs saw, which alerts have been sent, and how the last crawl ended."""
 
 import datetime
-from pathlib import Path
-from typing import Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from storage.atomic import write_json
+from storage.records import StoredRecord
 from storage.workspace import Workspace
-from yingping.core.errors import YingpingError
 
 _BEIJING = datetime.timezone(datetime.timedelta(hours=8))
+_LAST_CRAWL = "briefs/crawl.json"
 
 
 class Mark(BaseModel):
@@ -36,31 +35,20 @@ class Waiting(BaseModel):
     """How often each receiver has refused it in a message of its own."""
 
 
-class BriefRecord(BaseModel):
+class BriefRecord(StoredRecord):
     """Read and write it while holding the workspace's `brief` lock."""
 
-    format: int = 1
-    marks: dict[str, list[Mark]] = {}
+    file = "briefs/record.json"
+    if_damaged = (
+        "Restore it, or delete it: the next brief then takes all reviews for new, and may send its "
+        "alerts a second time."
+    )
+    marks: dict[str, list[Mark]] = Field(default_factory=dict)
     """The last two, for each choice of films."""
-    files: dict[str, tuple[int, int]] = {}
+    files: dict[str, tuple[int, int]] = Field(default_factory=dict)
     """The size and time of each imported file of the watched folder."""
-    waiting: dict[str, Waiting] = {}
-    sent: list[str] = []
-
-    @classmethod
-    def load(cls, workspace: Workspace) -> Self:
-        try:
-            return cls.model_validate_json(_path(workspace).read_bytes())
-        except FileNotFoundError:
-            return cls()
-        except ValidationError:
-            raise YingpingError(
-                f"{_path(workspace)} is damaged. Restore it, or delete it: the next brief then "
-                "takes all reviews for new, and may send its alerts a second time."
-            ) from None
-
-    def save(self, workspace: Workspace) -> None:
-        write_json(_path(workspace), self.model_dump(mode="json"))
+    waiting: dict[str, Waiting] = Field(default_factory=dict)
+    sent: list[str] = Field(default_factory=list)
 
     def queue(self, key: str, alert: Waiting) -> None:
         """Have an alert sent, unless one with its key has been sent or is waiting."""
@@ -88,22 +76,18 @@ class LastCrawl(BaseModel):
 
 
 def note_crawl(workspace: Workspace, problem: str | None, is_blocked: bool = False) -> None:
-    """For the next brief to tell. `problem` is why the crawl stopped short, if it did."""
+    """Store how a crawl ended, for the next brief. `problem` is why it stopped short."""
     crawl = LastCrawl(time=beijing_now(), problem=problem, is_blocked=is_blocked)
-    write_json(_path(workspace, "crawl.json"), crawl.model_dump(mode="json"))
+    write_json(workspace.root / _LAST_CRAWL, crawl.model_dump(mode="json"))
 
 
 def last_crawl(workspace: Workspace) -> LastCrawl | None:
     try:
-        return LastCrawl.model_validate_json(_path(workspace, "crawl.json").read_bytes())
+        return LastCrawl.model_validate_json((workspace.root / _LAST_CRAWL).read_bytes())
     except (FileNotFoundError, ValidationError):
         return None
 
 
 def beijing_now() -> datetime.datetime:
-    """As the times of reviews are kept."""
+    """The time in Beijing with no zone, which is how the times of reviews are stored."""
     return datetime.datetime.now(_BEIJING).replace(tzinfo=None)
-
-
-def _path(workspace: Workspace, name: str = "record.json") -> Path:
-    return workspace.root / "briefs" / name

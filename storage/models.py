@@ -1,20 +1,18 @@
 """The model registry: trained models, which one is in use, and how that came to be."""
 
-import json
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from storage.atomic import remove, replacing, write_json
+from pydantic import Field
+
+from storage.atomic import remove, replacing
+from storage.records import StoredRecord
 from storage.workspace import Workspace
 from yingping.core import folders
 from yingping.core.errors import YingpingError
 from yingping.core.folders import BUNDLED
-
-FORMAT = 1
 
 
 @dataclass
@@ -28,12 +26,16 @@ class Entry:
     """The model that it was continued from."""
 
 
-@dataclass
-class Index:
-    in_use: list[str] = field(default_factory=list)
+class Index(StoredRecord):
+    file = "models/index.json"
+    if_damaged = (
+        "The current model is unknown. Delete the file, then choose a model with "
+        "`yingping models use ID`. The models themselves are safe."
+    )
+    in_use: list[str] = Field(default_factory=list)
     """The models that have been current, oldest first. Before them all stands the bundled one."""
-    models: dict[str, Entry] = field(default_factory=dict)
-    labels_tried: dict[str, int] = field(default_factory=dict)
+    models: dict[str, Entry] = Field(default_factory=dict)
+    labels_tried: dict[str, int] = Field(default_factory=dict)
     """How many labels the store held at the last run, by a digest of how that run trained."""
 
     @property
@@ -53,7 +55,6 @@ def model_name(folder: Path) -> str:
 class ModelRegistry:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._index_file = workspace.models / "index.json"
 
     def folder(self, name: str) -> Path:
         return folders.BUNDLED_MODEL if name == BUNDLED else self._workspace.models / name
@@ -101,33 +102,14 @@ class ModelRegistry:
             for name in [*names, *(name for name in index.models if name in stored)]
         ]
 
-    def stored(self) -> list[Path]:
-        return sorted(path.parent for path in self._workspace.models.glob("[!.]*/model.json"))
-
     def stored_ids(self) -> set[str]:
-        return {folder.name for folder in self.stored()}
+        return {path.parent.name for path in self._workspace.models.glob("[!.]*/model.json")}
 
     def index(self) -> Index:
-        if not self._index_file.exists():
-            return Index()
-        try:
-            content = json.loads(self._index_file.read_bytes())
-            if content["format"] > FORMAT:
-                raise YingpingError(f"A newer yingping wrote {self._index_file}. Upgrade yingping.")
-            entries = {name: Entry(**entry) for name, entry in content["models"].items()}
-            return Index(content["in_use"], entries, dict(content.get("labels_tried", {})))
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise YingpingError(
-                f"{self._index_file} is damaged, so the current model is unknown. Delete it, then "
-                "choose a model with `yingping models use ID`. The models themselves are safe."
-            ) from None
+        return Index.load(self._workspace)
 
     def is_whole(self, name: str) -> bool:
-        try:
-            folders.read_description(self.folder(name), "model")
-        except YingpingError:
-            return False
-        return True
+        return self.validation(name) is not None
 
     def validation(self, name: str) -> dict[str, Any] | None:
         """A model's scores on its own validation reviews. None if it cannot be read."""
@@ -146,26 +128,26 @@ class ModelRegistry:
         return name
 
     def record_decision(self, name: str, entry: Entry, promote: bool) -> None:
-        with self._editing() as index:
+        with Index.changing(self._workspace) as index:
             index.models[name] = entry
             if promote and index.current != name:
                 index.in_use.append(name)
 
     def record_attempt(self, method: str, labels: int) -> None:
-        with self._editing() as index:
+        with Index.changing(self._workspace) as index:
             index.labels_tried[method] = labels
 
     def use(self, name: str) -> None:
         if name != BUNDLED and name not in self.stored_ids():
             raise YingpingError(f"There is no model {name} here. `yingping models` lists them.")
         folders.read_description(self.folder(name), "model")
-        with self._editing() as index:
+        with Index.changing(self._workspace) as index:
             if index.current != name:
                 index.in_use.append(name)
 
     def roll_back(self) -> str:
         """Return to the last model in use before this one that is still whole."""
-        with self._editing() as index:
+        with Index.changing(self._workspace) as index:
             if not index.in_use:
                 raise YingpingError(
                     "The bundled model is in use, and none was before it. "
@@ -177,17 +159,10 @@ class ModelRegistry:
             return index.current
 
     def delete(self, name: str) -> None:
-        with self._editing() as index:
+        with Index.changing(self._workspace) as index:
             if name == index.current:
                 raise YingpingError(f"Model {name} is in use. Switch with `yingping models use`.")
             if name not in self.stored_ids():
                 raise YingpingError(f"There is no model {name} here. `yingping models` lists them.")
             # Its entry stays, so that a run which stores it again does not put it back in use.
             remove(self.folder(name))
-
-    @contextmanager
-    def _editing(self) -> Iterator[Index]:
-        with self._workspace.lock("models-change", wait=60):
-            index = self.index()
-            yield index
-            write_json(self._index_file, {"format": FORMAT, **asdict(index)})

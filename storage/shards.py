@@ -58,14 +58,14 @@ def from_table(kind: type[R], table: pa.Table) -> R:
 
 def write_table(path: Path, table: pa.Table, **options: Any) -> None:
     options = {"compression": "zstd", "row_group_size": ROWS_PER_SHARD} | options
-    with _open(path, "wb") as file:
+    with arrow_file(path, "wb") as file:
         pq.write_table(table.combine_chunks(), file, **options)
 
 
 def read_table(path: Path, columns: list[str] | None = None, shard: int | None = None) -> pa.Table:
     """With `shard`, only that shard's rows of a file that holds all reviews."""
     # Unlike pq.read_table, this does not import pyarrow.dataset, and with it pandas.
-    with _open(path, "rb") as source, pq.ParquetFile(source) as file:
+    with arrow_file(path, "rb") as source, pq.ParquetFile(source) as file:
         return file.read(columns) if shard is None else file.read_row_group(shard, columns)
 
 
@@ -79,8 +79,8 @@ def read_shards(kind: type[R], folder: Path) -> Iterator[tuple[slice, R]]:
         yield shard_rows(index), read_shard(kind, path)
 
 
-def _open(path: Path, mode: str) -> pa.OSFile:
-    """Arrow would encode a path as UTF-8, whatever the locale."""
+def arrow_file(path: Path, mode: str = "rb") -> pa.OSFile:
+    """Given a path, Arrow would encode it as UTF-8, whatever the locale."""
     return pa.OSFile(os.fsencode(path), mode)
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from flows.stages import Reading, detecting, summarising
+from flows.reporting import news
 from storage.briefs import beijing_now
 from storage.corrections import Corrections
 from storage.models import ModelRegistry
@@ -14,7 +14,6 @@ from tasks.briefing.delivery import has_address
 from tasks.choosing_films import choose_films
 from tasks.correcting import described
 from tasks.engine.pipeline import Pipeline
-from tasks.outputs.changes import read_news
 from yingping.core.errors import YingpingError
 from yingping.render.news import FilmNews
 from yingping.render.wording import Wording
@@ -37,11 +36,7 @@ class View:
     def refresh(self) -> None:
         # Noted first, so that a refresh that fails is not tried again with every page.
         self._seen, self._has_finished, pipeline = self._sources(), False, self.pipeline()
-        if len(pipeline.sources.reviews.ids):
-            summary = summarising(pipeline, Reading())
-            self._films = read_news(summary, detecting(pipeline, summary, None), Wording("en"))
-        else:
-            self._films = []
+        self._films = news(pipeline, Wording("en")) if len(pipeline.sources.reviews.ids) else []
         self._has_finished = True
 
     def pipeline(self) -> Pipeline:

@@ -10,28 +10,26 @@ from typing import Annotated
 
 import typer
 
-from flows.cli.console import SetOption, WorkspaceOption, checked_workspace, say
+from flows.cli.console import say
+from flows.cli.options import WorkspaceOptions
 
 
 def open_app(
+    common: WorkspaceOptions,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 0,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
 ) -> None:
     """Add reviews, read, correct and download in your browser, until Ctrl-C."""
     from flows.app.routes import app_routes
     from flows.app.view import View
     from flows.http.server import http_server
 
-    place, key = checked_workspace(workspace, overrides), secrets.token_urlsafe()
+    place, overrides, key = common.workspace, common.overrides, secrets.token_urlsafe()
     with TemporaryDirectory(prefix="yingping-") as uploads, suppress(KeyboardInterrupt):
-        writing = app_routes(View(place, overrides or []), Path(uploads)), key
-        with http_server(
-            place, overrides or (), None, ("127.0.0.1", port), say, writing
-        ) as running:
+        writing = app_routes(View(place, overrides), Path(uploads)), key
+        with http_server(place, overrides, None, ("127.0.0.1", port), say, writing) as running:
             server, listener = running
             address = f"http://127.0.0.1:{listener.getsockname()[1]}/?key={key}"
             print(address, flush=True)

@@ -1,4 +1,4 @@
-"""Options that commands share, and the two streams: results to stdout, the rest to stderr."""
+"""The two streams: results go to stdout, and everything else to stderr."""
 
 import codecs
 import io
@@ -7,26 +7,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Annotated, Any
-
-import typer
-
-from storage.workspace import Workspace
-
-WorkspaceOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--workspace",
-        help="The workspace folder. Default: $YINGPING_WORKSPACE, else ./workspace.",
-        show_default=False,
-    ),
-]
-SetOption = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Override a setting. May be repeated."),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+from typing import Any
 
 # A review could otherwise move the cursor or recolour the terminal.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -44,16 +25,8 @@ def escape_what_cannot_be_printed() -> None:
             stream.reconfigure(errors="json_escape")
 
 
-def checked_workspace(folder: Path | None, overrides: list[str] | None) -> Workspace:
-    workspace = Workspace.locate(folder)
-    # No setting matters here, but a mistyped one should be reported by every command.
-    if overrides or (workspace.root / "yingping.toml").exists():
-        workspace.settings(overrides or ())
-    return workspace
-
-
 def say(message: str) -> None:
-    """Progress, advice and errors."""
+    """Print progress, advice or an error."""
     print(_UNPRINTABLE.sub("�", message), file=sys.stderr, flush=True)
 
 
@@ -66,7 +39,7 @@ def show_json(value: Any) -> None:
 
 
 def show_json_list(values: Iterable[Any]) -> None:
-    """One JSON array, printed as its values come."""
+    """Print one JSON array, without waiting for all of its values."""
     opening = "["
     for value in values:
         print(opening, _dump(value), sep="\n", end="")
@@ -75,7 +48,7 @@ def show_json_list(values: Iterable[Any]) -> None:
 
 
 def show_table(rows: Sequence[Sequence[object]]) -> None:
-    """Rows in columns that line up, wide characters included."""
+    """Print rows in columns that line up, even with wide Chinese characters."""
     cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from flows.cli.console import JsonOption, SetOption, WorkspaceOption, show, show_json, show_table
-from storage.workspace import Workspace
+from flows.cli.console import show, show_json, show_table
+from flows.cli.options import CommonOptions
 from yingping.core.errors import YingpingError
 
 
@@ -14,6 +14,7 @@ def _option(metavar: str, purpose: str) -> Any:
 
 
 def correct(
+    common: CommonOptions,
     film: Annotated[str | None, _option("F", "An id, URL or title. One film needs none.")] = None,
     shares: Annotated[str | None, _option("G,M,B", "Its true shares, in percent.")] = None,
     hide: Annotated[list[str] | None, _option("NAME", "Hide a theme, person or point.")] = None,
@@ -26,9 +27,6 @@ def correct(
         list[str] | None, _option("REVIEW=GRADE", "An id or words, with good, middling or bad.")
     ] = None,
     undo: Annotated[int | None, _option("N", "Take a correction back.")] = None,
-    workspace: WorkspaceOption = None,
-    overrides: SetOption = None,
-    as_json: JsonOption = False,
 ) -> None:
     """Correct one film's summary for good. With no option, list the corrections."""
     from flows.reporting import summaries
@@ -37,8 +35,8 @@ def correct(
     from tasks.engine.pipeline import Pipeline
     from yingping.render.wording import Wording
 
-    place = Workspace.locate(workspace)
-    say = Wording(place.settings(overrides or ()).report.language)
+    place = common.workspace
+    say = Wording(place.settings(common.overrides).report.language)
     asked: list[tuple[Any, str, list[str]]] = [("hide", name, []) for name in hide or ()]
     asked += [("shares", "", [shares])] if shares is not None else []
     options = {"rename": rename, "merge": merge, "verdict": verdict}
@@ -49,13 +47,13 @@ def correct(
     if undo is not None:
         correcting.undo(place, undo, say)
     if asked:
-        summary, *others = summaries(Pipeline.ready(place, overrides or ()), film or ())
+        summary, *others = summaries(Pipeline.ready(place, common.overrides), film or ())
         if others:
             raise YingpingError("The workspace holds several films. Name one with --film.")
         checked = [correcting.checked(summary, *each, say) for each in asked]
         correcting.store(place, summary.film.film, checked)
     entries = [entry for entry in Corrections.load(place).entries if not entry.is_undone]
-    if as_json:
+    if common.as_json:
         show_json([{"number": e.number, "film": e.film, **vars(e.correction)} for e in entries])
         return
     show_table(

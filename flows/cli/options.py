@@ -12,10 +12,6 @@ from typer import Option
 
 from storage.workspace import Workspace
 
-SetOption = Annotated[
-    list[str], Option("--set", metavar="KEY=VALUE", help="Override a setting. May be repeated.")
-]
-JsonOption = Annotated[bool, Option("--json", help="Print one JSON value.")]
 ModelOption = Annotated[
     str | None,
     Option(metavar="DIR", help="A model's folder or id, or `bundled`. Default: the current model."),
@@ -42,20 +38,22 @@ class WorkspaceOptions:
             help="The workspace folder. Default: $YINGPING_WORKSPACE, else ./workspace.",
         ),
     ] = None
-    overrides: SetOption = field(default_factory=list)
+    overrides: Annotated[
+        list[str], Option("--set", metavar="KEY=VALUE", help="Override a setting. May be repeated.")
+    ] = field(default_factory=list)
 
     @cached_property
     def workspace(self) -> Workspace:
         workspace = Workspace.locate(self.folder)
         # A mistyped setting is reported even by a command that reads none.
-        if self.overrides or (workspace.root / "yingping.toml").exists():
+        if self.overrides or workspace.settings_file.exists():
             workspace.settings(self.overrides)
         return workspace
 
 
 @dataclass
 class CommonOptions(WorkspaceOptions):
-    as_json: JsonOption = False
+    as_json: Annotated[bool, Option("--json", help="Print one JSON value.")] = False
 
 
 @dataclass

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -103,10 +103,9 @@ def file_batches(file: Path, reading: FileOptions) -> Iterator["ReviewBatch"]:
     from yingping.tabular.questions import advising_only
 
     file = _piped() if str(file) == _STANDARD_INPUT else file
-    with advising_only(("text_column", "sheet", "encoding")):
-        opened = open_reviews(
-            file, reading.text_column, ratings=False, sheet=reading.sheet, encoding=reading.encoding
-        )
+    options = {each.name: getattr(reading, each.name) for each in fields(FileOptions)}
+    with advising_only(options):
+        opened = open_reviews(file, ratings=False, **options)
     say(opened.describe().replace(", no rating", ""))
     return iter(opened)
 

@@ -1,6 +1,5 @@
 """Who may ask. On loopback the danger is a web page in the user's browser; elsewhere, anyone."""
 
-import ipaddress
 import secrets
 from urllib.parse import urlsplit
 
@@ -9,19 +8,13 @@ from starlette.datastructures import Headers, QueryParams
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from yingping.core.errors import YingpingError
+from yingping.core.hosts import is_loopback
 
 TOKEN_VARIABLE = "YINGPING_HTTP_TOKEN"
 _SHORTEST_TOKEN = 16
 # These hold nothing of the user's, and a browser or a health check sends no token.
 _OPEN_PATHS = ("/health", "/docs", "/openapi.json")
 STATIC_PATH = "/static"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def check_token(host: str, token: str) -> None:

@@ -9,11 +9,12 @@ import uvicorn
 from fastapi import APIRouter
 
 from flows.http import limits
-from flows.http.access import TOKEN_VARIABLE, check_token, is_loopback
+from flows.http.access import TOKEN_VARIABLE, check_token
 from flows.http.app import create_app
 from flows.http.current_model import CurrentModel
 from storage.workspace import Workspace
 from yingping.core.errors import YingpingError
+from yingping.core.hosts import is_loopback
 
 
 @contextmanager

@@ -61,5 +61,5 @@ class TextFile:
         except UnicodeError:
             raise YingpingError(
                 f"{self.path} is not valid {self.encoding} text throughout: it is damaged, or in "
-                "another encoding. Save it again as UTF-8."
+                "another encoding. Save it again as UTF-8. If it is an archive, unpack it first."
             ) from None

@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from storage.shards import arrow_file
 from yingping.core.errors import YingpingError
 
 FORMAT = 2
@@ -147,7 +148,7 @@ class Part:
         if self.path.stat().st_size < _READ_WHOLE_BYTES:
             source = pa.BufferReader(self.path.read_bytes())
         else:
-            source = _arrow_file(self.path)
+            source = arrow_file(self.path)
         with self._reading():
             self._file = pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False)
             self.rows: int = self._file.metadata.num_rows
@@ -211,7 +212,7 @@ class Part:
 
 def notes_of(path: Path) -> Notes | None:
     """The notes of a Parquet file that is a part, whatever it is now called."""
-    if _NOTES_KEY.encode() not in (pq.read_metadata(_arrow_file(path)).metadata or {}):
+    if _NOTES_KEY.encode() not in (pq.read_metadata(arrow_file(path)).metadata or {}):
         return None
     return Part(path, PartName(0, "import", 0)).notes
 
@@ -219,7 +220,7 @@ def notes_of(path: Path) -> Notes | None:
 def write_part(path: Path, tables: Iterable[pa.Table], notes: Notes) -> None:
     """`notes` is read last, so whatever makes the tables may still add to it."""
     with (
-        _arrow_file(path, "w") as file,
+        arrow_file(path, "w") as file,
         pq.ParquetWriter(
             file, PART_SCHEMA, compression="zstd", write_page_checksum=True, write_statistics=False
         ) as writer,
@@ -227,11 +228,6 @@ def write_part(path: Path, tables: Iterable[pa.Table], notes: Notes) -> None:
         for table in tables:
             writer.write_table(table, row_group_size=50_000)
         writer.add_key_value_metadata({_NOTES_KEY: json.dumps({"format": FORMAT, **asdict(notes)})})
-
-
-def _arrow_file(path: Path, mode: str = "r") -> pa.OSFile:
-    # Arrow would encode the name as UTF-8, whatever the locale's own encoding is.
-    return pa.OSFile(os.fsencode(path), mode)
 
 
 def conform(table: pa.Table) -> pa.Table:

@@ -103,6 +103,7 @@ class Snapshot:
         return aliases
 
     def fingerprint(self) -> str:
+        """A hash of the reviews as they are read, whenever and however they came."""
         films = self._resolve(self._column("film").take(self._winners)).dictionary_encode()
         sources = self._column("source").take(self._winners).dictionary_encode()
         digest = hashlib.sha256(self.versions.tobytes())

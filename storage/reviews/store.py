@@ -63,10 +63,6 @@ class ReviewStore:
                 if names == part_names(self._folder):
                     raise
 
-    def fingerprint(self) -> str:
-        """A hash of the reviews as they are read, whenever and however they came."""
-        return self.snapshot().fingerprint()
-
     def count(self) -> int:
         return len(self.snapshot().ids)
 

@@ -37,7 +37,10 @@ def test_kills_at_random_moments_change_nothing(plan, site, workspace, tmp_path)
 
     assert [film.ending for film in report.films] == [film.ending for film in expected.films]
     assert ReviewStore(workspace).read() == ReviewStore(whole).read()
-    assert ReviewStore(workspace).fingerprint() == ReviewStore(whole).fingerprint()
+    assert (
+        ReviewStore(workspace).snapshot().fingerprint()
+        == ReviewStore(whole).snapshot().fingerprint()
+    )
     assert len(ReviewStore(workspace).additions()) == 1
     # A kill costs the page in flight and, among long reviews, the list that leads to it.
     assert (Counter(site.paths) - needed).total() <= 2 * kills

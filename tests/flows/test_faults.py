@@ -68,14 +68,14 @@ def test_a_full_disk(trained):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
-    before = ReviewStore(trained).fingerprint()
+    before = ReviewStore(trained).snapshot().fingerprint()
     command = [YINGPING, "run", "--workspace", trained.root, "--from", "parse"]
 
     done = subprocess.run(command, preexec_fn=limit_file_size, capture_output=True, text=True)
 
     assert done.returncode == 1
     assert "The disk is full" in done.stderr and "Traceback" not in done.stderr
-    assert ReviewStore(trained).fingerprint() == before
+    assert ReviewStore(trained).snapshot().fingerprint() == before
     assert not leftovers(trained)
     assert ran(api.run(trained.root)) == []
 

@@ -91,9 +91,9 @@ def test_export_adds_what_the_library_gives_and_still_imports_back(workspace, cl
         assert (row["sentiment"], row["trained_on"]) == (verdict.sentiment, False)
         assert json.loads(row["opinions"]) == list(map(vars, opinions))
     assert cli("export", tmp_path / "scored.csv", "--scores")[0] == 0
-    before = ReviewStore(workspace).fingerprint()
+    before = ReviewStore(workspace).snapshot().fingerprint()
     assert json.loads(cli("import", tmp_path / "scored.csv", "--json")[1])["added"] == 0
-    assert ReviewStore(workspace).fingerprint() == before
+    assert ReviewStore(workspace).snapshot().fingerprint() == before
 
 
 def test_training_does_not_depend_on_the_opinion_code():

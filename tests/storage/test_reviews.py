@@ -40,7 +40,7 @@ def test_reading_agrees_with_a_dictionary(imports):
     with tempfile.TemporaryDirectory() as folder:
         store = ReviewStore(Workspace(Path(folder)))
         for rows in imports:
-            before = (store.read(), store.fingerprint())
+            before = (store.read(), store.snapshot().fingerprint())
             names = ("id", "text", "listing")
             added = store.append(
                 pa.Table.from_pylist([dict(zip(names, r, strict=True)) for r in rows])
@@ -49,22 +49,22 @@ def test_reading_agrees_with_a_dictionary(imports):
             for review, text, listing in rows:
                 earlier = expected.get(review, (None, None))[1]
                 expected[review] = (text, "all" if earlier == "all" else listing or earlier)
-            assert (store.read() == before[0]) == (store.fingerprint() == before[1])
+            assert (store.read() == before[0]) == (store.snapshot().fingerprint() == before[1])
         read = store.read().to_pylist()
     assert [(r["id"], (r["text"], r["listing"])) for r in read] == list(expected.items())
 
 
 def test_the_same_data_again_changes_nothing(store, tmp_path):
     first = store.append(texts("甲", "乙", source=["a.csv"] * 2))
-    fingerprint = store.fingerprint()
+    fingerprint = store.snapshot().fingerprint()
     again = store.append(texts("甲", "乙", source=["copy.csv"] * 2))
     assert (again.number, again.added, again.duplicates) == (first.number, 0, 2)
-    assert (store.fingerprint(), len(store.additions())) == (fingerprint, 1)
+    assert (store.snapshot().fingerprint(), len(store.additions())) == (fingerprint, 1)
 
     elsewhere = ReviewStore(Workspace(tmp_path / "elsewhere"))
     for text in "甲乙":
         elsewhere.append(texts(text, source=["a.csv"]))
-    assert elsewhere.fingerprint() == fingerprint
+    assert elsewhere.snapshot().fingerprint() == fingerprint
 
 
 def test_remove_keeps_what_another_import_brought(store):
@@ -94,13 +94,13 @@ def test_a_reading_is_not_disturbed_by_a_crawl_or_a_removal(store, workspace):
 
 def test_declared_films_are_one_film_until_the_declaration_is_removed(store):
     store.append(texts("甲", "乙", "丙", film=["山海", "7", None]))
-    before = store.fingerprint()
+    before = store.snapshot().fingerprint()
     declared = store.add_import([], Notes(aliases={"山海": "7"}))
     assert store.read()["film"].to_pylist() == ["7", "7", None]
     assert store.snapshot().titles == {"7": "山海"}
-    assert store.fingerprint() != before
+    assert store.snapshot().fingerprint() != before
     store.remove(declared.number)
-    assert store.fingerprint() == before
+    assert store.snapshot().fingerprint() == before
 
 
 @pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b.replace(b"needle", b"noodle", 1)])

@@ -112,10 +112,10 @@ def test_the_store_follows_a_file_and_the_old_version_can_be_restored(inbox, edi
 
 def test_a_file_that_excel_saved_without_seconds_changes_nothing(inbox):
     inbox.put(ROWS)
-    before = inbox.store.fingerprint()
+    before = inbox.store.snapshot().fingerprint()
     inbox.put(ROWS, "minutes")
     inbox.put(ROWS[30:], "minutes", "山海/a copy.csv")
-    assert inbox.store.fingerprint() == before
+    assert inbox.store.snapshot().fingerprint() == before
 
 
 @pytest.mark.parametrize("times", ["seconds", None])

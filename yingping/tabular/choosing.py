@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from yingping.core.errors import YingpingError
 from yingping.tabular.cells import DateOrder
 from yingping.tabular.columns import Column, sample_columns
 from yingping.tabular.questions import Choice, UnclearFileError
+from yingping.tabular.scales import SCALES
 from yingping.tabular.sources import Source
 
 NO_COLUMN = "none"
@@ -26,6 +27,12 @@ class Options:
     date_order: DateOrder | None = None
     film_is_known: bool = False
 
+    def __post_init__(self) -> None:
+        if self.scale not in (None, *SCALES):
+            raise YingpingError(f"--scale takes 5, 10, 50 or label. It got {self.scale!r}.")
+        if self.date_order not in (None, *get_args(DateOrder)):
+            raise YingpingError(f"--date-order takes dmy, mdy or ymd. It got {self.date_order!r}.")
+
 
 class Chooser:
     def __init__(self, source: Source, options: Options) -> None:
@@ -34,8 +41,8 @@ class Chooser:
         self.columns = sample_columns(source)
         self.given = {
             role: None
-            if choice.casefold() == NO_COLUMN and role != "text"
-            else self._find(choice, role)
+            if str(choice).casefold() == NO_COLUMN and role != "text"
+            else self._find(str(choice), role)
             for role in ("text", "rating", "film", "time", "votes")
             if (choice := getattr(options, f"{role}_column")) is not None
         }

@@ -136,7 +136,7 @@ def test_an_export_imports_back_unchanged(suffix, written):
         write_tables(path, export_tables(store))
         import_files(other, [path])
         assert other.read().to_pylist() == store.read().to_pylist()
-        assert other.fingerprint() == store.fingerprint()
+        assert other.snapshot().fingerprint() == store.snapshot().fingerprint()
         again = import_files(store, [path])
         assert (again.added, again.updated) == (0, 0)
 

@@ -69,11 +69,11 @@ def test_files_with_the_same_columns_are_one_source_under_a_lasting_name(add, st
 
 def test_a_named_platform_replaces_an_unnamed_one_and_stays(add, store):
     add("a.csv")
-    before = store.fingerprint()
+    before = store.snapshot().fingerprint()
     for name in ("maoyan", "douban", "maoyan"):
         assert add("a.csv", platform=name) == {name: 2}
     assert add("a.csv") == {"maoyan": 2}
-    assert store.fingerprint() != before
+    assert store.snapshot().fingerprint() != before
 
 
 def test_a_saved_page_is_doubans_and_gives_the_true_shares(store, tmp_path):

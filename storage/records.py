@@ -1,0 +1,46 @@
+"""A workspace's JSON files that cannot be rebuilt, so a damaged one is never taken for empty."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar, Self
+
+from pydantic import BaseModel
+
+from storage.atomic import write_json
+from storage.workspace import Workspace
+from yingping.core.errors import YingpingError
+
+_WAIT_SECONDS = 60
+
+
+class StoredRecord(BaseModel):
+    file: ClassVar[str]
+    """Its path within the workspace."""
+    if_damaged: ClassVar[str]
+    """What the user should then do."""
+    format: int = 1
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> Self:
+        path, empty = workspace.root / cls.file, cls()
+        try:
+            content = json.loads(path.read_bytes())
+            if content["format"] > empty.format:
+                raise YingpingError(f"A newer yingping wrote {path}. Upgrade yingping to read it.")
+            return cls.model_validate(content)
+        except FileNotFoundError:
+            return empty
+        except (ValueError, KeyError, TypeError):
+            raise YingpingError(f"{path} is damaged. {cls.if_damaged}") from None
+
+    def save(self, workspace: Workspace) -> None:
+        write_json(workspace.root / self.file, self.model_dump(mode="json"))
+
+    @classmethod
+    @contextmanager
+    def changing(cls, workspace: Workspace) -> Iterator[Self]:
+        """Load the record, and save it if the block ends well. Other writers wait meanwhile."""
+        with workspace.lock(f"{cls.__name__.lower()}-change", wait=_WAIT_SECONDS):
+            yield (record := cls.load(workspace))
+            record.save(workspace)
