@@ -64,7 +64,7 @@ class Tools:
         lists = [key for key, own in record.items() if _is_list_of_records(own)]
         if part is None:
             return record | {key: _page(record[key], 1, _OVERVIEW_SIZE) for key in lists}
-        if part not in lists:
+        if not isinstance(record.get(part), list):
             raise YingpingError(f"There is no part {part!r}. Choose among: {', '.join(lists)}.")
         return _page(record[part], page)
 
@@ -97,6 +97,7 @@ class Tools:
             # As in the report, a half star goes with the side of three that it is on.
             whole = np.where(reviews.stars < 3, np.floor(reviews.stars), np.ceil(reviews.stars))
             passes &= np.isin(np.maximum(whole, 1), stars)
+        undated = int((passes & np.isnat(reviews.time)).sum()) if first_day or last_day else 0
         if first_day:
             passes &= reviews.day >= np.datetime64(first_day)
         if last_day:
@@ -117,7 +118,7 @@ class Tools:
             name: {grade: int((grades == at).sum()) for at, grade in enumerate(GRADES)}
             for name, grades in (("ratings", found.rating), ("verdicts", found.verdict))
         }
-        return {"sampling": summary.film.sampling, **totals, **listed}
+        return {"sampling": summary.film.sampling, "left_out_as_undated": undated, **totals, **listed}
 
     def what_changed(self, film: Film, page: Page = 1) -> Record:
         """Say how a film's newest day differs from the days before, and list its recent alerts."""

@@ -77,6 +77,7 @@ def test_a_summary_has_the_reports_figures_in_pages(ask, stored):
         "items": record["themes"][:3],
     }
     assert ask("film_summary", film="山海", part="themes")["items"] == record["themes"][:10]
+    assert ask("film_summary", film="山海", part="people")["total"] == 0
 
 
 def test_found_reviews_add_up_to_the_reports_counts(ask, stored):
@@ -102,6 +103,7 @@ def test_reviews_are_quoted_short_and_in_pages(ask):
     assert (first["stars"], first["day"], first["votes"]) == (2.5, None, 9)
     pages = [ask("find_reviews", film="山海", last_day=DAYS[0], page=page) for page in (1, 2, 3)]
     assert [page["has_more"] for page in pages] == [True, True, False]
+    assert pages[0]["left_out_as_undated"] == 2
     assert pages[0]["ratings"] == {"good": 24, "middling": 0, "bad": 6, "unknown": 0}
     quoted = [each["quoted_review"] for page in pages for each in page["items"]]
     assert sorted(quoted) == sorted(each["text"] for each in REVIEWS[:30])
