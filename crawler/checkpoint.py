@@ -66,7 +66,7 @@ class Checkpoint(BaseModel):
 
 
 def starting_point(job: CrawlJob, stored: Snapshot) -> tuple[int | None, Notes, Checkpoint]:
-    """The unfinished crawl that this job goes on with, or else a new one, which has no number."""
+    """Find the unfinished crawl that this job resumes, or start a new one, with no number yet."""
     plan = Plan.of(job)
     crawls = {part.name.number: part.notes for part in stored.parts if part.name.kind == "crawl"}
     later: list[Plan] = []

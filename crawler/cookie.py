@@ -18,7 +18,7 @@ _VALUE = r"""(\\?"[\w:+/=.%-]+\\?"|[\w:+/=.%-]+)"""
 
 
 def load_cookies(settings: CrawlSettings, workspace: Path) -> dict[str, str]:
-    """From the cookie file, else the environment. Empty for a visitor."""
+    """Read the cookie file, or else the environment. A visitor has no cookies."""
     pasted = os.environ.get(VARIABLE, "")
     if settings.cookie_file:
         try:
@@ -41,7 +41,7 @@ def load_cookies(settings: CrawlSettings, workspace: Path) -> dict[str, str]:
 
 
 def parse_cookies(pasted: str) -> dict[str, str]:
-    """From a Cookie header, a curl command, cookies.txt, a JSON export, or dbcl2's bare value."""
+    """Read a Cookie header, a curl command, cookies.txt, a JSON export, or dbcl2's bare value."""
     if bare := re.fullmatch(r"""[\s'"]*(\d+:[\w+/=-]+)[\s'"]*""", pasted, re.ASCII):
         return {"dbcl2": f'"{bare[1]}"'}
     # Exports list every site's cookies, a line or an object each, with the domain before the name.

@@ -13,7 +13,7 @@ def looks_unchanged(stored: Review, excerpt: Review) -> bool:
 
 
 def completed(excerpt: Review, whole: Review) -> Review:
-    """The list's facts with the page's text, which a later crawl can repeat from the list alone."""
+    """Take the text from the review's page, and its facts from the list, as a recrawl will."""
     return replace(
         excerpt,
         text=whole.text,

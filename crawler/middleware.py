@@ -114,7 +114,7 @@ class Manners(Component):
         return request.replace(meta=request.meta | {"tries": tries + 1}, dont_filter=True)
 
     def _redirected(self, request: Request, response: Response) -> Request | None:
-        """Only within the site, and never into a login or a captcha."""
+        """Follow a redirect only within the site, and never into a login or a captcha."""
         hops = request.meta.get("hops", 0)
         location = (response.headers.get("Location") or b"").decode("latin-1")
         if response.status // 100 != 3 or not location or hops == _MAX_REDIRECTS:

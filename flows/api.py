@@ -25,7 +25,7 @@ def run(
     start: str | None = None,
     force: bool = False,
 ) -> RunResult:
-    """The training flow. `overrides` are settings as KEY=VALUE, and `start` is `--from`."""
+    """Run the training flow. `overrides` are settings as KEY=VALUE, and `start` is `--from`."""
     pipeline = Pipeline.ready(Workspace.locate(workspace), overrides)
     if only in pipeline.stages(reading):
         pipeline.plan(reading, only)
@@ -72,7 +72,7 @@ def compare(
     seeds: int = 1,
     test: Path | None = None,
 ) -> dict[str, Any]:
-    """The comparison flow. With no `classifiers`, all of them."""
+    """Run the comparison flow on the given classifiers, or else on all of them."""
     if unknown := [name for name in classifiers if name not in CLASSIFIERS]:
         raise YingpingError(
             f"There is no classifier {unknown[0]}. Choose among {', '.join(CLASSIFIERS)}."
@@ -97,7 +97,7 @@ def score(
     model: str | None = None,
     force: bool = False,
 ) -> dict[str, Any]:
-    """The scoring flow. `model` is an id, a folder or `bundled`, and by default the current one."""
+    """Run the scoring flow. `model` is an id, a folder or `bundled`, or else the current one."""
     pipeline = Pipeline.ready(Workspace.locate(workspace), overrides, model)
     folder = pipeline.sources.scoring_model
     if not force and (scores := pipeline.reuse(scoring.score, ())):

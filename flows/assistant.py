@@ -118,7 +118,12 @@ class Tools:
             name: {grade: int((grades == at).sum()) for at, grade in enumerate(GRADES)}
             for name, grades in (("ratings", found.rating), ("verdicts", found.verdict))
         }
-        return {"sampling": summary.film.sampling, "left_out_as_undated": undated, **totals, **listed}
+        return {
+            "sampling": summary.film.sampling,
+            "left_out_as_undated": undated,
+            **totals,
+            **listed,
+        }
 
     def what_changed(self, film: Film, page: Page = 1) -> Record:
         """Say how a film's newest day differs from the days before, and list its recent alerts."""

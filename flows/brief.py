@@ -47,7 +47,7 @@ def brief(
 
 @contextmanager
 def brief_afterwards(workspace: str, overrides: list[str] | None) -> Iterator[None]:
-    """Write a brief when the crawl within has ended, well or not. Each keeps its own state."""
+    """Write a brief after the crawl, even if that fails. A failed brief does not fail it."""
     try:
         yield
     except BusyError:

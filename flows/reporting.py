@@ -51,7 +51,7 @@ def write_report(
     overwrite: bool = False,
     platform: str | None = None,
 ) -> dict[str, Any]:
-    """`film` is one or several: each an id, a title, a part of one title, or a Douban address."""
+    """Write a report. `film` is one or several ids, titles, parts of titles or Douban addresses."""
     from storage.files.outputs import check_output
 
     # Every mistake in the arguments is found before any review is scored.

@@ -98,7 +98,7 @@ def comparison(run: Run, names: Sequence[str], seeds: int, test: Path | None) ->
 
 
 def _prepare(run: Run, reviews: Artifact, partition: Artifact, designs: list[Design]) -> Prepared:
-    """Only what one of the `designs` reads."""
+    """Run only the stages whose output one of the `designs` reads."""
     parses = parse(run, reviews)
     pairs = extract_pairs(run, parses) if any(each.reads_pairs for each in designs) else None
     needs_vectors = any(each.words for each in designs)
@@ -116,7 +116,7 @@ def _mhmm(run: Run, pairs: Artifact, partition: Artifact) -> tuple[Artifact, Art
 
 
 def _needed(name: str, parses: Artifact, *rest: Artifact | None) -> Prepared:
-    """So that a classifier stays cached whichever others it is compared with."""
+    """Drop the inputs that this classifier ignores, so that they stay out of its cache key."""
     design, (vectors, hmm, features) = CLASSIFIERS[name], rest
     if not design.reads_pairs:
         hmm = features = None

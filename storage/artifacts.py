@@ -57,14 +57,14 @@ class Artifact:
 
     @property
     def digest(self) -> str:
-        """Of the payload alone, so a rebuild that changes nothing disturbs nothing after it."""
+        """This covers only the files, so a rebuild with identical output reruns no later stage."""
         return digest_of(self.files)
 
     def damaged_file(self) -> str | None:
         return changed_file(self.folder, self.files)
 
     def copy_out(self, name: str, target: Path) -> Path:
-        """Out of the store, where it could be pruned. A copy that is there already is left."""
+        """Copy a file out of the store, where it could be pruned, unless the copy exists."""
         if changed_file(target.parent, {target.name: self.files[name]}):
             with replacing(target) as partial:
                 shutil.copyfile(self / name, partial)
@@ -84,7 +84,7 @@ class ArtifactStore:
         return self.root / stage / key_of(recipe)
 
     def scratch(self, stage: str, recipe: Recipe) -> Path:
-        """For checkpoints. It outlives a killed build of this recipe, and goes with a good one."""
+        """The folder for checkpoints. It survives a killed build, and a finished one deletes it."""
         return self.root / stage / f"{SCRATCH_PREFIX}{key_of(recipe)}"
 
     def find(self, stage: str, recipe: Recipe) -> Artifact | None:
@@ -99,7 +99,7 @@ class ArtifactStore:
         return filter(None, (_read(path.parent) for path in newest_first))
 
     def forget_unused(self, stage: str) -> None:
-        """Deletes all but the last few, unless a reader, which holds no lock, may be using them."""
+        """Delete all but the last few. Readers hold no lock, so a recently used one stays too."""
         for artifact in list(self.recent(stage))[_ALWAYS_KEPT:]:
             if (artifact / MANIFEST).stat().st_mtime < time() - _LONGEST_READING_SECONDS:
                 remove(artifact.folder)

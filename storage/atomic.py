@@ -16,7 +16,7 @@ _WRITERS_NAME = re.compile(rf"{re.escape(PARTIAL_PREFIX)}[0-9a-f]{{12}}")
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """A sibling path to write a file or folder at. It becomes `target` if the block ends well."""
+    """Yield a temporary path to write at, and rename it to `target` if the block succeeds."""
     target.parent.mkdir(parents=True, exist_ok=True)
     _remove_abandoned(target.parent)
     writer = target.with_name(f"{PARTIAL_PREFIX}{secrets.token_hex(6)}")

@@ -22,7 +22,7 @@ class Corrections(StoredRecord):
     entries: list[Entry] = Field(default_factory=list)
 
     def by_film(self, aliases: Mapping[str, str]) -> dict[str | None, list[Entry]]:
-        """Group the corrections in force by film. They follow a film to its declared twin."""
+        """Group the corrections that are not undone by film, merging films declared the same."""
         films: dict[str | None, list[Entry]] = {}
         for entry in self.entries:
             if not entry.is_undone:

@@ -44,7 +44,7 @@ class Index(StoredRecord):
 
 
 def model_id(folder: Path) -> str:
-    """The description holds every other file's digest, so this names the whole model."""
+    """Hash model.json. It holds every other file's digest, so the id covers the whole model."""
     return folders.file_digest(folder / "model.json")[:12]
 
 
@@ -60,7 +60,7 @@ class ModelRegistry:
         return folders.BUNDLED_MODEL if name == BUNDLED else self._workspace.models / name
 
     def locate(self, chosen: str) -> Path:
-        """The folder meant by an id, `bundled`, or a path. An id wins over a path like it."""
+        """Find the folder for an id, `bundled`, or a path. An id wins over a path of that name."""
         if chosen == BUNDLED or chosen in self.stored_ids():
             return self.folder(chosen)
         return folders.expand_home(chosen).resolve()

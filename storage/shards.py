@@ -32,7 +32,7 @@ def shard_rows(index: int) -> slice:
 
 
 def list_of(kind: pa.DataType) -> pa.DataType:
-    """Named as Parquet names it, so that rows read back are written as the same bytes."""
+    """Name a list's items as Parquet does, so that rows read back are written as the same bytes."""
     return pa.list_(pa.field("element", kind))
 
 
@@ -63,7 +63,7 @@ def write_table(path: Path, table: pa.Table, **options: Any) -> None:
 
 
 def read_table(path: Path, columns: list[str] | None = None, shard: int | None = None) -> pa.Table:
-    """With `shard`, only that shard's rows of a file that holds all reviews."""
+    """Read a Parquet file or, given `shard`, only that shard's rows of a file of all reviews."""
     # Unlike pq.read_table, this does not import pyarrow.dataset, and with it pandas.
     with arrow_file(path, "rb") as source, pq.ParquetFile(source) as file:
         return file.read(columns) if shard is None else file.read_row_group(shard, columns)

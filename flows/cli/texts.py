@@ -144,7 +144,7 @@ def write_output(output: Path, tables: Iterable["pa.Table"], unit: str, as_json:
 
 
 def with_columns(rows: "pa.Table", columns: Mapping[str, "pa.Array"]) -> "pa.Table":
-    """A column whose name the user's rows have already gets `yingping_` before it."""
+    """Append the columns. A name that the user's rows already have gets the prefix `yingping_`."""
     for name, column in columns.items():
         while name in rows.column_names:
             name = f"yingping_{name}"

@@ -27,7 +27,7 @@ class CurrentModel:
     """Read `loaded` once for each batch. It is replaced whole, and only by a model that works."""
 
     def __init__(self, workspace: Workspace, chosen: str | None, tell: Callable[[str], None]):
-        """`chosen` is an id, a folder or `bundled`, and holds whatever is promoted."""
+        """`chosen` is an id, a folder or `bundled`. It answers even after another is promoted."""
         self._registry, self._tell = ModelRegistry(workspace), tell
         self._is_fixed = bool(chosen)
         self.loaded = _load(self._registry.choose(chosen))

@@ -65,7 +65,7 @@ def has_users_server() -> bool:
 
 
 def client_environment() -> dict[str, str]:
-    """Prefect's settings here, for a child process that starts in another folder."""
+    """Give Prefect's settings as variables, for a child process that starts in another folder."""
     from prefect.settings import get_current_settings
 
     return get_current_settings().to_environment_variables(exclude_unset=True)

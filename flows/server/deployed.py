@@ -21,7 +21,7 @@ _MISSED_AFTER = timedelta(minutes=2)
 
 
 def deployable(function: Callable[P, R]) -> Callable[P, R]:
-    """Goes under `@flow`. A deployment's run is skipped if another run has its work in hand.
+    """Put this under `@flow`. It skips a scheduled run whose work another run is doing or will do.
 
     A mistake of the user's fails it with the message alone. Called from Python, the flow raises.
     """

@@ -44,7 +44,7 @@ def private_server(
     password: str | None = None,
     meanwhile: Callable[[], None] = lambda: None,
 ) -> Iterator[Server]:
-    """A lasting one has a UI and a scheduler. None of the user's Prefect settings reach it."""
+    """Run a server without the user's Prefect settings. `lasting` adds a UI and a scheduler."""
     workspace.prefect.mkdir(parents=True, exist_ok=True)
     workspace.prefect.chmod(0o700)
     kind = "lasting" if lasting else "temporary"

@@ -62,7 +62,7 @@ def _deployment_name(workspace: Workspace) -> str:
 
 
 def _stop() -> None:
-    """Runs in progress get a moment to record their end, and Prefect to pause the schedules."""
+    """Stop, after a moment for runs to record their end and for Prefect to pause the schedules."""
     signal.raise_signal(signal.SIGINT)
     stop(descendants(os.getpid()), _GRACE_SECONDS)
     time.sleep(_GRACE_SECONDS)

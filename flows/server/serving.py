@@ -17,7 +17,7 @@ from yingping.core.errors import YingpingError
 
 
 def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], None]) -> None:
-    """Returns on Ctrl-C or SIGTERM, with every child gone."""
+    """Serve until Ctrl-C or SIGTERM, and return once every child process has ended."""
     settings = workspace.settings(overrides)
     prepare_client(workspace)
     _check_schedules(settings)
@@ -75,7 +75,7 @@ def schedules(settings: Settings) -> dict[str, str]:
 
 
 def _anchored(overrides: Sequence[str], settings: Settings) -> list[str]:
-    """Runs start in another folder, so relative paths go as they were resolved here."""
+    """Make the paths in `overrides` absolute, since scheduled runs start in another folder."""
     values = settings.model_dump(mode="json")
     keys = (override.partition("=")[0].strip().split(".") for override in overrides)
     return [f"{a}.{b}={json.dumps(values[a][b], ensure_ascii=False)}" for a, b in keys]

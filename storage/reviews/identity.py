@@ -50,7 +50,7 @@ class StoredRows:
     def identify(
         self, batches: Iterable[tuple[pa.Table, pa.Array]], name: str, versions: Versions
     ) -> Iterator[pa.Table]:
-        """One file's tables with their ids. Each batch comes with its users, which are not kept.
+        """Yield one file's tables with their ids. A batch's user names are compared and not kept.
 
         The whole file decides which review a row is, so the tables wait in a temporary file.
         """
@@ -168,7 +168,7 @@ def _take_over(rows: np.ndarray, places: np.ndarray, old: np.ndarray, version: i
 
 
 def _unused(hashed: np.ndarray, taken: np.ndarray) -> np.ndarray:
-    """The first to write a review gets its content's hash, and others `-2`, `-3` after it."""
+    """Give each review its content's hash as an id, with `-2`, `-3` and so on if that is taken."""
     used = set(taken.tolist())
     numbers: dict[bytes, Iterator[int]] = defaultdict(lambda: count(2))
     for place, content in enumerate(map(bytes, hashed)):

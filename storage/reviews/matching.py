@@ -108,7 +108,7 @@ class Matching:
         self._is_free &= ~np.isin(self._latest, self.found)
 
     def _in_files_sharing(self, new: np.ndarray, old: np.ndarray, share: float) -> np.ndarray:
-        """Old rows in files that have over this share of their distinctive keys in common."""
+        """Mark the rows of stored files with over `share` of their distinctive keys in `new`."""
         is_shared = self._old["is_distinctive"] & np.isin(old, new)
         is_first = occurrence(key(self._old[is_shared], ("file", "first_line"))) == 0
         files, counts = np.unique(self._old["file"][is_shared][is_first], return_counts=True)
@@ -116,7 +116,7 @@ class Matching:
         return np.isin(self._old["file"], files[counts > share * sizes])
 
     def _of_reviews(self, chosen: np.ndarray) -> np.ndarray:
-        """All the old rows of the reviews that have a chosen row."""
+        """Widen a choice of stored rows to every stored version of the same reviews."""
         return np.isin(self._latest, self._latest[chosen])
 
 

@@ -45,7 +45,7 @@ def originals(rows: np.ndarray) -> np.ndarray:
 
 
 def _in_repeated_run(groups: list[int], is_rare: np.ndarray) -> np.ndarray:
-    """Each repeated row is compared with its last twin, and so are their neighbours."""
+    """Mark the rows that come again together with their neighbours, as a refetched page does."""
     repeated = np.zeros(len(groups), bool)
     last: dict[int, int] = {}
     compared_until: dict[int, int] = {}

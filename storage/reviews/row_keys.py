@@ -66,7 +66,7 @@ def complete(rows: np.ndarray) -> None:
 
 
 def hashes(values: Iterable[str]) -> np.ndarray:
-    """Python's hashes hold only within one process. That of an empty text is 0."""
+    """Hash with Python's own function, which holds only within one process. "" hashes to 0."""
     return np.fromiter(map(hash, values), np.int64)
 
 

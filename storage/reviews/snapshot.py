@@ -154,7 +154,7 @@ class Snapshot:
 
     @cached_property
     def _twins(self) -> dict[str, str]:
-        """Where a review came under two keys of one film, maps one copy's id to the other's."""
+        """Where a review came under two keys of one film, map its second id to the first."""
         if not self.aliases:
             return {}
         keys = self._column("film").unique()
@@ -186,7 +186,7 @@ class Snapshot:
 
     @cached_property
     def _own_rows(self) -> Rows:
-        """Every row but those of twins, since a review is read from the copy that kept its id."""
+        """Every row except the duplicates in `_twins`. A review is read from its other copy."""
         if not self._twins:
             return np.arange(len(self._review_of_row))
         return np.flatnonzero(pc.invert(pc.is_in(self._column("id"), pa.array(list(self._twins)))))

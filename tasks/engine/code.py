@@ -41,7 +41,7 @@ def code_and_libraries(module: str) -> tuple[dict[str, str], dict[str, str]]:
 
 @cache
 def version(package: str) -> str:
-    """By the name that it is imported under, which is mostly its distribution's too."""
+    """Look up a library's version by its import name, which may not be its distribution's."""
     try:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
@@ -58,7 +58,7 @@ def _source(module: str) -> Path | None:
 
 @cache
 def _read(path: Path, modified: int) -> tuple[str, list[str]]:
-    """The digest ignores comments and layout."""
+    """Give a module's digest, which ignores comments and layout, and what it imports."""
     tree = ast.parse(path.read_bytes())
     return hashlib.sha256(ast.dump(tree).encode()).hexdigest()[:16], list(_imports(tree))
 

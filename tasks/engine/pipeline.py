@@ -53,7 +53,7 @@ class Pipeline(Run):
     def ready(
         cls, workspace: Workspace, overrides: Sequence[str], model: str | None = None
     ) -> "Pipeline":
-        """For a workspace that has reviews. They are scored by `model`, or by the current one."""
+        """Refuse a workspace with no reviews. `model` scores them, or else the current one."""
         pipeline = cls(workspace, workspace.settings(overrides))
         pipeline.sources.require_reviews()
         if model:
@@ -124,7 +124,7 @@ class Pipeline(Run):
         log: Callable[[str], None] | None = None,
         interrupted: Event | None = None,
     ) -> Artifact:
-        """`afresh` reuses no rows of an earlier artifact. The rest is for `Meter`."""
+        """Build a stage. With `afresh` it reuses no earlier rows. `Meter` takes the last two."""
         _require_built(stage, inputs)
         recipe = self.recipe(stage, inputs)
 

@@ -108,7 +108,7 @@ class Sources:
             )
 
     def reader(self) -> "Reader":
-        """With the parser and word lists that the settings name."""
+        """Make a reader with the parser and word lists that the settings name."""
         from yingping.parser.reader import Reader
 
         named = Sources(self._workspace, Settings(text=self._settings.text))
@@ -173,7 +173,7 @@ class Sources:
 
     @property
     def doubtful(self) -> list[str]:
-        """Here, so that the split need not rerun for every other `train` setting."""
+        """This setting is a source, so that the other `train` settings do not rerun the split."""
         return sorted(self._settings.train.doubtful)
 
     @cached_property
@@ -190,7 +190,7 @@ class Sources:
 
     @cached_property
     def training_figures(self) -> dict[str, Any] | None:
-        """Of the run that trained the scoring model, if that ran in this workspace."""
+        """The figures of the run that trained the scoring model, if it ran in this workspace."""
         path = self._workspace.training_report(model_id(self.scoring_model)).with_suffix(".json")
         try:
             return dict(json.loads(path.read_bytes())) if path.exists() else None
@@ -211,7 +211,7 @@ class Sources:
 
     @cached_property
     def comparisons(self) -> dict[str, Any]:
-        """For each split, the latest table that `compare` made on its test side as now set."""
+        """For each split, the latest table that `compare` made on it with today's settings."""
         store = ArtifactStore(self._workspace)
         train = self._settings.train.model_dump(
             mode="json", exclude={"model", "seed", "start_from"}
@@ -241,7 +241,7 @@ def _parser_digest(parser: Path | str) -> str:
 
 
 def _pretrained_digest(model: str, *libraries: str) -> str:
-    """Of a folder's content or a hub's name, and of the optional libraries that run it."""
+    """Hash a model's folder or its name on a hub, and the versions of its libraries."""
     content = folders.file_digests(Path(model)) if Path(model).is_dir() else model
     return digest_of([content, *map(version, libraries)])
 

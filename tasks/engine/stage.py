@@ -44,7 +44,7 @@ class Job:
     def map(
         self, function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], is_light: bool = False
     ) -> list[Any]:
-        """`function` on each shard's arguments. Light work is not worth starting processes for."""
+        """Call `function` with each shard's arguments. Light work stays in this process."""
         results = []
         for result in map_shards(function, calls, self.workers, is_light):
             results.append(result)
@@ -62,7 +62,7 @@ class Run(Protocol):
     def together(
         self, first: Callable[["Run"], First], second: Callable[["Run"], Second]
     ) -> tuple[First, Second]:
-        """Two branches of the graph that may run at the same time."""
+        """Run two branches of the graph, which a subclass may do at the same time."""
         return first(self), second(self)
 
 
@@ -102,7 +102,7 @@ def stage(
     settings: tuple[str, ...] = (),
     **more: Any,
 ) -> Callable[[Callable[Concatenate[Job, P], Summary]], Stage[P]]:
-    """The function fills `job.output` and returns a summary.
+    """Declare a function to be a stage. It fills `job.output` and returns a summary.
 
     It imports torch and other slow libraries in its body, since `status` imports every stage.
     """

@@ -33,7 +33,7 @@ def map_shards(
     settings: RunSettings,
     is_light: bool,
 ) -> Iterator[Any]:
-    """Results in order. Shards travel as files, so arguments and results are small."""
+    """Yield results in order. Shards travel as files, so arguments and results are small."""
     if settings.dask and calls:
         return _on_dask(function, calls, settings.dask)
     workers = min(worker_count(settings), len(calls))

@@ -71,7 +71,7 @@ class Ragged:
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
-        """One after another. Every column must be an array."""
+        """Concatenate the parts' texts. Every column must be an array."""
         parts = list(parts)
         columns = {
             name: np.concatenate([getattr(part, name) for part in parts])

@@ -30,7 +30,7 @@ _REQUIRED = {"model": {"architecture", "calibration", "record"}, "parser": {"sha
 
 
 def expand_home(path: str | Path) -> Path:
-    """Unlike Path's own, this leaves alone a name such as ~notes.txt."""
+    """Expand a leading ~. Unlike Path.expanduser, this accepts a name such as ~notes.txt."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
@@ -66,7 +66,7 @@ def describe(folder: Path, kind: str, description: Mapping[str, Any]) -> None:
 
 
 def read_description(folder: Path, kind: str) -> dict[str, Any]:
-    """What `describe` wrote, once the folder has been found whole."""
+    """Read what `describe` wrote, and refuse the folder if any file is missing or changed."""
     path = folder / f"{kind}.json"
     if not path.is_file():
         raise YingpingError(

@@ -18,7 +18,7 @@ def word_key(word: str) -> int:
 
 
 def combine(first: Integers, second: Integers) -> Keys:
-    """A key for two keys in order, by the finishing steps of SplitMix64."""
+    """Hash an ordered pair of keys into one, with the finaliser of SplitMix64."""
     mixed = (first.astype(np.uint64) << np.uint64(32)) | second.astype(np.uint64)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

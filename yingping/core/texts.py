@@ -9,7 +9,7 @@ MAX_TEXT_CHARACTERS = 200_000
 
 
 def as_texts(given: Iterable[Any]) -> list[str]:
-    """From a list, a Series, an array, or a table of one column.
+    """Check and list the texts of a list, a Series, an array, or a table of one column.
 
     Iterating a table or a mapping would give its labels, and a string its characters.
     """

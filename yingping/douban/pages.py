@@ -56,7 +56,7 @@ class Page:
 
 
 def read_page(html: str) -> Page | None:
-    """None unless the page has the container that its kind must have, and that makes sense."""
+    """Read a page of Douban's. Give None if it is of no known kind, or its list is unreadable."""
     root = Selector(text=html or " ", type="html")
     page = _read(root, html)
     if page is None or page.kind == "top250":

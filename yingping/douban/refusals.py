@@ -31,7 +31,7 @@ class Refusal(Enum):
 
 
 def read_refusal(html: str, status: int = 200, location: str = "") -> Refusal | None:
-    """`location` is where a redirect points."""
+    """Tell which kind of refusal an answer is, if any. `location` is where a redirect points."""
     root = Selector(text=html or " ", type="html")
     words = "".join(
         "".join(root.xpath("//text()[not(parent::script|parent::style)]").getall()).split()
@@ -66,7 +66,7 @@ def read_refusal(html: str, status: int = 200, location: str = "") -> Refusal | 
 
 
 def refusal_at(url: str) -> Refusal | None:
-    """What being sent to this address means."""
+    """Tell which refusal a redirect to this address stands for, such as a login or a captcha."""
     try:
         address = urlsplit(url)
     except ValueError:

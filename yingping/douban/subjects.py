@@ -58,7 +58,7 @@ def read_heading(root: Selector) -> tuple[str, int | None]:
 
 
 def read_people(root: Selector) -> list[str]:
-    """From the credits on a film's page, or the shorter ones beside its lists."""
+    """Read the names in the credits of a film's page, or in the shorter ones beside its lists."""
     names = []
     for credit in root.xpath(_CREDITS):
         if len(credit.css(".pl")) > 1:

@@ -91,7 +91,7 @@ class BatchedHMM(CategoricalHMM):
         return alpha, scales
 
     def _compute_lower_bound(self, curr_logprob: float) -> float:
-        """With pseudo-counts, what EM never lowers is the likelihood times the priors."""
+        """Add the log priors. With pseudo-counts, EM raises the posterior, not the likelihood."""
         priors = (
             (self.startprob_prior, self.startprob_),
             (self.transmat_prior, self.transmat_),

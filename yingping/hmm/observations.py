@@ -40,7 +40,7 @@ class Observations(Ragged):
 
 
 def choose_symbols(observations: Observations, min_count: int, limit: int) -> Keys:
-    """Keys common enough for a symbol, among the pairs that no earlier level caught."""
+    """Choose the frequent pairs as symbols, then the frequent words among the remaining pairs."""
     chosen = []
     uncaught = np.ones(len(observations.head), bool)
     for keys, share in zip(observations.backoff_keys(), (0.6, 0.3, 0.1), strict=True):
@@ -51,7 +51,7 @@ def choose_symbols(observations: Observations, min_count: int, limit: int) -> Ke
 
 
 def symbols_of(observations: Observations, known: Keys, states: int) -> Integers:
-    """Symbols below `states` stand for a bare relation, the last resort."""
+    """Give each pair its most specific symbol. The last resort is its relation, below `states`."""
     symbols = observations.relation.astype(np.int32)
     for keys in reversed(observations.backoff_keys()):
         rows = find(known, keys)

@@ -53,7 +53,7 @@ class PolarityHmm:
         return np.stack([*odds, support, posterior], axis=1, dtype=np.float32)
 
     def plus(self, other: "PolarityHmm") -> "PolarityHmm":
-        """With the emission counts of both. Transitions, which need little data, stay its own."""
+        """Add another model's emission counts. Transitions need little data, so ours stay."""
         keys, counts = [], []
         for level in range(len(LEVELS)):
             both = np.concatenate([self.keys[level], other.keys[level]])
@@ -84,7 +84,7 @@ class PolarityHmm:
 
     @cached_property
     def _padded_counts(self) -> list[Floats]:
-        """Row -1, for an unknown key, finds zeros."""
+        """The counts with a last row of zeros, which an unknown key's row of -1 then selects."""
         return [np.pad(counts, ((0, 1), (0, 0))) for counts in self.counts]
 
     def _before(self, observations: Observations) -> Integers:

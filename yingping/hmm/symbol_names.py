@@ -18,7 +18,7 @@ _FILTER_BITS = 24
 
 
 def names_from_pairs(hmm: Hmm, batches: Iterable[Pairs]) -> list[str]:
-    """Every symbol is named if these are the pairs that the HMM was fitted to."""
+    """Name the symbols from pairs. The pairs that the HMM was fitted to name all of them."""
     found: dict[int, str] = {}
     for pairs in batches:
         anything = [ANY_WORD] * len(pairs.position)
@@ -33,7 +33,7 @@ def names_from_pairs(hmm: Hmm, batches: Iterable[Pairs]) -> list[str]:
 
 
 def names_from_words(hmm: Hmm, polarity: PolarityHmm, vocabulary: Sequence[str]) -> list[str]:
-    """`vocabulary` has the commonest word first. A symbol with a rarer word stays unnamed."""
+    """Name the symbols from a vocabulary, commonest word first. Some rare ones stay unnamed."""
     words = [NO_HEAD, *vocabulary]
     keys = np.fromiter(map(word_key, words), np.uint32)
     found: dict[int, str] = {}
@@ -58,7 +58,7 @@ def pair_name(dependent: str, head: str) -> str:
 
 
 def _likely_pairs(keys: Keys, wanted: Keys) -> Iterator[Integers]:
-    """[(dependent, head), pair]: rows of `keys` whose joint hash begins as a wanted one does."""
+    """Yield [2, pair]: the rows of dependents and heads whose hash starts as a wanted one does."""
     is_wanted = np.zeros(1 << _FILTER_BITS, bool)
     is_wanted[wanted >> (32 - _FILTER_BITS)] = True
     for dependent in range(len(keys)):

@@ -24,7 +24,7 @@ class HmmTables:
     """Rows and columns are relations, which are the states, and symbols, which stand for pairs."""
 
     def __init__(self, model: Model | None = None, symbols: pd.Index | None = None) -> None:
-        """By default the bundled model's, with `symbols` named from the model's own words."""
+        """The default is the bundled model. Without `symbols`, its vocabulary names them."""
         self._model = model = model or bundled_model()
         if model.hmm is None or model.polarity is None:
             raise YingpingError("This model reads no word pairs, so it has no HMM.")
@@ -129,7 +129,7 @@ def parameter_frame(hmm: Hmm, symbols: pd.Index) -> pd.DataFrame:
 
 
 def feature_frame(pairs: Pairs, features: Features, symbols: pd.Index) -> pd.DataFrame:
-    """Indexed by the position of each pair's text."""
+    """A row for each pair with its symbol and features, indexed by the position of its text."""
     words = item_frame(pairs)[["dependent", "head", "relation"]]
     polarity = dict(
         zip((f"polarity_{name}" for name in FEATURES), features.polarity.T, strict=True)

@@ -173,7 +173,7 @@ def polish(
     checkpoint: Path,
     progress: Progress,
 ) -> list[float]:
-    """By now the student knows the treebank by heart, so each turn grafts new sentences."""
+    """Fine-tune on newly grafted sentences, since the student has memorised the treebank."""
     gold = [
         gold_example(each, student.relations) for each in [*train, *graft(train, _GRAFTS, turn)]
     ]

@@ -23,7 +23,7 @@ class _Phrase(NamedTuple):
 
 
 def graft(treebank: Sequence[Sentence], copies: int, seed: int) -> list[Sentence]:
-    """`copies` new sentences for each one that has a phrase to swap."""
+    """Make `copies` new sentences from each one that has a phrase to swap."""
     chance = random.Random(seed)
     donors: dict[tuple[str, bool], list[_Phrase]] = defaultdict(list)
     for sentence in treebank:

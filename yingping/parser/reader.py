@@ -58,7 +58,7 @@ class Reader:
         return extract_pairs(parses, self.stop_words)
 
     def save(self, folder: Path) -> None:
-        """Everything that shapes the reading, so that it travels with a model."""
+        """Save the parser and the word lists, so that they travel with a model."""
         is_ltp = folders.ltp_model(self.parser_source)
         if not is_ltp:
             source = Path(self.parser_source)

@@ -77,7 +77,7 @@ def train_parser(
 
 
 def teacher_folder(checkpoints: Path, treebank: Sequence[Sentence], recipe: ParserTraining) -> Path:
-    """Named by what shapes the teacher, so that a checkpoint never resumes other training."""
+    """Name the folder by the teacher's inputs, so that no other training resumes from it."""
     content = [[sentence.words, sentence.arcs] for sentence in treebank]
     return checkpoints / _digest([content, recipe.encoder, recipe.teacher_epochs])
 

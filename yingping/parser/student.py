@@ -100,7 +100,7 @@ class Student(ParserNetwork):
         return codes, mixed + self.length_vectors(rows[..., 1])
 
     def _in_context(self, inputs: Tensor, lengths: Tensor | None = None) -> Tensor:
-        """`lengths` are needed if there is padding."""
+        """Run the BiLSTM layers. Give `lengths` if the batch is padded."""
         states: Tensor = self.dropout(inputs)
         for depth, layer in enumerate(self.layers):
             if lengths is None:
