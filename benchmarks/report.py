@@ -27,7 +27,8 @@ from yingping.model.model import Model
 from yingping.render.news import FilmNews
 from yingping.render.reviews_page import reviews_report
 from yingping.render.wording import Wording
-from yingping.summary.film import FilmFacts, summarise_film
+from yingping.summary.facts import FilmFacts
+from yingping.summary.film import summarise_film
 from yingping.summary.in_memory import scored_table
 
 REVIEWS = 100_000

@@ -61,10 +61,14 @@ def score(job: Job) -> Summary:
 
     for index in shards:
         rows = shard_rows(index)
-        if is_new[rows].all():
-            shutil.copyfile(finished(rows), shard_path(job.output, index))
+        if whole := finished(rows) if is_new[rows].all() else known.shard_of(keys[rows]):
+            shutil.copyfile(whole, shard_path(job.output, index))
             continue
-        tables = [known.of_keys(keys[rows][~is_new[rows]])]
+        # New texts come last, so the others mostly fill a shard of their own.
+        old = keys[rows][~is_new[rows]]
+        tables = [
+            read_table(own).cast(SCHEMA) if (own := known.shard_of(old)) else known.of_keys(old)
+        ]
         if is_new[rows].any():
             tables.append(read_table(finished(rows)).cast(SCHEMA))
         table = pa.concat_tables(tables)

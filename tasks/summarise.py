@@ -19,7 +19,7 @@ from tasks.outputs.scores import ScoreTable
 from yingping.core import folders
 from yingping.core.arrays import Integers, rows_by
 from yingping.summary.corrections import Correction
-from yingping.summary.film import FilmFacts, corrected, shown, summarise_film
+from yingping.summary.facts import FilmFacts
 from yingping.summary.tables import FilmSummary
 
 # Here a corrected film is also kept as it was found, so that the next correction is quick.
@@ -35,6 +35,8 @@ _MOST_EARLIER = 8
     is_passing=True,
 )
 def summarise(job: Job, scores: Artifact) -> Summary:
+    from yingping.summary.film import corrected, shown, summarise_film
+
     snapshot = job.sources.reviews
     reviews = pa.concat_tables(snapshot.tables()).combine_chunks()
     record = folders.read_description(job.sources.scoring_model, "model")["record"]

@@ -9,7 +9,8 @@ from storage.reviews.parts import SCHEMA as STORED
 from yingping.model.analysis import SCHEMA
 from yingping.render.records import as_record
 from yingping.render.wording import Wording
-from yingping.summary.film import FilmFacts, summarise_film
+from yingping.summary.facts import FilmFacts
+from yingping.summary.film import summarise_film
 from yingping.text.clauses import clause_spans
 from yingping.text.normalise import normalise
 from yingping.text.words import Segmenter

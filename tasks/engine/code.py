@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from types import CodeType
 
 ROOT = Path(__file__).parents[2]
 _OURS = ("tasks", "storage", "yingping")
@@ -59,8 +60,17 @@ def _source(module: str) -> Path | None:
 @cache
 def _read(path: Path, modified: int) -> tuple[str, list[str]]:
     """Give a module's digest, which ignores comments and layout, and what it imports."""
-    tree = ast.parse(path.read_bytes())
-    return hashlib.sha256(ast.dump(tree).encode()).hexdigest()[:16], list(_imports(tree))
+    source = path.read_bytes()
+    meaning = repr(_meaning(compile(source, "", "exec", optimize=0, dont_inherit=True)))
+    return hashlib.sha256(meaning.encode()).hexdigest()[:16], list(_imports(ast.parse(source)))
+
+
+def _meaning(value: object) -> object:
+    """Compiled code without its line numbers. It is far quicker to walk than a syntax tree."""
+    if isinstance(value, CodeType):
+        parts = value.co_code, value.co_exceptiontable, value.co_names, value.co_varnames
+        return parts, list(map(_meaning, value.co_consts))
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else value
 
 
 def _imports(node: ast.AST) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +22,21 @@ class ScoreTable:
     """Rows of `SCHEMA`, looked up by text."""
 
     def __init__(self, folder: Path | None) -> None:
-        shards = [read_table(path).cast(SCHEMA) for path in shard_paths(folder)] if folder else []
-        self._table = pa.concat_tables([SCHEMA.empty_table(), *shards]).combine_chunks()
-        keys = np.asarray(self._table["text_key"], np.uint64)
+        self._paths = shard_paths(folder) if folder else []
+        self._shard_keys = [read_table(path, ["text_key"])[0].to_numpy() for path in self._paths]
+        keys = np.concatenate([np.zeros(0, np.uint64), *self._shard_keys])
         self._rows = np.argsort(keys)
         self.keys = keys[self._rows]
+
+    @cached_property
+    def _table(self) -> pa.Table:
+        shards = (read_table(path).cast(SCHEMA) for path in self._paths)
+        return pa.concat_tables([SCHEMA.empty_table(), *shards]).combine_chunks()
+
+    def shard_of(self, keys: np.ndarray) -> Path | None:
+        """The shard that holds just these keys, in this order."""
+        pairs = zip(self._paths, self._shard_keys, strict=True)
+        return next((path for path, own in pairs if np.array_equal(own, keys)), None)
 
     def of_keys(self, keys: np.ndarray) -> pa.Table:
         """Nulls for a text that came after the scoring."""

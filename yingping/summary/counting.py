@@ -132,8 +132,6 @@ def _counted(
 
 def _headlines(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> dict[str, list[str]]:
     """The aspects on which praise leads, blame leads, or opinion divides, the largest first."""
-    from scipy.special import bdtrc
-
     fewest = max(_FEWEST_FOR_A_HEADLINE, _LEAST_SHARE_FOR_A_HEADLINE * reviews.is_counted.sum())
     found: dict[str, dict[str, float]] = {"praised": {}, "blamed": {}, "divided": {}}
     for topic in (each for each in topics if each.kind == "aspect"):
@@ -145,11 +143,18 @@ def _headlines(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> dic
         # This is a sign test, on the effective number of reviews.
         size = round(effective_size(weights))
         leading = round(size * max(praise, blame) / (praise + blame))
-        if bdtrc(leading - 1, size, 0.5) < _SIGNIFICANCE:
+        if _chance_of_at_least(leading, size) < _SIGNIFICANCE:
             found["praised" if praise > blame else "blamed"][topic.name] = max(praise, blame)
         elif min(praise, blame, topic.praise, topic.blame) >= 2 * _FEWEST_FOR_A_HEADLINE:
             found["divided"][topic.name] = praise + blame
     return {key: sorted(own, key=own.__getitem__, reverse=True) for key, own in found.items()}
+
+
+def _chance_of_at_least(heads: int, tosses: int) -> float:
+    """The binomial tail of a fair coin. SciPy has it, but takes longer to load than a film."""
+    tails = np.arange(1, tosses - heads + 1)
+    ways = np.append(0, np.log((tosses - tails + 1) / tails).cumsum())
+    return float(np.exp(ways - tosses * np.log(2)).sum())
 
 
 def _bands(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> Iterator[Band]:

@@ -1,7 +1,6 @@
 """One film's summary: grade its reviews, find its topics, and count."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from yingping.opinions.aspects import Aspects
 from yingping.summary.aspects import FilmOpinions
 from yingping.summary.corrections import Correction, with_topics, with_verdicts
 from yingping.summary.counting import count
+from yingping.summary.facts import FilmFacts
 from yingping.summary.from_words import ErrorProfile
 from yingping.summary.passages import Passages
 from yingping.summary.ratings import Ratings, TrueShares
@@ -25,28 +25,8 @@ from yingping.summary.tables import FilmSummary, Findings, Repeat, Reviews
 from yingping.summary.talk import Talk
 from yingping.text.normalise import as_shown
 
-WordLists = Mapping[str, Sequence[str]]
 # Words disagree with their stars when the model gives the stars' side less than this.
 _DISAGREES_BELOW = 0.2
-
-
-@dataclass(frozen=True)
-class FilmFacts:
-    """All that a summary rests on, apart from the film's reviews and the model."""
-
-    key: str | None
-    title: str | None = None
-    stated: Mapping[str, float] | None = None
-    """The sizes of its h, m and l listings, as Douban states them."""
-    credits: Sequence[str] = ()
-    """The names on its page."""
-    nicknames: WordLists = field(default_factory=dict)
-    themes: WordLists = field(default_factory=dict)
-    """The user's own."""
-    points: Mapping[str, str] = field(default_factory=dict)
-    """The user's own, each a sentence with its side."""
-    aspects: WordLists = field(default_factory=dict)
-    """The user's changes to the grouping of aspects."""
 
 
 def summarise_film(

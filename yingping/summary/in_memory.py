@@ -8,7 +8,8 @@ from yingping.core.arrays import rows_by
 from yingping.core.platforms import FILES_LIKE
 from yingping.model.analysis import analyse
 from yingping.model.model import Model
-from yingping.summary.film import FilmFacts, WordLists, shown, summarise_film
+from yingping.summary.facts import FilmFacts, WordLists
+from yingping.summary.film import shown, summarise_film
 from yingping.summary.tables import FilmSummary
 from yingping.tabular.in_memory import read_table
 

@@ -14,7 +14,8 @@ from yingping.render import TEMPLATES, held, reviews_page
 from yingping.render.news import FilmNews
 from yingping.render.records import as_record
 from yingping.render.wording import Wording
-from yingping.summary.film import FilmFacts, summarise_film
+from yingping.summary.facts import FilmFacts
+from yingping.summary.film import summarise_film
 from yingping.summary.in_memory import scored_table
 
 SAY = Wording("en")

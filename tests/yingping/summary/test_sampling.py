@@ -4,7 +4,8 @@ import pytest
 
 from tests.scored import RECORD, film, record
 from yingping.summary.corrections import Correction
-from yingping.summary.film import FilmFacts, corrected
+from yingping.summary.facts import FilmFacts
+from yingping.summary.film import corrected
 from yingping.summary.sampling import is_quota
 from yingping.summary.shares import grades_by_stars
 
