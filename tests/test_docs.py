@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md"), *ROOT.glob("yingping/bundled/*.md")]
 REFERENCE = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
 # These take minutes, or a site, and are run by tests of their own. Here their options are checked.
-HEAVY = {"crawl", "serve", "http", "demo", "run", "compare", "parser"}
+HEAVY = {"app", "crawl", "serve", "http", "demo", "run", "compare", "parser"}
 
 
 def blocks(page, language):
@@ -71,3 +71,8 @@ def test_the_reference_has_every_command_and_setting():
     for key, field in setting_fields():
         default = f"`{json.dumps(field.default, ensure_ascii=False)}`".replace("`null`", "unset")
         assert f"| `{key}` | {default} | {' '.join(field.description.split())} |" in REFERENCE
+
+
+def test_help_lists_every_command_once(cli):
+    listed = re.findall(r"(?m)^  ([a-z]+)  ", cli("--help")[1])
+    assert sorted(listed) == sorted(typer.main.get_command(app).commands)

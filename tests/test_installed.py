@@ -7,10 +7,12 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import httpx
+
 from tests.processes import marked_environment, marked_processes
 
 
-def test_the_demo_runs_from_a_wheel(tmp_path):
+def test_the_demo_and_the_app_run_from_a_wheel(tmp_path):
     checkout, home, project = Path(__file__).parents[1], tmp_path / "venv", tmp_path / "project"
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=checkout, check=True, capture_output=True)
@@ -53,8 +55,17 @@ def test_the_demo_runs_from_a_wheel(tmp_path):
     result = json.loads(done.stdout)
     assert Path(result["model"]).is_relative_to(project / "yingping-demo")
     assert len(result["verdicts"]) == 4
-    assert Path(result["page"]).stat().st_size > 10_000
+    page = Path(result["page"]).read_text("utf-8")
+    assert "Opinion turned for the worse" in page and "are copies of one post" in page
     stages = (f"{stage['name']}: " for stage in result["stages"])
     own_words = ("Training on", "Starting Prefect", "Scoring new reviews", *stages)
     assert all(line.startswith(own_words) for line in done.stderr.splitlines()), done.stderr
     assert not marked_processes(tmp_path)
+
+    opening = [home / "bin/yingping", "app", "--no-browser", "--workspace", "yingping-demo/films"]
+    with subprocess.Popen(opening, cwd=project, stdout=subprocess.PIPE, text=True) as app:
+        try:
+            served = httpx.get(app.stdout.readline().strip(), trust_env=False, timeout=60)
+        finally:
+            app.terminate()
+    assert served.status_code == 200 and "startApp" in served.text

@@ -23,8 +23,22 @@ from flows.cli.summary import summary
 from tasks.engine.startup import collect_garbage_seldom
 from yingping.core.errors import YingpingError
 
+# Help lists the commands under the reader who needs them.
+_READERS = {
+    "For analysts": "app demo import crawl summary report brief correct export remove mcp",
+    "For researchers": "predict opinions pairs parse run evaluate compare parser",
+    "For operators": "serve http status score models prune settings",
+}
+
 
 class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for reader, names in _READERS.items():
+            with formatter.section(reader):
+                formatter.write_dl(
+                    [(n, self.commands[n].get_short_help_str(100)) for n in names.split()]
+                )
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
