@@ -141,7 +141,7 @@ class _FilmDay:
         # On a small day no topic could be tested.
         found = self._summary.topics if self.day.written >= FEWEST_ON_A_DAY else []
         topics = [
-            each for each in found if each.kind not in ("reason", "pair") and each.name != OTHER
+            each for each in found if each.kind not in ("reason", "point") and each.name != OTHER
         ]
         # Of two topics that rest on the same reviews, the more particular one is told.
         topics.sort(key=lambda each: (each.kind == "aspect", each.kind == "theme"))

@@ -27,7 +27,7 @@ _SECTIONS = {
     "theme": "themes",
     "person": "people",
     "reason": "reasons",
-    "pair": "pairs",
+    "point": "points",
 }
 
 
@@ -96,11 +96,11 @@ def aspect_label(aspect: str, say: Wording) -> str:
 def _topic(summary: FilmSummary, topic: Topic, places: Integers, say: Wording) -> Record:
     own = summary.mentions.of_topic(topic.topic)
     # An opinion is itself the praise or blame. Of a name, the clauses around it are.
-    marked = [] if topic.kind in ("aspect", "pair") else [own.passage_start, own.passage_end]
+    marked = [] if topic.kind == "aspect" else [own.passage_start, own.passage_end]
     columns = np.column_stack([places[own.review], own.side, own.start, own.end, *marked])
     name = aspect_label(topic.name, say) if topic.kind == "aspect" else topic.name
     record = {key: getattr(topic, key) for key in ("reviews", "praise", "blame")} | {
-        "key": f"{topic.kind}:{'-' * (topic.kind == 'pair' and topic.blame > 0)}{topic.name}",
+        "key": f"{topic.kind}:{topic.name}",
         "name": shortened(name, _LONGEST_NAME),
         "mentions": columns[columns[:, 0] >= 0].tolist(),
     }

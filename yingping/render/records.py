@@ -10,6 +10,7 @@ from yingping.summary.tables import FilmSummary, Topic
 
 Record = dict[str, Any]
 _QUOTATIONS = 2
+_SIDES, _OF_A_POINT = ("praise", "blame"), ("side", "reviews", "stars_gap")
 _AS_STORED = (
     *("film", "title", "reviews", "counted", "rated", "sampling"),
     *("praised", "blamed", "divided"),
@@ -29,7 +30,7 @@ def as_record(summary: FilmSummary, say: Wording) -> Record:
         "aspects": [{"aspect": each.name, **_sides(each)} for each in summary.shown("aspect")],
         "themes": [_topic(each) | {"english": each.english} for each in summary.shown("theme")],
         "people": [_person(summary, each) for each in summary.shown("person")],
-        "pairs": [{"text": each.name, **_sides(each)} for each in summary.shown("pair")],
+        "points": [_point(each) for side in _SIDES for each in summary.points(side)],
         "repeats": [
             {
                 **each,
@@ -50,6 +51,10 @@ def _figures(own: Mapping[str, Any]) -> Record:
     }
 
 
+def _point(point: Topic) -> Record:
+    return {"text": point.name} | {key: getattr(point, key) for key in _OF_A_POINT}
+
+
 def _topic(topic: Topic) -> Record:
     return {
         "name": topic.name,
@@ -58,8 +63,7 @@ def _topic(topic: Topic) -> Record:
         **_sides(topic),
         "stars_gap": topic.stars_gap,
         "quotations": {
-            side: [each["text"] for each in topic.quoted(side)[:_QUOTATIONS]]
-            for side in ("praise", "blame")
+            side: [each["text"] for each in topic.quoted(side)[:_QUOTATIONS]] for side in _SIDES
         },
     }
 

@@ -6,9 +6,9 @@ from typing import Any
 from yingping.core.platforms import INVENTED
 from yingping.render.wording import Wording, interval, percent
 from yingping.summary.shares import as_rows
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares, Topic
 
-_THEMES, _ASPECTS = 4, 2
+_POINTS, _THEMES, _ASPECTS = 3, 4, 2
 _FEWEST_MENTIONS = 5
 _NOTABLE_SHARE, _NOTABLE_COPIES = 0.01, 100
 
@@ -64,11 +64,9 @@ def _on_a_platform(own: Platform, say: Wording) -> str:
 
 def _on_the_bands(summary: FilmSummary, say: Wording) -> Iterator[str]:
     for band in summary.film.bands:
-        names = say("comma").join(
-            say("with_count", name=say.topic(summary.topics[at]), count=count)
-            for at, count in zip(band["topics"], band["mentions"], strict=True)
-        )
-        key = "said_band" if names else "said_band_size"
+        topics = [summary.topics[at] for at in band["topics"]]
+        names = _with_counts(topics, band["mentions"], say)
+        key = f"said_band_{topics[0].kind}" if topics else "said_band_size"
         yield say(key, count=band["reviews"], grade=say(band["grade"]).lower(), names=names)
 
 
@@ -76,14 +74,18 @@ def _on_the_talk(summary: FilmSummary, say: Wording) -> Iterator[str]:
     film = summary.film
     if film.sampling == "quota":
         return
-    themes = [each for each in summary.shown("theme") if not each.is_own]
+    for side in ("praise", "blame"):
+        if points := [each for each in summary.points(side)[:_POINTS] if each.reviews]:
+            names = _with_counts(points, [each.reviews for each in points], say)
+            yield say(f"said_points_{side}", names=names)
+    themes = sorted(summary.shown("theme"), key=lambda each: -each.reviews)
     if themes := [each for each in themes[:_THEMES] if each.reviews >= _FEWEST_MENTIONS]:
         yield say("said_themes", names=say("comma").join(map(say.topic, themes)))
     for key in ("praised", "blamed", "divided"):
         aspects = (summary.aspects[name] for name in getattr(film, key)[:_ASPECTS])
-        names = [say("sides", name=say.topic(a), praise=a.praise, blame=a.blame) for a in aspects]
-        if names:
-            yield say(f"said_{key}", names=say("comma").join(names))
+        sides = [say("sides", name=say.topic(a), praise=a.praise, blame=a.blame) for a in aspects]
+        if sides:
+            yield say(f"said_{key}", names=say("comma").join(sides))
     for each in summary.shown("person")[:1]:
         if each.reviews >= _FEWEST_MENTIONS:
             yield say(
@@ -93,6 +95,12 @@ def _on_the_talk(summary: FilmSummary, say: Wording) -> Iterator[str]:
                 praise=each.praise,
                 blame=each.blame,
             )
+
+
+def _with_counts(topics: list[Topic], counts: list[int], say: Wording) -> str:
+    names = (f"“{each.name}”" if each.kind == "point" else say.topic(each) for each in topics)
+    pairs = zip(names, counts, strict=True)
+    return say("comma").join(say("with_count", name=name, count=count) for name, count in pairs)
 
 
 def _percents(shares: Shares) -> dict[str, str]:

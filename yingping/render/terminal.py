@@ -7,7 +7,7 @@ from yingping.summary.shares import as_rows
 from yingping.summary.tables import FilmSummary, Kind, Topic
 
 Rows = Iterator[list[str]]
-_TERMS, _PEOPLE, _PAIRS, _REPEATS, _QUOTED = 4, 8, 8, 10, 6
+_TERMS, _PEOPLE, _REPEATS = 4, 8, 10
 _LONGEST_REPEAT = 30
 
 
@@ -15,10 +15,11 @@ def sections(summary: FilmSummary, say: Wording) -> list[list[list[str]]]:
     """Tables, each with its headings in the first row. An empty one is left out."""
     tables = [
         _shares(summary, say),
+        _points(summary, say),
         _topics(summary, say, "theme"),
         _topics(summary, say, "person"),
     ]
-    tables += [part(summary, say) for part in (_aspects, _quotations, _pairs, _repeats)]
+    tables += [part(summary, say) for part in (_aspects, _repeats)]
     return [rows for rows in map(list, tables) if len(rows) > 1]
 
 
@@ -34,6 +35,14 @@ def _shares(summary: FilmSummary, say: Wording) -> Rows:
             cells = (f"{percent(own[0])} ({'-'.join(interval(own))})" for own in as_rows(shares))
             heading = name + say(f"{basis}_row", count=shares["reviews"])
             yield [heading, *(cell.replace("%-", "-") for cell in cells)]
+
+
+def _points(summary: FilmSummary, say: Wording) -> Rows:
+    has_stars = any(each.stars_gap is not None for each in summary.shown("point"))
+    yield [say(key) for key in ("points", "reviews", *["gap_column"] * has_stars)]
+    for side, sign in (("praise", "+"), ("blame", "-")):
+        for each in summary.points(side):
+            yield [f"{sign} {each.name}", f"{each.reviews:,}", *[_gap(each)] * has_stars]
 
 
 def _topics(summary: FilmSummary, say: Wording, kind: Kind) -> Rows:
@@ -52,8 +61,7 @@ def _topics(summary: FilmSummary, say: Wording, kind: Kind) -> Rows:
                 f"{say.gloss(own) or own.name} +{own.praise} -{own.blame}"
                 for own in summary.reasons(each)
             )
-        gap = "" if each.stars_gap is None else f"{round(each.stars_gap, 1) + 0:+.1f}"
-        yield [name, f"{each.reviews:,}", *_sides(each), *[gap] * has_stars, more]
+        yield [name, f"{each.reviews:,}", *_sides(each), *[_gap(each)] * has_stars, more]
 
 
 def _aspects(summary: FilmSummary, say: Wording) -> Rows:
@@ -62,29 +70,15 @@ def _aspects(summary: FilmSummary, say: Wording) -> Rows:
         yield [say.topic(each), *_sides(each)]
 
 
-def _quotations(summary: FilmSummary, say: Wording) -> Rows:
-    yield [say("in_their_words"), ""]
-    quoted: set[str] = set()
-    for each in [*summary.shown("theme")[:_QUOTED], *summary.shown("person")[:2]]:
-        name = each.name
-        for side in each.typical_sides:
-            for text in [own["text"] for own in each.quoted(side) if own["text"] not in quoted][:1]:
-                yield [name, f"{'+' if side == 'praise' else '-'} {text}"]
-                quoted.add(text)
-                name = ""
-
-
-def _pairs(summary: FilmSummary, say: Wording) -> Rows:
-    yield [say("pairs"), say("reviews")]
-    for each in summary.shown("pair")[:_PAIRS]:
-        yield [f"{'+' if each.praise else '-'} {each.name}", f"{each.reviews:,}"]
-
-
 def _repeats(summary: FilmSummary, say: Wording) -> Rows:
     yield [say(key) for key in ("repeats", "column_copies", "when_column")]
     for each in summary.film.repeats[:_REPEATS]:
         when = " ~ ".join(time_range(each["first"], each["last"]))
         yield [shortened(each["text"], _LONGEST_REPEAT), f"{each['copies']:,}", when]
+
+
+def _gap(topic: Topic) -> str:
+    return "" if topic.stars_gap is None else f"{round(topic.stars_gap, 1) + 0:+.1f}"
 
 
 def _sides(topic: Topic) -> list[str]:

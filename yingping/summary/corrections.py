@@ -72,7 +72,8 @@ def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correct
         own = sorted(at for at in set(numbers.tolist()) - {-1} if topics[at].kind in CORRECTABLE)
         if named := [at for at in own if topics[at].name == name]:
             return named
-        if by_term := [at for at in own if name in topics[at].terms[:_NAMING_TERMS]]:
+        things = [at for at in own if topics[at].kind != "point"]
+        if by_term := [at for at in things if name in topics[at].terms[:_NAMING_TERMS]]:
             return by_term
         made = found.mentions[
             np.isin(found.mentions.topic, [at for at in own if topics[at].kind == "point"])

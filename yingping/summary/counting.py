@@ -24,7 +24,7 @@ from yingping.summary.tables import (
 
 _SHOWN_THEMES = 15
 _QUOTATIONS = 3
-_TOPICS_OF_A_BAND = 4
+_TOPICS_OF_A_BAND, _FEWEST_IN_A_BAND = 3, 3
 _FEWEST_FOR_A_HEADLINE, _LEAST_SHARE_FOR_A_HEADLINE = 5, 0.02
 _SIGNIFICANCE = 0.05
 
@@ -113,7 +113,7 @@ def _counted(
         themes += topic.kind == "theme" and not topic.is_own
         is_shown = topic.kind != "theme" or topic.is_own or themes <= _SHOWN_THEMES
         quoted = []
-        if is_shown and topic.kind not in ("reason", "pair"):
+        if is_shown and topic.kind != "reason":
             own = mentions.of_topic(at)
             for side in [PRAISE] * bool(praise) + [BLAME] * bool(blame) or [NO_SIDE]:
                 quoted += quotations(reviews, own, side, _QUOTATIONS)
@@ -160,11 +160,11 @@ def _chance_of_at_least(heads: int, tosses: int) -> float:
 def _bands(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> Iterator[Band]:
     """Within one band the mix of ratings does not matter, so these counts hold for any quota."""
     once = mentions[mentions.is_first_of_review]
-    themes = [each.topic for each in topics if each.kind == "theme" and each.is_shown]
     for name, grade in SHARED_GRADES.items():
         is_own = reviews.is_counted & (reviews.rating == grade)
         sizes = np.bincount(once.topic[is_own[once.review]], minlength=len(topics)).tolist()
-        first = sorted(filter(sizes.__getitem__, themes), key=lambda at: -sizes[at])
-        first = first[:_TOPICS_OF_A_BAND]
+        made = [each for each in topics if each.is_shown and sizes[each.topic] >= _FEWEST_IN_A_BAND]
+        points, themes = ([t.topic for t in made if t.kind == kind] for kind in ("point", "theme"))
+        first = sorted(points or themes, key=lambda at: -sizes[at])[:_TOPICS_OF_A_BAND]
         if size := int(is_own.sum()):
             yield Band(grade=name, reviews=size, topics=first, mentions=[sizes[at] for at in first])

@@ -10,7 +10,7 @@ from yingping.core.arrays import rows_by
 from yingping.core.sides import BAD, GOOD, UNKNOWN
 from yingping.corpus.labels import NO_LABEL
 from yingping.opinions.aspects import Aspects
-from yingping.summary.aspects import FilmOpinions
+from yingping.summary.aspects import find_aspects
 from yingping.summary.corrections import Correction, with_topics, with_verdicts
 from yingping.summary.counting import count
 from yingping.summary.facts import FilmFacts
@@ -38,15 +38,17 @@ def summarise_film(
 ) -> FilmSummary:
     """`table` has the stored reviews' columns and their scores. `record` is the model's.
 
-    `previous` is the film's last summary, from which topics may keep their names.
+    `previous` is the film's last summary, whose points keep their texts while they hold.
     """
     scored = Scored(table)
     reviews, repeats = _graded(scored)
     rows = np.flatnonzero(reviews.is_counted)
     passages = Passages(scored, rows, record.get("mention_sides"))
-    opinions = FilmOpinions(scored, rows, passages, Aspects(facts.aspects))
-    talk = Talk(scored, rows, passages, facts.title or "", facts.credits, facts.nicknames)
-    found = [opinions.aspects(), opinions.pairs(), talk.themes(facts.themes), talk.people()]
+    title = facts.title or ""
+    talk = Talk(scored, rows, passages, title, facts.credits, facts.nicknames, facts.themes)
+    points = talk.points(facts.points, previous.shown("point") if previous else ())
+    aspects = find_aspects(scored, rows, passages, Aspects(facts.aspects))
+    found = [aspects, points, talk.themes(), talk.people()]
     truth = TrueShares(facts.stated) if facts.stated else None
     ratings = Ratings(reviews, truth, ErrorProfile.of(record), facts.key is not None)
     return count(facts.key, facts.title, digest, ratings, repeats, Findings.join(found))

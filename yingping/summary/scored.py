@@ -1,29 +1,16 @@
 """One film's scored reviews, as the arrays in which its topics are found."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings, bounds_of
+from yingping.core.arrays import Floats, Integers, Strings, bounds_of
 from yingping.core.sides import SIDES
 from yingping.corpus.labels import labels_from
 from yingping.model.verdicts import JudgedClauses
 from yingping.summary.tables import Texts
 from yingping.text.words import Words
-
-
-@dataclass(frozen=True)
-class Opinions(Ragged):
-    aspect: Strings
-    """Under the built-in grouping."""
-    target_term: Strings
-    opinion_term: Strings
-    is_praise: Flags
-    confidence: Floats
-    spans: Integers
-    """[opinion, (the target's start and end, the opinion's start and end)]"""
+from yingping.topics.statements import Opinions
 
 
 class Scored:
@@ -59,7 +46,6 @@ class Scored:
             bounds,
             _strings(items.field("aspect")),
             _strings(items.field("target_term")),
-            _strings(items.field("opinion_term")),
             pc.equal(items.field("sentiment"), "positive").to_numpy(zero_copy_only=False),
             items.field("confidence").to_numpy(),
             np.column_stack([items.field(name).to_numpy() for name in edges]),

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from yingping.core.arrays import Flags, Floats, Integers
 from yingping.core.sides import NO_SIDE
 
-Kind = Literal["aspect", "theme", "person", "reason", "pair"]
+Kind = Literal["aspect", "theme", "person", "reason", "point"]
 Sampling = Literal["plain", "stated", "estimated", "quota", "mixed"]
 Basis = Literal["stars", "words"]
 Texts = NDArray[np.object_]
@@ -112,6 +112,8 @@ class Topic:
     """A gloss, for a theme that many films have."""
     person: str | None = None
     """For a reason, the person who is praised or blamed for it."""
+    side: str | None = None
+    """For a point, `praise` or `blame`."""
     is_own: bool = False
     """Whether the user added it."""
     is_shown: bool = True
@@ -284,6 +286,10 @@ class FilmSummary:
 
     def shown(self, kind: Kind) -> list[Topic]:
         return [topic for topic in self.topics if topic.kind == kind and topic.is_shown]
+
+    def points(self, side: str) -> list[Topic]:
+        """The most made first."""
+        return sorted((t for t in self.shown("point") if t.side == side), key=lambda t: -t.reviews)
 
     def reasons(self, person: Topic) -> list[Topic]:
         return [topic for topic in self.shown("reason") if topic.person == person.name]

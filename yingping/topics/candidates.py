@@ -57,7 +57,7 @@ def find_candidates(text: FilmText, fewest_reviews: int) -> Candidates:
     surprise = phrases.reviews * (np.log(lift) - 1 + 1 / lift)
     first = phrases.first_use
     edges = np.stack([text.at(first.start), text.at(first.end - 1)])
-    is_alone = np.diff(text.edges)[text.word_at[np.stack([first.start, first.end - 1])]] == 1
+    is_alone = text.lengths[text.word_at[np.stack([first.start, first.end - 1])]] == 1
     has_particle = (np.isin(edges, _PARTICLE_POINTS) & is_alone).any(axis=0)
     rows = np.flatnonzero((lift >= _LEAST_LIFT) & (surprise >= _LEAST_SURPRISE) & ~has_particle)
     rows = rows[_most_common_neighbour(text, phrases.hits_of(rows), len(rows)) < _BOUND]

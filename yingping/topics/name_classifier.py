@@ -1,5 +1,6 @@
 """Whether a phrase is a name, by a logistic regression on its spelling and its neighbours."""
 
+import re
 from functools import cache
 from itertools import chain
 
@@ -12,9 +13,11 @@ from yingping.core.keys import combine, word_key
 from yingping.text.tokenizer import parts_of_speech
 from yingping.topics.background import FOLDER, word_set
 from yingping.topics.candidates import Candidates
+from yingping.topics.vectors import word_vectors
 
 WEIGHTS_FILE = FOLDER / "names.safetensors"
 _FEATURES = 1 << 16
+_WEIGHT_OF_USE, _USED_AS_A_THING = 35, -2.3
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖萧田董袁潘于蒋蔡余杜叶程"
     "苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚"
@@ -22,35 +25,26 @@ _SURNAMES = (
     "柯梅童毕季裴霍苗曲辛管佟屈鹿滕娄巩甄古洪麦仇成路乌忻饶盛凌游房蓝祝谷纪涂单卓柴靳宫冷蒲席卫景穆官"
     "喻骆丛池楚岑荣应寇郁苑晏卞惠阚祁欧牟尚尤项连褚简戚闵解宗宣燕洛"
 )
-_DOUBLE_SURNAMES = (
-    "欧阳",
-    "司马",
-    "上官",
-    "诸葛",
-    "慕容",
-    "独孤",
-    "令狐",
-    "司徒",
-    "南宫",
-    "夏侯",
-    "西门",
-)
+_DOUBLE_SURNAME = re.compile("欧阳|司马|上官|诸葛|慕容|独孤|令狐|司徒|南宫|夏侯|西门")
 
 
 def is_chinese(name: str) -> bool:
     """Whether it has the form of a Chinese name."""
-    is_double = name.startswith(_DOUBLE_SURNAMES)
+    is_double = _DOUBLE_SURNAME.match(name)
     return len(name) in (3, 4) if is_double else len(name) in (2, 3) and name[0] in _SURNAMES
 
 
 def name_chances(candidates: Candidates) -> Floats:
     """A word that was labelled no name may still be one in some film, as 杜鹃 is."""
-    chances = sigmoid(name_features(candidates) @ _weights())
+    vectors, (direction, middle) = word_vectors(candidates.terms), _towards_names()
+    # Its spelling makes 安全带 look like a name, but reviews at large use it as they use things.
+    by_use = np.where(vectors.any(axis=1), _WEIGHT_OF_USE * (vectors @ direction - middle), 0)
+    chances = sigmoid(name_features(candidates) @ _weights() + by_use.clip(max=0))
     is_labelled = [
         np.array([term in word_set(file) for term in candidates.terms], bool)
         for file in ("names.txt", "not_names.txt")
     ]
-    return np.select(is_labelled, [1.0, 0.5 * chances], chances)
+    return np.select([*is_labelled, by_use < _USED_AS_A_THING], [1.0, 0.5 * chances, 0], chances)
 
 
 def name_features(candidates: Candidates) -> sparse.csr_array:
@@ -106,3 +100,11 @@ def _matrix(rows: Integers, keys: Integers, size: int) -> sparse.csr_array:
 @cache
 def _weights() -> Floats:
     return load_file(WEIGHTS_FILE)["weights"].astype(float)
+
+
+@cache
+def _towards_names() -> tuple[Floats, float]:
+    """The line from the other phrases' mean vector to the names', and its middle."""
+    known = (word_vectors(sorted(word_set(file))) for file in ("names.txt", "not_names.txt"))
+    names, others = (each[each.any(axis=1)].mean(axis=0) for each in known)
+    return names - others, float((names + others) @ (names - others) / 2)

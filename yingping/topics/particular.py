@@ -8,8 +8,9 @@ from scipy import sparse
 
 from yingping.core.arrays import Flags
 from yingping.text.tokenizer import parts_of_speech
-from yingping.topics.background import common_terms, word_set
+from yingping.topics.background import word_set
 from yingping.topics.candidates import Candidates
+from yingping.topics.ideas import is_listed
 from yingping.topics.subjects import as_term
 
 # Nouns, abbreviations, and words that jieba's dictionary lacks.
@@ -28,20 +29,27 @@ _COMPARING = [ord(each) for each in "比像和跟与版如敬起到抄仿"]
 _TOGETHER, _BEYOND_CHANCE = 0.3, 3
 
 
-def particular_themes(candidates: Candidates, is_taken: Flags, title: str) -> list[list[int]]:
+def title_terms(candidates: Candidates, title: str) -> list[str]:
+    """The film's own title as reviews write it: the parts of `title`, or else a guess."""
+    pieces = map(as_term, re.split(r"[\s:：·,，!！]+", title))
+    parts = (part.rstrip("0123456789") for part in pieces if not part.isascii())
+    found = [part for part in parts if len(part) > 1 and part in candidates.text.text]
+    return found or _likely_title(candidates)
+
+
+def particular_themes(
+    candidates: Candidates, is_taken: Flags, titles: list[str]
+) -> list[list[int]]:
     """Groups of candidates. Those that `is_taken` marks are people, or the user's own terms."""
     text, is_title = candidates.text, candidates.is_title
-    parts = [part for part in map(as_term, re.split(r"[\s:：·,，]+", title)) if len(part) > 1]
-    parts = [part for part in parts if not part.isascii() and part in text.text]
-    parts = parts or _own_title(candidates, is_title)
     counts = np.bincount(text.words.word.codes, minlength=len(text.words.word.distinct)).tolist()
     uses = Counter(dict(zip(text.words.word.distinct, counts, strict=True)))
     rows = [
         row
         for row, term in enumerate(candidates.terms)
         if not is_taken[row]
-        and term not in common_terms()
-        and not any(_is_of_title(term, part) for part in parts)
+        and not is_listed(term)
+        and not any(_is_of_title(term, title) for title in titles)
         and (is_title[row] or _names_something(candidates, row, uses))
     ]
     return _group(candidates, rows[:_MOST_TERMS], is_title.tolist())
@@ -51,12 +59,12 @@ def _is_of_title(term: str, title: str) -> bool:
     return title in term or (term in title and 2 * len(term) >= len(title))
 
 
-def _own_title(candidates: Candidates, is_title: Flags) -> list[str]:
+def _likely_title(candidates: Candidates) -> list[str]:
     """The commonest title that the reviews do not use to compare, if there is one."""
     text, hits = candidates.text, candidates.hits
     before = hits.start - 1 - (text.at(hits.start - 1) == ord("《"))
     compares = candidates.mean(np.isin(text.at(before), _COMPARING))
-    rows = np.flatnonzero(is_title)[:2]
+    rows = np.flatnonzero(candidates.is_title)[:2]
     return [candidates.terms[row] for row in rows[compares[rows] < 0.1][:1]]
 
 
@@ -78,7 +86,7 @@ def _names_something(candidates: Candidates, row: int, uses: Counter[str]) -> bo
         return False
     is_compound = all(tag.startswith(_NOUNS) for tag in tags)
     # 命运博士 may hold a plain word, for it has most of that word's uses. 特效不错 may not.
-    if plain := [word for word in words if word in vague or word in common_terms()]:
+    if plain := [word for word in words if word in vague or is_listed(word)]:
         has_most = all(2 * candidates.uses[row] >= uses[word] for word in plain)
         is_a_thing = is_compound or (tags[-1].startswith(_NOUNS) and words[-1] not in plain)
         return is_a_thing and has_most and len(plain) < len(words)

@@ -87,6 +87,10 @@ class Hits:
     def __getitem__(self, rows: Integers | Flags | slice) -> "Hits":
         return Hits(self.term[rows], self.start[rows], self.end[rows])
 
+    def renumbered(self, first: int) -> "Hits":
+        """With terms counted from `first`, so that they can join the hits of other terms."""
+        return Hits(self.term + first, self.start, self.end)
+
     @staticmethod
     def join(parts: Sequence["Hits"]) -> "Hits":
         columns = ([np.zeros(0, int), *(vars(each)[name] for each in parts)] for name in _COLUMNS)
@@ -104,12 +108,13 @@ _COLUMNS = ("term", "start", "end")
 class FilmText(Characters):
     def __init__(self, words: Words, typed: Sequence[str] = ()) -> None:
         """`typed` has the reviews as they were written."""
-        self._typed = typed
+        self.typed = typed
         super().__init__("".join(np.array(words.word.distinct, object)[words.word.codes].tolist()))
         self.words = words
-        self.edges = bounds_of(words.word.map(len, np.int64))
+        self.lengths = words.word.map(len, np.int64)
+        self.edges = bounds_of(self.lengths)
         """Word `i` runs from character `edges[i]` to `edges[i + 1]`."""
-        self.word_at = np.repeat(np.arange(len(words.start)), np.diff(self.edges))
+        self.word_at = np.repeat(np.arange(len(words.start)), self.lengths)
         self.review_of_word = words.per_item(np.arange(len(words)))
 
     def review_at(self, places: Integers) -> Integers:
@@ -153,7 +158,7 @@ class FilmText(Characters):
         if not self.is_latin[start:end].any():
             return self.text[start:end]
         starts, ends = self.as_typed(hit[:1])
-        return " ".join(self._typed[self.review_at(hit.start)[0]][starts[0] : ends[0]].split())
+        return " ".join(self.typed[self.review_at(hit.start)[0]][starts[0] : ends[0]].split())
 
     def is_in_title(self, places: Integers) -> Flags:
         """Whether each stands between 《 and 》."""

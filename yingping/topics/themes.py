@@ -17,28 +17,29 @@ _GREATEST_LIFT = 8
 # For each section of lexicon.toml: its weight, and the lift that it needs.
 _SECTIONS = {"craft": (1, 0), "subjects": (1, 1.3), "faint": (0.6, 0)}
 _PARTICULAR = (0.75, 1.3)
-_FEWEST_IF_PARTICULAR = 6
+_FEWEST_IF_PARTICULAR = (3, 6)
 # A narrower theme and its broader one are shown as one. It names both if it has this share.
 _NAMING_SHARE = 0.25
 
 
 def find_themes(
-    candidates: Candidates, common: Hits, taken: Sequence[Subject], title: str, fewest_reviews: int
+    candidates: Candidates, taken: Sequence[Subject], titles: list[str], fewest_reviews: int
 ) -> Iterator[Subject]:
-    """The most notable first. None uses the words of `taken`: people, and the user's own themes."""
+    """The most notable first. None uses the film's `titles`, or the words of `taken`."""
     text, found, known = candidates.text, candidates.hits, len(synonyms())
+    taken = [*taken, subject_of(text, "", titles)]
     is_covered = text.covered_by(Hits.join([each.hits for each in taken]))
     is_taken = candidates.mean(is_covered[found.start] | is_covered[found.end - 1]) > 0.5
-    groups = particular_themes(candidates, is_taken, title)
+    groups = particular_themes(candidates, is_taken, titles)
     terms = [candidates.terms[row] for group in groups for row in group]
 
-    particular = text.search(Terms(terms))
-    particular = Hits(particular.term + len(common_terms()), particular.start, particular.end)
-    hits = Hits.join([common, particular]).outermost()
+    common, particular = text.search(_common()), text.search(Terms(terms))
+    common = common[~text.is_in_title(common.start)]
+    hits = Hits.join([common, particular.renumbered(len(common_terms()))]).outermost()
     hits = hits[~is_covered[hits.start]]
     size = known + len(groups)
     grouped = np.repeat(np.arange(known, size), list(map(len, groups)))
-    theme_of_term: Integers = np.append(theme_of_common_term(), grouped)
+    theme_of_term: Integers = np.append(list(common_terms().values()), grouped)
     theme_of_term = _joined(np.bincount(theme_of_term[hits.term], minlength=size))[theme_of_term]
     theme = theme_of_term[hits.term]
 
@@ -47,7 +48,7 @@ def find_themes(
     expected = np.bincount(theme_of_term, background().expected_uses(hashes, len(text.text)), size)
     scores = _scores(reviews, np.bincount(theme, minlength=size) / (expected + 0.5))
     # Of thousands of rare words, some will be in a few reviews by chance.
-    scores[known:] *= reviews[known:] >= min(_FEWEST_IF_PARTICULAR, len(text.words) // 25)
+    scores[known:] *= reviews[known:] >= np.clip(len(text.words) // 25, *_FEWEST_IF_PARTICULAR)
     scores[reviews < fewest_reviews] = 0
     for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
         yield _named(text, at, hits[theme == at], candidates.titles)
@@ -57,12 +58,6 @@ def subject_of(text: FilmText, name: str, terms: Sequence[str]) -> Subject:
     spelled = list(dict.fromkeys(filter(None, map(as_term, terms))))
     hits = text.search(Terms(spelled), is_strict=False).outermost()
     return Subject(name, list(used_terms(text, hits)), hits)
-
-
-def common_hits(text: FilmText) -> Hits:
-    """Where the bundled synonyms stand."""
-    hits = text.search(_common()).outermost()
-    return hits[~text.is_in_title(hits.start)]
 
 
 def _joined(uses: Integers) -> Integers:
@@ -91,11 +86,6 @@ def _named(text: FilmText, theme: int, hits: Hits, titles: list[str]) -> Subject
     known = synonyms()[theme]
     name = next((term for term in terms if as_term(term) in known.names), known.names[0])
     return Subject(name, terms, hits, known.english)
-
-
-@cache
-def theme_of_common_term() -> Integers:
-    return np.array(list(common_terms().values()))
 
 
 @cache

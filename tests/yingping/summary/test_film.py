@@ -26,12 +26,9 @@ def test_a_headline_needs_more_than_a_few_opinions_and_a_clear_lead():
     assert "褒贬不一：剧情（50 赞，46 批）。" in record(found, "zh")["sentences"]
 
 
-def test_pairs_are_shown_as_written_and_without_empty_targets():
-    found = film(reviews({"剧情拖沓": 3, "电影真好": 9, "画面精彩": 2}))
-    assert [(each.name, each.reviews) for each in found.shown("pair")] == [
-        ("剧情拖沓", 3),
-        ("画面精彩", 2),
-    ]
+def test_people_talk_most_of_what_most_reviews_mention():
+    found = record(film(reviews({"导演来了": 12, "灯塔真好": 5, "那座灯塔": 5})))
+    assert "People talk most of 导演 (directing), 灯塔." in found["sentences"]
 
 
 def test_praise_in_a_one_star_review_is_neither_counted_for_an_aspect_nor_quoted():

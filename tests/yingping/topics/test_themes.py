@@ -1,3 +1,5 @@
+import pytest
+
 from tests.scored import filler, film
 
 
@@ -14,7 +16,7 @@ def by_name(topics):
 
 def test_synonyms_make_one_theme_named_by_the_commonest():
     found = film(reviews({"原著真好": 9, "小说真好": 4, "改编糟糕": 5, "没读原作": 2}))
-    theme = found.themes[0]
+    theme = found.shown("theme")[0]
     assert (theme.name, theme.english) == ("原著", "the source")
     assert theme.terms == ["原著", "改编", "小说", "原作"]
     assert (theme.reviews, theme.praise, theme.blame) == (20, 13, 5)
@@ -22,12 +24,12 @@ def test_synonyms_make_one_theme_named_by_the_commonest():
 
 def test_a_theme_on_no_list_is_found_in_one_film_alone():
     found = film(reviews({"灯塔真好": 6, "那座灯塔": 6, "灯塔糟糕": 3, "烂片": 20, "一星": 20}))
-    assert [(each.name, each.reviews) for each in found.themes] == [("灯塔", 15)]
+    assert [(each.name, each.reviews) for each in found.shown("theme")] == [("灯塔", 15)]
 
 
 def test_a_mention_takes_the_side_of_its_passage_and_not_of_its_review():
     mixed = [{"text": text, "stars": 3} for text in reviews({"特效精彩，配乐糟糕": 10})]
-    themes = by_name(film(mixed).themes)
+    themes = by_name(film(mixed).shown("theme"))
     assert (themes["特效"].praise, themes["特效"].blame) == (10, 0)
     assert (themes["配乐"].praise, themes["配乐"].blame) == (0, 10)
 
@@ -36,44 +38,90 @@ def test_another_film_is_a_theme_and_the_films_own_title_is_not():
     texts = reviews(
         {"比《雾港迷踪》差": 5, "像雾港迷踪那样": 5, "《白鹭洲头》来了": 6, "看白鹭洲头": 6}
     )
-    titled = [{"text": text, "film": "1"} for text in texts]
-    for found in (film(titled, "1", titles={"1": "白鹭洲头 Egret Isle"}), film(texts)):
-        assert [(each.name, each.reviews) for each in found.themes] == [("《雾港迷踪》", 10)]
+    for found in (film(texts, "白鹭洲头 Egret Isle"), film(texts)):
+        assert [(each.name, each.reviews) for each in found.shown("theme")] == [
+            ("《雾港迷踪》", 10)
+        ]
 
 
 def test_a_users_theme_comes_first_and_takes_its_terms_from_the_others():
     texts = reviews({"特效精彩": 20, "票太貴了": 1, "建模糟糕": 2})
-    found = film(texts, own_themes={"花费": ["太贵", "建模"], "无人提及": ["爆米花"]})
-    assert [(each.name, each.reviews) for each in found.themes] == [("花费", 3), ("特效", 20)]
+    found = film(texts, themes={"花费": ["太贵", "建模"], "无人提及": ["爆米花"]})
+    assert [(each.name, each.reviews) for each in found.shown("theme")] == [
+        ("花费", 3),
+        ("特效", 20),
+    ]
 
 
 def test_a_person_is_counted_under_every_name_and_is_no_theme():
     found = film(reviews({"达叔演技炸裂": 6, "怀念吴孟达": 4, "吴孟达真好": 2}))
-    [person] = found.people
+    [person] = found.shown("person")
     assert (person.name, person.reviews, person.praise) == ("吴孟达", 12, 8)
     assert [(each.name, each.praise) for each in found.reasons(person)] == [("演技", 6)]
-    assert list(by_name(found.themes)) == ["演技"]
+    assert list(by_name(found.shown("theme"))) == ["演技"]
 
 
 def test_an_unknown_name_is_found_with_its_short_forms():
     counts = {"韩沐岚演得真好": 4, "喜欢韩沐岚的表演": 4, "女主韩沐岚": 3, "韩导": 1, "沐岚加油": 1}
-    assert [(each.name, each.reviews) for each in film(reviews(counts)).people] == [("韩沐岚", 13)]
+    assert [(each.name, each.reviews) for each in film(reviews(counts)).shown("person")] == [
+        ("韩沐岚", 13)
+    ]
 
 
 def test_a_name_in_a_title_or_in_a_list_is_not_confused():
     found = film(reviews({"王家卫·梁朝伟": 3, "王家卫真好": 5, "看梁朝伟": 4, "《寻找周星驰》": 6}))
-    assert {each.name: each.reviews for each in found.people} == {"王家卫": 8, "梁朝伟": 7}
+    assert {each.name: each.reviews for each in found.shown("person")} == {"王家卫": 8, "梁朝伟": 7}
 
 
 def test_the_films_page_and_the_user_add_names():
     texts = reviews({"罗宾斯真好": 1, "大头糟糕": 1, "路远舟": 1})
     found = film(
-        [{"text": text, "film": "1"} for text in texts],
-        "1",
-        credits={"1": ["蒂姆·罗宾斯", "路远舟", "无人提起"]},
+        texts,
+        credits=["蒂姆·罗宾斯", "路远舟", "无人提起"],
         nicknames={"路远舟": ["大头"]},
     )
-    assert [(each.name, each.reviews) for each in found.people] == [
+    assert [(each.name, each.reviews) for each in found.shown("person")] == [
         ("路远舟", 2),
         ("蒂姆·罗宾斯", 1),
     ]
+
+
+def people(counts):
+    return {each.name: each.reviews for each in film(reviews(counts)).shown("person")}
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["是她们的笑容", "但是她们和导演的互动", "让她们的表演", "给她们的状态", "而她们的眼神"],
+        ["巴音布鲁克永远的神", "再回巴音布鲁克", "巴音布鲁克太美了", "看到巴音布鲁克就想哭"],
+        ["安全带的戏很好", "喜欢安全带那段", "安全带一出场", "女主和安全带"],
+    ],
+)
+def test_a_pronoun_a_place_or_a_thing_is_no_person(texts):
+    assert people(dict.fromkeys(texts, 3)) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [("林青霞", "青霞姐"), ("孔孝真", "孔欧尼"), ("文淇", "文琪"), ("布拉德皮特", "Brad Pitt")],
+)
+def test_a_familiar_misspelt_or_latin_form_is_the_same_person(name, other):
+    texts = ("{}的演技真好", "喜欢{}的表演", "主演是{}")
+    counts = {text.format(form): n for form, n in ((name, 4), (other, 2)) for text in texts}
+    assert people(counts) == {name: 18}
+
+
+def test_an_insult_does_not_name_a_neutral_theme():
+    themes = film(reviews({"太低俗了": 12, "喜剧真好": 6, "很搞笑": 3})).shown("theme")
+    assert {each.name: each.reviews for each in themes} == {"低俗": 12, "喜剧": 9}
+
+
+def test_a_listed_word_in_the_title_is_no_theme():
+    found = film(reviews({"看了青春派": 12, "特效真好": 4}), "青春派")
+    assert list(by_name(found.shown("theme"))) == ["特效"]
+
+
+def test_two_uses_of_a_word_in_a_small_film_make_no_theme():
+    texts = [*filler(20), "灯塔真好", "那座灯塔", "配乐真好", "配乐糟糕"]
+    assert film(texts).shown("theme") == []

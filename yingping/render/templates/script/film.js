@@ -23,7 +23,7 @@ function filmPage(film) {
 
 function filmFigures(film) {
   const trend = trendSection(film);
-  const beside = [pairsSection(film), starsSection(film)].filter(Boolean);
+  const beside = [pointsSection(film), starsSection(film)].filter(Boolean);
   const nodes = [
     summarySection(film),
     topicSection(film, "themes"),

@@ -5,7 +5,7 @@ const SIDES = ["praise", "blame", "neither"];
 // Grades and sides come as the numbers that the summary's tables use.
 const GRADE_NAMES = ["bad", "middling", "good", null];
 const SIDE_NAMES = ["blame", "neither", "praise", "neither"];
-const TOPIC_KINDS = ["themes", "people", "reasons", "aspects", "pairs"];
+const TOPIC_KINDS = ["themes", "people", "reasons", "aspects", "points"];
 
 const report = readJson("report");
 const films = report.films.map((film, place) => ({ ...film, place }));

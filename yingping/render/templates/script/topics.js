@@ -1,4 +1,4 @@
-// Themes, people, aspects and pairs on a film's page.
+// Themes, people, aspects and points on a film's page.
 
 const PEOPLE_AT_FIRST = 6;
 
@@ -116,24 +116,24 @@ function topicSection(film, kind) {
   );
 }
 
-function pairsSection(film) {
-  const { pairs } = detailsOf(film);
+function pointsSection(film) {
+  const { points } = detailsOf(film);
   const chips = (side) => {
-    const own = pairs.filter((pair) => pair[side]);
+    const own = points.filter((point) => point[side]);
     return (
       own.length > 0 && [
         html("h3", {}, say(side)),
         html(
           "p",
           { class: "tags", lang: "zh" },
-          own.map((pair) =>
+          own.map((point) =>
             reviewsLink(
               film,
-              { topic: pair.key },
+              { topic: point.key },
               { class: `tag ${side}` },
-              pair.name,
+              point.name,
               " ",
-              html("small", {}, count(pair.reviews)),
+              html("small", {}, count(point.reviews)),
             ),
           ),
         ),
@@ -141,7 +141,7 @@ function pairsSection(film) {
     );
   };
   return (
-    pairs.length > 0 &&
-    section("pairs", say("pairs"), {}, note(say("pairs_note")), chips("praise"), chips("blame"))
+    points.length > 0 &&
+    section("points", say("points"), {}, note(say("points_note")), chips("praise"), chips("blame"))
   );
 }

@@ -1,0 +1,112 @@
+"""The model's part is invented here, so these test how clauses become points."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from tests.scored import RECORD, filler, film, record, scored
+from yingping.summary.facts import FilmFacts
+from yingping.summary.film import summarise_film
+
+
+def reviews(counts, seed=1):
+    texts = [text for text, count in counts.items() for _ in range(count)]
+    return [f"{text}。{more}" for text, more in zip(texts, filler(len(texts), seed), strict=True)]
+
+
+def points(summary):
+    return [(each["text"], each["side"], each["reviews"]) for each in record(summary)["points"]]
+
+
+def test_a_point_is_a_whole_clause_and_counts_each_review_that_says_it_in_any_words():
+    counts = {"但是剧情拖沓啊": 5, "故事又臭又长真差": 3, "情节拖沓，剧情也拖沓": 2, "画面精彩": 4}
+    summary = film(reviews(counts))
+    assert points(summary) == [("画面精彩", "praise", 4), ("剧情拖沓", "blame", 10)]
+    assert "Against it, reviews say “剧情拖沓” (10)." in record(summary)["sentences"]
+    [point] = summary.points("blame")
+    assert len(set(summary.mentions.of_topic(point.topic).review)) == point.reviews
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"电影真好": 20, "这片子真差": 20},
+        {"五星真好": 20, "一星给这糟糕的电影": 20},
+        {"虽然剧情糟糕": 20, "剧情糟糕吗？": 20},
+        {"画面精彩": 2},
+    ],
+)
+def test_a_bare_verdict_stars_a_fragment_or_two_reviews_make_no_point(counts):
+    assert points(film(reviews(counts))) == []
+
+
+def test_a_word_of_blame_counts_for_praise_only_when_it_is_negated():
+    counts = {"不落俗套真好": 4, "毫不老套真好": 3, "虽然老套但真好": 5}
+    assert [each[1:] for each in points(film(reviews(counts)))] == [("praise", 7)]
+
+
+def test_a_point_may_be_made_of_words_that_no_list_holds():
+    counts = {"灯塔真好": 6, "那座灯塔精彩": 5, "灯塔糟糕": 1}
+    assert points(film(reviews(counts) + filler(100))) == [("灯塔真好", "praise", 11)]
+
+
+def test_a_point_has_the_stars_of_its_reviews_against_the_films():
+    rated = [{"text": text, "stars": 1} for text in reviews({"结局糟糕": 4})]
+    rated += [{"text": text, "stars": 5} for text in filler(12, 2)]
+    assert record(film(rated))["points"] == [
+        {"text": "结局糟糕", "side": "blame", "reviews": 4, "stars_gap": -3.0}
+    ]
+
+
+def test_a_users_sentence_is_counted_by_all_that_it_says():
+    counts = {"结局的烟花精彩": 2, "那场烟火真好": 1, "结局精彩": 5, "剧情拖沓": 4, "剧情糟糕": 40}
+    own = {
+        "烟花很好看": "praise",
+        "结尾的烟花很美": "praise",
+        "故事太冗长": "blame",
+        "票价太贵": "blame",
+    }
+    summary = film(reviews(counts), points=own)
+    assert {each.name: each.reviews for each in summary.shown("point") if each.is_own} == {
+        "烟花很好看": 3,
+        "结尾的烟花很美": 2,
+        "故事太冗长": 4,
+        "票价太贵": 0,
+    }
+    assert "剧情拖沓" not in [each.name for each in summary.shown("point")]
+
+
+def test_a_point_keeps_its_text_while_it_holds():
+    first = film(reviews({"故事真是拖沓": 4, "画面精彩": 3}))
+    later = scored(reviews({"剧情拖沓": 30}, 2))
+    assert points(summarise_film(later, FilmFacts("甲"), RECORD)) == [("剧情拖沓", "blame", 30)]
+    kept = summarise_film(later, FilmFacts("甲"), RECORD, previous=first)
+    assert points(kept) == [("故事真是拖沓", "blame", 30)]
+
+
+def test_a_kept_text_is_not_lent_to_a_wider_claim():
+    first = film(reviews({"故事真是拖沓": 4}))
+    later = scored(reviews({"剧情糟糕": 30}, 2))
+    kept = summarise_film(later, FilmFacts("甲"), RECORD, previous=first)
+    assert points(kept) == [("剧情糟糕", "blame", 30)]
+
+
+def test_the_weights_can_be_fitted_again(tmp_path):
+    from tools import fit_points
+    from yingping.topics.statements import WEIGHTS_FILE
+
+    texts = ["剧情太拖沓了", "剧情讲的是两个人", "画面非常漂亮", "画面里有一只猫"]
+    table = pd.DataFrame(
+        {"film": list("甲" * 4 + "乙" * 4), "text": texts + [t + "。" for t in texts]}
+    )
+    table.to_parquet(tmp_path / "a.parquet")
+    labels = pd.DataFrame({"file": "a.parquet", "row": range(8), "start": 0, "label": [1, 0] * 4})
+    labels["side"] = ["blame", "blame", "praise", "praise"] * 2
+    for name in ("sides", "wordings"):
+        labels.to_csv(tmp_path / f"{name}.csv", index=False)
+    output = tmp_path / "weights.json"
+    fit_points.main([str(tmp_path), "--labels", str(tmp_path), "--output", str(output)])
+    fitted, bundled = (json.loads(path.read_bytes()) for path in (output, WEIGHTS_FILE))
+    assert len(fitted["sides"]) == len(bundled["sides"])
+    assert fitted["wordings"]["side"] > 0 < bundled["wordings"]["side"]

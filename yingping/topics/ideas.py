@@ -1,0 +1,121 @@
+"""The ideas in a text: the things that it speaks of, and what it says of them."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from enum import IntEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from yingping.core.arrays import Integers
+from yingping.text.lexicon import Synonyms, synonyms
+from yingping.text.tokenizer import parts_of_speech
+from yingping.topics.background import FOLDER
+from yingping.topics.text import FilmText, Hits, Terms
+
+# jieba's tags for conjunctions, exclamations, prepositions, pronouns and particles.
+_GRAMMAR_TAGS = tuple("cepruy")
+_DEGREES = [ord(each) for each in "真很太好挺蛮超巨最极更较略稍够不"]
+_NEGATION = re.compile(r"(?:[不没无缺欠少别未]|难以)\w{0,4}$")
+
+
+class Kind(IntEnum):
+    """claims.toml explains the listed kinds. A detail is any other word that has a meaning."""
+
+    JUDGEMENT, QUALITY, PERSON, PART, SUBJECT, ASIDE, DETAIL = range(7)
+
+
+class Idea(NamedTuple):
+    kind: Kind
+    name: str
+
+
+def find_ideas(text: FilmText, own: Mapping[str, Idea | None]) -> tuple[Hits, list[Idea], Integers]:
+    """Where ideas stand, each one's idea, and its lean: 1 for praise, -1 for blame, or 0.
+
+    `own` has the film's own terms. One that stands for None, as the title does, says nothing.
+    """
+    ideas, leans = _listed()
+    listed = text.search(_listed_terms())
+    # 美 is a judgement in 真美, but not in 美国 or 北美.
+    word = text.word_at[listed.start]
+    is_alone = (text.edges[word] == listed.start) | np.isin(text.at(listed.start - 1), _DEGREES)
+    is_piece = (listed.end - listed.start == 1) & ~(is_alone & (text.edges[word + 1] == listed.end))
+    listed = listed[~is_piece & ~text.is_in_title(listed.start)]
+    named = text.search(Terms(list(own)), is_strict=False).renumbered(len(ideas))
+    hits, words = Hits.join([named, listed]).outermost(), text.words.word
+    is_free = ~np.logical_or.reduceat(np.append(text.covered_by(hits), False), text.edges)[:-1]
+    details = Hits(words.codes, text.edges[:-1], text.edges[1:])[is_free]
+    meanings = [*ideas.values(), *own.values(), *map(_as_detail, words.distinct)]
+    hits = Hits.join([hits, details.renumbered(len(ideas) + len(own))])
+    hits = hits[np.fromiter(map(bool, meanings), bool)[hits.term]]
+    lean = leans.take(hits.term, mode="clip") * (hits.term < len(ideas))
+    rows, starts = np.flatnonzero(lean), hits.start[lean != 0]
+    firsts = text.edges[text.words.bounds[text.review_at(starts)]]
+    for at, first, start in zip(rows.tolist(), firsts.tolist(), starts.tolist(), strict=True):
+        if _NEGATION.search(text.text, max(start - 6, first), start):
+            lean[at] *= -1
+    return hits, list(filter(None, map(meanings.__getitem__, hits.term.tolist()))), lean
+
+
+def implies(thing: Idea, idea: Idea) -> bool:
+    """Whether to judge the thing and say no more is to mean the idea, as 特效很好 means 震撼."""
+    name = {Kind.PERSON: "a person", Kind.SUBJECT: "a subject"}.get(thing.kind, thing.name)
+    return idea.name in _claims()["implied"].get(name, ())
+
+
+def are_apart(one: Idea, other: Idea) -> bool:
+    """Whether the two stand side by side in a clause, as in 有笑有泪, and make no one claim."""
+    return [one.name, other.name] in _claims()["apart"]
+
+
+@cache
+def reasons() -> dict[str, Synonyms]:
+    """The themes that a person may be praised or blamed for, by the names of their ideas."""
+    names, own = _claims()["counted_as"], _claims()["reasons"]
+    return {names.get(t.english, t.english): t for t in synonyms() if t.english in own}
+
+
+def is_listed(term: str) -> bool:
+    return term in _listed()[0]
+
+
+@cache
+def _as_detail(word: str) -> Idea | None:
+    is_grammar = parts_of_speech().get(word, "n").startswith(_GRAMMAR_TAGS)
+    return Idea(Kind.DETAIL, word) if word.isalpha() and not is_grammar else None
+
+
+@cache
+def _claims() -> dict[str, Any]:
+    return tomllib.loads((FOLDER / "claims.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _listed() -> tuple[dict[str, Idea | None], Integers]:
+    """Each listed term's idea, and its lean. A later list overrides an earlier one."""
+    claims = _claims()
+    kinds = {t.english: Kind.SUBJECT if t.section == "subjects" else Kind.PART for t in synonyms()}
+    for kind in (Kind.PART, Kind.ASIDE, Kind.JUDGEMENT, Kind.QUALITY):
+        kinds |= dict.fromkeys(claims[kind.name.lower()], kind)
+    ideas: dict[str, Idea | None] = {}
+    for theme in synonyms():
+        name = claims["counted_as"].get(theme.english, theme.english)
+        ideas |= dict.fromkeys(theme.terms, Idea(kinds[name], name))
+    ideas |= {term: Idea(Kind.ASIDE, term) for term in claims["genres"].split()}
+    ideas |= dict.fromkeys(claims["plain"].split())
+    leans: dict[str, int] = {}
+    for name, line in (claims["judgement"] | claims["quality"]).items():
+        for lean, terms in zip((-1, 1), line.split("|"), strict=True):
+            ideas |= dict.fromkeys(terms.split(), Idea(kinds[name], name))
+            leans |= dict.fromkeys(terms.split(), lean)
+    for name, terms in claims["more_terms"].items():
+        ideas |= dict.fromkeys(terms.split(), Idea(kinds[name], name))
+    return ideas, np.array([leans.get(term, 0) for term in ideas])
+
+
+@cache
+def _listed_terms() -> Terms:
+    return Terms(list(_listed()[0]))

@@ -1,0 +1,110 @@
+"""A film's key points: the claims that most reviews make, each in one reviewer's words."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from math import log
+
+import numpy as np
+
+from yingping.core.arrays import Floats, Integers
+from yingping.core.sides import BLAME, PRAISE
+from yingping.topics.claims import JUDGING, USUAL, Claim, Claims
+from yingping.topics.ideas import Kind, are_apart
+from yingping.topics.statements import Statements
+from yingping.topics.wordings import best_wording
+
+_MOST_ON_A_SIDE = 8
+_FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.005
+_MOST_OVERLAP = 0.45
+# A claim that says why is worth more than one that only names what is good or bad.
+_WORTH = {Kind.JUDGEMENT: 1.2, Kind.PERSON: 0.9, Kind.PART: 0.8, Kind.SUBJECT: 1.2}
+_WORTH_OF_TWO_IDEAS, _WORTH_OF_STAYING, _GREATEST_LIFT = 1.5, 1.5, 8
+_COST_OF_AN_IDEA, _COST_OF_RARITY = 0.5, 0.12
+
+
+@dataclass(frozen=True)
+class Point:
+    text: str
+    side: int
+    terms: Sequence[str] = ()
+    """The words for its ideas, by which the next summary knows it. The user's own has none."""
+
+
+_Made = tuple[Point, dict[int, int]]
+
+
+def find_points(
+    statements: Statements, own: Sequence[Point], previous: Sequence[Point]
+) -> Iterator[tuple[Point, Integers, Floats]]:
+    """Each point, with a statement for each clause that makes it, and their confidences.
+
+    `own` are the user's. One of `previous`, from the last summary, keeps its text while it holds.
+    """
+    for side in (PRAISE, BLAME):
+        claims = Claims(statements, side)
+        owns = [(each, claims.making_sentence(each.text)) for each in own if each.side == side]
+        kept = {claims.claim_in("，".join(p.terms)): p.text for p in previous if p.side == side}
+        found = _worthiest(claims, kept, owns)
+        for point, making in [*owns, *islice(found, _MOST_ON_A_SIDE)]:
+            rows = np.array(sorted(making.values()), int)
+            yield point, rows, claims.chances[rows]
+
+
+def _worthiest(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> Iterator[_Made]:
+    """None repeats an earlier one, or is largely made of clauses that are counted already."""
+    statements, ranked = claims.statements, []
+    fewest = max(_FEWEST_REVIEWS, _LEAST_SHARE * len(statements.clauses))
+    for claim in filter(_worth, claims.stated(kept)):
+        gist, making = claims.making(claim)
+        if (reviews := len({statements.review[clause] for clause in making})) >= fewest:
+            # What is said of this film more than of others is what its analyst needs to know.
+            lift = min(max(statements.lifts[idea] for idea in gist), _GREATEST_LIFT)
+            worth = _worth(claim) * log(1 + lift) * (_WORTH_OF_STAYING if claim in kept else 1)
+            ranked.append((-worth * reviews, claim, gist, making))
+    gists: set[Claim] = set()
+    said: set[Claim | str] = {point.text for point, _ in owns}
+    taken = {clause for _, making in owns for clause in making}
+    for _, claim, gist, making in sorted(ranked, key=lambda each: each[:2]):
+        if gist in gists or claim in said or len(taken & {*making}) > _MOST_OVERLAP * len(making):
+            continue
+        text = kept.get(claim) or best_wording(
+            statements, claims.side, _costs(claims, claim, making)
+        )
+        if text and text not in said:
+            taken.update(making)
+            gists |= {gist, *((idea,) for idea in claim if idea.kind == Kind.JUDGEMENT)}
+            said |= {text, *((idea,) for idea in claim)}
+            yield Point(text, claims.side, claims.terms_of(claim)), making
+
+
+def _worth(claim: Claim) -> float:
+    if len(claim) == 1:
+        return _WORTH.get(claim[0].kind, 0)
+    # Two judgements, two people or two parts are a list, and no single claim.
+    first, second = claim
+    is_list = second.kind in JUDGING or first.kind == second.kind <= Kind.PART
+    return 0 if is_list or are_apart(first, second) else _WORTH_OF_TWO_IDEAS
+
+
+def _costs(claims: Claims, claim: Claim, making: dict[int, int]) -> dict[int, float]:
+    """The clauses that may word a claim. A wording must not say more than its count supports."""
+    ideas, terms = claims.statements.ideas, claims.statements.hits.term
+    beside = Counter(idea for clause in making for idea in ideas[clause])
+    # Praise of a person or a subject alone has to be put in some one reviewer's way.
+    is_loose = len(claim) == 1 and claim[0].kind in (Kind.PERSON, Kind.SUBJECT)
+    costs = {}
+    for clause in sorted(making):
+        more = ideas[clause].difference(claim)
+        rare = [idea for idea in more if beside[idea] - 1 < USUAL * len(making)]
+        is_barred = any(idea.kind == Kind.PERSON for idea in rare)
+        is_barred |= not is_loose and any(idea.kind in JUDGING for idea in more)
+        if ideas[clause].issuperset(claim) and not is_barred:
+            costs[clause] = _COST_OF_AN_IDEA * (len(rare) / (1 + is_loose) + len(more) / 5)
+    for uses in map(claims.uses.__getitem__, claim):
+        counts = Counter(terms[uses[clause]] for clause in making if clause in uses)
+        most = max(counts.values(), default=0)
+        for clause in costs.keys() & uses.keys():
+            costs[clause] += _COST_OF_RARITY * log(most / counts[terms[uses[clause]]])
+    return costs

@@ -1,0 +1,28 @@
+"""The bundled model's word vectors, read without torch."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+from safetensors import safe_open
+
+from yingping.core.arrays import Floats, Integers
+from yingping.core.folders import BUNDLED_MODEL
+
+
+def word_vectors(words: Iterable[str]) -> Floats:
+    """[word, dimension], each of length one. An unknown word's is zero."""
+    numbers, table = _bundled()
+    rows = np.array([numbers.get(word, 0) for word in words], int)
+    vectors = table[rows].astype(np.float32) * (rows > 0)[:, None]
+    unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)
+    return unit
+
+
+@cache
+def _bundled() -> tuple[dict[str, int], Integers]:
+    """The table is stored as bytes with a scale for each word, which a direction does not need."""
+    words = json.loads((BUNDLED_MODEL / "lexicon.json").read_bytes())["words"]
+    with safe_open(BUNDLED_MODEL / "network.safetensors", "numpy") as weights:
+        return {word: at for at, word in enumerate(words, 1)}, weights.get_tensor("words.weight")
