@@ -1,58 +1,74 @@
-"""How often alerts are false, and how often a real turn is caught.
+"""How often alerts are false, a real change is caught, and a planted cause is named.
 
-python benchmarks/alerts.py REVIEWS.parquet... [--workspace FOLDER]
+python benchmarks/alerts.py REVIEWS.parquet... [--only rates|causes] [--workspace FOLDER]
 
-The files have film, text, stars and date. Turns, surges and copies need no model. With a
-workspace, its reviews are scored, and all four kinds of alert are counted on shuffled dates.
+The files have film, text, stars and date, and need no model. With a workspace, its reviews are
+scored, and complaints are counted too, on shuffled dates.
 """
 
 import argparse
+import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from storage.workspace import Workspace
 from yingping.changes import findings
-from yingping.changes.daily import FEWEST_ON_A_DAY
-from yingping.changes.timeline import BAD, GOOD, MIDDLING, UNKNOWN, Day, Timeline
+from yingping.changes.daily import FEWEST_ON_A_DAY, WEEK
+from yingping.changes.film import film_changes
+from yingping.changes.reasons import find_reasons
+from yingping.changes.timeline import Arrivals, Timeline
+from yingping.core.sides import BAD, GOOD, MIDDLING, UNKNOWN
 from yingping.summary.repeats import find_repeats
+from yingping.summary.shares import grades_by_stars
+from yingping.summary.tables import Reviews
 
 CHANCE = np.random.default_rng(0)
 LAST_DAY = np.datetime64("2020-01-31")
+CAUSES = tomllib.loads(Path(__file__).with_name("causes.toml").read_text("utf-8"))
 
 
-def timeline(days: np.ndarray, sides: np.ndarray, repeats: list[np.ndarray]) -> Timeline:
+def timeline(days: np.ndarray, grades: np.ndarray, repeat: np.ndarray | None = None) -> Timeline:
     zeros = np.zeros(len(days), int)
-    return Timeline(days, zeros.astype("datetime64[ms]"), zeros, {"stars": sides}, repeats)
+    return Timeline(
+        days, zeros, {"stars": grades}, zeros - 1 if repeat is None else repeat, zeros > 0
+    )
 
 
-def real_films(files: list[str]) -> Iterator[Timeline]:
+def real_films(files: list[str]) -> Iterator[tuple[Timeline, np.ndarray]]:
+    """Each with its texts."""
     for file in files:
         reviews = pd.read_parquet(file)
         reviews["day"] = pd.to_datetime(reviews["date"], errors="coerce")
         for _, film in reviews.dropna(subset="day").groupby("film"):
-            days, stars = film["day"].to_numpy().astype("datetime64[D]"), film["stars"].to_numpy()
+            days, texts = film["day"].to_numpy().astype("M8[D]"), film["text"].to_numpy(object)
             if len(judged_days(days)) >= 3:
-                sides = np.select(
-                    [stars > 3, stars == 3, stars < 3], [GOOD, MIDDLING, BAD], UNKNOWN
-                )
-                repeats = find_repeats(film["text"].to_numpy(object), days, np.arange(len(days)))
-                yield timeline(days, sides, [each.rows for each in repeats])
+                grades = grades_by_stars(film["stars"].to_numpy(float))
+                yield timeline(days, grades, find_repeats(texts, days)[1]), texts
 
 
-def judged_days(written: np.ndarray) -> np.ndarray:
+def judged_days(written: np.ndarray, fewest: int = FEWEST_ON_A_DAY) -> np.ndarray:
     """Smaller days can raise no turn, and counting them would flatter the rate."""
     days, counts = np.unique(written[~np.isnat(written)], return_counts=True)
-    return days[counts >= FEWEST_ON_A_DAY]
+    return days[counts >= fewest]
 
 
-def kinds(day: Day) -> list[str]:
-    balance = findings.balance(day)
-    found = (balance and balance.is_new, findings.surge(day), findings.copies(day))
-    return [kind for kind, each in zip(("turn", "surge", "copies"), found, strict=True) if each]
+def kinds(film: Timeline, dates: np.ndarray) -> Iterator[list[str]]:
+    """The alerts of each date."""
+    course = findings.Course(film)
+    for date in dates:
+        day, balance = course.day(date), findings.balance(course.day(date))
+        found = {
+            "turn": balance and balance.is_new,
+            "slide": course.new_slide(date),
+            "surge": findings.surge(day),
+            "copies": findings.copies(day),
+        }
+        yield [kind for kind, each in found.items() if each]
 
 
 def show_rates(name: str, days: list[list[str]]) -> None:
@@ -68,64 +84,135 @@ def shuffled(film: Timeline) -> Timeline:
 
 def catches_a_drop(film: Timeline, to: int) -> bool:
     """A week of 100 of the film's ratings a day, then one on which 20 good ones become `to`."""
-    sides = film.sides["stars"]
-    sides = CHANCE.choice(sides[sides != UNKNOWN], 800)
-    good = np.flatnonzero(sides[:100] == GOOD)
-    sides[good[CHANCE.random(len(good)) < 0.2 / good_share(film)]] = to
+    grades = film.grades["stars"]
+    grades = CHANCE.choice(grades[grades != UNKNOWN], 800)
+    good = np.flatnonzero(grades[:100] == GOOD)
+    grades[good[CHANCE.random(len(good)) < 0.2 / good_share(film)]] = to
     days = np.repeat(LAST_DAY - np.arange(8), 100)
-    return "turn" in kinds(Day(timeline(days, sides, []), LAST_DAY))
+    return "turn" in next(kinds(timeline(days, grades), [LAST_DAY]))
 
 
 def good_share(film: Timeline) -> float:
-    sides = film.sides["stars"]
-    return float(np.mean(sides[sides != UNKNOWN] == GOOD))
+    grades = film.grades["stars"]
+    return float(np.mean(grades[grades != UNKNOWN] == GOOD))
 
 
-def wavering_day(size: int, deviation: float) -> list[str]:
-    """After four weeks in which each day's true good share strays from 60%."""
-    good = np.repeat(CHANCE.normal(0.6, deviation, 29), size)
+def simulated(size: int, good_shares: np.ndarray) -> Timeline:
+    """`size` reviews a day. The newest day's true share comes first."""
+    good = np.repeat(good_shares, size)
     drawn = CHANCE.random(len(good))
-    sides = np.select([drawn < good, drawn < (1 + good) / 2], [GOOD, MIDDLING], BAD)
-    return kinds(Day(timeline(np.repeat(LAST_DAY - np.arange(29), size), sides, []), LAST_DAY))
+    grades = np.select([drawn < good, drawn < (1 + good) / 2], [GOOD, MIDDLING], BAD)
+    return timeline(np.repeat(LAST_DAY - np.arange(len(good_shares)), size), grades)
+
+
+def show_rates_of(films: list[Timeline]) -> None:
+    mixed = [shuffled(film) for film in films for _ in range(5)]
+    for name, own in ((f"{len(films)} films, real dates", films), ("Shuffled 5 times", mixed)):
+        show_rates(name, [day for film in own for day in kinds(film, judged_days(film.written))])
+    liked = [film for film in films if good_share(film) >= 0.2]
+    for name, grade in (("bad", BAD), ("middling", MIDDLING)):
+        caught = [catches_a_drop(film, grade) for film in liked for _ in range(20)]
+        print(f"20 points from good to {name}: {np.mean(caught):.1%} of {len(caught):,} caught")
+    for size, deviation in ((30, 0.03), (100, 0.03), (100, 0.05), (1000, 0.05)):
+        wavering = (simulated(size, CHANCE.normal(0.6, deviation, 29)) for _ in range(1000))
+        days = [next(kinds(film, [LAST_DAY])) for film in wavering]
+        show_rates(f"{size} a day, straying by {100 * deviation:.0f} points", days)
+    for name, fall in (("over four weeks", np.linspace(0.3, 0.7, 28)), ("in a day", [0.3] * 28)):
+        falling = (simulated(50, np.append(fall, [0.7] * WEEK)) for _ in range(100))
+        told = [Counter(chain(*kinds(film, LAST_DAY - np.arange(28)))) for film in falling]
+        slides = Counter(own["slide"] for own in told)
+        print(
+            f"50 a day, 40 points down {name}: {sum(map(bool, told))} of 100 raise an alert;",
+            end=" ",
+        )
+        print(f"{slides[1]} raise one slide, and {100 - slides[0] - slides[1]} more than one")
+
+
+def reasons_of(texts: np.ndarray, grades: np.ndarray, size: int) -> list[str]:
+    """Of the first `size` reviews, against the rest."""
+    rows, zeros = np.arange(len(texts)), np.zeros(len(texts), int)
+    blank = Reviews(**{each.name: zeros for each in fields(Reviews)})
+    reviews = replace(blank, text=texts, rating=grades, verdict=grades)
+    found = find_reasons(reviews, rows[:size], rows[size:], rows[grades != GOOD])
+    return [reason.text for reason in found]
+
+
+def planted(
+    texts: np.ndarray, grades: np.ndarray, size: int, spare: np.ndarray, cause: dict, rate: float
+) -> list[str]:
+    """A quarter of the day becomes `spare` bad reviews, and `rate` of the day gives the cause."""
+    texts, grades = texts.copy(), grades.copy()
+    rows = CHANCE.permutation(size)[: min(size // 4, len(spare))]
+    texts[rows], grades[rows] = CHANCE.permutation(spare)[: len(rows)], BAD
+    for row in [*rows, *np.setdiff1d(range(size), rows)][: round(rate * size)]:
+        said = CHANCE.choice(cause["wordings"])
+        texts[row] = str(CHANCE.choice([said, f"{said}，{texts[row]}", f"{texts[row]} {said}"]))
+        grades[row] = BAD
+    return reasons_of(texts, grades, size)
+
+
+def show_causes(films: list[tuple[Timeline, np.ndarray]], causes: list[dict]) -> None:
+    """On up to eight days of each film that have 50 reviews, and 100 in the week before."""
+    named: dict[tuple[float, str], list[bool]] = {}
+    quiet = []
+    for film, texts in films:
+        grades, is_own = film.grades["stars"], film.repeat < 0
+        for date in CHANCE.permutation(judged_days(film.written[is_own], 50))[:8]:
+            ages = (date - film.written).astype(int)
+            now, before = (
+                np.flatnonzero(is_own & own) for own in (ages == 0, (ages > 0) & (ages <= WEEK))
+            )
+            if len(before) < 100:
+                continue
+            rows, spare = (
+                np.append(now, before),
+                texts[is_own & (grades == BAD) & ((ages < 0) | (ages > WEEK))],
+            )
+            mixed = CHANCE.permutation(rows)
+            quiet.append(not reasons_of(texts[mixed], grades[mixed], len(now)))
+            for rate in (0.05, 0.1, 0.2):
+                for cause in CHANCE.choice(causes, 2, replace=False):
+                    found = "|".join(
+                        planted(texts[rows], grades[rows], len(now), spare, cause, rate)[:3]
+                    )
+                    size = "100 or more" if len(now) >= 100 else "50 to 99"
+                    named.setdefault((rate, size), []).append(
+                        any(word in found for word in cause["keywords"])
+                    )
+    for (rate, size), own in sorted(named.items()):
+        print(f"A cause in {rate:.0%} of {size} reviews: named in {np.mean(own):.0%} of {len(own)}")
+    print(f"A day shuffled with its week has no reason: {np.mean(quiet):.0%} of {len(quiet)}")
 
 
 def all_kinds_when_shuffled(workspace: str) -> Iterator[list[str]]:
-    """Each day is replayed as `brief --as-of` does, with themes found afresh."""
-    from tasks.summary import collection_of
-    from yingping.changes.brief import Arrivals, Days, FilmChanges
+    """Each day is replayed. Topics are those of the whole film."""
+    from flows.stages import Reading, summarising
+    from storage.summaries import read_summaries
+    from storage.workspace import Workspace
+    from tasks.engine.pipeline import Pipeline
 
-    from tasks.outputs.scores import scored_reviews
-    from yingping.render.wording import Wording
-    from yingping.summary.film import FilmSummary
-
-    collection = collection_of(scored_reviews(Workspace.locate(workspace)))
-    times = collection.reviews.time = collection.reviews.time.copy()
-    never = np.zeros(len(times), bool)
-    arrivals = Arrivals(np.zeros(len(times), "datetime64[ms]"), never, never, never)
-    for key, rows in collection.films.items():
-        times[rows] = CHANCE.permutation(times[rows])
-        for day in judged_days(times[rows].astype("datetime64[D]")):
-            summary = FilmSummary(collection.until(day), key)
-            film = FilmChanges(summary, arrivals, Days([day], day), Wording("en"))
-            yield [alert.kind for alert in film.alerts]
+    made = summarising(Pipeline.ready(Workspace.locate(workspace), (), None), Reading())
+    for film in read_summaries(made.folder):
+        reviews = replace(film.reviews, time=CHANCE.permutation(film.reviews.time))
+        never = np.zeros(len(reviews), bool)
+        arrivals = Arrivals(np.zeros(len(reviews), "M8[ms]"), never, never, never)
+        for day in judged_days(reviews.day).tolist():
+            changes = film_changes(replace(film, reviews=reviews), arrivals, day, is_replay=True)
+            yield [alert.kind for alert in changes.alerts]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*")
+    parser.add_argument("--only", choices=["rates", "causes"])
+    parser.add_argument("--causes", choices=list(CAUSES), default="test")
     parser.add_argument("--workspace")
     options = parser.parse_args()
-    if films := list(real_films(options.files)):
-        mixed = [shuffled(film) for film in films for _ in range(5)]
-        for name, own in ((f"{len(films)} films, real dates", films), ("Shuffled 5 times", mixed)):
-            show_rates(name, [kinds(Day(f, day)) for f in own for day in judged_days(f.written)])
-        liked = [film for film in films if good_share(film) >= 0.2]
-        for name, side in (("bad", BAD), ("middling", MIDDLING)):
-            caught = [catches_a_drop(film, side) for film in liked for _ in range(20)]
-            print(f"20 points from good to {name}: {np.mean(caught):.1%} of {len(caught):,} caught")
-        for size, deviation in ((30, 0.03), (100, 0.03), (100, 0.05), (1000, 0.05)):
-            days = [wavering_day(size, deviation) for _ in range(1000)]
-            show_rates(f"{size} a day, straying by {100 * deviation:.0f} points", days)
+    films = list(real_films(options.files))
+    if films and options.only != "causes":
+        show_rates_of([film for film, _ in films])
+    if films and options.only != "rates":
+        show_causes(films, CAUSES[options.causes])
     if options.workspace:
         show_rates("All kinds, shuffled", list(all_kinds_when_shuffled(options.workspace)))
 

@@ -31,6 +31,7 @@ def brief(
 ) -> None:
     """Say what changed, write a dated report and workbook, and send any new alerts."""
     from flows.briefing import Request, make_brief
+    from yingping.render.news import explanation
 
     if test_alert:
         if no_send:
@@ -49,8 +50,7 @@ def brief(
             show(notice)
         for alert in made.alerts:
             show("\n! " + " ".join(alert["message"].split()))
-            for quotation in alert["quotations"]:
-                show(f"    “{quotation}”")
+            show("\n".join(f"  {line}" for line in explanation(alert)))
         for film in made.films:
             if film["has_news"] or len(made.films) <= _MOST_SHOWN_WITHOUT_NEWS:
                 show("\n  ".join([f"\n{film['title'] or '–'}", *film["changes"]]))

@@ -1,57 +1,80 @@
-"""What is new since the last brief: its reviews, its alerts, and anything that needs a notice."""
+"""What is new since the last brief: its reviews, and the alerts that have not been told."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, datetime, timedelta
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
 
 import numpy as np
 
-from storage.briefs import BriefRecord, Mark, Waiting, last_crawl
-from storage.models import ModelRegistry
+from storage.briefs import BriefRecord, Mark, Waiting
 from storage.reviews.snapshot import Snapshot
-from storage.workspace import Workspace
 from yingping.changes.news import ALERT_DAYS, Alert, Figures
-from yingping.render.news import FilmNews
+from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.wording import Wording, shortened
 
-_SEVERITIES = {"worse": 4, "complaint": 3, "copies": 2, "surge": 1}
-_FILM_OF_KEY = re.compile(r".*?(?=\|\d{4}-\d\d-\d\d\|)", re.DOTALL)
+_FILM_OF_KEY = re.compile(r"(.*?)(\|\d{4}-\d\d-\d\d\|.*)", re.DOTALL)
 
 
 class Told:
-    """Keys of alerts. An alert stays told when its film is declared the same as another."""
+    """Keys of alerts. An alert stays told when its film, or its topic, gets another name."""
 
-    def __init__(self, keys: Sequence[str], aliases: Mapping[str, str]) -> None:
-        self._keys = {_FILM_OF_KEY.sub(lambda m: aliases.get(m[0], m[0]), key, 1) for key in keys}
+    def __init__(self, keys: Iterable[str], snapshot: Snapshot) -> None:
+        files = filter(None, (part.notes.watched for part in snapshot.parts))
+        renames = [(file.renamed_from, file.film) for file in files if file.renamed_from]
+        told = {found.groups() for found in map(_FILM_OF_KEY.match, keys) if found}
+        for old, new in [*renames, *snapshot.aliases.items()]:
+            told |= {(new, rest) for film, rest in told if film == old}
+        self._keys = set(map("".join, told))
 
-    def __contains__(self, alert: Alert) -> bool:
-        # A record in format 1 has no direction in the key of a turn.
-        return not self._keys.isdisjoint([alert.key, alert.key.removesuffix(f"|{alert.detail}")])
+    def has(self, film: FilmNews, alert: Alert) -> bool:
+        # A record that 0.4.0 wrote has no direction in the key of a turn.
+        alike = [alert, replace(alert, detail="")]
+        if alert.topic is not None:
+            alike += [replace(alert, detail=t) for t in film.summary.topics[alert.topic].terms]
+        if alert.kind == "slide":
+            # Reviews that come late may move the day on which it first shows.
+            days = (alert.day + timedelta(n) for n in range(-ALERT_DAYS, ALERT_DAYS + 1))
+            alike += [replace(alert, day=day) for day in days]
+        return any(each.key in self._keys for each in alike)
 
 
 def queue_alerts(
-    record: BriefRecord,
-    films: Sequence[FilmNews],
-    aliases: Mapping[str, str],
-    today: date,
-    say: Wording,
+    record: BriefRecord, films: Sequence[FilmNews], snapshot: Snapshot, today: date, say: Wording
 ) -> None:
-    told = Told([*record.sent, *record.waiting], aliases)
+    told = Told([*record.sent, *record.waiting], snapshot)
     for film in films:
         for alert in film.changes.alerts:
-            if alert not in told and (today - alert.day).days <= ALERT_DAYS:
+            if (today - alert.day).days <= ALERT_DAYS and not told.has(film, alert):
                 # The title may become a mail's header, so it holds no words but ours.
                 title = say("alert_title", kind=say(f"kind_{alert.kind}"), day=alert.day)
-                opening = say(
-                    "of_film", film=shortened(film.title, 80), message=film.message(alert)
-                )
-                quoted = (say("quoted", text=text) for text in film.record(alert)["quotations"])
-                severity = _SEVERITIES.get(alert.detail if alert.kind == "turn" else alert.kind, 0)
-                body = "\n".join([opening, *quoted])
-                record.queue(alert.key, Waiting(title=title, body=body, severity=severity))
+                first = say("of_film", film=shortened(film.title, 80), message=film.message(alert))
+                body = "\n".join([first, *film.explained(alert)])
+                record.queue(alert.key, Waiting(title=title, body=body, severity=alert.severity))
 
 
-def collected_since(
+def what_is_new(
+    facts: BriefFacts, films: Sequence[FilmNews], snapshot: Snapshot, previous: Mark | None
+) -> BriefFacts:
+    """An alert that has been told is shown again only while its day is the newest."""
+    collected = _collected_since(previous, snapshot, films) if previous else {}
+    told, alerts, with_news = Told(previous.alerts if previous else [], snapshot), [], []
+    newest = max((film.changes.day or date.min for film in films), default=date.min)
+    for film in films:
+        day = film.changes.day
+        current = day if day and (newest - day).days <= 1 else date.max
+        own = [a.key for a in film.changes.alerts if a.day >= current or not told.has(film, a)]
+        if (
+            own
+            or (day == current and film.changes.written)
+            or collected.get(film.key, {}).get("count")
+        ):
+            with_news.append(film.key)
+        alerts += own
+    return replace(facts, alerts=alerts, with_news=with_news, collected=collected)
+
+
+def _collected_since(
     previous: Mark, snapshot: Snapshot, films: Sequence[FilmNews]
 ) -> dict[str, Figures]:
     """For each film, how many reviews have come, and how many of them were also written since."""
@@ -62,35 +85,11 @@ def collected_since(
     if place < 0 and previous.last_review:
         is_new = snapshot.collected.to_numpy() >= since
     new_ids, found = set(snapshot.ids.filter(is_new).to_pylist()), {}
-    for reviews, key in ((each.summary.reviews, each.summary.film.film) for each in films):
+    for film in films:
+        reviews = film.summary.reviews
         times = reviews.time[[review in new_ids for review in reviews.id]]
         # Many files give the day alone, which may be the last brief's own.
         written = int(np.sum((times > since) | (times == since.astype("datetime64[D]"))))
         counts = {"count": len(times), "since": written, "earlier": len(times) - written}
-        found[key or ""] = counts | {"time": f"{previous.time:%Y-%m-%d %H:%M}"}
+        found[film.key] = counts | {"time": f"{previous.time:%Y-%m-%d %H:%M}"}
     return found
-
-
-def last_review(snapshot: Snapshot) -> str | None:
-    return snapshot.ids[-1].as_py() if len(snapshot.ids) else None
-
-
-def crawl_notices(
-    workspace: Workspace, now: datetime, previous: Mark | None, say: Wording
-) -> list[str]:
-    """A crawl that stopped short is told until a day has passed and a brief has told it."""
-    crawl, since = last_crawl(workspace), now - timedelta(days=1)
-    if not (crawl and crawl.problem) or (previous and crawl.time < min(since, previous.time)):
-        return []
-    key = "crawl_blocked" if crawl.is_blocked else "crawl_stopped"
-    return [say(key, time=f"{crawl.time:%Y-%m-%d %H:%M}", problem=crawl.problem)]
-
-
-def model_notices(
-    workspace: Workspace, model: str, previous: Mark | None, say: Wording
-) -> Iterator[str]:
-    if previous and previous.model != model:
-        entry = ModelRegistry(workspace).index().models.get(model)
-        evidence = entry.evidence if entry else None
-        why = say("model_won", **evidence) if evidence and evidence["wins"] else say("model_chosen")
-        yield say("new_model", model=model, before=previous.model, why=why)

@@ -86,9 +86,10 @@ class Sources:
         import pyarrow as pa
 
         snapshot = self.reviews
-        is_long = pa.concat_tables(snapshot.tables())["kind"].to_numpy() == "long"
-        columns = [snapshot.ids, snapshot.collected, is_long, snapshot.in_newest_first]
-        return pa.table(columns, ["id", "collected", "is_long", "is_from_newest"])
+        reviews = pa.concat_tables(snapshot.tables())
+        is_long, is_listed = reviews["kind"].to_numpy() == "long", reviews["listing"].is_valid()
+        columns = [snapshot.ids, snapshot.collected, is_long, snapshot.in_newest_first, is_listed]
+        return pa.table(columns, ["id", "collected", "is_long", "is_from_newest", "is_listed"])
 
     @cached_property
     def corrections(self) -> "dict[str | None, list[Correction]]":

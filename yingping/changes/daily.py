@@ -13,6 +13,7 @@ HISTORY = 28
 """Days that a baseline may reach back, and from which a film's daily variation is learned."""
 FEWEST_ON_A_DAY = 20
 FEWEST_IN_A_BASELINE = 30
+_FEWEST_IN_A_WEEK = 50
 _AMPLE_BASELINE = 200
 # Standard deviations of a day's true share, as 2 asin √p, in which 0.05 is 2.5 points at 50%.
 _VARIATIONS = np.geomspace(0.01, 0.5, 60)
@@ -68,15 +69,24 @@ class DailyShare:
             days = max(WEEK, int(np.searchsorted(reached, min(_AMPLE_BASELINE, reached[-1]))) + 1)
             if reached[-1] < FEWEST_IN_A_BASELINE:
                 return None
-        counts, totals = (each[age + 1 : age + 1 + days] for each in (self.counts, self.totals))
-        count, total = int(self.counts[age]), int(self.totals[age])
-        before, total_before = int(counts.sum()), int(totals.sum())
-        # The day's own variation, the baseline days', and the baseline's sampling error.
-        variance = self._variance * (1 + np.sum((totals / total_before) ** 2)) + 1 / total_before
-        usual = (before + 0.5) / (total_before + 1)
+        return self._compared(slice(age, age + 1), slice(age + 1, age + 1 + days))
+
+    def weekly_shift(self, oldest: int) -> Shift | None:
+        """The last week against the days before it, back to the age `oldest`."""
+        week, before = slice(WEEK), slice(WEEK, oldest + 1)
+        fewest = min(self.totals[week].sum(), self.totals[before].sum())
+        return self._compared(week, before) if fewest >= _FEWEST_IN_A_WEEK else None
+
+    def _compared(self, now: slice, before: slice) -> Shift:
+        count, count_before = int(self.counts[now].sum()), int(self.counts[before].sum())
+        total, total_before = int(self.totals[now].sum()), int(self.totals[before].sum())
+        # Each day's own variation, by its part of the reviews, and the baseline's sampling error.
+        parts = np.append(self.totals[now] / total, self.totals[before] / total_before)
+        variance = self._variance * np.sum(parts**2) + 1 / total_before
+        usual = (count_before + 0.5) / (total_before + 1)
         p_higher = upper_tail(count, total, usual, max(1 / variance - 1, 1))
-        spanned = int(np.flatnonzero(totals)[-1]) + 1
-        return Shift(count, total, before, total_before, spanned, p_higher)
+        spanned = int(np.flatnonzero(self.totals[before])[-1]) + 1
+        return Shift(count, total, count_before, total_before, spanned, p_higher)
 
     @cached_property
     def _variance(self) -> float:

@@ -8,12 +8,13 @@ from typing import Any, cast
 import numpy as np
 
 from yingping.changes import findings
-from yingping.changes.daily import FEWEST_ON_A_DAY, Shift
-from yingping.changes.news import ALERT_DAYS, Alert, Figures, FilmChanges, PlatformDay
-from yingping.changes.timeline import Arrivals, Day, timelines_of
+from yingping.changes.daily import FEWEST_ON_A_DAY, WEEK, Shift
+from yingping.changes.news import ALERT_DAYS, Alert, Figures, FilmChanges, PlatformDay, Reason
+from yingping.changes.reasons import find_reasons
+from yingping.changes.timeline import Arrivals, timelines_of
 from yingping.changes.topics import Move, TopicsOfDay
-from yingping.core.arrays import Flags, Integers
-from yingping.core.sides import BAD, BLAME, GOOD
+from yingping.core.arrays import Integers
+from yingping.core.sides import BAD, BLAME, GOOD, PRAISE, SIDES, UNKNOWN
 from yingping.opinions.aspects import OTHER
 from yingping.summary.quotations import quotations
 from yingping.summary.tables import FilmSummary
@@ -21,6 +22,8 @@ from yingping.summary.tables import FilmSummary
 _QUOTATIONS = 2
 _QUOTABLE_LENGTH = 40
 _MOST_NEW_REPEATS = 3
+_POINTS_A_SIDE, _FEWEST_IN_A_POINT = 3, 3
+_DIRECTIONS: dict[int | None, str] = {GOOD: "better", BAD: "worse"}
 
 
 def film_changes(
@@ -37,8 +40,9 @@ def film_changes(
     judged = [day for day in counts if day >= first and counts[day] >= findings.FEWEST_CASES]
     platforms, alerts = [], []
     for platform, timeline in timelines_of(summary.reviews, arrivals).items():
+        course = findings.Course(timeline)
         for day in {main, *judged}:
-            own = _FilmDay(summary, platform, Day(timeline, np.datetime64(day)))
+            own = _FilmDay(summary, platform, course, np.datetime64(day))
             if own.day.written:
                 alerts += own.alerts() if day in judged else []
                 platforms += [own.news()] if day == main else []
@@ -49,7 +53,7 @@ def film_changes(
         counts.get(main, 0),
         platforms,
         _new_repeats(summary, main)[:_MOST_NEW_REPEATS],
-        sorted(distinct.values(), key=lambda own: (own.day, own.kind == "turn", own.key))[::-1],
+        sorted(distinct.values(), key=lambda own: (own.day, own.severity, own.key))[::-1],
     )
 
 
@@ -71,42 +75,81 @@ def _new_repeats(summary: FilmSummary, day: date) -> list[int]:
 class _FilmDay:
     """`day` has a row for each of the film's reviews, and dates only those of `platform`."""
 
-    def __init__(self, summary: FilmSummary, platform: str, day: Day) -> None:
-        self.day, self._summary, self._platform = day, summary, platform
+    def __init__(
+        self, summary: FilmSummary, platform: str, course: findings.Course, day: np.datetime64
+    ) -> None:
+        self.day, self._summary, self._platform = course.day(day), summary, platform
+        self._course, self._balance = course, findings.balance(self.day)
 
     def alerts(self) -> list[Alert]:
-        return [*self._turn(), *self._complaints(), *self._surge(), *self._copies()]
+        return [*self._turn_and_slide(), *self._complaints(), *self._surge(), *self._copies()]
 
     def news(self) -> PlatformDay:
-        day, balance = self.day, self._balance
+        day, balance, slide = self.day, self._balance, findings.slide(self.day)
+        topics = {"risen": self._topics.risen(), "turned": self._topics.turned()}
+        listed = {name: list(map(_moved, moves)) for name, moves in topics.items()}
+        shares = self._shares(balance) if balance else self._opening()
         state: Any = "too_few"
         if balance:
             state = (
-                "turn"
-                if balance.is_new
-                else "lasting"
-                if balance.direction is not None
-                else "steady"
+                "turn" if balance.is_new else "steady" if balance.direction is None else "lasting"
             )
-        return PlatformDay(
-            self._platform,
-            day.written,
-            day.written - int(day.count(day.comparable)[0]),
-            state,
-            _shares(balance) if balance else None,
-            list(map(_moved, self._topics.risen())),
-            list(map(_moved, self._topics.turned())),
-        )
+        elif shares:
+            state = "opening"
+            listed = {f"opening_{SIDES[side]}": self._points(side) for side in (PRAISE, BLAME)}
+        left_out = day.written - int(day.count(day.comparable)[0])
+        week = self._shares(slide, WEEK) if slide else None
+        return PlatformDay(self._platform, day.written, left_out, state, shares, week, listed)
 
-    def _turn(self) -> Iterator[Alert]:
-        if not ((balance := self._balance) and balance.is_new):
-            return
-        way = "better" if balance.direction == GOOD else "worse"
-        rows = self._rows_of_day(self.day.timeline.grades[balance.basis] == balance.direction)
-        # Reviews whose words say what their stars do are the ones that explain the turn.
-        says_so = (self._summary.reviews.p_positive[rows] < 0.5) == (balance.direction == BAD)
-        quoted = self._most_upvoted(rows[says_so] if says_so.any() else rows)
-        yield self._alert("turn", {"direction": way} | _shares(balance), quoted, rows, way)
+    def _opening(self) -> Figures | None:
+        """The shares of a day that has enough reviews, but too few before it to compare with."""
+        for basis in self.day.timeline.grades:
+            rows = self._graded(basis, 1)
+            if (total := len(rows["total"])) >= FEWEST_ON_A_DAY:
+                shares = {grade: {"share": len(rows[grade]) / total} for grade in ("good", "bad")}
+                return {"basis": basis, "rows": rows, **shares}
+        return None
+
+    def _points(self, side: int) -> list[Figures]:
+        """Those that the day's reviews make most."""
+        mentions = self._summary.mentions.on(side)
+        mentions, made = mentions[self.day.age[mentions.review] == 0], {}
+        for point in self._summary.shown("pair"):
+            if len(rows := mentions.of_topic(point.topic).review) >= _FEWEST_IN_A_POINT:
+                made[point.topic] = rows.tolist()
+        most = sorted(made, key=lambda topic: -len(made[topic]))[:_POINTS_A_SIDE]
+        return [{"topic": topic, "rows": made[topic]} for topic in most]
+
+    def _shares(self, balance: findings.Balance, days: int = 1) -> Figures:
+        return {
+            "direction": _DIRECTIONS.get(balance.direction),
+            "basis": balance.basis,
+            "good": _figures(balance.good),
+            "bad": _figures(balance.bad),
+            "rows": self._graded(balance.basis, days),
+        }
+
+    def _graded(self, basis: str, days: int) -> dict[str, list[int]]:
+        grades = self.day.timeline.grades[basis]
+        flags = {"total": grades != UNKNOWN, "good": grades == GOOD, "bad": grades == BAD}
+        return {
+            name: self.day.rows(range(days), own & self.day.comparable).tolist()
+            for name, own in flags.items()
+        }
+
+    def _turn_and_slide(self) -> Iterator[Alert]:
+        slide = self._course.new_slide(self.day.date)
+        for kind, balance, days in (("turn", self._balance, 1), ("slide", slide, WEEK)):
+            if not (balance and balance.is_new):
+                continue
+            figures, is_worse = self._shares(balance, days), balance.direction == BAD
+            rows = np.array(figures["rows"]["bad" if is_worse else "good"], int)
+            # Reviews whose words say what their stars do are the ones that explain the move.
+            says_so = (self._summary.reviews.p_positive[rows] < 0.5) == is_worse
+            quoted = self._most_upvoted(rows[says_so] if says_so.any() else rows)
+            moved = self.day.timeline.grades[balance.basis] != (GOOD if is_worse else BAD)
+            reasons = self._reasons(np.flatnonzero(moved), balance.good.days_before, days)
+            yield self._alert(kind, figures, quoted, rows, figures["direction"], None, reasons)
 
     def _complaints(self) -> Iterator[Alert]:
         for move in self._topics.complaints():
@@ -115,26 +158,43 @@ class _FilmDay:
             quoted = quotations(self._summary.reviews, mentions, BLAME, _QUOTATIONS)
             texts = [each["text"] for each in quoted] or self._most_upvoted(move.rows)
             # A theme is named by its commonest term, which may change. Its gloss does not.
-            detail = topic.english or topic.name
-            yield self._alert(
-                "complaint", _figures(move.shift), texts, move.rows, detail, topic.topic
-            )
+            detail, figures = topic.english or topic.name, _figures(move.shift)
+            counts = move.shift.total, move.shift.count_before, move.shift.total_before
+            reasons = self._reasons(move.rows, move.shift.days_before) or [
+                Reason(texts[0], texts[-1], [], move.rows.tolist(), *counts)
+            ]
+            yield self._alert("complaint", figures, texts, move.rows, detail, topic.topic, reasons)
 
     def _surge(self) -> Iterator[Alert]:
         if surge := findings.surge(self.day):
-            rows = self._rows_of_day(self.day.distinct)
-            yield self._alert("surge", vars(surge), self._most_upvoted(rows), rows)
+            rows = self.day.rows(range(1), self.day.distinct)
+            reasons = self._reasons(rows, WEEK)
+            yield self._alert(
+                "surge", vars(surge), self._most_upvoted(rows), rows, "", None, reasons
+            )
 
     def _copies(self) -> Iterator[Alert]:
         if burst := findings.copies(self.day):
-            figures = {"count": len(burst.rows), "total": self.day.written, "groups": burst.groups}
-            groups = list(dict.fromkeys(self.day.timeline.repeat[burst.rows].tolist()))
-            texts = [self._summary.film.repeats[group]["text"] for group in groups[:_QUOTATIONS]]
-            yield self._alert("copies", figures, texts, burst.rows)
+            day, repeat, reasons = self.day, self.day.timeline.repeat, []
+            figures = {"count": len(burst.rows), "total": day.written, "groups": burst.groups}
+            before = repeat[day.age > 0]
+            for group in list(dict.fromkeys(repeat[burst.rows].tolist()))[:_QUOTATIONS]:
+                text = self._summary.film.repeats[group]["text"]
+                rows, earlier = (
+                    burst.rows[repeat[burst.rows] == group],
+                    int(np.sum(before == group)),
+                )
+                reasons.append(
+                    Reason(text, text, [], rows.tolist(), day.written, earlier, len(before))
+                )
+            texts = [reason.text for reason in reasons]
+            yield self._alert("copies", figures, texts, burst.rows, "", None, reasons)
 
-    @cached_property
-    def _balance(self) -> findings.Balance | None:
-        return findings.balance(self.day)
+    def _reasons(self, alerted: Integers, days_before: int, days: int = 1) -> list[Reason]:
+        """What sets the last `days` apart from so many before them."""
+        spans = range(days), range(days, days + days_before)
+        now, before = (self.day.rows(ages, self.day.comparable) for ages in spans)
+        return find_reasons(self._summary.reviews, now, before, alerted)
 
     @cached_property
     def _topics(self) -> TopicsOfDay:
@@ -153,9 +213,6 @@ class _FilmDay:
         film, day = self._summary.film.film, cast(date, self.day.date.item())
         return Alert(film, self._platform, kind, day, evidence, texts, rows.tolist(), *more)
 
-    def _rows_of_day(self, flags: Flags) -> Integers:
-        return np.flatnonzero(flags & self.day.comparable & (self.day.age == 0))
-
     def _most_upvoted(self, rows: Integers) -> list[str]:
         """Among equals, those of a quotable length come first."""
         reviews = self._summary.reviews[rows]
@@ -164,12 +221,8 @@ class _FilmDay:
         return list(dict.fromkeys(reviews.text[order]))[:_QUOTATIONS]
 
 
-def _shares(balance: findings.Balance) -> Figures:
-    return {"basis": balance.basis, "good": _figures(balance.good), "bad": _figures(balance.bad)}
-
-
 def _moved(move: Move) -> Figures:
-    return {"topic": move.topic.topic} | _figures(move.shift)
+    return {"topic": move.topic.topic, "rows": move.rows.tolist()} | _figures(move.shift)
 
 
 def _figures(shift: Shift) -> Figures:

@@ -1,19 +1,22 @@
-"""The tests of a film's day: a turn in opinion, a surge of reviews, and a burst of copies."""
+"""The tests of a film's day: a turn or a slide in opinion, a surge, and a burst of copies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from yingping.changes.daily import WEEK, DailyShare, Shift
-from yingping.changes.timeline import Day
+from yingping.changes.daily import FEWEST_ON_A_DAY, WEEK, DailyShare, Shift
+from yingping.changes.news import ALERT_DAYS
+from yingping.changes.timeline import OLDEST, Day, Timeline
 from yingping.core.arrays import Integers
-from yingping.core.sides import BAD, GOOD, UNKNOWN
+from yingping.core.sides import BAD, GOOD
 
 _TURN_LEVEL = 0.008
 # Most days are small, so they would give most of the false alerts.
 _SMALL_DAY, _SMALL_DAY_LEVEL = 50, 0.003
 _LEAST_TURN = 0.1
+_LEAST_SLIDE, _SLIDE_LEVEL = 0.15, 0.0005
 RISE_LEVEL = 0.005
 FEWEST_CASES = 5
 _FEWEST_IN_A_SURGE = 50
@@ -28,7 +31,7 @@ class Balance:
     bad: Shift
     direction: int | None
     """`GOOD` or `BAD` for a turn that way."""
-    is_new: bool
+    is_new: bool = True
     """False if the same turn came on an earlier day."""
 
 
@@ -47,33 +50,73 @@ class Copies:
 
 def balance(day: Day) -> Balance | None:
     """By the surest basis that has enough reviews. None if none has."""
-    for basis, grades in day.timeline.grades.items():
-        known = day.comparable & (grades != UNKNOWN)
-        good, bad = (day.share(np.flatnonzero(grades == own), known) for own in (GOOD, BAD))
-        if found := _balance(basis, good, bad):
+    for basis, shares in day.shares.items():
+        if found := _balance(basis, *shares):
             return found
     return None
 
 
 def _balance(basis: str, good: DailyShare, bad: DailyShare) -> Balance | None:
     def direction(age: int, days: int | None) -> int | None:
-        return _direction(good.shift(age, days), bad.shift(age, days))
+        level = _SMALL_DAY_LEVEL if good.totals[age] < _SMALL_DAY else _TURN_LEVEL
+        return _direction(good.shift(age, days), bad.shift(age, days), _LEAST_TURN, level)
 
     if not ((good_shift := good.shift()) and (bad_shift := bad.shift())):
         return None
-    turn = _direction(good_shift, bad_shift)
+    turn = direction(0, None)
     is_new = turn is not None and _is_new(lambda age, days: direction(age, days) == turn)
     return Balance(basis, good_shift, bad_shift, turn, is_new)
 
 
-def _direction(good: Shift | None, bad: Shift | None) -> int | None:
+def slide(day: Day, oldest: int = OLDEST) -> Balance | None:
+    """The last week against the days before it, back to the age `oldest`, if they differ."""
+    for basis, shares in day.shares.items():
+        good, bad = (share.weekly_shift(oldest) for share in shares)
+        if good and bad:
+            way = _direction(good, bad, _LEAST_SLIDE, _SLIDE_LEVEL)
+            return None if way is None else Balance(basis, good, bad, way)
+    return None
+
+
+class Course:
+    """One platform's days, each of which is worked out once."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.day = cache(lambda date: Day(timeline, date))
+        self._turn = cache(lambda date: _new_turn(self.day(date)))
+
+    def new_slide(self, date: np.datetime64) -> Balance | None:
+        """A slide is news on the first day that shows it."""
+        if not (found := self._slide_since_turn(date)):
+            return None
+        earlier = (self._slide_since_turn(date - age) for age in range(1, ALERT_DAYS + 1))
+        return None if any(own and own.direction == found.direction for own in earlier) else found
+
+    def _slide_since_turn(self, date: np.datetime64) -> Balance | None:
+        """A turn has told of the move up to its day, unless it only undid an opposite turn."""
+        day = self.day(date)
+        if day.written < FEWEST_CASES or not (whole := slide(day)):
+            return None
+        turns = [self._turn(date - age) for age in range(OLDEST)]
+        for age, way in enumerate(turns):
+            if way == whole.direction and set(turns[age : age + WEEK + 1]) <= {way, None}:
+                since = slide(day, age)
+                return since if since and since.direction == way else None
+        return whole
+
+
+def _new_turn(day: Day) -> int | None:
+    found = balance(day) if day.written >= FEWEST_ON_A_DAY else None
+    return found.direction if found and found.is_new else None
+
+
+def _direction(good: Shift | None, bad: Shift | None, least: float, level: float) -> int | None:
     # Where both shares grow, opinion has split and not turned.
-    if not (good and bad) or abs(good.change - bad.change) < _LEAST_TURN:
+    if not (good and bad) or abs(good.change - bad.change) < least:
         return None
     grade, sign = (GOOD, 1) if good.change > bad.change else (BAD, -1)
-    level = _SMALL_DAY_LEVEL if good.total < _SMALL_DAY else _TURN_LEVEL
     moved = (
-        shift.p_value < level and way * shift.change >= _LEAST_TURN
+        shift.p_value < level and way * shift.change >= least
         for shift, way in ((good, sign), (bad, -sign))
     )
     return grade if any(moved) else None

@@ -5,15 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from yingping.changes.daily import FEWEST_ON_A_DAY, HISTORY, WEEK, DailyShare
+from yingping.changes.daily import FEWEST_IN_A_BASELINE, FEWEST_ON_A_DAY, HISTORY, WEEK, DailyShare
 from yingping.core.arrays import Flags, Integers
-from yingping.core.sides import UNKNOWN
-from yingping.summary.sampling import is_by_rating
+from yingping.core.sides import BAD, GOOD, UNKNOWN
+from yingping.summary.sampling import are_one_size, is_by_rating
 from yingping.summary.tables import Columns, Reviews, Times
 
 # The ways in which a review may have been sampled.
 CHOSEN_BY_RATING, UNSTATED, NEWEST, LONG = range(-1, 3)
-_AGES = WEEK + HISTORY + 1
+OLDEST = WEEK + HISTORY
+_AGES = OLDEST + 1
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Arrivals(Columns):
     is_long: Flags
     is_from_newest: Flags
     """It was seen in a listing of the newest comments, and not only of the popular ones."""
+    is_listed: Flags
+    """A crawl stated its listing, which otherwise is a guess."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,14 @@ class Timeline:
     """The number of its pasted text, or -1."""
     is_late: Flags
 
+    @cached_property
+    def release(self) -> np.datetime64:
+        """The day on which stars began, or NaT. Douban takes comments, but no stars, before it."""
+        rated = self.written[(self.grades["stars"] != UNKNOWN) & ~np.isnat(self.written)]
+        days, sizes = np.unique(rated, return_counts=True)
+        is_first = (sizes >= FEWEST_ON_A_DAY) & (sizes.cumsum() - sizes < FEWEST_IN_A_BASELINE)
+        return np.datetime64(next(iter(days[is_first]), "NaT"))
+
 
 def timelines_of(reviews: Reviews, arrivals: Arrivals) -> dict[str, Timeline]:
     """One for each platform, in which the other platforms' reviews have no day."""
@@ -51,7 +62,12 @@ def timelines_of(reviews: Reviews, arrivals: Arrivals) -> dict[str, Timeline]:
         "labels": np.where(has_stars, UNKNOWN, reviews.rating),
         "words": np.where(has_stars | reviews.trained_on, UNKNOWN, reviews.verdict),
     }
-    ways = [is_by_rating(reviews.listing), arrivals.is_long, arrivals.is_from_newest]
+    by_rating = is_by_rating(reviews.listing)
+    # Files that merely leave out the middling reviews do so on every day alike.
+    bad, middling, good = np.bincount(reviews.rating, minlength=UNKNOWN)[:UNKNOWN].tolist()
+    if not (middling or are_one_size([bad, good])):
+        by_rating &= arrivals.is_listed
+    ways = [by_rating, arrivals.is_long, arrivals.is_from_newest]
     listing = np.select(ways, [CHOSEN_BY_RATING, LONG, NEWEST], UNSTATED)
     # Only Douban's popular listing brings old comments to light. A late file is just late.
     is_popular = (reviews.listing == "all") & (listing == UNSTATED)
@@ -84,7 +100,9 @@ class Day:
         self.date = date
         # NaT becomes the lowest integer, so it is left out with the days to come.
         ages = (date - timeline.written).astype(np.int64)
-        self.age = np.where((ages >= 0) & (ages < _AGES), ages, -1)
+        # Talk from before the release is no baseline for those who have seen the film.
+        oldest = (date - timeline.release).astype(int) if date >= timeline.release else OLDEST
+        self.age = np.where((ages >= 0) & (ages <= min(oldest, OLDEST)), ages, -1)
         self.written = int(np.sum(self.age == 0))
 
     def count(self, rows: Flags | Integers) -> Integers:
@@ -94,6 +112,19 @@ class Day:
 
     def share(self, rows: Integers, among: Flags) -> DailyShare:
         return DailyShare(self.count(rows[among[rows]]), self.count(among))
+
+    def rows(self, ages: range, flags: Flags) -> Integers:
+        return np.flatnonzero(flags & (self.age >= ages.start) & (self.age < ages.stop))
+
+    @cached_property
+    def shares(self) -> dict[str, tuple[DailyShare, DailyShare]]:
+        """The good and the bad share, by each basis."""
+        shares = {}
+        for basis, grades in self.timeline.grades.items():
+            known = self.comparable & (grades != UNKNOWN)
+            good, bad = (self.share(np.flatnonzero(grades == own), known) for own in (GOOD, BAD))
+            shares[basis] = good, bad
+        return shares
 
     @cached_property
     def sampled_alike(self) -> Flags:

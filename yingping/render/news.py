@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from yingping.changes.daily import FEWEST_IN_A_BASELINE, FEWEST_ON_A_DAY
-from yingping.changes.news import Alert, Figures, FilmChanges, PlatformDay
-from yingping.render.wording import Wording, shortened
+from yingping.changes.news import Alert, Figures, FilmChanges, PlatformDay, Reason
+from yingping.render.wording import Figure, Wording, joined, shortened
 from yingping.summary.tables import FilmSummary
 
 _LONGEST_QUOTATION = 80
@@ -16,23 +16,19 @@ _MOST_TOLD_WITHOUT_NEWS = 6
 class FilmNews:
     def __init__(self, summary: FilmSummary, changes: FilmChanges, say: Wording) -> None:
         self.summary, self.changes, self._say = summary, changes, say
-        self.title = say.title(summary.film)
+        self.key, self.title = summary.film.film or "", say.title(summary.film)
 
     def message(self, alert: Alert) -> str:
-        say, figures = self._say, alert.evidence
-        if alert.kind == "turn":
-            said = say(figures["direction"], day=alert.day, shares=self._shares(figures))
-        elif alert.topic is not None:
-            topic = say.topic(self.summary.topics[alert.topic])
-            said = say(
-                "complaint", day=alert.day, topic=topic, before=self._before(figures), **figures
-            )
-        elif alert.kind == "copies":
-            key = "copies_one" if figures["groups"] == 1 else "copies_many"
-            said = say(key, day=alert.day, **figures)
+        say, figures, key = self._say, dict(alert.evidence), str(alert.kind)
+        if alert.kind in ("turn", "slide"):
+            key, figures = f"{key}_{alert.detail}", {"shares": self._shares(figures)}
         else:
-            said = say(alert.kind, day=alert.day, **figures)
-        return self._on(alert.platform, said)
+            figures["count"] = Figure(figures["count"], rows=alert.reviews)
+        if alert.topic is not None:
+            figures |= {"topic": self._topic(alert.topic), "before": self._before(figures)}
+        if alert.kind == "copies":
+            key = "copies_one" if figures["groups"] == 1 else "copies_many"
+        return self._on(alert.platform, say(key, day=alert.day, **figures))
 
     def record(self, alert: Alert) -> dict[str, Any]:
         """An alert as `brief --json` gives it."""
@@ -42,10 +38,15 @@ class FilmNews:
             "kind": alert.kind,
             "day": str(alert.day),
             "message": self._say("of_film", film=self.title, message=self.message(alert)),
-            "evidence": alert.evidence,
+            "evidence": {name: own for name, own in alert.evidence.items() if name != "rows"},
+            "reasons_note": self._say("why" if alert.reasons else "no_reason"),
+            "reasons": list(map(self._reason, alert.reasons)),
             "quotations": [shortened(text, _LONGEST_QUOTATION) for text in alert.quotations],
             "topic": None if alert.topic is None else self.summary.topics[alert.topic].name,
         }
+
+    def explained(self, alert: Alert) -> list[str]:
+        return explanation(self.record(alert))
 
     def sentences(self, collected: Figures | None = None) -> Iterator[str]:
         """`collected` counts the reviews that have come since the last brief."""
@@ -65,10 +66,9 @@ class FilmNews:
 
     def table_rows(self) -> Iterator[list[str]]:
         for each in self.changes.platforms:
-            shares = ["–"] * 4
-            if each.shares:
-                own = (each.shares[grade] for grade in ("good", "bad"))
-                shares = [f"{s[key]:.0%}" for s in own for key in ("share", "share_before")]
+            grades = [(each.shares or {}).get(grade, {}) for grade in ("good", "bad")]
+            keys = ("share", "share_before")
+            shares = [f"{own[key]:.0%}" if key in own else "–" for own in grades for key in keys]
             name = self.title
             if len(self.summary.film.platforms) > 1:
                 name += f" · {self._say.platform(each.platform)}"
@@ -76,19 +76,45 @@ class FilmNews:
 
     def _of_platform(self, day: PlatformDay) -> Iterator[str]:
         say = self._say
+        if day.slide:
+            way, shares = day.slide["direction"], self._shares(day.slide)
+            yield say(f"slide_{way}", day=self.changes.day, shares=shares)
         if not day.shares:
             yield say("too_few", day=FEWEST_ON_A_DAY, before=FEWEST_IN_A_BASELINE)
+        elif day.state == "opening":
+            grade = next((g for g in ("good", "bad") if day.shares[g]["share"] > 0.5), "mixed")
+            yield say("opening", verdict=say(f"opening_{grade}"), **self._linked(day.shares))
         elif day.state != "turn":
-            yield say(day.state, shares=self._shares(day.shares))
+            is_sliding = day.slide and day.state == "steady"
+            yield say(
+                "steady_in_slide" if is_sliding else day.state, shares=self._shares(day.shares)
+            )
         if day.left_out:
             yield say("not_compared", count=day.left_out)
-        for key, moves in (("risen", day.risen), ("turned", day.turned)):
-            names = [
-                say("moved", **own | {"topic": say.topic(self.summary.topics[own["topic"]])})
-                for own in moves
-            ]
-            if names:
-                yield say(key, topics=say("comma").join(names))
+        for key, listed in day.topics.items():
+            if names := list(map(self._named, listed)):
+                yield say(key, topics=joined(names, say("between_items")))
+
+    def _named(self, figures: Figures) -> str:
+        """A topic with its move, or a point with its count."""
+        name, rows = self._topic(figures["topic"]), figures["rows"]
+        if "share" not in figures:
+            return self._say("with_count", name=name, count=Figure(len(rows), rows=rows))
+        share = Figure(figures["share"], rows=rows)
+        return self._say("moved", topic=name, share=share, share_before=figures["share_before"])
+
+    def _reason(self, reason: Reason) -> dict[str, Any]:
+        found: dict[str, Any] = vars(reason) | {"reviews": len(reason.rows)}
+        found |= {key: shortened(found[key], _LONGEST_QUOTATION) for key in ("text", "quotation")}
+        count = Figure(found["reviews"], rows=found.pop("rows"))
+        words = self._say("comma").join(reason.terms)
+        said = self._say(
+            "reason_by_terms" if words else "reason", count=count, words=words, **found
+        )
+        return found | {"said": said}
+
+    def _topic(self, topic: int) -> str:
+        return self._say.topic(self.summary.topics[topic])
 
     def _on(self, platform: str, said: str) -> str:
         if len(self.summary.film.platforms) == 1:
@@ -99,19 +125,32 @@ class FilmNews:
         good, bad = figures["good"], figures["bad"]
         return self._say(
             "shares",
-            basis=self._say(f"basis_{figures['basis']}"),
             before=self._before(good),
-            total=good["total"],
             total_before=good["total_before"],
-            good=good["share"],
-            bad=bad["share"],
             good_before=good["share_before"],
             bad_before=bad["share_before"],
+            **self._linked(figures),
         )
+
+    def _linked(self, figures: Figures) -> Figures:
+        rows = figures["rows"]
+        values = {grade: figures[grade]["share"] for grade in ("good", "bad")}
+        values["total"] = len(rows["total"])
+        linked = {name: Figure(value, rows=rows[name]) for name, value in values.items()}
+        return {"basis": self._say(f"basis_{figures['basis']}"), **linked}
 
     def _before(self, figures: Figures) -> str:
         days = figures["days_before"]
         return self._say("day_before") if days == 1 else self._say("days_before", days=days)
+
+
+def explanation(alert: dict[str, Any]) -> list[str]:
+    """The lines below an alert's message. Reasons bring their own quotations."""
+    lines = [alert["reasons_note"]]
+    for reason in alert["reasons"]:
+        lines.append(f"- {reason['said']}")
+        lines += [f"  “{reason['quotation']}”"] * (reason["quotation"] != reason["text"])
+    return lines if alert["reasons"] else lines + [f"“{text}”" for text in alert["quotations"]]
 
 
 @dataclass(frozen=True)
@@ -126,17 +165,30 @@ class BriefFacts:
     collected: dict[str, Figures] = field(default_factory=dict)
     """With `with_news`, by the film's key, which is "" for the reviews that name no film."""
 
+    def alerts_of(self, film: FilmNews) -> list[Alert]:
+        return [alert for alert in film.changes.alerts if alert.key in self.alerts]
+
+    def record_of(self, film: FilmNews) -> dict[str, Any]:
+        """A film as `brief --json` gives it."""
+        own, changes, counts = film.summary.film, film.changes, self.collected.get(film.key)
+        return {
+            "film": own.film,
+            "title": own.title,
+            "reviews": own.reviews,
+            "day": changes.day and str(changes.day),
+            "written": changes.written,
+            "collected_since": counts and counts["count"],
+            "written_since": counts and counts["since"],
+            "has_news": film.key in self.with_news,
+            "changes": list(film.sentences(counts)),
+        }
+
     def opening(self, films: Sequence[FilmNews], are_chosen: bool, say: Wording) -> dict[str, Any]:
         """What the page says above the report."""
-        keys = [each.summary.film.film or "" for each in films]
         tells_all = are_chosen or len(films) <= _MOST_TOLD_WITHOUT_NEWS
-        told = {
-            key: own
-            for key, own in zip(keys, films, strict=True)
-            if tells_all or key in self.with_news
-        }
+        told = [each for each in films if tells_all or each.key in self.with_news]
         columns = ("day", "written", "good_on_day", "good_before", "bad_on_day", "bad_before")
-        rows = [row for each in told.values() for row in each.table_rows()]
+        rows = [row for each in told for row in each.table_rows()]
         header = [say("film"), *(say(f"column_{name}") for name in columns)]
         return {
             "title": self.title,
@@ -144,11 +196,8 @@ class BriefFacts:
             "alerts": [
                 each.record(alert) | {"message": each.message(alert), "key": alert.key}
                 for each in films
-                for alert in each.changes.alerts
-                if alert.key in self.alerts
+                for alert in self.alerts_of(each)
             ],
-            "changes": {
-                key: list(own.sentences(self.collected.get(key))) for key, own in told.items()
-            },
+            "changes": {own.key: list(own.sentences(self.collected.get(own.key))) for own in told},
             "table": [header, *rows] if rows else [],
         }

@@ -15,6 +15,7 @@ _PAGE = 20
 # Listings of one size differ by this much after duplicates and empty comments are dropped.
 _SAME_SIZE = 0.04
 _LARGE_SAMPLE = 150
+_MOST_UNRATED = 0.1
 _FEWEST_UNFILTERED = 30
 _NEGLIGIBLE_SHARE = 0.03
 _FEWEST_TO_DISAGREE, _LEAST_DISAGREEMENT, _Z_OF_DISAGREEMENT = 10, 0.1, 2.58
@@ -25,30 +26,35 @@ def is_quota(ratings: Integers, stars: Floats) -> bool:
     bad, middling, good = map(int, np.bincount(ratings, minlength=4)[:3])
     if np.isnan(stars).all():
         return good == bad >= _LARGE_SAMPLE
+    # No listing by rating has unrated reviews, so here equal numbers are mere chance.
+    if np.isnan(stars).mean() > _MOST_UNRATED:
+        return False
     each_star = np.bincount(np.ceil(stars[~np.isnan(stars)]).astype(int), minlength=6)[1:].tolist()
-    if _are_one_size([bad, middling, good]) or _are_one_size(each_star):
+    if are_one_size([bad, middling, good]) or are_one_size(each_star):
         return True
     if not ((stars > 2) & (stars < 4)).any():
         # Wherever people give two stars or four, or both one and five, some give three.
         has_neighbours = each_star[1] >= 30 or each_star[3] >= 100 or min(bad, good) >= _PAGE
-        return _are_one_size([bad, good]) or (has_neighbours and bad + good >= _LARGE_SAMPLE)
+        return are_one_size([bad, good]) or (has_neighbours and bad + good >= _LARGE_SAMPLE)
     # Two listings reached the crawler's cap, and the third ran out before it.
     _, second, largest = sorted([bad, middling, good])
     cap = round(largest, -2)
     return cap * (1 - _SAME_SIZE / 2) <= second <= largest <= cap
 
 
-def _are_one_size(sizes: Sequence[int]) -> bool:
+def are_one_size(sizes: Sequence[int]) -> bool:
     return min(sizes) >= max(_PAGE, max(sizes) * (1 - _SAME_SIZE))
 
 
 def listings_of(listings: Texts, files: Texts, ratings: Integers, stars: Floats) -> Texts:
     """One platform's listings, with those filled in that a file was evidently drawn from."""
     unlisted = np.flatnonzero([each is None for each in listings])
-    large = [rows for rows in rows_by(files[unlisted]).values() if len(rows) >= 2 * _LARGE_SAMPLE]
     listings = listings.copy()
-    for rows in (unlisted, *(unlisted[rows] for rows in large)):
-        if is_quota(ratings[rows], stars[rows]):
+    for rows in (unlisted, *(unlisted[own] for own in rows_by(files[unlisted]).values())):
+        # One small file among others is judged by the surest sign alone.
+        is_large = len(rows) >= min(len(unlisted), 2 * _LARGE_SAMPLE)
+        is_even = are_one_size(np.bincount(ratings[rows], minlength=3)[:3].tolist())
+        if (is_large or is_even) and is_quota(ratings[rows], stars[rows]):
             listings[rows] = _LISTINGS[ratings[rows]]
     return listings
 

@@ -1,0 +1,93 @@
+import random
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pandas as pd
+
+from tests.scored import filler, film
+from yingping.changes.film import film_changes
+from yingping.changes.timeline import Arrivals
+from yingping.render.news import FilmNews
+from yingping.render.wording import Wording
+
+FIRST = date(2024, 5, 1)
+INSULTS = ["烂片", "真是垃圾", "太难看了", "一星", "浪费时间"]
+
+
+def written(number, good, bad, unrated=0, texts=()):
+    """`texts` go to the day's last reviews."""
+    stars = [5] * good + [3] * 4 + [None] * unrated + [1] * bad
+    own = filler(len(stars) - len(texts), number) + list(texts)
+    when = datetime(2024, 5, 1) + timedelta(days=number)
+    return [{"text": t, "stars": s, "time": when} for t, s in zip(own, stars, strict=True)]
+
+
+def replayed(summary, day):
+    never = np.zeros(len(summary.reviews), bool)
+    arrivals = Arrivals(never.astype("M8[ms]"), never, never, never)
+    return FilmNews(summary, film_changes(summary, arrivals, day, True), Wording("en"))
+
+
+def alerts(days):
+    summary = film([review for own in days for review in own])
+    news = [replayed(summary, FIRST + timedelta(number)) for number in range(len(days))]
+    return [alert for each in news for alert in each.changes.alerts], news
+
+
+def turning(texts):
+    return alerts([*(written(n, 60, 20) for n in range(5)), written(5, 20, 60, texts=texts)])
+
+
+def test_reasons_are_whole_clauses_that_are_counted_once_and_truly():
+    taxes = [f"{who}{how}税还敢上映" for who in ("主演", "导演") for how in "偷逃"]
+    taxes += [f"抵制{how}税的{who}" for who in ("艺人", "明星", "剧组", "资本") for how in "偷逃"]
+    fares = [
+        f"{place}票价涨到{price}"
+        for place in ("县城", "老家", "这里")
+        for price in ("九十", "一百二")
+    ]
+    (alert,), news = turning([*taxes, *fares, *INSULTS * 6])
+    texts = news[-1].summary.reviews.text
+    assert [sorted(texts[each.rows]) for each in alert.reasons] == [sorted(taxes), sorted(fares)]
+    assert all(each.text in texts[each.rows] and not each.reviews_before for each in alert.reasons)
+
+
+def test_insults_are_no_reason_and_the_alert_says_so():
+    (alert,), news = turning(random.Random(0).choices(INSULTS, k=40))
+    assert alert.reasons == [] and news[-1].explained(alert)[0].startswith("Nothing that they say")
+
+
+def test_a_slow_slide_is_raised_once_and_told_while_it_lasts():
+    found, news = alerts([written(n, 45 - n, 15 + n) for n in range(28)])
+    assert [(each.kind, each.detail) for each in found] == [("slide", "worse")]
+    told = " ".join(news[-1].sentences())
+    assert "Opinion has slid" in told and "No clear turn" not in told
+
+
+def test_a_turn_that_lasts_is_not_raised_again_as_a_slide():
+    found, _ = alerts([written(n, *((45, 15) if n < 8 else (20, 40))) for n in range(24)])
+    assert [each.kind for each in found] == ["turn"]
+
+
+def test_an_opening_day_is_not_compared_with_the_talk_before_it():
+    hopes = [written(n, 0, 0, 16, ["预告真好"] * 16)[4:] for n in range(4)]
+    found, news = alerts(
+        [*hopes, written(4, 10, 60, 30, [f"{text}，剧情糟糕" for text in filler(90)])]
+    )
+    assert found == []
+    told = " ".join(news[-1].sentences())
+    assert "Most dislike it. Of 74 reviews, 14% are good and 81% bad" in told
+
+
+def test_a_real_protest_is_named_and_a_real_slide_is_told(real_data):
+    table = pd.read_parquet(real_data / "reviews" / "releases.parquet")
+    table["time"] = pd.to_datetime(table["date"])
+
+    def until(title, day):
+        own = table[(table.film == title) & (table.time.dt.date <= day)]
+        return replayed(film(own[["text", "stars", "time"]].to_dict("records")), day)
+
+    (turn,) = until("摆渡人", date(2016, 12, 28)).changes.alerts
+    reasons = " ".join(each.text for each in turn.reasons[:3])
+    assert all(word in reasons for word in ("没看", "不让", "豆瓣"))
+    assert "Opinion has slid" in " ".join(until("三体(动画)", date(2023, 1, 11)).sentences())

@@ -1,0 +1,165 @@
+"""Why some reviews are unlike those before them: the phrases that they newly share."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from scipy.special import betainc
+
+from yingping.changes.news import Reason
+from yingping.core.arrays import Integers
+from yingping.core.sides import GRADES, UNKNOWN
+from yingping.summary.tables import Reviews
+from yingping.text.clauses import clause_spans
+from yingping.text.normalise import letters_of, normalise
+from yingping.text.words import Segmenter
+from yingping.topics.background import FOLDER, background
+from yingping.topics.phrases import Phrases
+from yingping.topics.text import FilmText, Terms
+
+# A phrase's words, and the rows of the reviews that use it.
+Uses = dict[tuple[str, ...], set[int]]
+
+_MOST_REASONS, _MOST_TERMS = 4, 3
+# Phrases are sought in so many reviews of each period, and then counted in all.
+_MOST_READ = 2500
+_FEWEST_REVIEWS, _LEAST_SHARE, _LEAST_LIFT = 3, 0.01, 1.8
+# Most phrases overlap with others, so far fewer pass by chance than these levels suggest.
+_LEVEL, _RARE_WORD_LEVEL = 0.3, 1
+_RARE_USES_A_MILLION = 10
+_SHORTEST, _IDEAL, _LONGEST, _QUOTABLE = 7, 14, 30, 80
+_PARTICLES = set("的了是也都很就啊这那还但吧吗呢呀嘛啦着个在我你他给和部")
+_STARS = r"[打给]?[\d一二两三四五半个颗]+[星分]"
+_EMPHASIS = "非常|特别|实在|简直|完全|一坨|[太真好最超不没烂差渣屎棒赞]"
+
+
+def find_reasons(
+    reviews: Reviews, now: Integers, before: Integers, alerted: Integers
+) -> list[Reason]:
+    """What most sets the rows `now` apart from the rows `before`, and is said by the `alerted`."""
+    if not (len(now) and len(before)):
+        return []
+    rising = _rising_phrases(
+        reviews, *(own[:: len(own) // _MOST_READ + 1] for own in (now, before))
+    )
+    letters = [list(map(letters_of, reviews.text[rows])) for rows in (now, before)]
+    reasons = []
+    for terms in _grouped(rising, set(alerted.tolist()), letters[1]):
+        search = re.compile("|".join(map(re.escape, terms))).search
+        has, had = (np.array([bool(search(text)) for text in own]) for own in letters)
+        if found := _typical(reviews[np.intersect1d(now[has], alerted)], terms[0]):
+            counts = len(now), int(had.sum()), len(before)
+            reasons.append(Reason(*found, terms, now[has].tolist(), *counts))
+    return reasons
+
+
+def _rising_phrases(reviews: Reviews, now: Integers, before: Integers) -> Uses:
+    """The most surprising first."""
+    both, size = reviews[np.append(now, before)], len(now)
+    text = FilmText(Segmenter().cut(list(map(normalise, both.text))))
+    phrases = Phrases(text, 2)
+    first = phrases.first_use
+    hits = text.search(Terms(phrases.spellings(first.term)), is_strict=False)
+    places = (hits.term, text.review_at(hits.start))
+    has = sparse.csr_array((np.ones(len(hits.term), bool), places), (len(phrases), len(both)))
+    count, earlier = has[:, :size].sum(axis=1), has[:, size:].sum(axis=1)
+
+    # By chance, a phrase's uses fall to each period by its number of reviews, or by their length.
+    characters = int(text.edges[text.words.bounds[size]])
+    p_values = betainc(
+        count, earlier + 1, max(size / len(both), characters / max(len(text.text), 1))
+    )
+    # Bonferroni's correction counts the phrases that are used often enough to do as well. Words
+    # that are rare in other films' reviews are few, and likely to name an event, so they go apart.
+    lengths, a_million = first.end - first.start, background().expected_uses(phrases.hashes, 10**6)
+    is_word = (lengths == 2) | (text.word_at[first.start] == text.word_at[first.end - 1])
+    is_rare = is_word & (a_million < _RARE_USES_A_MILLION)
+    rare_rivals, rivals = (
+        np.searchsorted(np.sort(-uses), -count, "right").clip(1)
+        for uses in (phrases.reviews[is_rare], phrases.reviews)
+    )
+    is_sure = p_values < np.where(is_rare, _RARE_WORD_LEVEL / rare_rivals, _LEVEL / rivals)
+
+    # What bad reviews always say grows with their number, and is no cause of it.
+    grades = np.where(both.rating == UNKNOWN, both.verdict, both.rating)
+    mix, old_mix = (np.bincount(own, minlength=len(GRADES)) for own in np.split(grades, [size]))
+    by_grade = has[:, size:] @ (mix / old_mix.clip(1))[grades[size:]]
+    usual = [earlier * size / len(before), by_grade, a_million * characters / 10**6]
+    expected = np.maximum.reduce(usual) + 0.5
+    fewest = np.maximum(_LEAST_LIFT * expected, max(_FEWEST_REVIEWS, _LEAST_SHARE * size))
+    surprise = count * np.log(count.clip(1) / expected) - count + expected
+    ranked = np.lexsort((-lengths, -surprise))
+    return {
+        tuple(phrases.words(at)): set(now[has[[at], :size].indices].tolist())
+        for at in ranked[(is_sure & (count >= fewest))[ranked]].tolist()
+    }
+
+
+def _grouped(phrases: Uses, alerted: set[int], before: list[str]) -> list[list[str]]:
+    """Phrases tell one reason if they stand in the same reviews, or share a rare character."""
+    usual = Counter("".join(before))
+    groups: list[tuple[list[str], set[int]]] = []
+    for words, own in phrases.items():
+        if 2 * len(own & alerted) <= len(own) or not _says_something(words):
+            continue
+        phrase = "".join(words)
+        rare = {c for c in phrase if usual[c] < _LEAST_SHARE * len(before) and not c.isascii()}
+        for terms, rows in groups:
+            if 2 * len(own & rows) >= min(len(own), len(rows)) or rare & set("".join(terms)):
+                # 逃税 adds to the count of 偷税, but a common word would only blur it.
+                if rare and len(terms) < _MOST_TERMS and len(own - rows) >= 2:
+                    terms.append(phrase)
+                    rows |= own
+                break
+        else:
+            groups.append(([phrase], own))
+    return [terms for terms, _ in groups[:_MOST_REASONS]]
+
+
+def _says_something(words: tuple[str, ...]) -> bool:
+    """A piece such as 的处女作 does not, and nor does a bare verdict or a number of stars."""
+    telling = set(_verdicts().sub("", "".join(words))) - _PARTICLES
+    return bool(telling) and _PARTICLES.isdisjoint([words[0], words[-1]])
+
+
+@cache
+def _verdicts() -> re.Pattern[str]:
+    listed = (FOLDER / "vague_words.txt").read_text("utf-8").partition("# Verdicts")[2]
+    words = sorted(listed.partition("#")[0].split(), key=len, reverse=True)
+    return re.compile("|".join([*words, _STARS, _EMPHASIS]))
+
+
+def _typical(reviews: Reviews, term: str) -> tuple[str, str] | None:
+    """The passage with the term that is most like the others, and another review to quote."""
+    texts = reviews.text[np.argsort(-reviews.votes, kind="stable")][:_MOST_READ]
+    pairs = {
+        (text, passage): list(pairwise(letters_of(passage)))
+        for text in texts
+        for passage in _passages(text, term)
+    }
+    uses = Counter(pair for _, pair in {(key[0], pair) for key in pairs for pair in pairs[key]})
+
+    def merit(key: tuple[str, str]) -> tuple[bool, float]:
+        size, shared = len(pairs[key]) + 1, [uses[pair] for pair in dict.fromkeys(pairs[key])]
+        return _SHORTEST <= size <= _LONGEST, np.log(shared).sum() / (size + _IDEAL)
+
+    if not (ranked := sorted(pairs, key=merit, reverse=True)):
+        return None
+    passage = ranked[0][1]
+    short = (text for text, _ in ranked if len(text) <= _QUOTABLE)
+    others = (text for text in short if letters_of(passage) not in letters_of(text))
+    return passage, next(others, passage)
+
+
+def _passages(text: str, term: str) -> Iterator[str]:
+    """The first clause with the term, alone and with either neighbour in its sentence."""
+    spans = clause_spans(text)
+    for at in [at for at, (a, b) in enumerate(spans) if term in letters_of(text[a:b])][:1]:
+        for own in (spans[at : at + 1], spans[at : at + 2], spans[max(at - 1, 0) : at + 1]):
+            passage = text[own[0][0] : own[-1][1]].rstrip(",，、；;：:。.!！~～… \r\n")
+            if len(own) == 1 or not re.search("[。！!？?\n]", passage[:-1]):
+                yield passage
