@@ -90,6 +90,8 @@ def test_found_reviews_add_up_to_the_reports_counts(ask, stored):
     assert total(topic=f"theme:{theme['name']}") == theme["reviews"]
     assert total(topic=f"theme:{theme['name']}", side="blame") == theme["blame"] > 0
     assert total(topic=aspect["aspect"], side="praise") == aspect["praise"] > 0
+    point = record["points"][0]
+    assert total(topic=f"point:{point['text']}", side=point["side"]) == point["reviews"]
     assert total(stars=[1], first_day=TURNING_DAY) == 24
     assert total(first_day=DAYS[1], last_day=DAYS[2]) == 60
     both = sum("剧情" in each["text"] and "演技" in each["text"] for each in REVIEWS)
@@ -116,6 +118,7 @@ def test_what_changed_has_the_briefs_alert(ask, stored, workspace, cli):
     changed = ask("what_changed", film="山海")
     assert changed["changes"] == brief["films"][0]["changes"]
     assert changed["alerts"]["items"] == brief["alerts"][:3] != []
+    assert "reasons" in changed["alerts"]["items"][0]
 
 
 @pytest.mark.parametrize(
