@@ -20,7 +20,7 @@ import pandas as pd
 from yingping.changes import findings
 from yingping.changes.daily import FEWEST_ON_A_DAY, WEEK
 from yingping.changes.film import film_changes
-from yingping.changes.reasons import find_reasons
+from yingping.changes.reasons import ReasonFinder
 from yingping.changes.timeline import Arrivals, Timeline
 from yingping.core.sides import BAD, GOOD, MIDDLING, UNKNOWN
 from yingping.summary.repeats import find_repeats
@@ -133,7 +133,7 @@ def reasons_of(texts: np.ndarray, grades: np.ndarray, size: int) -> list[str]:
     rows, zeros = np.arange(len(texts)), np.zeros(len(texts), int)
     blank = Reviews(**{each.name: zeros for each in fields(Reviews)})
     reviews = replace(blank, text=texts, rating=grades, verdict=grades)
-    found = find_reasons(reviews, rows[:size], rows[size:], rows[grades != GOOD])
+    found = ReasonFinder(reviews, {})(rows[:size], rows[size:], rows[grades != GOOD])
     return [reason.text for reason in found]
 
 

@@ -12,9 +12,9 @@ from tasks.engine.stage import Job, Summary, stage
 from yingping.core.arrays import bounds_of
 
 
-@stage("detect", sources=("arrivals",), is_passing=True)
+@stage("detect", sources=("arrivals", "lexicon"), keyed_by_row=("arrivals",), is_passing=True)
 def detect(job: Job, summary: Artifact) -> Summary:
-    from tasks.outputs.changes import write_changes
+    from tasks.outputs.changes import read_changes, write_changes
     from yingping.changes.film import film_changes
     from yingping.changes.timeline import Arrivals
 
@@ -24,8 +24,10 @@ def detect(job: Job, summary: Artifact) -> Summary:
     arrivals = Arrivals(*(column.to_numpy() for column in own.drop_columns("id")))
     bounds = bounds_of([len(film.reviews) for film in films])
     today, is_replay = date.fromisoformat(job.options["day"]), job.options["is_replay"]
+    earlier = read_changes(last) if (last := job.earlier()) else []
+    knew = {key: found for film in earlier for key, found in film.reasons.items()}
     changes = [
-        film_changes(film, arrivals[start:end], today, is_replay)
+        film_changes(film, arrivals[start:end], today, is_replay, knew)
         for film, start, end in zip(films, bounds, bounds[1:], strict=False)
     ]
     write_changes(job.output, changes)

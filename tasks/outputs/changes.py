@@ -17,6 +17,10 @@ def write_changes(folder: Path, changes: list[FilmChanges]) -> None:
     (folder / _FILE).write_bytes(_CHANGES.dump_json(changes))
 
 
+def read_changes(changes: Artifact) -> list[FilmChanges]:
+    return _CHANGES.validate_json((changes / _FILE).read_bytes())
+
+
 def read_news(summary: Artifact, changes: Artifact, say: Wording) -> list[FilmNews]:
-    found = _CHANGES.validate_json((changes / _FILE).read_bytes())
-    return [FilmNews(*own, say) for own in zip(read_summaries(summary.folder), found, strict=True)]
+    films = zip(read_summaries(summary.folder), read_changes(changes), strict=True)
+    return [FilmNews(*own, say) for own in films]

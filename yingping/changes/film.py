@@ -10,7 +10,7 @@ import numpy as np
 from yingping.changes import findings
 from yingping.changes.daily import FEWEST_ON_A_DAY, WEEK, Shift
 from yingping.changes.news import ALERT_DAYS, Alert, Figures, FilmChanges, PlatformDay, Reason
-from yingping.changes.reasons import find_reasons
+from yingping.changes.reasons import ReasonFinder
 from yingping.changes.timeline import Arrivals, timelines_of
 from yingping.changes.topics import Move, TopicsOfDay
 from yingping.core.arrays import Integers
@@ -27,9 +27,16 @@ _DIRECTIONS: dict[int | None, str] = {GOOD: "better", BAD: "worse"}
 
 
 def film_changes(
-    summary: FilmSummary, arrivals: Arrivals, today: date, is_replay: bool = False
+    summary: FilmSummary,
+    arrivals: Arrivals,
+    today: date,
+    is_replay: bool = False,
+    knew: Mapping[str, list[Reason]] | None = None,
 ) -> FilmChanges:
-    """A film is judged on its own newest days. A replay judges `today` alone."""
+    """A film is judged on its own newest days. A replay judges `today` alone.
+
+    `knew` has the `reasons` of an earlier run.
+    """
     written = summary.reviews.day
     days, sizes = np.unique(written[written <= np.datetime64(today)], return_counts=True)
     counts = dict(zip(days.tolist(), sizes.tolist(), strict=True))
@@ -38,11 +45,11 @@ def film_changes(
     main = today if is_replay else main_day(counts, today)
     first = today if is_replay else max(counts) - timedelta(days=ALERT_DAYS)
     judged = [day for day in counts if day >= first and counts[day] >= findings.FEWEST_CASES]
-    platforms, alerts = [], []
+    platforms, alerts, finder = [], [], ReasonFinder(summary.reviews, knew or {})
     for platform, timeline in timelines_of(summary.reviews, arrivals).items():
         course = findings.Course(timeline)
         for day in {main, *judged}:
-            own = _FilmDay(summary, platform, course, np.datetime64(day))
+            own = _FilmDay(summary, platform, course, np.datetime64(day), finder)
             if own.day.written:
                 alerts += own.alerts() if day in judged else []
                 platforms += [own.news()] if day == main else []
@@ -54,6 +61,7 @@ def film_changes(
         platforms,
         _new_repeats(summary, main)[:_MOST_NEW_REPEATS],
         sorted(distinct.values(), key=lambda own: (own.day, own.severity, own.key))[::-1],
+        finder.found,
     )
 
 
@@ -76,10 +84,15 @@ class _FilmDay:
     """`day` has a row for each of the film's reviews, and dates only those of `platform`."""
 
     def __init__(
-        self, summary: FilmSummary, platform: str, course: findings.Course, day: np.datetime64
+        self,
+        summary: FilmSummary,
+        platform: str,
+        course: findings.Course,
+        day: np.datetime64,
+        finder: ReasonFinder,
     ) -> None:
         self.day, self._summary, self._platform = course.day(day), summary, platform
-        self._course, self._balance = course, findings.balance(self.day)
+        self._course, self._finder, self._balance = course, finder, findings.balance(self.day)
 
     def alerts(self) -> list[Alert]:
         return [*self._turn_and_slide(), *self._complaints(), *self._surge(), *self._copies()]
@@ -112,9 +125,11 @@ class _FilmDay:
 
     def _points(self, side: int) -> list[Figures]:
         """Those that the day's reviews make most."""
-        mentions = self._summary.mentions.on(side)
-        mentions, made = mentions[self.day.age[mentions.review] == 0], {}
-        for point in self._summary.shown("pair"):
+        mentions, made = (
+            self._summary.mentions[self.day.age[self._summary.mentions.review] == 0],
+            {},
+        )
+        for point in self._summary.points(SIDES[side]):
             if len(rows := mentions.of_topic(point.topic).review) >= _FEWEST_IN_A_POINT:
                 made[point.topic] = rows.tolist()
         most = sorted(made, key=lambda topic: -len(made[topic]))[:_POINTS_A_SIDE]
@@ -194,7 +209,7 @@ class _FilmDay:
         """What sets the last `days` apart from so many before them."""
         spans = range(days), range(days, days + days_before)
         now, before = (self.day.rows(ages, self.day.comparable) for ages in spans)
-        return find_reasons(self._summary.reviews, now, before, alerted)
+        return self._finder(now, before, alerted)
 
     @cached_property
     def _topics(self) -> TopicsOfDay:

@@ -176,4 +176,8 @@ def sharp_rise(share: DailyShare, level: float, least: float = 0.03) -> Shift | 
             shift and shift.p_higher < level and shift.change >= max(least, shift.share_before)
         )
 
+    # Most shares are not even twice their lowest, and that is quick to see.
+    shares = (share.counts / share.totals.clip(1))[np.append(True, share.totals[1:] > 0)]
+    if shares[0] < max(least, 2 * shares[1:].min(initial=1)):
+        return None
     return share.shift() if stands_out(0, None) and _is_new(stands_out) else None

@@ -78,3 +78,5 @@ class FilmChanges:
     """The places, among the film's pasted texts, of those that appeared on that day."""
     alerts: list[Alert] = field(default_factory=list)
     """The newest first."""
+    reasons: dict[str, list[Reason]] = field(default_factory=dict)
+    """The alerts' reasons, by a digest of what they rest on, for the next run to use."""

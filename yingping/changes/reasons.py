@@ -1,8 +1,9 @@
 """Why some reviews are unlike those before them: the phrases that they newly share."""
 
+import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import pairwise
 
@@ -13,7 +14,7 @@ from scipy.special import betainc
 from yingping.changes.news import Reason
 from yingping.core.arrays import Integers
 from yingping.core.sides import GRADES, UNKNOWN
-from yingping.summary.tables import Reviews
+from yingping.summary.tables import Reviews, Texts
 from yingping.text.clauses import clause_spans
 from yingping.text.normalise import letters_of, normalise
 from yingping.text.words import Segmenter
@@ -26,7 +27,7 @@ Uses = dict[tuple[str, ...], set[int]]
 
 _MOST_REASONS, _MOST_TERMS = 4, 3
 # Phrases are sought in so many reviews of each period, and then counted in all.
-_MOST_READ = 2500
+_MOST_READ, _MOST_COMPARED = 2000, 200
 _FEWEST_REVIEWS, _LEAST_SHARE, _LEAST_LIFT = 3, 0.01, 1.8
 # Most phrases overlap with others, so far fewer pass by chance than these levels suggest.
 _LEVEL, _RARE_WORD_LEVEL = 0.3, 1
@@ -37,24 +38,38 @@ _STARS = r"[打给]?[\d一二两三四五半个颗]+[星分]"
 _EMPHASIS = "非常|特别|实在|简直|完全|一坨|[太真好最超不没烂差渣屎棒赞]"
 
 
-def find_reasons(
-    reviews: Reviews, now: Integers, before: Integers, alerted: Integers
-) -> list[Reason]:
-    """What most sets the rows `now` apart from the rows `before`, and is said by the `alerted`."""
-    if not (len(now) and len(before)):
-        return []
-    rising = _rising_phrases(
-        reviews, *(own[:: len(own) // _MOST_READ + 1] for own in (now, before))
-    )
-    letters = [list(map(letters_of, reviews.text[rows])) for rows in (now, before)]
-    reasons = []
-    for terms in _grouped(rising, set(alerted.tolist()), letters[1]):
-        search = re.compile("|".join(map(re.escape, terms))).search
-        has, had = (np.array([bool(search(text)) for text in own]) for own in letters)
-        if found := _typical(reviews[np.intersect1d(now[has], alerted)], terms[0]):
-            counts = len(now), int(had.sum()), len(before)
-            reasons.append(Reason(*found, terms, now[has].tolist(), *counts))
-    return reasons
+class ReasonFinder:
+    """For one film. Reading reviews is slow, so what an earlier run `knew` is used again."""
+
+    def __init__(self, reviews: Reviews, knew: Mapping[str, list[Reason]]) -> None:
+        self._reviews, self._knew, self._letters = reviews, knew, cache(letters_of)
+        self._rising: dict[bytes, Uses] = {}
+        self.found: dict[str, list[Reason]] = {}
+        """By a digest of all that they rest on."""
+
+    def __call__(self, now: Integers, before: Integers, alerted: Integers) -> list[Reason]:
+        """What most sets the rows `now` apart from the rows `before`, and the `alerted` say."""
+        rows, alerted = np.concatenate([now, before]), np.intersect1d(now, alerted)
+        own = self._reviews[rows]
+        numbers = np.concatenate([[len(now)], rows, alerted, own.rating, own.verdict, own.votes])
+        key = hashlib.sha256(numbers.tobytes() + "\0".join(own.text).encode()).hexdigest()
+        known = self._knew.get(key)
+        self.found[key] = list(self._find(now, before, alerted)) if known is None else known
+        return self.found[key]
+
+    def _find(self, now: Integers, before: Integers, alerted: Integers) -> Iterator[Reason]:
+        samples = [rows[:: len(rows) // _MOST_READ + 1] for rows in (now, before)]
+        if (key := b"|".join(rows.tobytes() for rows in samples)) not in self._rising:
+            self._rising[key] = _rising_phrases(self._reviews, *samples) if len(before) else {}
+        texts = self._reviews.text
+        for terms in _grouped(self._rising[key], set(alerted.tolist()), texts[samples[1]]):
+            search = re.compile("|".join(map(re.escape, terms))).search
+            has, had = (
+                [row for row in rows.tolist() if search(self._letters(texts[row]))]
+                for rows in (now, before)
+            )
+            if found := _typical(self._reviews[alerted[np.isin(alerted, has)]], terms[0]):
+                yield Reason(*found, terms, has, len(now), len(had), len(before))
 
 
 def _rising_phrases(reviews: Reviews, now: Integers, before: Integers) -> Uses:
@@ -63,8 +78,9 @@ def _rising_phrases(reviews: Reviews, now: Integers, before: Integers) -> Uses:
     text = FilmText(Segmenter().cut(list(map(normalise, both.text))))
     phrases = Phrases(text, 2)
     first = phrases.first_use
-    hits = text.search(Terms(phrases.spellings(first.term)), is_strict=False)
-    places = (hits.term, text.review_at(hits.start))
+    own = np.flatnonzero(text.review_at(first.start) < size)
+    hits = text.search(Terms(phrases.spellings(own)), is_strict=False)
+    places = (own[hits.term], text.review_at(hits.start))
     has = sparse.csr_array((np.ones(len(hits.term), bool), places), (len(phrases), len(both)))
     count, earlier = has[:, :size].sum(axis=1), has[:, size:].sum(axis=1)
 
@@ -86,7 +102,7 @@ def _rising_phrases(reviews: Reviews, now: Integers, before: Integers) -> Uses:
 
     # What bad reviews always say grows with their number, and is no cause of it.
     grades = np.where(both.rating == UNKNOWN, both.verdict, both.rating)
-    mix, old_mix = (np.bincount(own, minlength=len(GRADES)) for own in np.split(grades, [size]))
+    mix, old_mix = (np.bincount(part, minlength=len(GRADES)) for part in np.split(grades, [size]))
     by_grade = has[:, size:] @ (mix / old_mix.clip(1))[grades[size:]]
     usual = [earlier * size / len(before), by_grade, a_million * characters / 10**6]
     expected = np.maximum.reduce(usual) + 0.5
@@ -99,7 +115,7 @@ def _rising_phrases(reviews: Reviews, now: Integers, before: Integers) -> Uses:
     }
 
 
-def _grouped(phrases: Uses, alerted: set[int], before: list[str]) -> list[list[str]]:
+def _grouped(phrases: Uses, alerted: set[int], before: Texts) -> list[list[str]]:
     """Phrases tell one reason if they stand in the same reviews, or share a rare character."""
     usual = Counter("".join(before))
     groups: list[tuple[list[str], set[int]]] = []
@@ -135,7 +151,7 @@ def _verdicts() -> re.Pattern[str]:
 
 def _typical(reviews: Reviews, term: str) -> tuple[str, str] | None:
     """The passage with the term that is most like the others, and another review to quote."""
-    texts = reviews.text[np.argsort(-reviews.votes, kind="stable")][:_MOST_READ]
+    texts = reviews.text[np.argsort(-reviews.votes, kind="stable")][:_MOST_COMPARED]
     pairs = {
         (text, passage): list(pairwise(letters_of(passage)))
         for text in texts

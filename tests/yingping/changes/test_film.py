@@ -22,10 +22,10 @@ def written(number, good, bad, unrated=0, texts=()):
     return [{"text": t, "stars": s, "time": when} for t, s in zip(own, stars, strict=True)]
 
 
-def replayed(summary, day):
+def replayed(summary, day, knew=None):
     never = np.zeros(len(summary.reviews), bool)
     arrivals = Arrivals(never.astype("M8[ms]"), never, never, never)
-    return FilmNews(summary, film_changes(summary, arrivals, day, True), Wording("en"))
+    return FilmNews(summary, film_changes(summary, arrivals, day, True, knew), Wording("en"))
 
 
 def alerts(days):
@@ -91,3 +91,23 @@ def test_a_real_protest_is_named_and_a_real_slide_is_told(real_data):
     reasons = " ".join(each.text for each in turn.reasons[:3])
     assert all(word in reasons for word in ("没看", "不让", "豆瓣"))
     assert "Opinion has slid" in " ".join(until("三体(动画)", date(2023, 1, 11)).sentences())
+
+
+def test_an_opening_day_has_the_points_that_it_makes():
+    said = [
+        f"{text}，{claim}" for claim in ("剧情拖沓又糟糕", "节奏拖沓得很") for text in filler(20)
+    ]
+    _, (news,) = alerts([written(0, 10, 50, texts=said)])
+    (against,) = [each for each in news.sentences() if each.startswith("Against it")]
+    assert "拖沓" in against
+
+
+def test_reasons_are_used_again_only_for_the_same_reviews():
+    def changes(cause, knew):
+        texts = [f"{text}，主演{cause}了" for text in filler(20)]
+        summary = film([*written(0, 60, 20), *written(1, 20, 60, texts=texts)])
+        return replayed(summary, FIRST + timedelta(1), knew).changes
+
+    first = changes("醉驾", {})
+    assert changes("醉驾", first.reasons).alerts[0].reasons is first.alerts[0].reasons
+    assert "偷税" in changes("偷税", first.reasons).alerts[0].reasons[0].text
