@@ -16,7 +16,7 @@ from yingping.evaluation.promotion import decide, fair_reviews
 
 @task(task_run_name="promote", cache_policy=NO_CACHE, persist_result=False)
 def promote(registry: ModelRegistry, trained: Artifact, cleaned: Artifact, split: Artifact) -> str:
-    """The model's id. Each model is judged once, so a later run never undoes a user's choice."""
+    """Return the model's id. Each is judged once, so a later run never undoes a user's choice."""
     name = registry.add(trained / "model")
     index = registry.index()
     if name not in index.models:

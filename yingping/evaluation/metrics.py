@@ -38,12 +38,8 @@ def score(labels: Integers, p_positive: Floats) -> dict[str, Any]:
 
 def confusion(labels: Integers, p_positive: Floats) -> list[list[int]]:
     """Rows are the true class and columns the predicted one, negative first."""
-    from sklearn.metrics import confusion_matrix
-
-    cells: list[list[int]] = confusion_matrix(
-        labels, (p_positive >= 0.5) * 1, labels=[0, 1]
-    ).tolist()
-    return cells
+    called = p_positive >= 0.5
+    return [np.bincount(called[labels == label], minlength=2).tolist() for label in (0, 1)]
 
 
 def calibration_bins(labels: Integers, p_positive: Floats) -> list[dict[str, float]]:
