@@ -1,5 +1,6 @@
 """Register a trained model, and put it in use if there is evidence that it is the better."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -21,10 +22,11 @@ def promote(registry: ModelRegistry, trained: Artifact, cleaned: Artifact, split
     index = registry.index()
     if name not in index.models:
         current = index.current if registry.is_whole(index.current) else BUNDLED
-        models, partition = (
-            [load(registry.folder(each)) for each in (name, current)],
-            read_partition(split),
-        )
+        models = [load(registry.folder(each)) for each in (name, current)]
+        partition = read_partition(split)
+        if models[0].record["settings"]["keep"]:
+            # Validation did not calibrate this model, so its films are evidence too.
+            partition = replace(partition, test=partition.test | partition.validation)
         fair = fair_reviews(partition, [model.trained_keys for model in models])
         texts = texts_of(cleaned, fair)
         new, old = (model.p_positive(texts) if texts else np.zeros(0) for model in models)

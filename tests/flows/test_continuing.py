@@ -98,6 +98,8 @@ def test_the_schedule_continues_from_the_model_in_use_and_waits_for_labels(
     registry = ModelRegistry(workspace)
     evidence = registry.index().models[first.model.name].evidence
     assert first.is_current and evidence["rival"] == "bundled"
+    held_out = [first.summaries["split"][side]["labelled"] for side in ("validation", "test")]
+    assert evidence["reviews"] == sum(held_out)
     assert f"{evidence['score']:.1%} right against {evidence['rival_score']:.1%}" in first.decision
 
     corpus.store(workspace, [{"text": "又看了一遍，还是咕噜", "stars": 5}])

@@ -42,7 +42,7 @@ def split_reviews(
     settings: SplitSettings,
     is_middling: Flags | bool = False,
 ) -> Split:
-    """By film if that gives every side both classes, else by text.
+    """Split by film if that gives every side both classes, and otherwise by text.
 
     A review that a model has `trained_on` is never held out, and nor is a film with many such.
     """

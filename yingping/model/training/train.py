@@ -161,7 +161,7 @@ def train_model(
     model.trained_keys = np.union1d(model.trained_keys, partition.keys[partition.train])
     model.record = {
         # A folder's path says nothing on another machine.
-        "settings": settings.model_dump() | {"start_from": is_trained},
+        "settings": settings.model_dump() | {"start_from": is_trained, "keep": keep},
         "reviews": int(used.sum()),
         "history": history,
         "validation": scores,
