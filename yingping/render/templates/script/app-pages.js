@@ -31,7 +31,7 @@ function addPage() {
     event.preventDefault();
     const page = new File(
       ["<!doctype html>", event.clipboardData.getData("text/html")],
-      say("app_pasted_name"),
+      `${say("app_pasted_name")}.html`,
     );
     act("paste", { upload: await upload([page]) });
   };
