@@ -51,7 +51,8 @@ def with_verdicts(
             is_given, [_P_POSITIVE.get(each, 0) for each in grades], reviews.p_positive
         ),
         p_middling=np.where(is_given, grades == MIDDLING, reviews.p_middling),
-        sureness=np.where(is_given, 1, reviews.sureness),
+        p_good=np.where(is_given, grades == GOOD, reviews.p_good),
+        p_bad=np.where(is_given, grades == BAD, reviews.p_bad),
         disagrees=np.where(is_given, abs(grades - reviews.rating) == GOOD - BAD, reviews.disagrees)
         & (reviews.rating != NO_SIDE),
     )

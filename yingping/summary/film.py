@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from yingping.core.arrays import rows_by
-from yingping.core.sides import BAD, GOOD, UNKNOWN
+from yingping.core.sides import BAD, GOOD, MIDDLING, UNKNOWN
 from yingping.corpus.labels import NO_LABEL
 from yingping.opinions.aspects import Aspects
 from yingping.summary.aspects import find_aspects
@@ -20,7 +20,7 @@ from yingping.summary.ratings import Ratings, TrueShares
 from yingping.summary.repeats import find_repeats
 from yingping.summary.sampling import listings_of
 from yingping.summary.scored import Scored
-from yingping.summary.shares import grades_by_stars, grades_by_words
+from yingping.summary.shares import chances_of_grades, grades_by_stars, grades_by_words
 from yingping.summary.tables import FilmSummary, Findings, Repeat, Reviews
 from yingping.summary.talk import Talk
 from yingping.text.normalise import as_shown
@@ -93,7 +93,7 @@ def _graded(scored: Scored) -> tuple[Reviews, list[Repeat]]:
             rating[rows] = by_label[rows]
         own = rows[is_counted[rows]]
         listings[own] = listings_of(listings[own], files[own], rating[own], scored.stars[own])
-    verdict, sureness = grades_by_words(scored.p_stars)
+    chances = chances_of_grades(scored.p_stars)
     agreement = np.abs(1 - scored.label - scored.p_positive)
     reviews = Reviews(
         id=ids,
@@ -104,10 +104,11 @@ def _graded(scored: Scored) -> tuple[Reviews, list[Repeat]]:
         platform=platforms,
         listing=listings,
         rating=rating,
-        verdict=verdict,
+        verdict=grades_by_words(chances),
         p_positive=scored.p_positive,
-        p_middling=scored.p_stars[:, 2].astype(float),
-        sureness=sureness,
+        p_bad=chances[:, BAD],
+        p_middling=chances[:, MIDDLING],
+        p_good=chances[:, GOOD],
         disagrees=(scored.label != NO_LABEL) & (agreement < _DISAGREES_BELOW),
         trained_on=trained_on,
         repeat=repeat,

@@ -14,7 +14,7 @@ import numpy as np
 
 from yingping.core.arrays import Floats, Integers, sigmoid
 from yingping.core.sides import SHARED_GRADES, UNKNOWN
-from yingping.summary.shares import as_rows, as_shares, effective_size, shares_of
+from yingping.summary.shares import as_rows, as_shares, effective_size, grades_by_words, shares_of
 from yingping.summary.tables import Reviews, Shares
 
 _STEPS = 100
@@ -30,6 +30,8 @@ _LEAN_SPREAD = 3.5
 _USUAL_PLACES, _USUAL_FILM_VARIANCE = (1.060568, 0.484382, -0.18492), 0.002847801
 # The degrees of freedom of a film's own error, which follows Student's t.
 _DEGREES = 20
+# A grade may be chosen over one that is at most this many times as likely.
+_GREATEST_ODDS, _WEIGHTING_STEPS = 2, 20
 # Verdicts this far from those of any film, as a squared distance, get this much added error.
 _UNUSUAL_DISTANCES, _ADDED_ERRORS = (15, 60), (0, 0.12)
 
@@ -95,6 +97,20 @@ class ErrorProfile:
         log_mass = log_prior - (_DEGREES + len(covariance)) / 2 * np.log1p(distances / _DEGREES)
         mass = np.exp(log_mass - log_mass.max())
         return [_estimate(np.bincount(own, mass / mass.sum(), _STEPS + 1)) for own in steps.T]
+
+
+def verdicts_towards(reviews: Reviews, estimate: Shares) -> Integers:
+    """Grades whose shares come near the estimate. Only a text that is in doubt changes its grade.
+
+    The likeliest grade is too seldom middling, and counting it would double a film's error.
+    """
+    wanted, class_weights = np.array([row[0] for row in as_rows(estimate)[::-1]]), np.ones(3)
+    chances = reviews.p_grades
+    for _ in range(_WEIGHTING_STEPS):
+        sizes = np.bincount(grades_by_words(chances, class_weights), reviews.weight, 4)[:3]
+        class_weights *= np.sqrt((wanted + 0.02) / (sizes / sizes.sum() + 0.02))
+        class_weights = class_weights.clip(_GREATEST_ODDS**-0.5, _GREATEST_ODDS**0.5)
+    return grades_by_words(chances, class_weights)
 
 
 def counted_verdicts(reviews: Reviews, estimate: Shares | None) -> Shares | None:

@@ -8,7 +8,7 @@ import numpy as np
 from yingping.core.arrays import Integers, rows_by
 from yingping.core.platforms import DOUBAN, FILES_LIKE
 from yingping.core.sides import UNKNOWN
-from yingping.summary.from_words import ErrorProfile, counted_verdicts
+from yingping.summary.from_words import ErrorProfile, counted_verdicts, verdicts_towards
 from yingping.summary.sampling import disagree, is_by_rating, lacks_a_band, listing_weights
 from yingping.summary.shares import as_shares, shares_of
 from yingping.summary.tables import FEW_REVIEWS, Platform, Reviews, Sampling
@@ -32,13 +32,16 @@ class Ratings:
         self.rows = {name: counted[rows] for name, rows in groups}
         """The counted reviews of each platform, the largest first."""
         truths = self._truths(reviews, truth)
-        weights, self.platforms = np.zeros(len(reviews)), []
+        weights, verdicts, self.platforms = np.zeros(len(reviews)), reviews.verdict.copy(), []
         for name, rows in self.rows.items():
             own, stated = reviews[rows], truths.get(name)
             weights[rows], sampling = listing_weights(own.listing, own.rating, stated)
             own = replace(own, weight=weights[rows])
+            if is_film and not has_ratings(own) and (estimate := errors.estimate(own)):
+                verdicts[rows] = verdicts_towards(own, estimate)
+                own = replace(own, verdict=verdicts[rows])
             self.platforms.append(self._figures(name, own, sampling, stated))
-        self.reviews = replace(reviews, weight=weights)
+        self.reviews = replace(reviews, weight=weights, verdict=verdicts)
         self.overall = self._pooled()
 
     def _truths(self, reviews: Reviews, truth: TrueShares | None) -> dict[str, Mapping[str, float]]:

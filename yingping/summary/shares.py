@@ -14,11 +14,16 @@ def grades_by_stars(stars: Floats) -> Integers:
     return np.select([stars > 3, stars == 3, stars < 3], [GOOD, MIDDLING, BAD], UNKNOWN)
 
 
-def grades_by_words(p_stars: Floats) -> tuple[Integers, Floats]:
-    """Each text's likeliest grade, and its chance. A text with no known word has no grade."""
-    chances = np.column_stack([p_stars[:, :2].sum(1), p_stars[:, 2], p_stars[:, 3:].sum(1)])
-    is_known = chances[:, BAD] != chances[:, GOOD]
-    return np.where(is_known, chances.argmax(axis=1), UNKNOWN), chances.max(axis=1).astype(float)
+def chances_of_grades(p_stars: Floats) -> Floats:
+    """[text, grade]"""
+    chances = [p_stars[:, :2].sum(axis=1), p_stars[:, 2], p_stars[:, 3:].sum(axis=1)]
+    return np.column_stack(chances).astype(float)
+
+
+def grades_by_words(chances: Floats, class_weights: Floats | float = 1.0) -> Integers:
+    """Each text's likeliest grade. A text with no known word has even odds, and no grade."""
+    is_unknown = (chances[:, BAD] == chances[:, GOOD]) & (chances[:, GOOD] > 0)
+    return np.where(is_unknown, UNKNOWN, (chances * class_weights).argmax(axis=1))
 
 
 def effective_size(weights: Floats) -> float:

@@ -187,9 +187,9 @@ class Reviews(Columns):
     verdict: Integers
     """The grade by words."""
     p_positive: Floats
+    p_bad: Floats
     p_middling: Floats
-    sureness: Floats
-    """The chance that the model gives to its verdict."""
+    p_good: Floats
     disagrees: Flags
     """Whether the words clearly say the opposite of the rating."""
     trained_on: Flags
@@ -201,6 +201,16 @@ class Reviews(Columns):
     @property
     def day(self) -> Times:
         return self.time.astype("datetime64[D]")
+
+    @property
+    def p_grades(self) -> Floats:
+        """[review, grade]"""
+        return np.column_stack([self.p_bad, self.p_middling, self.p_good])
+
+    @property
+    def sureness(self) -> Floats:
+        """The chance of the likeliest grade."""
+        return np.asarray(self.p_grades.max(axis=1))
 
     @property
     def is_counted(self) -> Flags:

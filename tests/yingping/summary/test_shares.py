@@ -3,10 +3,10 @@ import pytest
 
 from tests.scored import SCORES, film
 from yingping.core import folders
-from yingping.core.sides import BAD, GOOD, SHARED_GRADES, UNKNOWN
+from yingping.core.sides import BAD, GOOD, MIDDLING, SHARED_GRADES, UNKNOWN
 from yingping.summary.from_words import ErrorProfile, detailed_verdicts
 from yingping.summary.sampling import listing_weights
-from yingping.summary.shares import grades_by_stars, grades_by_words, shares_of
+from yingping.summary.shares import chances_of_grades, grades_by_stars, grades_by_words, shares_of
 
 BUNDLED = folders.read_description(folders.BUNDLED_MODEL, "model")["record"]
 
@@ -123,7 +123,8 @@ def test_reviews_that_the_model_trained_on_are_not_overcorrected():
 
 
 def test_a_text_with_no_known_word_has_no_grade():
-    grades, _ = grades_by_words(np.array([[0.2] * 5, [0, 0, 0.1, 0.4, 0.5]], np.float32))
+    p_stars = np.array([[0.2] * 5, [0, 0, 0.1, 0.4, 0.5]], np.float32)
+    grades = grades_by_words(chances_of_grades(p_stars))
     assert grades.tolist() == [UNKNOWN, GOOD]
 
 
@@ -133,6 +134,18 @@ def test_where_words_are_all_there_is_the_shares_count_the_verdicts(key):
     assert found.basis == "words" and values(found.by_words) == [0.6, 0, 0.4]
     # Only a film's interval allows for the three-star reviews that films usually have.
     assert (found.by_words["middling"][2] > 0.1) == bool(key)
+
+
+def test_only_verdicts_in_doubt_move_towards_a_films_estimate():
+    texts = [
+        {"text": f"好{at}", "p_positive": p} for at, p in enumerate([0.95, 0.05, 0.6, 0.45] * 50)
+    ]
+    for each in texts:
+        each["p_stars"] = [0, 0.7 * (1 - each["p_positive"]), 0.3, 0.7 * each["p_positive"], 0]
+    found = film(texts)
+    verdicts = found.reviews.verdict.reshape(-1, 4)
+    assert (verdicts[:, :2] == [GOOD, BAD]).all() and MIDDLING in verdicts[:, 2:]
+    assert values(found.film.by_words) == [np.mean(verdicts == g) for g in SHARED_GRADES.values()]
 
 
 def crawl(**counts):
