@@ -17,11 +17,10 @@ from yingping.topics.particular import title_terms
 from yingping.topics.people import find_people
 from yingping.topics.points import Point, find_points
 from yingping.topics.statements import Statements
-from yingping.topics.subjects import Subject, as_term
+from yingping.topics.subjects import Subject
 from yingping.topics.text import FilmText, Hits
 from yingping.topics.themes import find_themes, subject_of
 
-_LONGEST_SUBJECT = 5
 _MOST_REASONS, _FEWEST_FOR_A_REASON = 3, 2
 
 
@@ -45,14 +44,7 @@ class Talk:
         owns = (subject_of(text, name, [name, *terms]) for name, terms in own_themes.items())
         self._owns = [each for each in owns if each.terms]
         self._themes = list(find_themes(candidates, [*self._people, *self._owns], titles, fewest))
-        terms: dict[str, ideas.Idea | None] = dict.fromkeys(titles)
-        # A longer theme is a whole line that many wrote, and would hide the ideas in it.
-        particular = [t for t in self._themes if not t.english and len(t.name) <= _LONGEST_SUBJECT]
-        for kind, subjects in (
-            (ideas.Kind.SUBJECT, [*particular, *self._owns]),
-            (ideas.Kind.PERSON, self._people),
-        ):
-            terms |= {as_term(t): ideas.Idea(kind, s.name) for s in subjects for t in s.terms}
+        terms = ideas.own_terms(titles, [*self._themes, *self._owns], self._people)
         self._statements = Statements(text, passages.clauses, passages.opinions, terms)
 
     def points(self, own: Mapping[str, str], previous: Sequence[Topic]) -> Findings:

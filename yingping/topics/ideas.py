@@ -13,11 +13,13 @@ from yingping.core.arrays import Integers
 from yingping.text.lexicon import Synonyms, synonyms
 from yingping.text.tokenizer import parts_of_speech
 from yingping.topics.background import FOLDER
+from yingping.topics.subjects import Subject, as_term
 from yingping.topics.text import FilmText, Hits, Terms
 
 # jieba's tags for conjunctions, exclamations, prepositions, pronouns and particles.
 _GRAMMAR_TAGS = tuple("cepruy")
 _DEGREES = [ord(each) for each in "真很太好挺蛮超巨最极更较略稍够不"]
+_LONGEST_SUBJECT = 5
 _NEGATION = re.compile(r"(?:[不没无缺欠少别未]|难以)\w{0,4}$")
 
 
@@ -58,6 +60,19 @@ def find_ideas(text: FilmText, own: Mapping[str, Idea | None]) -> tuple[Hits, li
         if _NEGATION.search(text.text, max(start - 6, first), start):
             lean[at] *= -1
     return hits, list(filter(None, map(meanings.__getitem__, hits.term.tolist()))), lean
+
+
+def own_terms(
+    titles: list[str], themes: list[Subject], people: list[Subject]
+) -> dict[str, Idea | None]:
+    """The ideas that only this film's reviews have, by their terms."""
+    terms: dict[str, Idea | None] = dict.fromkeys(titles)
+    for each in themes:
+        kind = Kind.ASIDE if each.name.startswith("《") else Kind.SUBJECT
+        # A longer theme is a whole line that many wrote, and would hide the ideas in it.
+        if not each.english and (kind == Kind.ASIDE or len(each.name) <= _LONGEST_SUBJECT):
+            terms |= dict.fromkeys(map(as_term, each.terms), Idea(kind, each.name))
+    return terms | {as_term(t): Idea(Kind.PERSON, each.name) for each in people for t in each.terms}
 
 
 def implies(thing: Idea, idea: Idea) -> bool:

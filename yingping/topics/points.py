@@ -11,7 +11,7 @@ import numpy as np
 from yingping.core.arrays import Floats, Integers
 from yingping.core.sides import BLAME, PRAISE
 from yingping.topics.claims import JUDGING, USUAL, Claim, Claims
-from yingping.topics.ideas import Kind, are_apart
+from yingping.topics.ideas import Idea, Kind, are_apart
 from yingping.topics.statements import Statements
 from yingping.topics.wordings import best_wording
 
@@ -21,7 +21,7 @@ _MOST_OVERLAP = 0.45
 # A claim that says why is worth more than one that only names what is good or bad.
 _WORTH = {Kind.JUDGEMENT: 1.2, Kind.PERSON: 0.9, Kind.PART: 0.8, Kind.SUBJECT: 1.2}
 _WORTH_OF_TWO_IDEAS, _WORTH_OF_STAYING, _GREATEST_LIFT = 1.5, 1.5, 8
-_COST_OF_AN_IDEA, _COST_OF_RARITY = 0.5, 0.12
+_COST_OF_AN_IDEA, _COST_OF_RARITY = 0.5, 0.2
 
 
 @dataclass(frozen=True)
@@ -64,18 +64,22 @@ def _worthiest(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> 
             worth = _worth(claim) * log(1 + lift) * (_WORTH_OF_STAYING if claim in kept else 1)
             ranked.append((-worth * reviews, claim, gist, making))
     gists: set[Claim] = set()
-    said: set[Claim | str] = {point.text for point, _ in owns}
-    taken = {clause for _, making in owns for clause in making}
+    said: set[Idea] = set()
+    texts, taken = {each.text for each, _ in owns}, {clause for _, own in owns for clause in own}
     for _, claim, gist, making in sorted(ranked, key=lambda each: each[:2]):
-        if gist in gists or claim in said or len(taken & {*making}) > _MOST_OVERLAP * len(making):
+        is_repeat = gist in gists or (len(claim) == 1 and claim[0] in said)
+        if is_repeat or len(taken.intersection(making)) > _MOST_OVERLAP * len(making):
             continue
-        text = kept.get(claim) or best_wording(
-            statements, claims.side, _costs(claims, claim, making)
-        )
-        if text and text not in said:
+        if claim in kept:
+            text, ideas = kept[claim], set(claims.claim_in(kept[claim]))
+        else:
+            told = {each[0] for each in gists if len(each) == 1 and each[0].kind not in JUDGING}
+            text, ideas = best_wording(statements, claims.side, _costs(claims, claim, making, told))
+        if text and text not in texts:
             taken.update(making)
+            texts.add(text)
             gists |= {gist, *((idea,) for idea in claim if idea.kind == Kind.JUDGEMENT)}
-            said |= {text, *((idea,) for idea in claim)}
+            said |= {*claim, *(idea for idea in ideas if idea.kind == Kind.PART)}
             yield Point(text, claims.side, claims.terms_of(claim)), making
 
 
@@ -88,20 +92,25 @@ def _worth(claim: Claim) -> float:
     return 0 if is_list or are_apart(first, second) else _WORTH_OF_TWO_IDEAS
 
 
-def _costs(claims: Claims, claim: Claim, making: dict[int, int]) -> dict[int, float]:
-    """The clauses that may word a claim. A wording must not say more than its count supports."""
+def _costs(
+    claims: Claims, claim: Claim, making: dict[int, int], told: set[Idea]
+) -> dict[int, float]:
+    """The clauses that may word a claim, and what each costs.
+
+    A wording must say little more than its count supports, and nothing that is `told` already.
+    """
     ideas, terms = claims.statements.ideas, claims.statements.hits.term
     beside = Counter(idea for clause in making for idea in ideas[clause])
-    # Praise of a person or a subject alone has to be put in some one reviewer's way.
+    # Praise or blame of a person or a subject has to be put in some one reviewer's way.
     is_loose = len(claim) == 1 and claim[0].kind in (Kind.PERSON, Kind.SUBJECT)
     costs = {}
     for clause in sorted(making):
         more = ideas[clause].difference(claim)
-        rare = [idea for idea in more if beside[idea] - 1 < USUAL * len(making)]
-        is_barred = any(idea.kind == Kind.PERSON for idea in rare)
-        is_barred |= not is_loose and any(idea.kind in JUDGING for idea in more)
-        if ideas[clause].issuperset(claim) and not is_barred:
-            costs[clause] = _COST_OF_AN_IDEA * (len(rare) / (1 + is_loose) + len(more) / 5)
+        rare = [idea.kind for idea in more if beside[idea] - 1 < USUAL * len(making)]
+        judges = claim[0].kind == Kind.PART and any(idea.kind in JUDGING for idea in more)
+        if ideas[clause] >= {*claim} and not (judges or more & told or Kind.PERSON in rare):
+            cost = len(rare) / (1 + is_loose) + rare.count(Kind.PART) + len(more) / 5
+            costs[clause] = _COST_OF_AN_IDEA * cost
     for uses in map(claims.uses.__getitem__, claim):
         counts = Counter(terms[uses[clause]] for clause in making if clause in uses)
         most = max(counts.values(), default=0)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from yingping.core.sides import NO_SIDE
-from yingping.topics.ideas import Kind
+from yingping.topics.ideas import Idea, Kind
 from yingping.topics.statements import SIGNS, Statements, weights
 
 _SHORTEST, _LONGEST = 4, 20
@@ -22,7 +22,7 @@ _CLOSING = re.compile(r"(?:[^\w》”」]|[_啊呀啦吧哦哈嘛哇噢诶])*$")
 # A question, a condition, or a clause that leans on the one before or after it.
 _DEPENDENT = re.compile(
     "[?？]|虽|尽管|如果|要是|除了|抛开|因为|就算|即使|哪怕|只要|不管|无论|为了|不是|而是|以为|希望|本来"
-    "|导致|毕竟|^(?:[他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括"
+    "|导致|毕竟|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括"
     "|至于|作为|关于|其[他它余]|甚至|加上|这[样种点些])|[得和与是在上里中时后吗么呢]$"
 )
 # Talk of stars, a quotation, an aside, or swearing.
@@ -38,8 +38,10 @@ def standing_alone(written: str) -> str | None:
     return None if _DEPENDENT.search(text) or re.search("[?？]", written) else text
 
 
-def best_wording(statements: Statements, side: int, costs: Mapping[int, float]) -> str | None:
-    """Of the clauses in `costs`, the one with the most merit after its cost, if that is enough."""
+def best_wording(
+    statements: Statements, side: int, costs: Mapping[int, float]
+) -> tuple[str, set[Idea]]:
+    """The text and ideas of the clause with the most merit after its cost. Empty if none will do."""
     known, merits = weights()["wordings"], {}
     for clause in sorted(costs, key=costs.__getitem__)[:_MOST_COMPARED]:
         text = standing_alone(statements.written(clause))
@@ -47,8 +49,9 @@ def best_wording(statements: Statements, side: int, costs: Mapping[int, float]) 
             own = features(statements, side, clause, text).items()
             merit = sum(known.get(name, 0) * value for name, value in own)
             if merit - costs[clause] / 2 >= _LEAST_MERIT:
-                merits[text] = merit - costs[clause]
-    return max(merits, key=merits.__getitem__, default=None)
+                merits[text, clause] = merit - costs[clause]
+    text, clause = max(merits, key=merits.__getitem__, default=("", -1))
+    return text, statements.ideas[clause]
 
 
 def features(statements: Statements, side: int, clause: int, text: str) -> dict[str, float]:
