@@ -1,4 +1,4 @@
-"""Passages that are typical of what is said of a topic, and that mean what they say."""
+"""Clauses that are typical of what is said of a topic, and that mean what they say."""
 
 import re
 
@@ -8,45 +8,40 @@ from yingping.core.arrays import Flags, Integers
 from yingping.core.sides import BAD, BLAME, PRAISE, SIDES
 from yingping.summary.passages import AWARDED
 from yingping.summary.tables import Mentions, Quotation, Reviews
-from yingping.text.clauses import clause_spans
+from yingping.topics.wordings import standing_alone
 
-_SHORTEST, _IDEAL, _LONGEST = 10, 18, 70
-_SENTENCE_END = re.compile(r"[。！!？?；;\n\r]")
-_LEADING = re.compile(r"(?:(?:\d[.:：、）)](?!\d)|[①-⑩/|]|(?i:ps)[:：.]|但是|而且|然而)\s*)+")
-_TRAILING = ",，、；;：: \t\n\r"
-# Marks of irony and of rhetorical questions.
+_SHORTEST, _IDEAL, _LONGEST = 4, 14, 40
+_LEAST_CONFIDENCE = 0.7
+# Marks of irony, which may also stand just after the clause.
 _MAY_BE_A_JIBE = re.compile(r"[?？]|狗头|doge|呵呵|微笑[]）)]|🙂|🙃|😅|🐶|反话|反讽|误[）)]|bushi")
+_REACH_OF_A_JIBE = 10
 
 
 def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> list[Quotation]:
-    own = mentions[(mentions.side == side) & _agrees(reviews, mentions.review, side)]
-    lengths = own.passage_end - own.passage_start
-    merit = (
-        4 * own.confidence
-        + 0.1 * np.log1p(reviews.votes[own.review].clip(min=0))
-        - 0.4 * np.abs(np.log(lengths.clip(min=1) / _IDEAL))
-    )
+    """Each is a whole clause that can stand alone. If there is none, nothing is quoted."""
+    lengths = mentions.passage_end - mentions.passage_start
+    is_fit = (mentions.side == side) & (mentions.confidence >= _LEAST_CONFIDENCE)
+    rows = np.flatnonzero(is_fit & (lengths <= _LONGEST) & _agrees(reviews, mentions.review, side))
+    own, votes = mentions[rows], reviews.votes[mentions.review[rows]].clip(min=0)
+    merit = 4 * own.confidence + 0.1 * np.log1p(votes) - 0.4 * abs(np.log(lengths[rows] / _IDEAL))
     found: dict[str, Quotation] = {}
     for at in np.argsort(-merit, kind="stable").tolist():
+        review, first, last = int(own.review[at]), own.passage_start[at], own.passage_end[at]
+        whole = reviews.text[review]
+        text = standing_alone(whole[first:last]) or ""
+        start, end = (int(each[at]) - whole.find(text, first) for each in (own.start, own.end))
+        is_doubtful = (
+            _MAY_BE_A_JIBE.search(whole, first, last + _REACH_OF_A_JIBE)
+            if side == PRAISE
+            else AWARDED.search(whole, first, own.start[at])
+        )
+        if len(text) >= _SHORTEST and start >= 0 and end <= len(text) and not is_doubtful:
+            quoted = Quotation(
+                review=review, side=SIDES[side], text=text, term_start=start, term_end=end
+            )
+            found.setdefault(text, quoted)
         if len(found) == count:
             break
-        row, term = int(own.review[at]), (int(own.start[at]), int(own.end[at]))
-        text = reviews.text[row]
-        start, end = _widened(text, int(own.passage_start[at]), int(own.passage_end[at]), term)
-        is_doubtful = (
-            _MAY_BE_A_JIBE.search(text, start, end + _SHORTEST)
-            if side == PRAISE
-            else AWARDED.search(text, start, term[0])
-        )
-        if not is_doubtful:
-            quotation = Quotation(
-                review=row,
-                side=SIDES[side],
-                text=text[start:end],
-                term_start=term[0] - start,
-                term_end=term[1] - start,
-            )
-            found.setdefault(quotation["text"], quotation)
     return list(found.values())
 
 
@@ -58,17 +53,3 @@ def _agrees(reviews: Reviews, rows: Integers, side: int) -> Flags:
     if side == BLAME:
         return ~(stars > 4) & (chances < np.where(stars <= 3, 0.8, 0.5))
     return np.ones(len(rows), bool)
-
-
-def _widened(text: str, start: int, end: int, term: tuple[int, int]) -> tuple[int, int]:
-    """A short passage takes in more of its sentence, and a long one is cut around the term."""
-    spans = clause_spans(text) if end - start < _SHORTEST else []
-    for first, last in spans:
-        if first == end and end - start < _SHORTEST and not _SENTENCE_END.search(text, start, end):
-            end = last
-    if lead := _LEADING.match(text, start, term[0]):
-        start = lead.end()
-    if end - start > _LONGEST:
-        start = max(start, min(term[0] - _LONGEST // 3, end - _LONGEST))
-        end = min(end, max(start + _LONGEST, term[1]))
-    return start, max(start + len(text[start:end].rstrip(_TRAILING)), term[1])

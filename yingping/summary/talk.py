@@ -99,5 +99,8 @@ class Talk:
         numbers = np.repeat(np.arange(len(subjects)), [len(each.hits.start) for each in subjects])
         rows = self._rows[self._text.review_at(hits.start)]
         mentions = self._passages.mentions(numbers, rows, *self._text.as_typed(hits))
+        # A clause that takes a side may yet only pass the term by, and is then a poor quotation.
+        of_the_term = self._statements.chances_at(hits.start, mentions.side)
+        mentions = replace(mentions, confidence=np.minimum(mentions.confidence, of_the_term))
         topics = [Topic(kind, each.name, each.terms, each.english) for each in subjects]
         return Findings(topics, mentions.once_each())

@@ -28,7 +28,7 @@ class Claims:
 
     def __init__(self, statements: Statements, side: int) -> None:
         self.statements, self.side = statements, side
-        self.chances = chances = statements.chances(side)
+        self.chances = chances = statements.chances[side]
         self.uses: dict[Idea, dict[int, int]] = defaultdict(dict)
         """For each idea, the clauses that may take this side on it, each with its statement."""
         self._sure: dict[Idea, set[int]] = defaultdict(set)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings, sigmoid
-from yingping.core.sides import BLAME, NO_SIDE, PRAISE
+from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.model.verdicts import JudgedClauses
 from yingping.topics.background import FOLDER, background
 from yingping.topics.ideas import Idea, Kind, find_ideas
@@ -74,8 +74,19 @@ class Statements:
             expected[self.idea[at]] += uses
         return {idea: uses / (expected[idea] + 1) for idea, uses in Counter(self.idea).items()}
 
-    def chances(self, side: int) -> Floats:
-        """For each statement, the chance that its reviewer takes this side on its idea."""
+    @cached_property
+    def chances(self) -> dict[int, Floats]:
+        """For each side and statement, the chance that the reviewer takes that side on the idea."""
+        return {side: self._chances(side) for side in SIGNS}
+
+    def chances_at(self, starts: Integers, sides: Integers) -> Floats:
+        """Of the statements at these places in the text. It is 1 where there is none."""
+        by_place = np.ones((len(SIDES), len(self.text.text)), np.float32)
+        for side, chances in self.chances.items():
+            by_place[side, self.hits.start] = chances
+        return by_place[sides, starts]
+
+    def _chances(self, side: int) -> Floats:
         chances = sigmoid(self.features(side) @ weights()["sides"])
         # 虽然老套但很感人 is a clause of praise, but it does not call the film fresh.
         is_possible = self._lean != -SIGNS[side]

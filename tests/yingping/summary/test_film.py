@@ -42,11 +42,15 @@ def test_praise_in_a_one_star_review_is_neither_counted_for_an_aspect_nor_quoted
     ]
 
 
-def test_a_quotation_from_a_long_clause_keeps_its_term():
-    text = "从头说起" * 40 + "配乐糟糕" + "然后再说" * 40
-    found = film([text], themes={"配乐": []})
-    [quotation] = found.shown("theme")[0].quoted("blame")
-    assert len(quotation["text"]) <= 70 and "配乐糟糕" in quotation["text"]
+def test_a_quotation_is_a_whole_clause_without_its_links_and_marks_its_term():
+    texts = [
+        "啊" * 200 + "配乐糟糕" + "呀" * 200,
+        "虽然配乐糟糕",
+        "好吧，但是这配乐真差！",
+        "配乐糟糕吗？",
+    ]
+    [quotation] = film(texts).shown("theme")[0].quoted("blame")
+    assert quotation["text"] == "这配乐真差"
     assert quotation["text"][quotation["term_start"] : quotation["term_end"]] == "配乐"
 
 
