@@ -9,25 +9,26 @@ import argparse
 import json
 import random
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from summary_fit import LABELS, SIDES, errors_of
-from yingping.summary.collection import Collection
-from yingping.summary.records import as_record
-from yingping.summary.reviews import Reviews
 
 import yingping
-from yingping.summary.film import FilmSummary, film_summaries
-from yingping.summary.from_words import ErrorProfile
+from yingping.core.arrays import rows_by
+from yingping.core.sides import BLAME, NO_SIDE, PRAISE
+from yingping.summary.facts import FilmFacts
+from yingping.summary.film import summarise_film
+from yingping.summary.in_memory import scored_table
 from yingping.summary.passages import Passages
-from yingping.summary.shares import GRADES
-from yingping.summary.tables import scored_table
+from yingping.summary.scored import Scored
+from yingping.summary.shares import as_rows
 from yingping.topics.subjects import as_term
 
+LABELS = Path(__file__).parent / "summary_labels"
+SIDES = {"blame": BLAME, "neither": NO_SIDE, "praise": PRAISE}
+FEWEST_FOR_SHARES = 150
 PASTED = [
     "剧情拖沓演技尴尬，完全是在浪费观众的时间和金钱，大家千万别去看",
     "年度最差没有之一，从头到尾不知道在讲什么，强烈建议退票",
@@ -35,94 +36,74 @@ PASTED = [
 ]
 
 
+def summarised(table, record):
+    return summarise_film(table, FilmFacts(table["film"][0].as_py()), record)
+
+
 def is_found(terms, topics):
     """Whether one of `terms` is a topic's name, or among its three commonest terms."""
-    shown = {
-        as_term(term.strip("《》")) for each in topics for term in [each.name, *each.terms[:3]]
-    }
+    shown = {as_term(term.strip("《》")) for t in topics for term in [t.name, *t.terms[:3]]}
     return not shown.isdisjoint(terms)
 
 
-def measure_topics(collection, shows):
-    labels = json.loads((LABELS / "test_films.json").read_bytes())
+def measure_topics(films, record, shows):
     found = {"themes": [], "people": []}
-    for key, own in labels.items():
-        film = FilmSummary(collection, key)
-        for kind, topics in (("themes", film.themes[:15]), ("people", film.people[:8])):
-            flags = [is_found(terms, topics) for terms in own[kind]]
-            found[kind] += flags
+    for key, labels in json.loads((LABELS / "test_films.json").read_bytes()).items():
+        summary = summarised(films[key], record)
+        shown = {"themes": summary.shown("theme"), "people": summary.shown("person")[:8]}
+        for kind, topics in shown.items():
+            found[kind] += [is_found(terms, topics) for terms in labels[kind]]
             if shows:
-                missed = [
-                    terms[0] for terms, flag in zip(own[kind], flags, strict=True) if not flag
-                ]
-                print(key, [(each.name, *each.terms[:3]) for each in topics], "missed:", missed)
+                print(key, *("/".join([each.name, *each.terms[1:3]]) for each in topics))
     for kind, flags in found.items():
         print(f"Labelled {kind} found: {sum(flags)} of {len(flags)}, {np.mean(flags):.0%}")
 
 
-def measure_sides(table):
+def measure_sides(reviews, model):
     labels = pd.read_csv(LABELS / "test_mentions.csv")
-    truth, (rows, starts, ends) = labels.side.map(SIDES), labels[["row", "start", "end"]].T.values
-    for name, own in (("with stars", table), ("unrated", table.drop_columns("stars"))):
-        reviews = Reviews(own)
-        sides = Passages(reviews, np.arange(len(reviews))).mentions(rows, starts, ends).side
-        opposite = np.mean(sides * truth < 0)
-        print(f"Sides, {name}: accuracy {np.mean(sides == truth):.3f}, opposite {opposite:.3f}")
-    verdicts = pd.Series(reviews.sentiment[rows]).map(
-        {"negative": -1, "uncertain": 0, "positive": 1}
-    )
-    print(f"Sides, by the review's verdict: accuracy {np.mean(verdicts == truth):.3f}")
+    rows, texts = pd.factorize(labels.row)
+    scored = Scored(scored_table(reviews.loc[texts], model))
+    passages = Passages(scored, np.arange(len(scored)), model.record.get("mention_sides"))
+    for name in ("with stars", "unrated"):
+        sides = passages.mentions(rows, rows, labels.start.to_numpy(), labels.end.to_numpy()).side
+        print(f"Sides, {name}: accuracy {np.mean(sides == labels.side.map(SIDES)):.3f}")
+        scored.stars[:] = np.nan
 
 
-def values(shares):
-    return np.array([getattr(shares, grade).value for grade in GRADES])
+def measure_shares(films, record):
+    plain = {key: record[key] for key in record if key != "errors_by_film"}
+    for name, own in (("its measured errors", record), ("its validation scores alone", plain)):
+        found = [summarised(table.filter(table["stars"].is_valid()), own).film for table in films]
+        truths = np.array([as_rows(each.by_stars) for each in found if each.by_stars])[..., 0]
+        shares = np.array([as_rows(each.by_words) for each in found if each.by_stars])
+        estimate, low, high = shares.transpose(2, 0, 1)
+        error, holds = np.abs(estimate - truths).mean(), (low <= truths) & (truths <= high)
+        print(f"Shares from words, {len(truths)} films, by {name}: mean error {error:.3f},")
+        print(f"  {holds.mean():.0%} of intervals hold, {(high - low).mean():.2f} wide")
 
 
-def measure_shares(collection, record):
-    rated = collection.where(~np.isnan(collection.reviews.stars))
-    any_model = replace(rated, errors=ErrorProfile.of_scores(record["validation"]))
-    for name, own in (("its measured errors", rated), ("its validation scores alone", any_model)):
-        films = [film for film in film_summaries(own) if len(film.rows) >= 150]
-        truths = np.array([values(film.by_stars) for film in films])
-        errors = errors_of([film.by_words for film in films], truths)
-        print(f"Shares from words, {len(films)} films, by {name}: {errors}")
-
-
-def measure_pasting(table, collection, model):
+def measure_pasting(films, model):
     chance = random.Random(0)
 
     def edited(text):
-        at = chance.randrange(len(text))
-        return (
-            text[:at] + chance.choice("啊的了真！ ") + text[at + 1 :] + chance.choice(["", "呵呵"])
-        )
+        at, end = chance.randrange(len(text)), chance.choice(["", "呵呵"])
+        return text[:at] + chance.choice("啊的了真！ ") + text[at + 1 :] + end
+
+    def shares(table):
+        film = summarised(table, model.record).film
+        return [np.array(as_rows(each))[:, 0] for each in (film.by_stars, film.by_words) if each]
 
     for name, count, change in (("one text", 1, str), ("three texts, edited", 3, edited)):
         texts = [change(PASTED[at % count]) for at in range(300)]
-        pasted, moves = scored_table({"text": texts, "stars": 1.0}, model), []
-        for film in film_summaries(collection)[:24]:
-            added = pasted.append_column("film", pa.array([film.key] * len(pasted)))
-            both = pa.concat_tables([table.take(film.rows), added], promote_options="default")
-            after = FilmSummary(replace(collection, reviews=Reviews(both)), film.key)
-            pairs = ((film.by_stars, after.by_stars), (film.by_words, after.by_words))
-            moves.append([np.abs(values(old) - values(new)).max() for old, new in pairs])
-        stars, words = 100 * np.max(moves, axis=0)
-        over = np.sum(np.max(moves, axis=1) > 0.01)
-        print(
-            f"300 copies of {name}: at most {stars:.1f} points by stars and {words:.1f} by words;"
-        )
-        print(f"  over one point for {over} of {len(moves)} films")
-
-
-def measure_speed(table, collection):
-    """The test reviews twelve times over, as 120 films."""
-    rows = np.tile(np.argsort(collection.reviews.film, kind="stable"), 13)[:100_000]
-    films = pa.array((np.arange(len(rows)) * 120 // len(rows)).astype(str))
-    large = table.take(rows).drop_columns("film").append_column("film", films)
-    started = time.process_time()
-    for film in film_summaries(replace(collection, reviews=Reviews(large))):
-        as_record(film)
-    print(f"100,000 reviews of 120 films: {time.process_time() - started:.1f} CPU seconds")
+        pasted = scored_table(pd.DataFrame({"film": "", "text": texts, "stars": 1}), model)
+        moves = [
+            np.abs(old - new).max()
+            for table in films
+            for old, new in zip(
+                shares(table), shares(pa.concat_tables([table, pasted])), strict=False
+            )
+        ]
+        print(f"300 copies of {name}: no share moves by over {100 * max(moves):.1f} points")
 
 
 def main():
@@ -131,13 +112,18 @@ def main():
     parser.add_argument("--show", action="store_true", help="Print each film's themes and people.")
     arguments, model = parser.parse_args(), yingping.load()
     reviews = pd.read_parquet(arguments.folder / "test.parquet", columns=["film", "text", "stars"])
-    table = scored_table(reviews, model)
-    collection = Collection(Reviews(table), ErrorProfile.of(model.record))
-    measure_topics(collection, arguments.show)
-    measure_sides(table)
-    measure_shares(collection, model.record)
-    measure_pasting(table, collection, model)
-    measure_speed(table, collection)
+    started, table = time.process_time(), scored_table(reviews, model)
+    films = {key: table.take(rows) for key, rows in rows_by(table["film"].to_pylist()).items()}
+    scored = time.process_time()
+    for each in films.values():
+        summarised(each, model.record)
+    print(f"Summarising takes {time.process_time() - scored:.1f} CPU seconds,", end=" ")
+    print(f"after {scored - started:.1f} of scoring")
+    measure_topics(films, model.record, arguments.show)
+    measure_sides(reviews, model)
+    large = [each for each in films.values() if len(each) >= FEWEST_FOR_SHARES]
+    measure_shares(large, model.record)
+    measure_pasting(large, model)
 
 
 if __name__ == "__main__":

@@ -22,8 +22,9 @@ _HIGH_LIFT, _WIDE_SHARE = 10, 0.04
 _LIFT_IF_LATIN = 50
 _SHORTEST_LINE = 6
 _MOST_TERMS = 100
-_JOINING = "和与跟及把给让对从比像为到有没不最太更"
+_JOINING = "而和与跟及把给让对从比像为到有没不最太更"
 _RATING = re.compile(r"^\d|[\d一二两三四五半颗]星|[\d一两]分$")
+_PRONOUN = re.compile("^[我你他她]|[我你他她它]们?$")
 _COMPARING = [ord(each) for each in "比像和跟与版如敬起到抄仿"]
 # Two terms are one theme when their reviews overlap this much (a cosine), and well beyond chance.
 _TOGETHER, _BEYOND_CHANCE = 0.3, 3
@@ -73,7 +74,7 @@ def _names_something(candidates: Candidates, row: int, uses: Counter[str]) -> bo
     vague = word_set("vague_words.txt")
     if lift < _LEAST_LIFT or term in vague or _RATING.search(term):
         return False
-    if len(term) == 2 and term[0] in "我你他她":
+    if len(term) < _SHORTEST_LINE and _PRONOUN.search(term):
         return False
     share = candidates.reviews[row] / len(candidates.text.words)
     stands_out = lift >= _HIGH_LIFT and share >= _WIDE_SHARE

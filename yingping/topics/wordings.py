@@ -41,7 +41,7 @@ def standing_alone(written: str) -> str | None:
 def best_wording(
     statements: Statements, side: int, costs: Mapping[int, float]
 ) -> tuple[str, set[Idea]]:
-    """The text and ideas of the clause with the most merit after its cost. Empty if none will do."""
+    """The text and ideas of the clause with the most merit after its cost, or else nothing."""
     known, merits = weights()["wordings"], {}
     for clause in sorted(costs, key=costs.__getitem__)[:_MOST_COMPARED]:
         text = standing_alone(statements.written(clause))
