@@ -3,10 +3,12 @@
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from flows.stages import Reading, detecting, reading, summarising
 from storage.atomic import replacing
@@ -26,7 +28,8 @@ from yingping.render.news import FilmNews
 from yingping.render.wording import Wording
 from yingping.summary.tables import FilmSummary
 
-_FORMATS = {".html": ".html", ".htm": ".html", ".xlsx": ".xlsx"}
+_FORMATS = {".html": ".html", ".htm": ".html", ".xlsx": ".xlsx", ".docx": ".docx"}
+_MOST_RIVALS = 5
 
 
 def summaries(
@@ -65,6 +68,8 @@ def write_report(
         raise YingpingError(
             f"{target} is no name for a report. End it with one of {', '.join(_FORMATS)}."
         )
+    if suffix == ".docx":
+        asked = _film_and_rivals(pipeline, asked)
     rendered = reading(pipeline, asked, [suffix])
     with replacing(target) as partial:
         shutil.copyfile(rendered / f"report{suffix}", partial)
@@ -79,6 +84,28 @@ def with_scores(
     aspects, verdicts = Aspects(pipeline.sources.aspects), Corrections.load(workspace).verdicts()
     scores = ScoreTable(score(pipeline).folder)
     return (scores.for_export(table, aspects, verdicts) for table in tables)
+
+
+def _film_and_rivals(pipeline: Pipeline, asked: Reading) -> Reading:
+    """A written report is on one film, so it must never fall to chance which."""
+    snapshot = pipeline.sources.reviews
+    stored = pa.concat_tables(own.select(["film", "platform"]) for own in snapshot.tables())
+    if asked.platform:
+        stored = stored.filter(pc.field("platform") == asked.platform)
+    known = set(stored["film"].unique().to_pylist())
+    keys = asked.films or list(known - {None})
+    if not asked.films and len(keys) > 1:
+        keys = choose_films(snapshot, pipeline.settings.brief.films)
+    if known != {None} and not 0 < len(keys) <= 1 + _MOST_RIVALS:
+        raise YingpingError(
+            f"A .docx report is on one film and up to {_MOST_RIVALS} rivals. "
+            "Name yours with --film, and then each rival with another --film."
+        )
+    for key in (key for key in keys if key not in known):
+        raise YingpingError(
+            f"No review of {snapshot.titles.get(key, key)} is from {asked.platform}."
+        )
+    return replace(asked, films=keys or None)
 
 
 def _asked(pipeline: Pipeline, films: str | Sequence[str], platform: str | None) -> Reading:

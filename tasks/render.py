@@ -1,4 +1,4 @@
-"""The files that people read: the report's page, and with a brief its workbook."""
+"""The files that people read: the report's page, its workbook and the written report."""
 
 from storage.artifacts import Artifact
 from storage.models import model_name
@@ -35,6 +35,10 @@ def render(job: Job, summary: Artifact, changes: Artifact) -> Summary:
         (job.output / "report.html").write_text(page, encoding="utf-8", newline="")
     if ".xlsx" in formats:
         write_workbook(job.output / "report.xlsx", Sheets(films, say))
+    if ".docx" in formats and films:
+        from yingping.render.document import written_report
+
+        (job.output / "report.docx").write_bytes(written_report(films, say))
     return {
         "reviews": sum(each.summary.film.reviews for each in films),
         "films": sum(each.summary.film.film is not None for each in films),

@@ -1,6 +1,7 @@
 """Reviews with invented scores, so that a test of summaries rests on no model."""
 
 import random
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
@@ -27,6 +28,20 @@ def filler(count, seed=0):
     """Short texts about nothing."""
     chance = random.Random(seed)
     return ["，".join(chance.sample(_FILLING.split(), 3)) for _ in range(count)]
+
+
+def release(stars, year=2024, **columns):
+    """Sixty reviews a day, with these stars in the order of their writing, and words to match."""
+    chance = random.Random(f"{year}{columns}")
+    words = {5: "剧情精彩，结局真好", 3: "画面真好，画面真差", 1: "剧情糟糕，结局拖沓"}
+
+    def review(at, own):
+        seats = "，".join(f"{chance.randrange(10_000)}号" for _ in range(3))
+        text = f"{words[own or (1, 5, 5)[at % 3]]}。第{at}场，{seats}"
+        time = datetime(year, 5, 1 + at // 60)
+        return {"id": text, "text": text, "stars": own, "time": time} | columns
+
+    return [review(at, own) for at, own in enumerate(stars)]
 
 
 def _lean(text):

@@ -14,7 +14,8 @@ def report(
     output: Annotated[
         Path | None,
         typer.Option(
-            help="A .html page or a .xlsx workbook. Default: a page in the workspace's reports."
+            help="A .html page, a .docx report to hand in, or a .xlsx workbook. "
+            "Default: a page in the workspace's reports."
         ),
     ] = None,
     overwrite: OverwriteOption = False,
@@ -22,7 +23,7 @@ def report(
 ) -> None:
     """Write one file on the stored reviews, scoring any new ones first.
 
-    Several --film open side by side.
+    Several --film open side by side. In a .docx, the first is yours and the others are rivals.
     """
     from flows.reporting import write_report
 

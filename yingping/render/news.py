@@ -1,16 +1,15 @@
 """What changed in a film and its alerts, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from yingping.changes.daily import FEWEST_IN_A_BASELINE, FEWEST_ON_A_DAY
 from yingping.changes.news import Alert, Figures, FilmChanges, PlatformDay, Reason
-from yingping.render.wording import Figure, Wording, joined, shortened
+from yingping.render.wording import Figure, Wording, joined, shortened, worded
 from yingping.summary.tables import FilmSummary
 
 _LONGEST_QUOTATION = 80
-_MOST_TOLD_WITHOUT_NEWS = 6
 
 
 class FilmNews:
@@ -52,12 +51,13 @@ class FilmNews:
         """`collected` counts the reviews that have come since the last brief."""
         say, changes, film = self._say, self.changes, self.summary.film
         if changes.day:
-            yield say("written", day=changes.day, count=changes.written)
+            yield say("written", day=changes.day, count=self._written(changes.written))
         for each in changes.platforms:
             yield from (self._on(each.platform, said) for said in self._of_platform(each))
-        for repeat in (film.repeats[at] for at in changes.new_repeats):
+        for at in changes.new_repeats:
+            repeat, rows = film.repeats[at], (self.summary.reviews.repeat == at).nonzero()[0]
             text = shortened(repeat["text"], _LONGEST_QUOTATION)
-            yield say("new_repeat", copies=repeat["copies"], text=text)
+            yield say("new_repeat", copies=Figure(repeat["copies"], rows=rows), text=text)
         if collected:
             yield say("collected", **collected)
         days = (each for each in self.summary.periods if each.unit == "day" and not each.platform)
@@ -66,13 +66,19 @@ class FilmNews:
 
     def table_rows(self) -> Iterator[list[str]]:
         for each in self.changes.platforms:
-            grades = [(each.shares or {}).get(grade, {}) for grade in ("good", "bad")]
-            keys = ("share", "share_before")
-            shares = [f"{own[key]:.0%}" if key in own else "–" for own in grades for key in keys]
+            written, shares = worded(self._written(each.written, each.platform), ","), []
+            for grade in ("good", "bad"):
+                now = each.shares and self._linked(each.shares)[grade]
+                before = each.shares and each.shares[grade].get("share_before")
+                shares += ["–" if own is None else worded(own, ".0%") for own in (now, before)]
             name = self.title
             if len(self.summary.film.platforms) > 1:
                 name += f" · {self._say.platform(each.platform)}"
-            yield [name, str(self.changes.day), f"{each.written:,}", *shares]
+            yield [name, str(self.changes.day), written, *shares]
+
+    def _written(self, count: int, platform: str | None = None) -> Figure:
+        is_of_day = self.summary.reviews.day == self.changes.day
+        return Figure(count, rows=is_of_day.nonzero()[0], platform=platform)
 
     def _of_platform(self, day: PlatformDay) -> Iterator[str]:
         say = self._say
@@ -181,23 +187,4 @@ class BriefFacts:
             "written_since": counts and counts["since"],
             "has_news": film.key in self.with_news,
             "changes": list(film.sentences(counts)),
-        }
-
-    def opening(self, films: Sequence[FilmNews], are_chosen: bool, say: Wording) -> dict[str, Any]:
-        """What the page says above the report."""
-        tells_all = are_chosen or len(films) <= _MOST_TOLD_WITHOUT_NEWS
-        told = [each for each in films if tells_all or each.key in self.with_news]
-        columns = ("day", "written", "good_on_day", "good_before", "bad_on_day", "bad_before")
-        rows = [row for each in told for row in each.table_rows()]
-        header = [say("film"), *(say(f"column_{name}") for name in columns)]
-        return {
-            "title": self.title,
-            "notices": self.notices,
-            "alerts": [
-                each.record(alert) | {"message": each.message(alert), "key": alert.key}
-                for each in films
-                for alert in self.alerts_of(each)
-            ],
-            "changes": {own.key: list(own.sentences(self.collected.get(own.key))) for own in told},
-            "table": [header, *rows] if rows else [],
         }

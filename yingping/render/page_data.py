@@ -9,18 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from yingping.changes.news import FilmChanges
+from yingping.changes.news import Alert
 from yingping.core.arrays import Integers
-from yingping.core.sides import BAD, GOOD, UNKNOWN
+from yingping.core.sides import SHARED_GRADES
 from yingping.douban.addresses import film_in_url
+from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.sentences import sentences
-from yingping.render.wording import Wording, shortened, time_range
+from yingping.render.wording import Figure, Linked, Wording, shortened, time_range, worded
+from yingping.render.written import written_sections
 from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Repeat, Reviews, Topic
 
 Record = dict[str, Any]
 FEWEST_FOR_A_SHARE = 5
-_CLEAREST, _MOST_TERMS = 4, 6
-_LONGEST_TITLE, _LONGEST_NAME, _LONGEST_REPEAT = 80, 30, 160
+_MOST_TERMS = 6
+_LONGEST_TITLE, _LONGEST_NAME = 80, 60
 _FEWEST_DIGITS_OF_AN_ID = 7
 _SECTIONS = {
     "aspect": "aspects",
@@ -44,11 +46,17 @@ def film_row(summary: FilmSummary, held: Integers, say: Wording) -> Record:
         "held": len(held),
         "is_few": film.counted < FEW_REVIEWS,
         "has_votes": bool((summary.reviews.votes[held] > 0).any()),
-        "platforms": [{**each, "name": say.platform(each["platform"])} for each in film.platforms],
+        "grades": _grades(summary.reviews, film.basis),
+        "platforms": [
+            {
+                **each,
+                "name": say.platform(each["platform"]),
+                "grades": _grades(summary.reviews, each["basis"], each["platform"]),
+            }
+            for each in film.platforms
+        ],
         "days": film.first_day and [_day(film.first_day), _day(film.last_day)],
         "release": _day(film.release),
-        "most_praised": next(iter(film.praised), None),
-        "most_blamed": next(iter(film.blamed), None),
         "aspects": [
             (
                 a.name,
@@ -62,35 +70,100 @@ def film_row(summary: FilmSummary, held: Integers, say: Wording) -> Record:
 
 
 def film_details(
-    summary: FilmSummary, changes: FilmChanges, held: Integers, say: Wording
+    news: FilmNews, held: Integers, say: Wording, brief: BriefFacts | None = None
 ) -> Record:
     """What the film's own page needs. A theme that has an alert is shown, however minor."""
-    places = np.full(len(summary.reviews), -1)
+    summary, places = news.summary, np.full(len(news.summary.reviews), -1)
     places[held] = np.arange(len(held))
-    reviews, alerted = summary.reviews[held], {alert.topic for alert in changes.alerts}
+    alerted, links = {alert.topic for alert in news.changes.alerts}, _Links(summary, places)
     details: Record = {section: [] for section in _SECTIONS.values()}
     for topic in summary.topics:
         if topic.is_shown or topic.topic in alerted:
             details[_SECTIONS[topic.kind]].append(_topic(summary, topic, places, say))
-    details["aspects"].sort(key=lambda each: -each["reviews"])
+    for ranked in ("aspects", "points"):
+        details[ranked].sort(key=lambda each: -each["reviews"])
     return details | {
-        # The first sentence only repeats the page's heading.
+        # A preview that runs no script shows these.
         "sentences": sentences(summary, say)[1:],
+        "written": {own.name: links.within(own.lines) for own in written_sections(news, say)},
+        "news": brief and links.within(_news(news, brief, say)),
+        "cited": links.cited,
         "repeats": [_repeat(each, say) for each in summary.film.repeats],
-        "alerts": {each.key: places[each.reviews].tolist() for each in changes.alerts},
-        "clearest": {"good": _clearest(reviews, GOOD), "bad": _clearest(reviews, BAD)},
         "periods": [
             (each.unit, each.platform, _day(each.first), _day(each.last), each.reviews, each.shares)
             for each in summary.periods
             if each.reviews
         ],
-        "reviews": _reviews(reviews, [each["platform"] for each in summary.film.platforms]),
+        "reviews": _reviews(
+            summary.reviews[held], [each["platform"] for each in summary.film.platforms]
+        ),
     }
+
+
+def _news(news: FilmNews, brief: BriefFacts, say: Wording) -> Record:
+    return {
+        "alerts": [_alert(news, alert, say) for alert in brief.alerts_of(news)],
+        "changes": list(news.sentences(brief.collected.get(news.key))),
+        "table": list(news.table_rows()),
+    }
+
+
+def _alert(news: FilmNews, alert: Alert, say: Wording) -> Record:
+    def quoted(text: str, rows: list[int]) -> str:
+        return worded(Figure(text, rows=rows, q=text))
+
+    record, count = news.record(alert), f"{len(alert.reviews):,}"
+    key = f"read_{alert.detail}" if alert.kind in ("turn", "slide") else "read_reviews"
+    return {
+        "kind": say(f"kind_{alert.kind}"),
+        "is_better": alert.detail == "better",
+        "message": news.message(alert),
+        "reasons_note": record["reasons_note"],
+        "reasons": [
+            [each["said"], quoted(each["quotation"], reason.rows)]
+            for each, reason in zip(record["reasons"], alert.reasons, strict=True)
+        ],
+        "quotations": [
+            quoted(text, alert.reviews) for text in record["quotations"] if not alert.reasons
+        ],
+        "read": worded(Figure(say(key, n=count), rows=alert.reviews)),
+    }
+
+
+class _Links:
+    """Turns the figures in a film's sentences into the filters that list their reviews."""
+
+    def __init__(self, summary: FilmSummary, places: Integers) -> None:
+        self._topics, self._places = summary.topics, places
+        self.cited: dict[str, list[int]] = {}
+        """The lists of reviews that no other filter gives."""
+
+    def within(self, value: Any) -> Any:
+        """A text that has figures becomes its pieces, however deep it lies."""
+        if isinstance(value, Linked):
+            return [
+                (text, own if own is None else self._filters(**own)) for text, own in value.pieces
+            ]
+        if isinstance(value, dict):
+            return {key: self.within(each) for key, each in value.items()}
+        return list(map(self.within, value)) if isinstance(value, list) else value
+
+    def _filters(self, rows: Any = None, topic: int | None = None, **filters: Any) -> Record:
+        if topic is not None:
+            filters["topic"] = _key(self._topics[topic])
+        if rows is not None:
+            filters["cited"] = f"{zlib.crc32(np.array(rows, np.int64).tobytes()):08x}"
+            self.cited[filters["cited"]] = self._places[rows].tolist()
+        return filters
 
 
 def aspect_label(aspect: str, say: Wording) -> str:
     name = say.name("aspect", aspect)
     return name[:1].upper() + name[1:]
+
+
+def _key(topic: Topic) -> str:
+    return f"person:{topic.person}/{topic.name}" if topic.person else f"{topic.kind}:{topic.name}"
 
 
 def _topic(summary: FilmSummary, topic: Topic, places: Integers, say: Wording) -> Record:
@@ -99,33 +172,31 @@ def _topic(summary: FilmSummary, topic: Topic, places: Integers, say: Wording) -
     marked = [] if topic.kind == "aspect" else [own.passage_start, own.passage_end]
     columns = np.column_stack([places[own.review], own.side, own.start, own.end, *marked])
     name = aspect_label(topic.name, say) if topic.kind == "aspect" else topic.name
-    record = {key: getattr(topic, key) for key in ("reviews", "praise", "blame")} | {
-        "key": f"{topic.kind}:{topic.name}",
+    as_stored = ("reviews", "praise", "blame", "side", "stars_gap")
+    record = {key: getattr(topic, key) for key in as_stored} | {
+        "key": _key(topic),
         "name": shortened(name, _LONGEST_NAME),
         "mentions": columns[columns[:, 0] >= 0].tolist(),
     }
     if topic.person:
-        reason, person = say.gloss(topic) or topic.name, f"person:{topic.person}"
+        reason = say.gloss(topic) or topic.name
         name = f"{shortened(topic.person, _LONGEST_NAME)} · {reason}"
-        return record | {
-            "key": f"{person}/{topic.name}",
-            "name": name,
-            "reason": reason,
-            "person": person,
-        }
+        return record | {"name": name, "reason": reason, "person": f"person:{topic.person}"}
     if topic.kind not in ("theme", "person"):
         return record
     sides = topic.typical_sides or ["none"]
     return record | {
         "gloss": say.gloss(topic),
         "terms": [term for term in topic.terms if term != topic.name][:_MOST_TERMS],
-        "stars_gap": topic.stars_gap,
-        "quotations": [
-            {**each, "review": int(places[each["review"]])}
-            for side in sides
-            for each in topic.quoted(side)[: 2 // len(sides)]
-        ],
+        "quotations": [each for side in sides for each in topic.quoted(side)[: 2 // len(sides)]],
     }
+
+
+def _grades(reviews: Reviews, basis: str, platform: str | None = None) -> list[int]:
+    """How many reviews are good, middling and bad."""
+    is_own = reviews.is_counted & (platform is None or reviews.platform == platform)
+    grades = (reviews.rating if basis == "stars" else reviews.verdict)[is_own]
+    return [int(np.sum(grades == grade)) for grade in SHARED_GRADES.values()]
 
 
 def _reviews(reviews: Reviews, platforms: list[str]) -> dict[str, list[Any]]:
@@ -146,19 +217,10 @@ def _reviews(reviews: Reviews, platforms: list[str]) -> dict[str, list[Any]]:
     return {name: column.tolist() for name, column in columns.items()}
 
 
-def _clearest(reviews: Reviews, grade: int) -> list[int]:
-    """By votes, then by the model's sureness. Stars must agree, so that no jibe is praise."""
-    agrees = np.isin(reviews.rating, [grade, UNKNOWN])
-    rows = np.flatnonzero((reviews.verdict == grade) & agrees & reviews.is_counted)
-    chosen: list[int] = rows[np.lexsort((-reviews.sureness[rows], -reviews.votes[rows]))].tolist()
-    return chosen[:_CLEAREST]
-
-
 def _repeat(repeat: Repeat, say: Wording) -> Record:
     return {
         "key": f"repeat:{zlib.crc32(repeat['text'].encode()):08x}",
         "name": say("copies_of", text=shortened(repeat["text"], 12)),
-        "text": shortened(repeat["text"], _LONGEST_REPEAT),
         "copies": repeat["copies"],
         "times": time_range(repeat["first"], repeat["last"]),
     }

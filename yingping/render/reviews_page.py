@@ -14,9 +14,10 @@ from yingping.summary.periods import FEWEST_IN_A_PERIOD
 from yingping.summary.tables import FEW_REVIEWS
 
 MOST_FILMS = 1500
+_MOST_TOLD_WITHOUT_NEWS = 6
 _SCRIPTS = (
     *("address", "reviews", "parts", "quotes", "finder", "timeline", "periods", "trend", "topics"),
-    *("ratings", "film", "compare", "compared-trend", "film-table", "overview", "opening"),
+    *("film", "compare", "film-table", "overview", "opening"),
 )
 
 
@@ -47,13 +48,18 @@ def reviews_report(
         "films_left_out": len(news) - len(films),
         "are_films_chosen": are_chosen,
         "aspects": [(name, aspect_label(name, say)) for name in aspects],
-        "opening": brief and brief.opening(films, are_chosen, say),
-        "model": model,
+        "opening": brief and {"title": brief.title, "notices": brief.notices},
+        "model": say.name("model", model),
         "app": app,
         "few_reviews": FEW_REVIEWS,
         "fewest_for_a_share": FEWEST_FOR_A_SHARE,
         "fewest_in_a_period": FEWEST_IN_A_PERIOD,
     }
+
+    def told(film: FilmNews) -> BriefFacts | None:
+        has_news = brief and film.key in brief.with_news
+        return brief if has_news or are_chosen or len(films) <= _MOST_TOLD_WITHOUT_NEWS else None
+
     title = str(rows[0]["title"]) if len(rows) == 1 else say("report_title")
     return whole_page(
         "reviews.html",
@@ -61,9 +67,7 @@ def reviews_report(
         brief.title if brief else title,
         [*_SCRIPTS, *["app-jobs", "app-pages"] * bool(app), "main"],
         report=report,
-        details=[
-            film_details(each.summary, each.changes, own, say) for each, own in held if not app
-        ],
+        details=[film_details(each, own, say, told(each)) for each, own in held if not app],
         training=training and training_article(training, say),
     )
 
@@ -71,5 +75,5 @@ def reviews_report(
 def served_details(film: FilmNews, say: Wording) -> dict[str, Any]:
     """The app holds all of a film's reviews, with the ids by which they are corrected."""
     (rows,) = rows_held([film.summary.reviews])
-    details = film_details(film.summary, film.changes, rows, say)
+    details = film_details(film, rows, say)
     return details | {"ids": film.summary.reviews.id[rows].tolist()}

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from yingping.core.platforms import INVENTED
-from yingping.render.wording import Wording, interval, percent
+from yingping.core.sides import SHARED_GRADES
+from yingping.render.wording import Figure, Wording, interval, joined, percent
 from yingping.summary.shares import as_rows
 from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares, Topic
 
@@ -29,7 +30,8 @@ def on_the_sample(summary: FilmSummary, say: Wording) -> Iterator[str]:
         yield say("said_invented")
     copies, texts = sum(each["copies"] for each in film.repeats), len(film.repeats)
     if copies and copies >= min(_NOTABLE_SHARE * film.reviews, _NOTABLE_COPIES):
-        yield say("said_repeats" if texts > 1 else "said_one_repeat", count=copies, texts=texts)
+        count = Figure(copies, rows=(summary.reviews.repeat >= 0).nonzero()[0])
+        yield say("said_repeats" if texts > 1 else "said_one_repeat", count=count, texts=texts)
     if film.sampling == "mixed":
         yield say("said_mixed")
     elif film.sampling == "quota":
@@ -49,25 +51,28 @@ def _on_the_shares(own: Mapping[str, Any], count: int, say: Wording) -> Iterator
     if shares := own["by_stars"]:
         key = "said_stars" if shares["reviews"] >= count else "said_some_stars"
         key = "said_stated" if own["sampling"] == "stated" else key
-        yield say(key, count=shares["reviews"], **_percents(shares))
+        rated = Figure(shares["reviews"], stars="rated", platform=own.get("platform"))
+        yield say(key, count=rated, **percents(shares, own, "stars"))
     if own["basis"] == "words" and (shares := own["by_words"]):
         low, high = interval(shares["good"])
-        yield say("said_words", low=low, high=high, **_percents(shares))
+        yield say("said_words", low=low, high=high, **percents(shares, own, "verdict"))
 
 
 def _on_a_platform(own: Platform, say: Wording) -> str:
     name, count = say.platform(own["platform"]), own["reviews"]
-    said = say("between_sentences").join(_on_the_shares(own, count, say))
+    said = joined(_on_the_shares(own, count, say), say("between_sentences"))
     fallback = say("sampling_quota" if own["sampling"] == "quota" else "no_words")
-    return say("on_platform", platform=name, count=count, said=said or fallback)
+    listed = Figure(count, platform=own["platform"])
+    return say("on_platform", platform=name, count=listed, said=said or fallback)
 
 
 def _on_the_bands(summary: FilmSummary, say: Wording) -> Iterator[str]:
     for band in summary.film.bands:
-        topics = [summary.topics[at] for at in band["topics"]]
-        names = _with_counts(topics, band["mentions"], say)
+        topics, grade = [summary.topics[at] for at in band["topics"]], band["grade"]
+        names = _with_counts(topics, band["mentions"], say, stars=grade)
         key = f"said_band_{topics[0].kind}" if topics else "said_band_size"
-        yield say(key, count=band["reviews"], grade=say(band["grade"]).lower(), names=names)
+        count = Figure(band["reviews"], stars=grade)
+        yield say(key, count=count, grade=say(grade).lower(), names=names)
 
 
 def _on_the_talk(summary: FilmSummary, say: Wording) -> Iterator[str]:
@@ -82,27 +87,39 @@ def _on_the_talk(summary: FilmSummary, say: Wording) -> Iterator[str]:
     if themes := [each for each in themes[:_THEMES] if each.reviews >= _FEWEST_MENTIONS]:
         yield say("said_themes", names=say("comma").join(map(say.topic, themes)))
     for key in ("praised", "blamed", "divided"):
-        aspects = (summary.aspects[name] for name in getattr(film, key)[:_ASPECTS])
-        sides = [say("sides", name=say.topic(a), praise=a.praise, blame=a.blame) for a in aspects]
-        if sides:
-            yield say(f"said_{key}", names=say("comma").join(sides))
+        yield from on_aspects(summary, key, say)
     for each in summary.shown("person")[:1]:
         if each.reviews >= _FEWEST_MENTIONS:
-            yield say(
-                "said_person",
-                name=each.name,
-                count=each.reviews,
-                praise=each.praise,
-                blame=each.blame,
-            )
+            yield say("said_person", name=each.name, **counts(each))
 
 
-def _with_counts(topics: list[Topic], counts: list[int], say: Wording) -> str:
-    names = (f"“{each.name}”" if each.kind == "point" else say.topic(each) for each in topics)
-    pairs = zip(names, counts, strict=True)
-    return say("comma").join(say("with_count", name=name, count=count) for name, count in pairs)
+def _with_counts(topics: list[Topic], sizes: list[int], say: Wording, **filters: str) -> str:
+    said = []
+    for topic, size in zip(topics, sizes, strict=True):
+        name = f"“{topic.name}”" if topic.kind == "point" else say.topic(topic)
+        said.append(say("with_count", name=name, count=Figure(size, topic=topic.topic, **filters)))
+    return joined(said, say("comma"))
 
 
-def _percents(shares: Shares) -> dict[str, str]:
-    good, middling, bad = (percent(own[0]) for own in as_rows(shares))
-    return {"good": good, "middling": middling, "bad": bad}
+def on_aspects(summary: FilmSummary, key: str, say: Wording) -> Iterator[str]:
+    """`key` is `praised`, `blamed` or `divided`."""
+    aspects = (summary.aspects[name] for name in getattr(summary.film, key)[:_ASPECTS])
+    if names := [say("sides", name=say.topic(each), **counts(each)) for each in aspects]:
+        yield say(f"said_{key}", names=joined(names, say("comma")))
+
+
+def counts(topic: Topic) -> dict[str, Figure]:
+    return {
+        "count": Figure(topic.reviews, topic=topic.topic),
+        "praise": Figure(topic.praise, topic=topic.topic, side="praise"),
+        "blame": Figure(topic.blame, topic=topic.topic, side="blame"),
+    }
+
+
+def percents(shares: Shares, own: Mapping[str, Any], by: str, **filters: str) -> dict[str, object]:
+    """`by` is `stars` or `verdict`. A weighted share opens no list, since none would match it."""
+    said: dict[str, object] = {}
+    for grade, (share, _, _) in zip(SHARED_GRADES, as_rows(shares), strict=True):
+        figure = Figure(percent(share), platform=own.get("platform"), **filters, **{by: grade})
+        said[grade] = figure if own["sampling"] == "plain" else figure.value
+    return said

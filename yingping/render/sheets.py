@@ -50,8 +50,8 @@ class Sheets:
         self._films, self._say = films, say
 
     def __iter__(self) -> Iterator[Sheet]:
-        yield from (self._overview(), self._alerts(), self._days(), self._topics("aspect"))
-        yield from (self._topics("theme"), self._topics("person"))
+        yield from (self._overview(), self._alerts(), self._days(), self._points())
+        yield from (self._topics("aspect"), self._topics("theme"), self._topics("person"))
         yield from (self._opinions(), self._quotations())
 
     def _sheet(self, name: str, columns: str, rows: list[Row]) -> Sheet:
@@ -113,6 +113,15 @@ class Sheets:
                 title = say("chart_days", film=film.title)
                 sheet.charts.append(Chart(title, "column", rows, 1, columns))
         return sheet
+
+    def _points(self) -> Sheet:
+        rows = [
+            [film.title, each.name, self._say(side), each.reviews, each.stars_gap]
+            for film in self._films
+            for side in ("praise", "blame")
+            for each in film.summary.points(side)
+        ]
+        return self._sheet("points", "point side reviews stars_gap", rows)
 
     def _topics(self, kind: Kind) -> Sheet:
         name = "people" if kind == "person" else f"{kind}s"

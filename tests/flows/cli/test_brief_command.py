@@ -75,8 +75,11 @@ def test_a_brief_has_its_alert_a_page_and_a_workbook(release, brief):
         for name in book.sheet_names
     }
     assert list(sheets) == [
-        *("Films", "Alerts", "Days", "Aspects", "Themes", "People", "Opinions", "Quotations")
+        *("Films", "Alerts", "Days", "Points", "Aspects"),
+        *("Themes", "People", "Opinions", "Quotations"),
     ]
+    gaps = {row[2]: row[4] for row in sheets["Points"] if row[0] == "山海"}
+    assert gaps["Praise"] > 0 > gaps["Blame"]
     assert [row[:3] for row in sheets["Films"][1:]] == [
         ["山海", "山海", 120],
         ["=对手!A1"] * 2 + [60],

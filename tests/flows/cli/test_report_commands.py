@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import docx
 import pytest
 from parsel import Selector
 
@@ -109,3 +110,21 @@ def test_the_training_page_takes_in_a_comparison_on_its_split_and_needs_no_hmm(t
     page = Selector(result.report.read_text(encoding="utf-8"))
     assert page.css("#comparison tbody th::text").getall() == ["Mean word2vec, SVM"]
     assert "has no HMM" in page.css("#transitions").get()
+
+
+def test_a_written_report_is_on_her_film_and_never_on_one_by_chance(workspace, cli, tmp_path):
+    def written(*options):
+        code, _, said = cli("report", "--output", str(tmp_path / "out.docx"), *options)
+        if code:
+            return said
+        document = docx.Document(tmp_path / "out.docx")
+        rivals = [cell.text for table in document.tables for cell in table.columns[0].cells[1:]]
+        return document.paragraphs[0].text.split(":")[0], [name[0] for name in rivals]
+
+    corpus.store(workspace, [{"text": "好看", "film": "甲", "platform": "douban"}])
+    assert written() == ("甲", [])
+    corpus.store(workspace, [{"text": text, "film": "乙", "platform": "maoyan"} for text in "好差"])
+    assert "Name yours with --film" in written()
+    both = ("--film", "甲", "--film", "乙")
+    assert written(*both) == written("--set", 'brief.films=["甲", "乙"]') == ("甲", ["甲", "乙"])
+    assert "No review of 甲 is from maoyan" in written(*both, "--platform", "猫眼")

@@ -62,14 +62,11 @@ def test_the_figures_are_the_summarys_with_its_weights(films_of):
     assert details["sentences"] == record["sentences"][1:]
 
 
-def test_the_reviews_quoted_are_the_most_upvoted_whose_stars_agree(films_of):
+def test_reviews_come_most_upvoted_first_and_those_that_disagree_are_marked(films_of):
     facts = [(PRAISE, 5, 3), (PRAISE, 4, 90), (PRAISE, 1, 500), (BLAME, 2, 7)]
     _, (details,) = data(films_of([{"text": t, "stars": s, "votes": v} for t, s, v in facts]))
     votes = details["reviews"]["votes"]
-    assert {side: [votes[row] for row in rows] for side, rows in details["clearest"].items()} == {
-        "good": [90, 3],
-        "bad": [7],
-    }
+    assert votes == [500, 90, 7, 3]
     assert [votes[row] for row in details["reviews"]["disagreeing"]] == [500]
 
 

@@ -1,19 +1,7 @@
 // The address holds all that the reader has chosen, so links, Back and reloading need nothing else.
 
-const FINDER_KEYS = [
-  "reviews",
-  "everywhere",
-  "q",
-  "topic",
-  "side",
-  "stars",
-  "verdict",
-  "platform",
-  "alert",
-  "from",
-  "to",
-  "order",
-];
+const FILTER_KEYS = ["q", "topic", "side", "stars", "verdict", "platform", "cited", "from", "to", "order"];
+const FINDER_KEYS = ["reviews", "everywhere", ...FILTER_KEYS];
 
 const address = () => new URLSearchParams(location.hash.slice(1));
 const isFinding = (asked) => asked.has("reviews") || asked.has("everywhere");
@@ -30,7 +18,8 @@ function changed(asked, changes) {
 
 const hashOf = (asked) => `#${String(asked).replace(/=(?=&|$)/g, "")}`;
 const href = (choices) => hashOf(changed("", choices));
-const withoutFinder = (asked) => changed(asked, Object.fromEntries(FINDER_KEYS.map((key) => [key, null])));
+const removalOf = (keys) => Object.fromEntries(keys.map((key) => [key, null]));
+const withoutFinder = (asked) => changed(asked, removalOf(FINDER_KEYS));
 
 /** A filter or a sort is no step for Back to retrace. */
 function choose(changes) {
@@ -38,22 +27,46 @@ function choose(changes) {
   render();
 }
 
+const everyOne = (selector) => [...document.querySelectorAll(selector)];
+
+/** How far the reader has scrolled and unfolded everything, so that Back can return there. */
+const currentPlace = () => ({
+  top: scrollY,
+  sizes: everyOne(".growing").map((list) => list.children.length),
+  unfolded: everyOne("details").map((details) => details.open),
+  offsets: everyOne(".scroll, .dialog-body").map((box) => [box.scrollLeft, box.scrollTop]),
+});
+const rememberPlace = () => history.replaceState({ ...history.state, place: currentPlace() }, "");
+
+function returnTo({ top, sizes, unfolded, offsets }) {
+  everyOne(".growing").forEach((list, at) => list.growTo(sizes[at] ?? 0));
+  everyOne("details").forEach((details, at) => (details.open = unfolded[at]));
+  everyOne(".scroll, .dialog-body").forEach((box, at) => box.scrollTo(...(offsets[at] ?? [])));
+  scrollTo(0, top);
+}
+
+/** Shows an entry of the history: where it was left, or else at what its address asks for. */
+function arrive() {
+  render();
+  const chart = address().has("follow") && document.querySelector(".trend");
+  if (history.state?.place) returnTo(history.state.place);
+  else if (!isFinding(address())) chart ? goTo(chart) : scrollTo(0, 0);
+}
+
 /** Reviews open over the page that is showing. `depth` counts the steps back to it. */
 function follow(hash) {
   const [here, there] = [address(), new URLSearchParams(hash.slice(1))];
-  const depthHere = history.state?.depth ?? 0;
-  history.replaceState({ depth: depthHere, scrollY }, "");
+  rememberPlace();
+  const { depth = 0, place } = history.state;
   if (isFinding(there)) {
-    const depth = isFinding(here) ? depthHere && depthHere + 1 : 1;
-    history.pushState(
-      { depth, scrollY },
-      "",
-      hashOf(new URLSearchParams([...withoutFinder(here), ...there])),
-    );
-  } else {
-    history.pushState({ depth: 0, scrollY: 0 }, "", hash);
-  }
-  render();
+    const over = new URLSearchParams([...withoutFinder(here), ...there]);
+    history.pushState({ depth: isFinding(here) ? depth && depth + 1 : 1 }, "", hashOf(over));
+  } else if (here.has("compare") && there.has("compare")) {
+    // Adding or removing a film keeps all else that was chosen.
+    history.pushState({ place }, "", hashOf(changed(here, { compare: there.getAll("compare") })));
+  } else history.pushState({}, "", hash);
+  arrive();
+  if (document.activeElement === document.body) focusOn(document.querySelector("h1"));
 }
 
 function leaveFinder() {

@@ -2,50 +2,40 @@
 
 const MOST_COMPARED = 6;
 const MOST_SUGGESTED = 12;
-const TOPICS_COMPARED = { themes: 8, people: 5 };
+const TOPICS_COMPARED = { points: 5, themes: 8, people: 5 };
+
+const keysOf = (some) => (some.length ? some.map((film) => film.key) : true);
 
 function comparePage(keys) {
   const asked = [...new Set(keys.filter(Boolean).map(filmCalled).filter(Boolean))];
   const chosen = asked.slice(0, MOST_COMPARED);
-  const linkTo = (some) => href({ compare: some.length ? some.map((film) => film.key) : true });
-  const suggestions = html("p", { class: "tags suggestions" });
+  const tag = (some, text, more) =>
+    html("a", { class: "tag", href: href({ compare: keysOf(some) }), ...more }, text);
+  const suggestions = block("tags suggestions");
   const suggest = (query) => {
     const others = films.filter((film) => film.key && !chosen.includes(film) && titleHas(film, query));
-    refill(
-      suggestions,
-      others
-        .slice(0, MOST_SUGGESTED)
-        .map((film) => html("a", { class: "tag", href: linkTo([...chosen, film]) }, `+ ${film.title}`)),
-      !others.length && query && html("small", {}, say("no_such_title")),
-    );
+    const tags = others.slice(0, MOST_SUGGESTED).map((film) => tag([...chosen, film], `+ ${film.title}`));
+    refill(suggestions, tags, !others.length && query && html("small", {}, say("no_such_title")));
   };
   suggest("");
-  const remove = (film, place) =>
-    html(
-      "a",
-      {
-        class: "tag chosen",
-        href: linkTo(chosen.filter((each) => each !== film)),
-        "aria-label": say("remove_film", film),
-      },
-      html("i", { class: `film-${place}` }),
-      film.title,
-      " ×",
-    );
+  const remove = (film) => {
+    const rest = chosen.filter((each) => each !== film);
+    return tag(rest, `${film.title} ×`, { "aria-label": say("remove_film", film) });
+  };
 
   const title = chosen.length ? chosen.map((film) => film.title).join(say("between_films")) : say("compare");
   const sideBySide = chosen.length > 0 ? comparison(chosen) : null;
   const node = html(
     "article",
     { class: "compare" },
-    html("header", { class: "page-head" }, html("h1", {}, title)),
+    pageHead(title),
     keys.filter((key) => key && !filmCalled(key)).map((name) => warning(say("no_such_film", { name }))),
     asked.length > chosen.length && warning(say("most_compared", { n: MOST_COMPARED })),
     html(
       "section",
       { class: "picker on-screen" },
       chosen.length
-        ? html("p", { class: "tags" }, chosen.map(remove))
+        ? block("tags chosen", chosen.map(remove))
         : note(say("compare_hint", { n: MOST_COMPARED })),
       chosen.length < Math.min(MOST_COMPARED, films.filter((film) => film.key).length) && [
         searchInput("add", say("add_film"), suggest),
@@ -57,71 +47,39 @@ function comparePage(keys) {
   return { title, node, update: (choices) => sideBySide?.update(choices) };
 }
 
-const colouredName = (film, place) => [html("i", { class: `key film-${place}` }), filmLink(film)];
-
 function comparison(chosen) {
-  const cards = (content) =>
-    html(
-      "div",
-      { class: "cards", style: `--films: ${chosen.length > 4 ? 3 : chosen.length}` },
-      chosen.map((film, place) =>
-        html("div", {}, html("h3", { class: "film-name" }, colouredName(film, place)), content(film)),
-      ),
-    );
-  const shares = (film) => [
-    note(
-      reviewsLink(film, {}, {}, sayCount("reviews", film.reviews)),
-      film.days && ` · ${dateRange(...film.days)}`,
-    ),
-    meanStars(film),
-    sharesFigures(film),
-    filmWarnings(film),
-  ];
-  const topics = (kind) => (film) => {
-    const own = detailsOf(film)[kind].slice(0, TOPICS_COMPARED[kind]);
-    const scale = sidesScale(own);
-    const rows = own.map((topic) => topicRow(film, { ...topic, terms: null, quotations: null }, scale));
-    return own.length ? html("ul", { class: "topics" }, topicsHead(false), rows) : note(say(`no_${kind}`));
+  const cards = (name, content, ...notes) => {
+    const style = `--films: ${chosen.length > 4 ? 3 : chosen.length}`;
+    const ofEach = chosen.map((film) => html("div", {}, filmName(film), content(film)));
+    const grid = html("div", { class: "cards", style }, ofEach);
+    return section(name, say(name), { canSave: true }, note(sentences(...notes)), grid);
   };
-  const trend = comparedTrend(chosen);
+  const shares = (film) => [note(filmFacts(film, false)), sharesFigures(film), filmWarnings(film)];
+  // Bars are parts of each film's reviews, so that a film with more reviews does not look louder.
+  const scale = (film, kind) =>
+    film.reviews * greatest(chosen.map((each) => sidesScale(detailsOf(each)[kind]) / each.reviews));
+  const points = (film) =>
+    ["praise", "blame"].map((side) => pointList(film, side, scale(film, "points"), TOPICS_COMPARED.points));
+  // Every film has a row for each aspect, so that they line up.
+  const aspects = report.aspects
+    .map(([aspect, name]) => ({ key: `aspect:${aspect}`, name, reviews: 0, praise: 0, blame: 0 }))
+    .filter(({ key }) => chosen.some((film) => detailsOf(film).topics.has(key)));
+  const topics = (kind) => (film) => {
+    const own =
+      kind === "aspects"
+        ? aspects.map((blank) => film.details.topics.get(blank.key) ?? blank)
+        : film.details[kind].slice(0, TOPICS_COMPARED[kind]);
+    return own.length ? topicList(film, own, { scale: scale(film, kind) }) : note(say(`no_${kind}`));
+  };
+  const trend = trendSection(chosen);
   return {
     update: trend.update,
     nodes: [
-      section(
-        "compared-shares",
-        say("three_shares"),
-        { canSave: true },
-        cards(shares),
-        note(say("shares_note")),
-      ),
+      cards("three_shares", shares),
+      cards("points", points, say("points_note"), say("compared_bars")),
       trend.node,
-      comparedAspects(chosen),
-      ["themes", "people"].map((kind) => section(kind, say(kind), { canSave: true }, cards(topics(kind)))),
+      ["aspects", "themes", "people"].map((kind) => cards(kind, topics(kind), say("compared_bars"))),
       aboutSample(),
     ],
   };
-}
-
-/** Bars are parts of each film's reviews, so that a film with more reviews does not look louder. */
-function comparedAspects(chosen) {
-  const largestPart = greatest(chosen.map((film) => sidesScale(detailsOf(film).aspects) / film.reviews));
-  const row = ([aspect, name]) => {
-    const own = chosen.map((film) => detailsOf(film).topics.get(`aspect:${aspect}`));
-    const cells = chosen.map((film, place) => sidesBar(film, own[place] ?? {}, largestPart * film.reviews));
-    return own.some(Boolean) && tableRow(name, cells);
-  };
-  const rows = report.aspects.map(row).filter(Boolean);
-  const heads = [
-    "",
-    ...chosen.map((film, place) => [
-      html("div", { class: "film-name" }, colouredName(film, place)),
-      sidesHead(),
-    ]),
-  ];
-  return section(
-    "compared-aspects",
-    say("aspects"),
-    { canSave: rows.length > 0 },
-    rows.length ? [note(say("compared_aspects_note")), table(heads, rows)] : note(say("no_aspects")),
-  );
 }

@@ -32,6 +32,13 @@ const html = (tag, attributes, ...children) => fill(document.createElement(tag),
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const focusOn = (node) => Object.assign(node, { tabIndex: -1 }).focus({ preventScroll: true });
+
+function goTo(section) {
+  section.scrollIntoView();
+  focusOn(section.querySelector("h2"));
+}
+
 /** A later script may add its own controls to whatever has been drawn. */
 const announceDrawing = () => document.dispatchEvent(new Event("drawn"));
 
@@ -48,8 +55,9 @@ function percent(share) {
   return `${Math.round(share * 100)}%`;
 }
 
-/** Rounded outwards, so that it holds the share as that is shown. */
-const interval = ([, low, high]) => `${Math.floor(low * 100 + 1e-6)}–${Math.ceil(high * 100 - 1e-6)}%`;
+/** Rounded outwards, so that it holds the share as that is shown. A stated share has none. */
+const interval = ([, low, high]) =>
+  low < high && `${Math.floor(low * 100 + 1e-6)}–${Math.ceil(high * 100 - 1e-6)}%`;
 
 // A day is a number, counted from 1970-01-01. No time zone comes into it.
 const MS_IN_A_DAY = 86_400_000;

@@ -34,28 +34,16 @@ function filmTable(id, sortKey, columns) {
     );
   });
   const [body, foot] = [html("tbody", {}), html("tfoot", {})];
-  const box = html(
-    "div",
-    { class: "scroll tall" },
-    html("table", { class: "sortable", id }, html("thead", {}, html("tr", {}, heads)), body, foot),
-  );
-  const more = html("button", { class: "button on-screen", onclick: () => listMore(Infinity) });
+  const head = html("thead", {}, html("tr", {}, heads));
+  const box = scrollBox("scroll tall", html("table", { class: "sortable", id }, head, body, foot));
+  const listing = growing(body, ROWS_AT_ONCE);
   const row = (film) =>
     html(
       "tr",
       { class: film.is_few && "few" },
       columns.map(({ cell }) => cell(film)),
     );
-  let [listed, shownFor] = [[], null];
-
-  function listMore(most) {
-    body.append(...listed.slice(body.rows.length, most).map(row));
-    more.hidden = body.rows.length === listed.length;
-    more.textContent = say("more_of", { n: listed.length - body.rows.length });
-  }
-  box.addEventListener("scroll", () => {
-    if (box.scrollTop + 2 * box.clientHeight > box.scrollHeight) listMore(body.rows.length + ROWS_AT_ONCE);
-  });
+  let shownFor = null;
 
   function update(asked) {
     const [sort, query] = [asked.get(sortKey) ?? "", asked.get("name")];
@@ -63,14 +51,12 @@ function filmTable(id, sortKey, columns) {
     shownFor = `${sort} ${query}`;
     const column = columns.find(({ key, value }) => value && [key, `-${key}`].includes(sort));
     const passing = films.filter((film) => titleHas(film, query));
-    listed = passing.filter((film) => film.key);
-    if (column) listed = sorted(listed, column, sort === column.key);
+    const listed = passing.filter((film) => film.key);
     heads.forEach(
       (head, place) =>
         (head.ariaSort = columns[place] !== column ? null : sort === column.key ? "ascending" : "descending"),
     );
-    body.replaceChildren();
-    listMore(ROWS_AT_ONCE);
+    listing.show(column ? sorted(listed, column, sort === column.key) : listed, row);
     refill(
       foot,
       passing.filter((film) => !film.key).map(row),
@@ -78,5 +64,5 @@ function filmTable(id, sortKey, columns) {
     );
     box.scrollTop = 0;
   }
-  return { nodes: [box, more], update };
+  return { nodes: [box, listing.below], update };
 }

@@ -16,14 +16,14 @@ function finder() {
       any,
       ...GRADES.map((grade) => [grade, say(`stars_${grade}`)]),
       ...[5, 4, 3, 2, 1].map((n) => [n, `${n}★`]),
-      ["unrated", say("rating_unrated")],
+      ...["rated", "unrated"].map((each) => [each, say(`rating_${each}`)]),
     ]),
     verdict: select("verdict", [
       any,
       ...GRADES.map((grade) => [grade, say(grade)]),
-      ["disagrees", say("disagrees")],
+      ...["rated", "disagrees"].map((each) => [each, say(`verdict_${each}`)]),
     ]),
-    platform: select("platform", [any, ...platformsOf(films)]),
+    platform: select("platform", []),
     from: dateInput("from"),
     to: dateInput("to"),
     order: select("order", []),
@@ -38,49 +38,29 @@ function finder() {
     { name: "film", onchange: chooseFilm },
     options([["", say("all_films")], ...films.map((film) => [film.place, film.title])]),
   );
-  const clear = html(
-    "button",
-    {
-      class: "link",
-      onclick: () =>
-        choose(Object.fromEntries([...Object.keys(controls), "alert"].map((key) => [key, null]))),
-    },
-    say("clear_filters"),
-  );
+  const clearAll = () => choose(removalOf(FILTER_KEYS));
+  const clear = html("button", { class: "link", onclick: clearAll }, say("clear_filters"));
   const fields = Object.entries(controls)
     .slice(1)
-    .filter(([key]) => key !== "platform" || platformsOf(films).length > 1)
     .map(([key, control]) => field(say(`filter_${key}`), control));
 
   const title = html("h2", { id: "finder-title" });
   const [total, leftOut] = [html("span", { class: "total", role: "status" }), warning()];
   const list = html("ul", { class: "quotes" });
-  const more = html("button", { class: "button", onclick: () => listMore().focus() });
+  const listing = growing(list, LISTED_AT_ONCE);
   const filters = html(
     "details",
     { open: innerWidth > 700 },
     html("summary", {}, say("filters")),
-    html("div", { class: "fields" }, films.length > 1 && field(say("film"), filmChoice), fields),
+    block("fields", films.length > 1 && field(say("film"), filmChoice), fields),
   );
-  const body = html(
-    "div",
-    { class: "dialog-body", tabindex: -1 },
-    controls.q,
-    filters,
-    html("p", { class: "note found-note" }, total, clear),
-    leftOut,
-    list,
-    more,
-  );
+  const status = block("note found-note", total, clear);
+  const body = block("dialog-body", controls.q, filters, status, leftOut, list, listing.below);
+  const close = html("button", { class: "button", onclick: () => dialog.close() }, say("close"));
   const dialog = html(
     "dialog",
     { id: "finder", "aria-labelledby": title.id },
-    html(
-      "header",
-      {},
-      title,
-      html("button", { class: "button", onclick: () => dialog.close() }, say("close")),
-    ),
+    html("header", {}, title, close),
     body,
   );
   document.body.append(dialog);
@@ -92,23 +72,15 @@ function finder() {
   dialog.addEventListener("click", ({ target }) => isPressedOutside && target === dialog && dialog.close());
   dialog.addEventListener("keydown", keepFocusInside);
 
-  let [found, quoteFound, optionsFor] = [[], null, null];
-
-  /** Returns the first of the new items. */
-  function listMore() {
-    const items = found.slice(list.children.length, list.children.length + LISTED_AT_ONCE).map(quoteFound);
-    list.append(...items);
-    more.hidden = list.children.length === found.length;
-    more.textContent = say("more_of", { n: found.length - list.children.length });
-    announceDrawing();
-    return items[0] && Object.assign(items[0], { tabIndex: -1 });
-  }
+  let optionsFor = null;
 
   function offer(film, searched) {
     if (optionsFor === film) return;
     optionsFor = film;
     const kinds = film ? [...TOPIC_KINDS, "repeats"] : ["aspects", "people"];
     refill(controls.topic, options([any]), topicOptions(searched, kinds));
+    refill(controls.platform, options([any, ...platformsOf(searched)]));
+    controls.platform.parentNode.hidden = controls.platform.length < 3;
     // "Most upvoted" is only offered where there are votes.
     const first = searched.some((each) => each.has_votes) ? "order_votes" : "order_stored";
     refill(
@@ -129,15 +101,14 @@ function finder() {
     for (const [key, control] of Object.entries(controls)) setValue(control, asked.get(key));
     setValue(filmChoice, film && String(film.place));
     controls.side.disabled = !searched.some((each) => each.details.topics.has(asked.get("topic")));
-    clear.hidden = !Object.keys(controls).some((key) => asked.has(key));
+    clear.hidden = !FILTER_KEYS.some((key) => asked.has(key));
 
-    found = searched.flatMap((each) => matching(each, asked));
+    const found = searched.flatMap((each) => matching(each, asked));
     found.sort(ORDERS.get(asked.get("order")) ?? ((a, b) => b.votes - a.votes));
     const words = searchWords(asked.get("q"));
-    quoteFound = (review) =>
-      quote(review, { mentions: mentionsAsked(review, asked), words, namesFilm: !film });
-    list.replaceChildren();
-    listMore();
+    listing.show(found, (review) =>
+      quote(review, { mentions: mentionsAsked(review, asked), words, namesFilm: !film }),
+    );
 
     const [held, stored] = ["held", "stored"].map((key) => sum(searched.map((each) => each[key])));
     const isOrdered = asked.has("order") || found.some(({ votes }) => votes > 0);
@@ -149,7 +120,7 @@ function finder() {
     title.textContent = [film?.title ?? say("all_films"), ...filtersInWords(controls, asked)].join(" · ");
     if (!dialog.open) {
       dialog.showModal();
-      body.focus();
+      focusOn(body);
     }
     body.scrollTop = 0;
     return title.textContent;
@@ -166,7 +137,7 @@ function filtersInWords(controls, asked) {
     chosen("side"),
     chosen("stars"),
     chosen("platform"),
-    asked.has("alert") && say("alert"),
+    asked.has("cited") && say("cited"),
     GRADES.includes(verdict) ? say(`reads_${verdict}`) : chosen("verdict"),
     from !== null && to !== null && dateRange(from, to),
     from !== null && to === null && say("from_date", { date: dateOf(from) }),

@@ -8,7 +8,7 @@ const hasOverview = films.length > 1;
 function homePage() {
   if (report.opening) return briefPage();
   if (report.are_films_chosen && hasOverview && films.length <= MOST_COMPARED)
-    return comparePage(films.map((film) => film.key));
+    return comparePage(keysOf(films));
   return hasOverview ? overviewPage() : filmPage(films[0]);
 }
 
@@ -26,8 +26,7 @@ function pageAt(asked) {
 }
 
 function navigation() {
-  const compared =
-    report.are_films_chosen && films.length <= MOST_COMPARED ? films.map((film) => film.key) : true;
+  const compared = keysOf(report.are_films_chosen && films.length <= MOST_COMPARED ? films : []);
   const links = [
     report.opening && ["#", say("brief")],
     hasOverview && [href({ films: true }), say("all_films")],
@@ -61,7 +60,6 @@ function render() {
   if (choices !== showing.choices) showing.page.update?.(asked);
   showing.choices = choices;
   document.title = `${showFinder(asked) ?? showing.page.title} · yingping`;
-  if (isNew) scrollTo(0, history.state?.scrollY ?? 0);
   announceDrawing();
 }
 
@@ -71,14 +69,16 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   follow(to);
 });
-addEventListener("popstate", render);
-addEventListener("pagehide", () => history.replaceState({ ...history.state, scrollY }, ""));
+addEventListener("popstate", arrive);
+addEventListener("pagehide", rememberPlace);
 
 // Paper cannot be unfolded, so what is folded away is open while it prints.
+const MOST_PRINTED = 1000;
 let unfolded = [];
 addEventListener("beforeprint", () => {
   unfolded = [...main.querySelectorAll("details:not([open])")];
   for (const details of unfolded) details.open = true;
+  for (const list of everyOne(".growing")) list.growTo(MOST_PRINTED);
 });
 addEventListener("afterprint", () => {
   for (const details of unfolded) details.open = false;
@@ -87,6 +87,6 @@ addEventListener("afterprint", () => {
 history.scrollRestoration = "manual";
 main.before(navigation());
 if (report.app) startApp();
-render();
+arrive();
 // Read once the first page is drawn, so that a search of every film need not wait.
 if (!report.app) requestAnimationFrame(() => setTimeout(() => films.forEach(detailsOf)));

@@ -1,34 +1,38 @@
 // What a brief says before the figures: alerts, and what changed.
 
-function alertBox(alert, namesFilm) {
-  const film = filmsByKey.get(alert.film ?? "");
-  return html(
-    "div",
-    { class: "alert" },
-    html(
-      "p",
-      {},
-      html("b", {}, say("alert"), namesFilm && film && [" · ", filmLink(film)]),
-      " ",
-      alert.message,
-    ),
-    alert.quotations.length > 0 && bullets(alert.quotations, { class: "evidence", lang: "zh" }),
-    film && reviewsLink(film, { alert: alert.key }, { class: "on-screen" }, say("read_reviews")),
+function alertBox(film, alert, namesFilm) {
+  const quoted = (text) => html("p", { class: "passage", lang: "zh" }, linked(film, text));
+  const reason = ([said, quotation]) => [linked(film, said), quoted(quotation)];
+  const kind = html("b", {}, separated([alert.kind, namesFilm && filmLink(film)]));
+  return block(
+    alert.is_better ? "alert good" : "alert bad",
+    html("p", {}, kind, " ", linked(film, alert.message)),
+    note(alert.reasons_note),
+    bullets(alert.reasons.map(reason), { class: "reasons" }),
+    alert.quotations.map(quoted),
+    html("p", { class: "on-screen" }, linked(film, alert.read)),
   );
 }
 
-const changesOf = (film) => new Map(Object.entries(report.opening?.changes ?? {})).get(film.key) ?? [];
-
-function filmNews(film) {
-  if (!report.opening) return null;
-  const changes = changesOf(film);
+/** The alerts of some films, and then what changed in each. */
+function filmNews(some, namesFilms = false) {
+  const told = some.filter((film) => detailsOf(film).news);
+  if (!told.length) return null;
+  const ofEach = (part, draw) =>
+    told.flatMap((film) => film.details.news[part].map((each) => draw(film, each)));
+  const rows = ofEach("table", (film, [head, ...cells]) => tableRow(head, allLinked(film, cells)));
+  const figures = ["day", "written", "good_on_day", "good_before", "bad_on_day", "bad_before"];
+  const names = [say("film"), ...figures.map((key) => say(`column_${key}`))];
+  const changes = (film) => [namesFilms && filmName(film), linkedList(film, film.details.news.changes)];
   return [
-    report.opening.notices.map((notice) => warning(notice)),
-    report.opening.alerts
-      .filter((alert) => (alert.film ?? "") === film.key)
-      .map((alert) => alertBox(alert, false)),
-    changes.length > 0 &&
-      section("changes", say("what_changed"), {}, bullets(changes, { class: "sentences" })),
+    ofEach("alerts", (film, alert) => alertBox(film, alert, namesFilms)),
+    section(
+      "changes",
+      say("what_changed"),
+      {},
+      rows.length > 0 && table(names, rows),
+      columns(told.map(changes)),
+    ),
   ];
 }
 
@@ -38,55 +42,19 @@ function briefFigures() {
     return { nodes: [note(html("a", { href: href({ films: true }) }, say("all_films"))), aboutSample()] };
   if (films.length > 1) return comparison(films);
   const { nodes, update } = filmFigures(films[0]);
-  return {
-    nodes: [
-      html("p", { class: "lead" }, filmLink(films[0]), " · ", filmFacts(films[0])),
-      filmWarnings(films[0]),
-      nodes,
-    ],
-    update,
-  };
+  const lead = html("p", { class: "lead" }, filmLink(films[0]), " · ", filmFacts(films[0]));
+  return { nodes: [lead, nodes], update };
 }
 
 function briefPage() {
-  const {
-    title,
-    notices,
-    alerts,
-    table: [names, ...rows],
-  } = report.opening;
-  const withChanges = films.filter((film) => changesOf(film).length);
-  const changes = (film) =>
-    html(
-      "div",
-      {},
-      html("h3", { class: "film-name" }, filmLink(film)),
-      bullets(changesOf(film), { class: "sentences" }),
-    );
+  const { title, notices } = report.opening;
   const figures = briefFigures();
   const node = html(
     "article",
     { class: "brief", "data-subject": films.length === 1 && `${films[0].title} · ${title}` },
-    html(
-      "header",
-      { class: "page-head" },
-      html("h1", {}, title),
-      films.length > 0 && searchForm({ everywhere: true }, say("search_all")),
-    ),
+    pageHead(title, null, films.length > 0 && { everywhere: true }),
     notices.map((notice) => warning(notice)),
-    alerts.map((alert) => alertBox(alert, true)),
-    (names || withChanges.length > 0) &&
-      section(
-        "changes",
-        say("what_changed"),
-        {},
-        names &&
-          table(
-            names,
-            rows.map(([head, ...cells]) => tableRow(head, cells)),
-          ),
-        html("div", { class: "columns" }, withChanges.map(changes)),
-      ),
+    filmNews(films, true),
     figures.nodes,
   );
   return { title, node, update: figures.update };

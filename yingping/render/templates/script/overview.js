@@ -1,29 +1,16 @@
-// All films: a table to filter, sort and choose from, and their aspects side by side.
+// All films: a table to filter and sort, and their aspects side by side.
 
-const titleColumn = (before = () => null) => ({
-  key: "title",
-  name: say("film"),
-  isText: true,
-  value: (film) => film.title,
-  cell: (film) =>
-    html(
-      "th",
-      { scope: "row" },
-      html(
-        "div",
-        { class: "title" },
-        before(film),
-        html(
-          "span",
-          { title: film.title },
-          filmLink(film),
-          ["quota", "mixed"].includes(film.sampling) && " †",
-          film.trained_on > 0 && " *",
-          film.is_few && [" ", html("small", { class: "badge" }, say("few"))],
-        ),
-      ),
-    ),
-});
+function titleCell(film) {
+  const marks = [
+    ["quota", "mixed"].includes(film.sampling) && " †",
+    film.is_few && [" ", html("small", { class: "badge" }, say("few"))],
+  ];
+  return html(
+    "th",
+    { scope: "row" },
+    html("div", { class: "title", title: film.title }, filmLink(film), marks),
+  );
+}
 
 function figureColumns() {
   const column = (key, value, content, more = {}) => ({
@@ -33,22 +20,14 @@ function figureColumns() {
     cell: (film) => html("td", { class: key }, content(film) ?? "–"),
     ...more,
   });
-  const standingOut = (key, side) => {
-    const name = (film) => report.aspects.find(([aspect]) => aspect === film[key])?.[1];
-    return column(
-      key,
-      name,
-      (film) => film[key] && reviewsLink(film, { topic: `aspect:${film[key]}`, side }, {}, name(film)),
-      { isText: true },
-    );
-  };
+  const bar = (own) => leadingShares(own) && [html("small", {}, own.name), sharesBar(leadingShares(own))];
   return [
     column(
       "reviews",
       (film) => film.reviews,
       (film) => reviewsLink(film, {}, {}, count(film.reviews)),
     ),
-    column("three_shares", null, (film) => leadingShares(film) && sharesBar(leadingShares(film))),
+    column("three_shares", null, (film) => (film.sampling === "mixed" ? film.platforms : [film]).map(bar)),
     column(
       "good",
       (film) => leadingShares(film)?.good[0],
@@ -61,8 +40,6 @@ function figureColumns() {
       (film) => film.mean_stars?.toFixed(1),
       { isRank: true },
     ),
-    standingOut("most_praised", "praise"),
-    standingOut("most_blamed", "blame"),
   ];
 }
 
@@ -71,76 +48,46 @@ function aspectColumn([aspect, name]) {
   function cell(film) {
     const [praise, blame, share] = sides(film);
     if (!praise && !blame) return html("td", {}, "–");
-    return html(
-      "td",
-      { class: share !== null && `heat-${Math.floor(share * 4.999)}` },
-      reviewsLink(
-        film,
-        { topic: `aspect:${aspect}` },
-        {},
-        share !== null && percent(share),
-        html("small", {}, signedCounts(praise, blame)),
-      ),
-    );
+    const counts = html("small", {}, signedCounts(film, `aspect:${aspect}`, praise, blame));
+    if (share === null) return html("td", {}, counts);
+    return html("td", { class: `heat-${Math.floor(share * 4.999)}` }, percent(share), counts);
   }
   return { key: aspect, name, value: (film) => sides(film)[2], cell, isRank: true };
 }
 
 function overviewPage() {
-  const picked = () => address().getAll("pick");
-  const tick = (film) =>
-    film.key !== "" &&
-    html("input", {
-      type: "checkbox",
-      class: "on-screen",
-      value: film.key,
-      checked: picked().includes(film.key),
-      "aria-label": say("pick", film),
-      onchange: ({ target }) =>
-        choose({
-          pick: target.checked ? [...picked(), film.key] : picked().filter((key) => key !== film.key),
-        }),
-    });
+  const title = {
+    key: "title",
+    name: say("film"),
+    isText: true,
+    value: (film) => film.title,
+    cell: titleCell,
+  };
   const tables = [
-    filmTable("film-table", "sort", [titleColumn(tick), ...figureColumns()]),
-    filmTable("aspect-table", "aspect-sort", [titleColumn(), ...report.aspects.map(aspectColumn)]),
+    filmTable("film-table", "sort", [title, ...figureColumns()]),
+    filmTable("aspect-table", "aspect-sort", [title, ...report.aspects.map(aspectColumn)]),
   ];
   const filter = searchInput("name", say("filter_films"));
-  const compare = html("a", { class: "button primary" });
   const [named, unnamed] = [films.filter((film) => film.key), filmsByKey.get("")];
   const copies = sum(films.map((film) => film.stored - film.reviews));
-  const lead = say("overview_lead", {
-    reviews: sayCount("reviews", sum(named.map((film) => film.reviews))),
-    films: sayCount("films", named.length),
-  });
+  const reviews = sayCount("reviews", sum(named.map((film) => film.reviews)));
+  const lead = [
+    say("overview_lead", { reviews, films: sayCount("films", named.length) }),
+    unnamed && say("and_unnamed", { n: unnamed.reviews }),
+    copies > 0 && ` · ${say("copies_set_aside", { n: copies })}`,
+  ];
 
   const node = html(
     "article",
     { class: "overview" },
-    html(
-      "header",
-      { class: "page-head" },
-      html(
-        "div",
-        {},
-        html("h1", {}, say("report_title")),
-        html(
-          "p",
-          { class: "lead" },
-          lead,
-          unnamed && say("and_unnamed", { n: unnamed.reviews }),
-          copies > 0 && ` · ${say("copies_set_aside", { n: copies })}`,
-        ),
-      ),
-      searchForm({ everywhere: true }, say("search_all")),
-    ),
+    pageHead(say("report_title"), lead, { everywhere: true }),
     report.films_left_out > 0 &&
       warning(say("films_left_out", { n: report.films_left_out, shown: named.length })),
     section(
       "films",
       say("films"),
       { canSave: true },
-      html("div", { class: "search on-screen" }, filter, compare),
+      block("search on-screen", filter),
       tables[0].nodes,
       note(
         sentences(
@@ -149,7 +96,6 @@ function overviewPage() {
         ),
       ),
       films.some((film) => ["quota", "mixed"].includes(film.sampling)) && note("† ", say("no_overall")),
-      films.some((film) => film.trained_on) && note("* ", say("trained_some")),
     ),
     report.aspects.length > 0 &&
       section(
@@ -167,17 +113,6 @@ function overviewPage() {
   function update(asked) {
     setValue(filter, asked.get("name"));
     for (const each of tables) each.update(asked);
-    const keys = asked.getAll("pick");
-    for (const box of node.querySelectorAll("[type=checkbox]")) box.checked = keys.includes(box.value);
-    // With none ticked, a filter that leaves a few films is a choice of them.
-    const passing = asked.has("name") ? films.filter((film) => titleHas(film, asked.get("name"))) : [];
-    const chosen = keys.length
-      ? keys
-      : passing.length <= MOST_COMPARED
-        ? passing.map((film) => film.key)
-        : [];
-    compare.href = href({ compare: chosen.length ? chosen : true });
-    compare.textContent = chosen.length ? say("compare_n", { n: chosen.length }) : say("compare");
   }
   return { title: say("report_title"), node, update };
 }

@@ -2,65 +2,84 @@
 
 const note = (...text) => html("p", { class: "note" }, text);
 const warning = (...text) => html("p", { class: "warning" }, text);
-const bullets = (items, attributes = {}) =>
-  html(
-    "ul",
-    attributes,
-    items.filter(Boolean).map((item) => html("li", {}, item)),
-  );
+const block = (kind, ...content) => html("div", { class: kind }, content);
+const wrapped = (tag, items, attributes = {}) => items.map((item) => html(tag, attributes, item));
+const columns = (contents) => block("columns", wrapped("div", contents));
+const bullets = (items, attributes = {}) => html("ul", attributes, wrapped("li", items.filter(Boolean)));
 const filmLink = (film) => html("a", { href: href({ film: film.key }) }, film.title);
+const filmName = (film) => html("h3", { class: "film-name" }, filmLink(film));
 const reviewsLink = (film, filters, attributes, ...content) =>
   html("a", { href: href({ reviews: film.key, ...filters }), ...attributes }, content);
+
+/** A sentence is plain text, or else pieces, some of which are figures that open their reviews. */
+const linked = (film, said) =>
+  said.map?.(([text, filters]) => (filters ? reviewsLink(film, filters, {}, text) : text)) ?? said;
+const allLinked = (film, lines) => lines.map((line) => linked(film, line));
+const linkedList = (film, lines) => bullets(allLinked(film, lines), { class: "sentences" });
+const separated = (items) => items.filter(Boolean).flatMap((item, at) => (at ? [" · ", item] : [item]));
+
+/** Lets `list` be filled a part at a time. Returns what goes below it, and how to start it anew. */
+function growing(list, atFirst) {
+  let [items, draw] = [[], null];
+  const onclick = () => {
+    const shown = list.children.length;
+    list.growTo(shown + Math.max(shown, 50));
+    focusOn(list.children[shown]);
+  };
+  const more = html("button", { class: "button more on-screen", onclick });
+  const leftOut = html("p", { class: "note on-paper" });
+  list.classList.add("growing");
+  list.growTo = (size) => {
+    list.append(...items.slice(list.children.length, size).map((item) => draw(item)));
+    const n = items.length - list.children.length;
+    Object.assign(more, { hidden: !n, textContent: say("more_of", { n }) });
+    Object.assign(leftOut, { hidden: !n, textContent: say("not_shown", { n }) });
+    announceDrawing();
+  };
+  const show = (...given) => {
+    [items, draw] = given;
+    refill(list).growTo(atFirst);
+    return [more, leftOut];
+  };
+  return { below: [more, leftOut], show };
+}
 
 function section(name, title, { canSave = false }, ...content) {
   const save = canSave && html("button", { class: "save link on-screen" }, say("save_picture"));
   return html("section", { class: name }, html("header", {}, html("h2", {}, title), save), content);
 }
 
-const columnHeads = (names) =>
-  html(
-    "thead",
-    {},
-    html(
-      "tr",
-      {},
-      names.map((name) => html("th", { scope: "col" }, name)),
-    ),
+/** `scope` says where its search box looks: in one film's reviews, or everywhere. */
+function pageHead(title, lead, scope) {
+  const placeholder = say(scope?.everywhere ? "search_all" : "search_film");
+  const input = html("input", { type: "search", placeholder, "aria-label": placeholder });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    follow(href({ ...scope, q: input.value || null }));
+  };
+  const find = html("button", { class: "button primary" }, say("find_reviews"));
+  return html(
+    "header",
+    { class: "page-head" },
+    html("div", {}, html("h1", {}, title), lead && html("p", { class: "lead" }, lead)),
+    scope && html("form", { class: "search on-screen", role: "search", onsubmit }, input, find),
   );
-const tableRow = (head, cells) =>
-  html(
-    "tr",
-    {},
-    html("th", { scope: "row" }, head),
-    cells.map((cell) => html("td", {}, cell)),
-  );
+}
+
+const columnHeads = (names) => html("thead", {}, html("tr", {}, wrapped("th", names, { scope: "col" })));
+const tableRow = (head, cells) => html("tr", {}, html("th", { scope: "row" }, head), wrapped("td", cells));
+const scrollBox = (kind, content) => html("div", { class: kind, "data-hint": say("scrolls") }, content);
 const table = (names, rows) =>
-  html("div", { class: "scroll" }, html("table", {}, columnHeads(names), html("tbody", {}, rows)));
+  scrollBox("scroll", html("table", {}, columnHeads(names), html("tbody", {}, rows)));
 const withInterval = (share) => (share ? [percent(share[0]), " ", html("small", {}, interval(share))] : "–");
-const legend = (entries) =>
-  html(
-    "p",
-    { class: "legend" },
-    entries.map(([kind, name]) => html("span", {}, html("i", { class: kind }), name)),
-  );
 
 const field = (name, control) => html("label", { class: "field" }, html("span", {}, name), control);
 const options = (entries) => entries.map(([value, name]) => html("option", { value }, name));
 
-/** A control whose value lives in the address, under `key`. */
-const select = (key, entries) =>
-  html(
-    "select",
-    { name: key, onchange: ({ target }) => choose({ [key]: target.value || null }) },
-    options(entries),
-  );
-const dateInput = (key) =>
-  html("input", {
-    type: "date",
-    name: key,
-    max: "9999-12-31",
-    onchange: ({ target }) => choose({ [key]: target.value || null }),
-  });
+// A control's value lives in the address, under the control's name.
+const chooseValue = ({ target }) => choose({ [target.name]: target.value || null });
+const select = (name, entries) => html("select", { name, onchange: chooseValue }, options(entries));
+const dateInput = (name) => html("input", { type: "date", name, max: "9999-12-31", onchange: chooseValue });
 
 /** Pinyin that is still being composed is not searched for. */
 function searchInput(name, placeholder, search = (text) => choose({ [name]: text || null })) {
@@ -111,39 +130,25 @@ const sharesFigures = (film) => [
   film.platforms.length > 1 && film.platforms.map((own) => sharesFigure(film, own)),
 ];
 
-/** Good, middling and bad, each opening onto its reviews. `own` is the film or one of its platforms. */
+/** Good, middling and bad, each with its reviews. `own` is the film or one of its platforms. */
 function sharesFigure(film, own) {
-  const [source, shares] = [own.basis, leadingShares(own)];
-  const title = html(
-    "h3",
-    {},
-    own.platform && `${own.name} · `,
-    say(`by_${source}`),
-    shares && html("small", {}, sayCount("reviews", shares.reviews)),
-  );
-  if (!shares)
-    return html(
-      "div",
-      { class: "shares" },
-      title,
-      note(say(own.sampling === "quota" ? "sampling_quota" : `no_${source}`)),
-    );
-  const figure = (grade) =>
+  const [shares, { platform }] = [leadingShares(own), own];
+  const isCount = !["stated", "estimated", "quota"].includes(own.sampling);
+  const stars = isPresent(own.mean_stars) && html("b", {}, `${own.mean_stars.toFixed(1)}★`);
+  const title = html("h3", {}, separated([own.name, stars, say(`by_${isCount ? own.basis : own.sampling}`)]));
+  if (isCount && !shares) return html("div", {}, title, note(say("no_words")));
+  const figure = (grade, at) =>
     reviewsLink(
       film,
-      { [source === "stars" ? "stars" : "verdict"]: grade, platform: own.platform },
+      { [own.basis === "stars" ? "stars" : "verdict"]: grade, platform },
       { class: grade },
       html("span", {}, say(grade)),
-      html("b", {}, percent(shares[grade][0])),
-      html("small", {}, interval(shares[grade])),
+      shares && html("b", {}, percent(shares[grade][0])),
+      shares && html("small", {}, interval(shares[grade])),
+      html(shares ? "small" : "b", {}, sayCount("reviews", own.grades[at])),
     );
-  return html(
-    "div",
-    { class: `shares by-${source}${own === film || film.sampling === "mixed" ? " leading" : ""}` },
-    title,
-    sharesBar(shares),
-    html("div", { class: "grades" }, GRADES.map(figure)),
-  );
+  const kind = shares && (own === film || film.sampling === "mixed") ? "shares leading" : "shares";
+  return block(kind, title, shares && sharesBar(shares), block("grades", GRADES.map(figure)));
 }
 
 /** Blame runs left and praise right. A count of `scale` fills its half. */
@@ -159,22 +164,20 @@ function sidesBar(film, topic, scale) {
       count(topic[side]),
     );
   };
-  return html("div", { class: "sides" }, half("blame"), half("praise"));
+  return block("sides", half("blame"), half("praise"));
 }
 
-const signedCounts = (praise, blame) =>
-  [praise && `+${count(praise)}`, blame && `−${count(blame)}`].filter(Boolean).join(" ");
+const signedCounts = (film, topic, praise, blame) => [
+  praise > 0 && reviewsLink(film, { topic, side: "praise" }, {}, `+${count(praise)}`),
+  " ",
+  blame > 0 && reviewsLink(film, { topic, side: "blame" }, {}, `−${count(blame)}`),
+];
 const sidesScale = (topics) => greatest([1, ...topics.flatMap(({ praise, blame }) => [praise, blame])]);
-const sidesHead = () =>
-  html(
-    "div",
-    { class: "sides" },
-    ["blame", "praise"].map((side) => html("span", { class: side }, say(side))),
-  );
 
 const filmWarnings = (film) => film.is_few && warning(say("few_reviews"));
 
 function aboutSample(...notes) {
-  const general = [say("douban_limit"), say("words_method", { model: report.model }), say("opinions_err")];
-  return section("about", say("about_sample"), {}, bullets([...general, ...notes], { class: "notes" }));
+  const general = ["shares_note", "douban_limit", "words_method", "opinions_err"];
+  const all = [...general.map((key) => say(key, report)), ...notes];
+  return section("about", say("about_sample"), {}, bullets(all, { class: "notes" }));
 }

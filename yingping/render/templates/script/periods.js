@@ -8,26 +8,33 @@ const STRETCHES = new Map([
   ["year", Infinity],
 ]);
 
-/** Platforms that differ are never drawn as one, so such a film shows its largest. */
-const drawnPlatform = (film) =>
-  (film.platforms.length > 1 && film.platforms.find(({ platform }) => platform === address().get("site"))) ||
-  (film.sampling === "mixed" ? film.platforms[0] : film);
+const RELEASE_SPANS = [7, 14, 30, 60, 90];
+const USUAL_SPAN = 14;
 
-function periodsOf(film, unit) {
-  const platform = drawnPlatform(film).platform ?? null;
-  return detailsOf(film)
-    .periods.filter((period) => period[0] === unit && period[1] === platform)
-    .map(([, , first, last, reviews, leading]) => ({ first, last, reviews, leading, platform }));
+/** What is drawn of a film: itself, or platforms. Those that differ are never drawn as one. */
+function seriesOf(film, site) {
+  const apart = film.platforms.filter(({ platform }) => !site || platform === site);
+  return (site || film.sampling === "mixed" ? apart : [film]).map((part) => {
+    const platform = (film.platforms.length > 1 && part.platform) || null;
+    const periods = detailsOf(film)
+      .periods.filter((period) => period[1] === platform)
+      .map(([unit, , first, last, reviews, shares]) => {
+        const filters = { from: dateOf(first), to: dateOf(last), platform };
+        return { unit, first, last, reviews, shares, filters };
+      });
+    return { film, part, periods, name: separated([film.title, part.name]).join("") };
+  });
 }
 
+const periodsOf = (series, unit) => series.periods.filter((period) => period.unit === unit);
 const periodName = (unit, { first }) => dateOf(first).slice(0, { month: 7, year: 4 }[unit]);
 const reviewsIn = (periods) => sum(periods.map((period) => period.reviews));
 const within = (periods, first, last) =>
   periods.filter((period) => period.last >= first && period.first <= last);
 
 /** The stretch with the most reviews, without its thin ends. A brief is about the latest. */
-function usualStretch(filmsShown, unit) {
-  const ofEach = filmsShown.map((film) => periodsOf(film, unit));
+function usualStretch(series, unit) {
+  const ofEach = series.map((each) => periodsOf(each, unit));
   const periods = ofEach.flat().sort((a, b) => a.first - b.first);
   if (!periods.length) return { unit, first: 0, last: 0, drawn: 0, part: 0 };
   let [best, start, held] = [{ held: -1 }, 0, 0];
@@ -37,11 +44,11 @@ function usualStretch(filmsShown, unit) {
     if (held > best.held || report.opening) best = { held, start, end };
   });
   const stretch = periods.slice(best.start, best.end + 1);
-  const drawn = stretch.filter((period) => period.leading);
+  const drawn = stretch.filter((period) => period.shares);
   const kept = drawn.length > 1 && !report.opening ? drawn : stretch;
   const [first, last] = [kept[0].first, kept.at(-1).last];
   const partDrawn = (own) =>
-    reviewsIn(within(own, first, last).filter((period) => period.leading)) / reviewsIn(own);
+    reviewsIn(within(own, first, last).filter((period) => period.shares)) / reviewsIn(own);
   return {
     unit,
     first,
@@ -52,68 +59,68 @@ function usualStretch(filmsShown, unit) {
 }
 
 /** Unless the address says otherwise, the finest unit that draws a good part of each film's reviews. */
-function stretchAsked(filmsShown, asked) {
-  const usual = [...STRETCHES.keys()].map((unit) => usualStretch(filmsShown, unit));
-  const stretch =
+function byDate(series, asked) {
+  const usual = [...STRETCHES.keys()].map((unit) => usualStretch(series, unit));
+  const { unit, ...stretch } =
     usual.find(({ unit }) => unit === asked.get("unit")) ??
     usual.find(({ drawn, part }) => drawn > 1 && (part >= 0.4 || report.opening)) ??
     usual.findLast(({ drawn }) => drawn > 1) ??
     usual.find(({ part }) => part >= 0.4) ??
     usual[2];
-  return {
-    unit: stretch.unit,
-    first: dayOf(asked.get("since")) ?? stretch.first,
-    last: dayOf(asked.get("until")) ?? stretch.last,
-  };
-}
-
-function stretchControls(filmsShown) {
-  const unit = select(
-    "unit",
-    [...STRETCHES.keys()].map((each) => [each, say(`by_${each}`)]),
-  );
-  const [since, until] = [dateInput("since"), dateInput("until")];
   const [first, last] = [
-    least(filmsShown.map((film) => film.days[0])),
-    greatest(filmsShown.map((film) => film.days[1])),
+    dayOf(asked.get("since")) ?? stretch.first,
+    dayOf(asked.get("until")) ?? stretch.last,
   ];
-  const showAll = () => {
-    const [fitting] = [...STRETCHES].find(([, days]) => last - first < 2 * days);
-    choose({ unit: fitting, since: dateOf(first), until: dateOf(last) });
-  };
+  const shown = series.map((each) =>
+    within(periodsOf(each, unit), first, last).map((period) => ({
+      ...period,
+      name: periodName(unit, period),
+    })),
+  );
+  const skipsYear = dateOf(first).slice(0, 4) === dateOf(last).slice(0, 4) && ["day", "week"].includes(unit);
+  const ticks = shown.flat().map((period) => ({ ...period, name: period.name.slice(skipsYear ? 5 : 0) }));
+  const dated = reviewsIn(series.flatMap((each) => periodsOf(each, unit)));
   return {
-    fields: [
-      field(say("period"), unit),
-      field(say("filter_from"), since),
-      field(say("filter_to"), until),
-      html("button", { class: "button", onclick: showAll }, say("all_dates")),
-    ],
-    show(stretch) {
-      setValue(unit, stretch.unit);
-      // A date that is half typed is left alone.
-      for (const [control, day] of [
-        [since, stretch.first],
-        [until, stretch.last],
-      ]) {
-        if (document.activeElement !== control) setValue(control, dateOf(day));
-      }
-    },
+    shown,
+    ticks: ticks.sort((a, b) => a.first - b.first),
+    choices: { align: "date", unit, since: dateOf(first), until: dateOf(last) },
+    note: say("trend_note", {
+      unit: say(`by_${unit}`),
+      dates: dateRange(first, last),
+      shown: reviewsIn(ticks),
+      dated,
+    }),
   };
 }
 
-function dateTicks(unit, periods) {
-  const [first, last] = [periods[0], periods.at(-1)].map((period) => dateOf(period.first).slice(0, 4));
-  const skipsYear = first === last && ["day", "week"].includes(unit);
-  return periods.map((period) => ({ ...period, name: periodName(unit, period).slice(skipsYear ? 5 : 0) }));
+/** Each day's `first` and `last` are moved onto an axis that starts at its film's release. */
+function sinceRelease(series, asked) {
+  const days = RELEASE_SPANS.find((n) => n === Number(asked.get("days"))) ?? USUAL_SPAN;
+  const start = (film) => dayOf(asked.get(`day1.${film.key}`)) ?? film.release;
+  const ticks = Array.from({ length: days }, (_, day) => ({
+    first: day,
+    last: day,
+    name: say("day_n", { n: day + 1 }),
+  }));
+  const shown = series.map(({ film, ...each }) =>
+    within(periodsOf(each, "day"), start(film), start(film) + days - 1).map((period) => ({
+      ...period,
+      ...ticks[period.first - start(film)],
+    })),
+  );
+  const starts = Object.fromEntries(series.map(({ film }) => [`day1.${film.key}`, dateOf(start(film))]));
+  const guesses = new Set(series.map(({ film }) => `${film.title} ${dateOf(start(film))}`));
+  return {
+    shown,
+    ticks,
+    choices: { align: "release", days: String(days), ...starts },
+    note: say("release_note", { guesses: [...guesses].join(say("between_items")) }),
+  };
 }
 
-const periodFilter = ({ first, last, platform }) => ({ from: dateOf(first), to: dateOf(last), platform });
-const pointsOf = (periods, shareOf) =>
-  periods.filter(shareOf).map((period) => ({ ...period, share: shareOf(period) }));
-
-/** The figures behind a chart, folded away until they are asked for or printed. */
-function numbersBehind() {
-  const [details, body] = [html("details", { class: "numbers" }), html("div", {})];
-  refill(details, html("summary", {}, say("numbers")), body);
-  return { node: details, show: (names, rows) => refill(body, table(names, rows)) };
+/** A brief is about the latest dates, if its films have them in common. */
+function linedUp(series, asked, hasRivals) {
+  const [calendar, align] = [byDate(series, asked), asked.get("align")];
+  const isCurrent = report.opening && calendar.shown.every((periods) => periods.length);
+  return !hasRivals || (align ? align === "date" : isCurrent) ? calendar : sinceRelease(series, asked);
 }

@@ -49,7 +49,7 @@ function quote(review, { mentions = [], words = [], namesFilm = false } = {}) {
   const marks = marksIn(text, mentions, words);
   const [from, to] = excerptOf(text, marks);
   const paragraph = html("p", { lang: "zh" }, markedText(text, marks, from, to));
-  const toggle = ({ target }) => {
+  const onclick = ({ target }) => {
     const isWhole = target.ariaExpanded !== "true";
     refill(paragraph, isWhole ? markedText(text, marks, 0, text.length) : markedText(text, marks, from, to));
     Object.assign(target, { ariaExpanded: isWhole, textContent: say(isWhole ? "show_less" : "show_whole") });
@@ -61,30 +61,19 @@ function quote(review, { mentions = [], words = [], namesFilm = false } = {}) {
     html(
       "small",
       {},
-      namesFilm && html("a", { href: href({ film: film.key }) }, film.title),
+      namesFilm && filmLink(film),
       rating && html("span", { class: `stars ${rating}` }, stars ? `${stars}★` : say(`rated_${rating}`)),
       verdict && html("span", {}, say(`reads_${verdict}`)),
       film.platforms.length > 1 && html("span", {}, review.platform.name),
       votes > 0 && html("span", {}, sayCount("votes", votes)),
       day !== null && html("span", {}, dateOf(day)),
-      repeat &&
+      repeat && [
         reviewsLink(film, { topic: repeat.key }, { class: "badge" }, say("n_copies", { n: repeat.copies })),
+        html("span", {}, repeat.times.join(" – ")),
+      ],
       review.isTrainedOn && html("span", { class: "badge" }, say("trained_on")),
       to - from < text.length &&
-        html(
-          "button",
-          { class: "link on-screen", "aria-expanded": "false", onclick: toggle },
-          say("show_whole"),
-        ),
+        html("button", { class: "link on-screen", "aria-expanded": "false", onclick }, say("show_whole")),
     ),
   );
 }
-
-const quoteList = (reviews) =>
-  reviews.length
-    ? html(
-        "ul",
-        { class: "quotes" },
-        reviews.map((review) => quote(review)),
-      )
-    : note(say("none"));

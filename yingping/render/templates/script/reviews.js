@@ -63,7 +63,7 @@ function mentionsOf(topic) {
   return topic.byRow;
 }
 
-const searchWords = (query) => (query ?? "").split(/\s+/).filter(Boolean);
+const searchWords = (query) => (query ?? "").split(/[\s,，、;；…]+/).filter(Boolean);
 const literal = (word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 /** The mentions for which a review is listed under the chosen topic and side. */
@@ -82,29 +82,34 @@ function matching(film, asked) {
   const topic = details.topics.get(topicKey);
   if (topicKey && !repeat && !topic) return [];
 
-  const alerted = asked.has("alert") && new Set(details.alerts[asked.get("alert")]);
-  const tests = [
-    alerted
-      ? ({ row }) => alerted.has(row)
-      : (review) => (repeat ? review.repeat === repeat : review.isCounted),
-  ];
+  const words = searchWords(asked.get("q"));
+  const cited = asked.has("cited") && new Set(details.cited[asked.get("cited")]);
+  const tests = [];
+  if (cited) tests.push(({ row }) => cited.has(row));
+  if (repeat) tests.push((review) => review.repeat === repeat);
   if (asked.has("platform")) tests.push(({ platform }) => platform.platform === asked.get("platform"));
   if (topic) {
     const byRow = mentionsOf(topic);
     tests.push(({ row }) => byRow.get(row)?.some((mention) => !side || mention.side === side));
   }
   if (GRADES.includes(stars)) tests.push(({ rating }) => rating === stars);
-  else if (stars === "unrated") tests.push(({ rating }) => !rating);
+  else if (/rated$/.test(stars)) tests.push(({ rating }) => !rating === (stars === "unrated"));
   else if (stars) tests.push((review) => wholeStars(review.stars) === Number(stars));
   if (verdict === "disagrees") tests.push((review) => review.disagrees);
+  else if (verdict === "rated") tests.push((review) => review.verdict);
   else if (verdict) tests.push((review) => review.verdict === verdict);
   if (from !== null) tests.push(({ day }) => day !== null && day >= from);
   if (to !== null) tests.push(({ day }) => day !== null && day <= to);
-  for (const word of searchWords(asked.get("q"))) {
+  for (const word of words) {
     const pattern = new RegExp(literal(word), "i");
     tests.push(({ text }) => pattern.test(text));
   }
-  return details.reviews.filter((review) => tests.every((passes) => passes(review)));
+  const found = details.reviews.filter((review) => tests.every((passes) => passes(review)));
+  if (cited || repeat) return found;
+  // A pasted text is listed once. A near copy stands in where only it has the words searched for.
+  const listed = new Set(found.filter(({ isCounted }) => isCounted).map((review) => review.repeat));
+  const standsIn = (copy) => words.length && !listed.has(copy.repeat) && listed.add(copy.repeat);
+  return found.filter((review) => review.isCounted || standsIn(review));
 }
 
 /** A half star goes with the side of three that it is on. */

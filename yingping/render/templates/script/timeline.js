@@ -5,18 +5,21 @@ const [LINES_HEIGHT, GAP, BARS_HEIGHT] = [180, 30, 64];
 const WIDEST_BAR = 44;
 
 /**
- * Everything spans the days `first` to `last`.
+ * Everything spans the days from the first tick to the last.
  *   lines: {kind, points: [{first, last, share: [value, low?, high?]}]}
- *   bars: {first, last, parts: [[kind, n]], lane, link, label}; `lanes` of them stand side by side.
+ *   bars: {first, last, kind, size, lane, link, label}; `lanes` of them stand side by side.
  */
-function timeline({ title, first, last, lines, bars, lanes = 1, ticks, barsName, top = 1 }) {
+function timeline({ lines, bars, lanes, ticks, barsName }) {
+  const [first, last] = [ticks[0].first, ticks.at(-1).last];
+  const highest = greatest(lines.flatMap(({ points }) => points.map(({ share }) => share.at(-1))));
+  const top = [0.04, 0.08, 0.2, 0.4].find((each) => each >= highest && highest >= 0) ?? 1;
   const width = Math.max(Math.min(document.querySelector("main").clientWidth - 70, 1040), 300);
   const floor = MARGIN.top + LINES_HEIGHT + GAP + BARS_HEIGHT;
   const perDay = (width - MARGIN.left - MARGIN.right) / (last - first + 1);
   const x = (day) => MARGIN.left + (day - first) * perDay;
   const middle = (span) => (x(span.first) + x(span.last + 1)) / 2;
   const y = (share) => MARGIN.top + LINES_HEIGHT * (1 - share / top);
-  const tallest = greatest([1, ...bars.map(({ parts }) => sum(parts.map(([, n]) => n)))]);
+  const tallest = greatest([1, ...bars.map(({ size }) => size)]);
 
   const guide = (height, label) => [
     svg("line", { class: "guide", x1: MARGIN.left, x2: width - MARGIN.right, y1: height, y2: height }),
@@ -29,37 +32,23 @@ function timeline({ title, first, last, lines, bars, lanes = 1, ticks, barsName,
       (point, place) =>
         `${points[place - 1]?.last + 1 === point.first ? "L" : "M"}${middle(point)} ${y(point.share[0])}`,
     );
+    const intervals = points
+      .filter(({ share }) => share.length > 1)
+      .map((point) => `M${middle(point)} ${y(point.share[1])}V${y(point.share[2])}`);
     return svg(
       "g",
       { class: `line ${kind}` },
-      points
-        .filter(({ share }) => share.length > 1)
-        .map((point) =>
-          svg("line", {
-            class: "interval",
-            x1: middle(point),
-            x2: middle(point),
-            y1: y(point.share[1]),
-            y2: y(point.share[2]),
-          }),
-        ),
+      svg("path", { class: "interval", d: intervals.join("") }),
       svg("path", { d: steps.join("") }),
       points.map((point) => svg("circle", { cx: middle(point), cy: y(point.share[0]), r: 3 })),
     );
   }
 
-  function bar({ parts, lane = 0, link, label, ...span }) {
+  function bar({ kind, size, lane, link, label, ...span }) {
     const room = x(span.last + 1) - x(span.first);
     const thickness = Math.max(Math.min((room * 0.8) / lanes, WIDEST_BAR), 1);
     const left = middle(span) + (lane - lanes / 2) * thickness;
-    let base = floor;
-    const stack = parts
-      .filter(([, n]) => n)
-      .map(([kind, n]) => {
-        const height = Math.max((BARS_HEIGHT * n) / tallest, 1);
-        base -= height;
-        return svg("rect", { class: kind, x: left, y: base, width: thickness, height });
-      });
+    const height = size && Math.max((BARS_HEIGHT * size) / tallest, 1);
     const reach = { x: x(span.first) + (room * lane) / lanes, y: 0, width: room / lanes, height: floor };
     // The table of numbers has the same links, for the keyboard.
     return svg(
@@ -67,7 +56,7 @@ function timeline({ title, first, last, lines, bars, lanes = 1, ticks, barsName,
       { href: link, tabindex: -1 },
       svg("title", {}, label),
       svg("rect", { class: "reach", ...reach }),
-      stack,
+      svg("rect", { class: kind, x: left, y: floor - height, width: thickness, height }),
     );
   }
 
@@ -81,7 +70,12 @@ function timeline({ title, first, last, lines, bars, lanes = 1, ticks, barsName,
 
   return svg(
     "svg",
-    { class: "timeline", viewBox: `0 0 ${width} ${floor + MARGIN.bottom}`, role: "img", "aria-label": title },
+    {
+      class: "timeline",
+      viewBox: `0 0 ${width} ${floor + MARGIN.bottom}`,
+      role: "img",
+      "aria-label": say("over_time"),
+    },
     [0, 0.25, 0.5, 0.75, 1].map((part) => guide(y(part * top), percent(part * top))),
     guide(floor, "0"),
     guide(floor - BARS_HEIGHT, count(tallest)),

@@ -1,147 +1,91 @@
-// Themes, people, aspects and points on a film's page.
+// Points, themes, people and aspects.
 
 const PEOPLE_AT_FIRST = 6;
 
-/** The passage of a review that speaks of a topic. It opens onto others like it. */
+/** The passage of a review that speaks of a topic. It opens that review. */
 function passage(film, topic, { text, side, term_start, term_end }) {
-  const name = side === "none" ? "neither" : side;
   return reviewsLink(
     film,
-    { topic: topic.key, side: name },
-    { class: `passage ${name}`, lang: "zh" },
+    { topic: topic.key, q: text },
+    { class: `passage ${side === "none" ? "neither" : side}`, lang: "zh" },
     markedText(text, [[...inUnits(text, [term_start, term_end]), "term"]], 0, text.length),
   );
 }
 
 function starsBeside(film, topic) {
-  if (!isPresent(topic.stars_gap)) return html("span", { class: "topic-stars" });
+  if (!isPresent(topic.stars_gap)) return block("topic-stars");
   const difference = Math.round(topic.stars_gap * 10) / 10;
-  const kind = difference >= 0.2 ? "good" : difference <= -0.2 ? "bad" : "";
+  const kind = difference >= 0.2 ? "good" : difference <= -0.2 ? "bad" : "neither";
   const sign = difference > 0 ? "+" : difference < 0 ? "−" : "±";
-  return html(
-    "span",
-    { class: "topic-stars" },
+  return block(
+    "topic-stars",
     isPresent(film.mean_stars) && `${(film.mean_stars + topic.stars_gap).toFixed(1)}★ `,
     html("small", { class: kind }, sign + Math.abs(difference).toFixed(1)),
   );
 }
 
 function reasonTag(film, { key, reason, praise, blame }) {
-  const side = praise > blame ? "praise" : blame > praise ? "blame" : "neither";
-  return reviewsLink(
-    film,
-    { topic: key },
-    { class: `tag ${side}` },
-    `${reason} ${signedCounts(praise, blame)}`,
-  );
+  const kind = `tag ${praise > blame ? "praise" : blame > praise ? "blame" : "neither"}`;
+  return block(kind, reason, " ", signedCounts(film, key, praise, blame));
 }
 
-function topicRow(film, topic, scale) {
-  const terms = topic.terms ?? [];
-  const judged = (topic.reasons ?? []).map((reason) => reasonTag(film, reason));
+/** `beside` follows the topic's name, and `cells` follow its count. */
+function topicRow(film, { key, name, reviews }, beside, ...cells) {
   return html(
     "li",
-    { class: "topic", "data-film": film.key, "data-topic": topic.key },
-    html(
-      "div",
-      { class: "topic-name" },
-      reviewsLink(film, { topic: topic.key }, {}, topic.name),
-      topic.gloss && [" ", html("span", { class: "gloss" }, topic.gloss)],
-      terms.length > 0 && html("small", { lang: "zh", title: terms.join("、") }, terms.join("、")),
-    ),
-    reviewsLink(film, { topic: topic.key }, { class: "topic-reviews" }, count(topic.reviews)),
-    sidesBar(film, topic, scale),
-    topic.quotations && [
-      starsBeside(film, topic),
-      html(
-        "div",
-        { class: "passages" },
-        judged.length > 0 && html("p", { class: "tags" }, judged),
-        topic.quotations.map((each) => passage(film, topic, each)),
-      ),
-    ],
+    { class: "topic", "data-film": film.key, "data-topic": key },
+    block("topic-name", reviewsLink(film, { topic: key }, {}, name), " ", beside),
+    reviewsLink(film, { topic: key }, { class: "topic-reviews" }, count(reviews)),
+    cells,
   );
 }
 
-const topicsHead = (isFull) =>
-  html(
-    "li",
-    { class: "topic head", "aria-hidden": "true" },
+const topicsHead = (title, ...cells) =>
+  block("topic head", title, block("topic-reviews", say("reviews")), cells);
+const starsHead = (topics) =>
+  block("topic-stars", topics.some((topic) => isPresent(topic.stars_gap)) && say("their_stars"));
+
+/** A full list has each topic's terms, stars and passages too. A count of `scale` fills a bar. */
+function topicList(film, topics, { scale = sidesScale(topics), isFull = false, atFirst = Infinity }) {
+  const passages = ({ reasons = [], ...topic }) => {
+    const tags = reasons.map((reason) => reasonTag(film, reason));
+    const quoted = topic.quotations.map((each) => passage(film, topic, each));
+    return block("passages", tags.length > 0 && block("tags", tags), quoted);
+  };
+  const row = (topic) => {
+    const gloss = html("span", { class: "gloss" }, topic.gloss);
+    const terms = isFull && html("small", { lang: "zh" }, topic.terms.join("、"));
+    const more = isFull && [starsBeside(film, topic), passages(topic)];
+    return topicRow(film, topic, [gloss, terms], sidesBar(film, topic, scale), more);
+  };
+  const head = topicsHead(
     html("span", {}),
-    html("span", { class: "topic-reviews" }, say("reviews")),
-    sidesHead(),
-    isFull && [
-      html("span", { class: "topic-stars" }, say("their_stars")),
-      html("span", { class: "passages" }, say("in_their_words")),
-    ],
+    block("sides", block("blame", say("blame")), block("praise", say("praise"))),
+    isFull && [starsHead(topics), block("passages", say("in_their_words"))],
   );
+  const list = html("ul", {});
+  return block(isFull ? "topics full" : "topics", head, list, growing(list, atFirst).show(topics, row));
+}
 
 /** `kind` is "themes", "people" or "aspects". Aspects have neither stars nor passages. */
 function topicSection(film, kind) {
   const topics = detailsOf(film)[kind];
   if (!topics.length) return section(kind, say(kind), {}, note(say(`no_${kind}`)));
-  const isFull = kind !== "aspects";
-  const scale = sidesScale(topics);
-  const rows = topics.map((topic) => topicRow(film, topic, scale));
-  const first = kind === "people" && rows.length > PEOPLE_AT_FIRST + 2 ? PEOPLE_AT_FIRST : rows.length;
-  const list = html(
-    "ul",
-    { class: isFull ? "topics full" : "topics" },
-    topicsHead(isFull),
-    rows.slice(0, first),
-  );
-  const showRest = ({ target }) => {
-    list.append(...rows.slice(first));
-    rows[first].querySelector("a").focus();
-    target.remove();
-    announceDrawing();
-  };
-  return section(
-    kind,
-    say(kind),
-    { canSave: true },
-    note(
-      sentences(
-        say(`${kind}_note`),
-        kind === "themes" && isPresent(film.mean_stars) && say("their_stars_note"),
-      ),
-    ),
-    list,
-    first < rows.length &&
-      html(
-        "button",
-        { class: "button on-screen", onclick: showRest },
-        say("more_of", { n: rows.length - first }),
-      ),
-  );
+  const atFirst = kind === "people" && topics.length > PEOPLE_AT_FIRST + 2 ? PEOPLE_AT_FIRST : Infinity;
+  const list = topicList(film, topics, { isFull: kind !== "aspects", atFirst });
+  return section(kind, say(kind), { canSave: true }, note(say(`${kind}_note`)), list);
 }
 
-function pointsSection(film) {
-  const { points } = detailsOf(film);
-  const chips = (side) => {
-    const own = points.filter((point) => point[side]);
-    return (
-      own.length > 0 && [
-        html("h3", {}, say(side)),
-        html(
-          "p",
-          { class: "tags", lang: "zh" },
-          own.map((point) =>
-            reviewsLink(
-              film,
-              { topic: point.key },
-              { class: `tag ${side}` },
-              point.name,
-              " ",
-              html("small", {}, count(point.reviews)),
-            ),
-          ),
-        ),
-      ]
-    );
+/** The points on one side. A count of `scale` fills a bar. */
+function pointList(film, side, scale, most = Infinity) {
+  const points = detailsOf(film).points.filter((point) => point.side === side);
+  const row = (point) => {
+    const byDay = { class: "follow on-screen", href: href({ film: film.key, follow: point.key }) };
+    const bar = html("i", { style: `--part: ${point.reviews / scale}` });
+    const beside = [film.days && html("a", byDay, say("follow_point")), bar];
+    return topicRow(film, point, beside, starsBeside(film, point));
   };
-  return (
-    points.length > 0 &&
-    section("points", say("points"), {}, note(say("points_note")), chips("praise"), chips("blame"))
-  );
+  const head = topicsHead(html("h3", {}, say(`points_${side}`)), starsHead(points));
+  const list = points.length ? html("ul", {}, points.slice(0, most).map(row)) : note(say("no_points"));
+  return block(`topics claims ${side}`, head, list);
 }

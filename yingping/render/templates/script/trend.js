@@ -1,146 +1,182 @@
-// A film over time: its shares, or the praise and blame of one topic.
+// One film or several over time: their shares, or the praise and blame of one topic.
 
-function trendSection(film) {
-  if (!film.days) return { node: section("trend", say("over_time"), {}, note(say("no_dates"))), update() {} };
-  const controls = stretchControls([film]);
+function trendSection(chosen) {
+  const dated = chosen.filter((film) => film.days);
+  if (!dated.length)
+    return { node: section("trend", say("over_time"), {}, note(say("no_dates"))), update() {} };
+  const hasRivals = chosen.length > 1;
+  const choice = (key, values, prefix) =>
+    select(
+      key,
+      values.map((each) => [each, say(prefix + each)]),
+    );
   const followed = select("follow", [["", say("whole_film")]]);
-  refill(followed, [...followed.children], topicOptions([film], ["themes", "people", "aspects"]));
-  const site = select(
-    "site",
-    [film.sampling !== "mixed" && ["", say("any")], ...platformsOf([film])].filter(Boolean),
-  );
-  const [chart, numbers] = [html("div", {}), numbersBehind()];
+  const kinds = hasRivals ? ["aspects"] : ["points", "themes", "people", "aspects"];
+  refill(followed, [...followed.children], topicOptions(dated, kinds));
+  const grade = select("grade", []);
+  const fields = [
+    field(say("follow"), followed),
+    field(say("platform"), select("site", [["", say("all_platforms")], ...platformsOf(dated)])),
+    field(say("share"), grade),
+    field(say("line_up"), choice("align", ["release", "date"], "align_")),
+    field(
+      say("period"),
+      select(
+        "days",
+        RELEASE_SPANS.map((n) => [n, say("first_days", { n })]),
+      ),
+    ),
+    ...dated.map((film) => field(say("day_one", film), dateInput(`day1.${film.key}`))),
+    field(say("period"), choice("unit", [...STRETCHES.keys()], "by_")),
+    field(say("filter_from"), dateInput("since")),
+    field(say("filter_to"), dateInput("until")),
+  ];
+  const showAll = () => {
+    const days = dated.flatMap((film) => film.days);
+    const [unit] = [...STRETCHES].find(([, most]) => greatest(days) - least(days) < 2 * most);
+    choose({ unit, since: dateOf(least(days)), until: dateOf(greatest(days)) });
+  };
+  const allDates = html("button", { class: "button", onclick: showAll }, say("all_dates"));
+  const [chart, rows] = [html("div", { class: "drawing" }), html("div", {})];
+  const numbers = html("details", { class: "numbers" }, html("summary", {}, say("numbers")), rows);
 
   function update(asked) {
-    const stretch = stretchAsked([film], asked);
-    const topic = detailsOf(film).topics.get(asked.get("follow"));
-    const all = periodsOf(film, stretch.unit);
-    const periods = within(all, stretch.first, stretch.last);
-    controls.show(stretch);
-    setValue(followed, topic?.key);
-    setValue(site, drawnPlatform(film).platform);
-    numbers.node.hidden = !periods.length;
-    if (!periods.length) return refill(chart, note(say("none_in_period")));
+    const [key, site] = [asked.get("follow"), asked.get("site")];
+    const topic = dated.map((film) => detailsOf(film).topics.get(key)).find(Boolean);
+    const measure = topic ? topicMeasure(topic) : sharesMeasure();
+    const series = dated.flatMap((film) => seriesOf(film, site)).filter(({ periods }) => periods.length);
+    const axis = linedUp(series, asked, hasRivals);
+    const kind = measure.kinds.find((each) => each === asked.get("grade")) ?? measure.kinds[0];
+    refill(grade, options(measure.kinds.map((each) => [each, say(each)])));
 
-    const name = (period) => periodName(stretch.unit, period);
-    const view = topic ? topicTrend(film, topic, periods, name) : sharesTrend(film, periods, name);
-    const [first, last] = [periods[0].first, periods.at(-1).last];
+    // A control is shown only while it has a say in the chart.
+    const choices = { follow: topic?.key, ...axis.choices };
+    if (!hasRivals) delete choices.align;
+    if (series.length > 1) choices.grade = kind;
+    if (site || dated.some((film) => film.platforms.length > 1)) choices.site = site;
+    for (const { control } of fields) {
+      control.parentNode.hidden = !(control.name in choices);
+      // A date that is half typed is left alone.
+      if (!control.matches("input:focus")) setValue(control, choices[control.name]);
+    }
+    allDates.hidden = !choices.unit;
+
+    const tallies = axis.shown.map((periods, at) => measure.tally(series[at], periods));
+    const undrawn = chosen.filter((film) => !series.some((each) => each.film === film));
+    const absent = [
+      ...undrawn.map((film) => film.title),
+      ...series.filter((_, at) => !tallies[at].length).map(({ name }) => name),
+    ];
+    const notes = [
+      axis.note,
+      measure.note,
+      ...absent.map((title) => say("film_not_drawn", { title })),
+      ...series.map((each) => each.part.sampling === "quota" && say("quota_drawn", each)),
+      topic && dated.some((film) => film.held < film.stored) && say("counted_from_held"),
+    ];
+    numbers.hidden = !tallies.flat().length;
     refill(
       chart,
-      legend(view.lines.map(({ kind, name }) => [kind, name])),
-      timeline({ title: say("over_time"), first, last, ticks: dateTicks(stretch.unit, periods), ...view }),
-      note(
-        sentences(
-          say("trend_note", {
-            unit: say(`by_${stretch.unit}`),
-            dates: dateRange(first, last),
-            shown: reviewsIn(periods),
-            dated: reviewsIn(all),
-          }),
-          view.note,
-          say("thin_periods", { fewest: report.fewest_in_a_period }),
-        ),
-      ),
+      key && !topic && warning(say("no_such_topic", { name: key.replace(/^\w+:/, "") })),
+      numbers.hidden
+        ? note(say("none_in_period"))
+        : [trendChart(series, tallies, axis.ticks, measure, kind), note(sentences(...notes))],
     );
-    numbers.show([say("period"), ...view.columns], view.rows);
+    refill(rows, trendTable(series, tallies, measure));
   }
 
-  const fields = html(
-    "div",
-    { class: "fields on-screen" },
-    field(say("follow"), followed),
-    film.platforms.length > 1 && field(say("platform"), site),
-    controls.fields,
-  );
-  return { node: section("trend", say("over_time"), { canSave: true }, fields, chart, numbers.node), update };
+  const controls = html("div", { class: "fields on-screen" }, fields, allDates);
+  return { node: section("trend", say("over_time"), { canSave: true }, controls, chart, numbers), update };
 }
 
-function sharesTrend(film, periods, name) {
-  const source = drawnPlatform(film).basis;
-  const lines = [
-    {
-      kind: "good",
-      name: say(`good_by_${source}`),
-      points: pointsOf(periods, ({ leading }) => leading?.good),
-    },
-    {
-      kind: "bad",
-      name: say(`bad_by_${source}`),
-      points: pointsOf(periods, ({ leading }) => leading?.bad.slice(0, 1)),
-    },
-  ];
-  const figures = ({ leading }) =>
-    leading ? GRADES.map((grade) => `${say(grade)} ${percent(leading[grade][0])}`) : [];
-  return {
-    lines,
-    barsName: say("reviews"),
-    note: say("intervals_drawn"),
-    bars: periods.map((period) => ({
-      ...period,
-      parts: [["volume", period.reviews]],
-      link: href({ reviews: film.key, ...periodFilter(period) }),
-      label: [name(period), sayCount("reviews", period.reviews), ...figures(period)].join(" · "),
-    })),
-    columns: ["reviews", ...GRADES].map((key) => say(key)),
-    rows: periods.map((period) =>
-      tableRow(name(period), [
-        reviewsLink(film, periodFilter(period), {}, count(period.reviews)),
-        ...GRADES.map((grade) => withInterval(period.leading?.[grade])),
-      ]),
-    ),
-  };
-}
+const countLink = (film, filters, n) => (n ? reviewsLink(film, filters, {}, count(n)) : "0");
 
-/** Each period with how many of its reviews mention, praise and blame the topic. */
-function tallied(film, topic, periods) {
-  const { reviews } = detailsOf(film);
-  const mentioning = [...mentionsOf(topic)].map(([row, mentions]) => ({ ...reviews[row], mentions }));
-  return periods.map((period) => {
-    const own = mentioning.filter(
-      ({ day, platform }) =>
-        day !== null &&
-        period.first <= day &&
-        day <= period.last &&
-        [null, platform.platform].includes(period.platform),
-    );
-    const taking = (side) => own.filter(({ mentions }) => mentions.some((each) => each.side === side)).length;
-    return { ...period, mentions: own.length, praise: taking("praise"), blame: taking("blame") };
+/** A measure tallies periods. Each gets a bar of `size`, `shares` to draw, and `cells` for the table. */
+const sharesMeasure = () => ({
+  kinds: GRADES,
+  barsName: say("reviews"),
+  columns: ["shares_base", ...GRADES],
+  note: say("shares_drawn", { fewest: report.fewest_in_a_period }),
+  lineName: (kind, { part }) =>
+    say("share_by", { grade: say(kind), basis: say(`by_${part.basis}`).toLowerCase() }),
+  tally: ({ film, part }, periods) =>
+    periods.map(({ shares, filters, ...period }) => {
+      const known = { ...filters, [part.basis === "stars" ? "stars" : "verdict"]: "rated" };
+      const cells = [
+        shares ? countLink(film, known, shares.reviews) : "–",
+        ...GRADES.map((grade) => withInterval(shares?.[grade])),
+      ];
+      return { ...period, filters, shares, size: period.reviews, opens: filters, cells };
+    }),
+});
+
+const topicMeasure = ({ key, name, side: ownSide }) => ({
+  kinds: ownSide ? [ownSide] : ["praise", "blame"],
+  barsName: say(ownSide ? "reviews_making" : "reviews_mentioning"),
+  columns: ownSide ? ["reviews_making"] : ["reviews_mentioning", "praise", "blame"],
+  note: say("topic_drawn", { fewest: report.fewest_in_a_period }),
+  lineName: (kind) => say(`share_that_${ownSide ? "say" : kind}`, { name }),
+  tally({ film, part }, periods) {
+    // These are the very lists that the counts open.
+    const days = [null, "praise", "blame"].map((side) => {
+      const listed = matching(film, changed("", { topic: key, side, platform: part.platform }));
+      return [side, listed.map(({ day }) => day).filter(isPresent)];
+    });
+    return periods.map((period) => {
+      const [from, to] = [dayOf(period.filters.from), dayOf(period.filters.to)];
+      const counts = days.map(([, own]) => own.filter((day) => from <= day && day <= to).length);
+      const [size, praise, blame] = counts;
+      const opens = { ...period.filters, topic: key };
+      const cells = days.map(([side], at) => countLink(film, { ...opens, side }, counts[at]));
+      const shares = period.reviews >= report.fewest_in_a_period && {
+        praise: [praise / period.reviews],
+        blame: [blame / period.reviews],
+      };
+      return { ...period, shares, size, opens, cells: cells.slice(0, ownSide ? 1 : 3) };
+    });
+  },
+});
+
+/** One series has a line for each side. Several have one line each, of the `kind` that is chosen. */
+function trendChart(series, tallies, ticks, measure, kind) {
+  const isAlone = series.length === 1;
+  const colour = (at) => `series-${at % MOST_COMPARED}`;
+  const line = (at, own) => ({
+    kind: isAlone ? own : colour(at),
+    name: separated([
+      (!isAlone || series[at].part.name) && series[at].name,
+      measure.lineName(own, series[at]),
+    ]),
+    points: tallies[at].filter(({ shares }) => shares).map((each) => ({ ...each, share: each.shares[own] })),
   });
+  const lines = isAlone
+    ? measure.kinds.filter((own) => own !== "middling").map((own) => line(0, own))
+    : series.map((_, at) => line(at, kind));
+  const bars = tallies.flatMap((own, lane) =>
+    own.map((tally) => ({
+      ...tally,
+      lane,
+      kind: isAlone ? "volume" : colour(lane),
+      link: href({ reviews: series[lane].film.key, ...tally.opens }),
+      label: `${series[lane].name} · ${tally.name} · ${sayCount("reviews", tally.size)}`,
+    })),
+  );
+  return [
+    block(
+      "legend",
+      lines.map(({ kind, name }) => html("span", {}, html("i", { class: kind }), name)),
+    ),
+    timeline({ lines, bars, lanes: series.length, ticks, barsName: measure.barsName }),
+  ];
 }
 
-function topicTrend(film, topic, periods, name) {
-  const tallies = tallied(film, topic, periods);
-  const lines = ["praise", "blame"].map((side) => ({
-    kind: side,
-    name: say(`share_that_${side}`, { name: topic.name }),
-    points: pointsOf(
-      tallies,
-      (tally) => tally.reviews >= report.fewest_in_a_period && [tally[side] / tally.reviews],
-    ),
-  }));
-  const highest = greatest(lines.flatMap(({ points }) => points.map(({ share }) => share[0])));
-  const filters = (tally, side) => ({ topic: topic.key, side, ...periodFilter(tally) });
-  return {
-    lines,
-    top: [0.04, 0.08, 0.2, 0.4, 0.6, 0.8, 1].find((top) => top >= highest),
-    barsName: say("reviews_mentioning"),
-    note: film.held < film.stored && say("counted_from_held"),
-    bars: tallies.map((tally) => ({
-      ...tally,
-      parts: [["volume", tally.mentions]],
-      link: href({ reviews: film.key, ...filters(tally) }),
-      label: [name(tally), ...["praise", "blame"].map((side) => `${say(side)} ${tally[side]}`)].join(" · "),
-    })),
-    columns: ["reviews", "reviews_mentioning", "praise", "blame"].map((key) => say(key)),
-    rows: tallies.map((tally) =>
-      tableRow(name(tally), [
-        count(tally.reviews),
-        ...[
-          [null, tally.mentions],
-          ["praise", tally.praise],
-          ["blame", tally.blame],
-        ].map(([side, n]) => (n ? reviewsLink(film, filters(tally, side), {}, count(n)) : "0")),
-      ]),
-    ),
-  };
+function trendTable(series, tallies, measure) {
+  const rows = tallies.flatMap((own, at) => own.map((tally) => ({ ...tally, of: series[at] })));
+  const row = ({ name, of, filters, reviews, cells }) =>
+    tableRow(separated([name, series.length > 1 && of.name]), [
+      countLink(of.film, filters, reviews),
+      ...cells,
+    ]);
+  const names = ["period", "reviews", ...measure.columns].map((key) => say(key));
+  return table(names, rows.sort((a, b) => a.first - b.first).map(row));
 }

@@ -1,0 +1,50 @@
+"""Sentences of praise that a poster could carry."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from yingping.core.sides import BLAME, GOOD, PRAISE, UNKNOWN
+from yingping.render.wording import Figure, Wording
+from yingping.summary.tables import FilmSummary
+
+_QUOTED, _CANDIDATES = 4, 400
+_LEAST_CHANCE, _LEAST_CONFIDENCE = 0.9, 0.75
+_SENTENCE = re.compile(r"[^。！!？?；;…~～\r\n]+[。！!？?]?")
+_PLAIN_CHINESE = re.compile(r"[一-鿿，,、：《》·\d ]{12,44}[。！!]?")
+_UNFIT = re.compile(
+    # It leans on an earlier sentence, holds a reservation, or is faint praise.
+    r"^[而还更又另其并所因然最都第比他她它那\d]|[也但虽却]|不过|可惜|除了|唯一|至少|有点|还[行好可不是算挺蛮]|[没不]"
+    # It is chat, swearing, or about ratings and other reviewers.
+    r"|[我你啊吧啦哈呀哦嘛呢逼屌屎尿靠]|[他特][妈么]|[\d一二三四五半颗满高低给评][星分]|豆瓣|水军|[黑喷骂烂]|(.)\1\1"
+)
+
+
+def quotable(summary: FilmSummary, say: Wording) -> Iterator[str]:
+    """They come from reviews that blame nothing, so that no writer is misrepresented."""
+    reviews, praises = summary.reviews, summary.mentions.on(PRAISE)
+    # A name is often mentioned in passing, but an opinion on an aspect is itself the praise.
+    is_opinion = np.isin(praises.topic, [each.topic for each in summary.shown("aspect")])
+    praises = praises[is_opinion & (praises.confidence > _LEAST_CONFIDENCE)]
+    is_warm = np.isin(reviews.rating, [GOOD, UNKNOWN]) & (reviews.p_positive > _LEAST_CHANCE)
+    is_warm &= (reviews.verdict == GOOD) & (reviews.repeat < 0)
+    is_warm[summary.mentions.on(BLAME).review] = False
+    rows = np.unique(praises.review[is_warm[praises.review]])
+    merits = 0.3 * np.log1p(reviews.votes.clip(min=0)) + 3 * reviews.sureness
+    found = []
+    for row in rows[np.argsort(-merits[rows], kind="stable")[:_CANDIDATES]].tolist():
+        own = praises[praises.review == row]
+        for sentence in _SENTENCE.finditer(reviews.text[row]):
+            text = sentence[0].strip(" ，,")
+            topics = set(own.topic[(sentence.start() <= own.start) & (own.end <= sentence.end())])
+            if topics and _PLAIN_CHINESE.fullmatch(text) and not _UNFIT.search(text):
+                found.append((merits[row] + 0.3 * min(len(topics), 3), row, text, topics))
+    praised: set[int] = set()
+    quoted: set[int] = set()
+    for _, row, text, topics in sorted(found, key=lambda each: -each[0]):
+        # Each praises something new.
+        if topics - praised and row not in quoted and len(quoted) < _QUOTED:
+            praised, quoted, stars = praised | topics, quoted | {row}, float(reviews.stars[row])
+            facts = say.platform(reviews.platform[row]) + f" {stars:g}★" * (stars > 0)
+            yield say("quotation", text=Figure(text, rows=[row], q=text), facts=facts)

@@ -1,0 +1,95 @@
+"""Where a film wins and loses against its rivals."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from yingping.core.platforms import FILES_LIKE
+from yingping.render.wording import Wording, percent
+from yingping.render.written import Section, lead, parts_of, standing
+from yingping.summary.shares import shares_of
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform
+
+_ASPECTS, _FEWEST_OPINIONS = 3, 10
+
+
+def against_rivals(own: FilmSummary, rivals: Sequence[FilmSummary], say: Wording) -> Section:
+    headings = ("film", "reviews", "mean_stars", "good", "bad", "top_praise", "top_blame")
+    rows = [row for each in (own, *rivals) for row in _rows(each, say)]
+    lines = [say("between_sentences").join(_against(own, each, say)) for each in rivals]
+    return Section("rivals", lines, [list(map(say, headings)), *rows])
+
+
+def _rows(summary: FilmSummary, say: Wording) -> Iterator[list[str]]:
+    film = summary.film
+    points = [next((p.name for p in summary.points(side)), "–") for side in ("praise", "blame")]
+    for part in parts_of(film):
+        platform, shares, stars = part["platform"], part[f"by_{part['basis']}"], part["mean_stars"]
+        sites = [platform] if platform else [each["platform"] for each in film.platforms]
+        names = [say.title(film), *map(say.platform, filter(_is_site, sites))]
+        name = " · ".join(names + [say("by_words")] * (part["basis"] == "words"))
+        figures = (percent(shares[grade][0]) if shares else "–" for grade in ("good", "bad"))
+        count = part["reviews"] if platform else film.counted
+        yield [name, f"{count:,}", f"{stars:.1f}" if stars else "–", *figures, *points]
+        points = ["", ""]
+
+
+def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str]:
+    """Sites rate differently, so films are compared on one. Files that name none may be any."""
+    title = say.title(rival.film)
+    pairs = [
+        (ours, theirs)
+        for ours, theirs in product(_comparable(own), _comparable(rival))
+        if len({name for name in (ours["platform"], theirs["platform"]) if _is_site(name)}) < 2
+    ]
+    if not pairs:
+        yield say("rival_unlike", title=title, few=FEW_REVIEWS)
+        return
+    ours, theirs = min(pairs, key=lambda pair: pair[0]["platform"] != pair[1]["platform"])
+    if len(own.film.platforms) > 1:
+        title += f" · {say.platform(ours['platform'])}"
+    one, other = (
+        each["by_stars" if each["basis"] == "stars" else "by_words"] for each in (ours, theirs)
+    )
+
+    def against(name: str, share: list[float], rivals: list[float]) -> str:
+        return say("against", name=name, own=percent(share[0]), other=percent(rivals[0]))
+
+    if one and other and ours["basis"] == theirs["basis"]:
+        key = ("rival_behind", "rival_level", "rival_ahead")[standing(one, other) + 1]
+        shares = [against(say(each).lower(), one[each], other[each]) for each in ("good", "bad")]
+        yield say(key, title=title, shares=say("between_items").join(shares))
+    else:
+        yield say("rival_other_basis", title=title)
+    praised, rivals = _praised(own, ours), _praised(rival, theirs)
+    shared = [
+        (say.name("aspect", name), praised[name], rivals[name])
+        for name in praised
+        if name in rivals
+    ]
+    shared.sort(key=lambda each: -abs(each[1][0] - each[2][0]))
+    for way, key in ((1, "wins"), (-1, "loses")):
+        names = [against(*each) for each in shared if lead(*each[1:]) == way][:_ASPECTS]
+        yield say(key, names=say("comma").join(names)) if names else say(f"no_{key}")
+
+
+def _comparable(summary: FilmSummary) -> list[Platform]:
+    platforms = summary.film.platforms
+    return [
+        own for own in platforms if own["sampling"] != "quota" and own["reviews"] >= FEW_REVIEWS
+    ]
+
+
+def _is_site(platform: str) -> bool:
+    return not platform.startswith(FILES_LIKE)
+
+
+def _praised(summary: FilmSummary, platform: Platform) -> dict[str, list[float]]:
+    """For each aspect, praise as a share of its praise and blame, with an interval."""
+    weights = summary.reviews.weight * (summary.reviews.platform == platform["platform"])
+    found = {}
+    for name, aspect in summary.aspects.items():
+        own = summary.mentions.of_topic(aspect.topic)
+        shares = shares_of(own.side, weights[own.review])
+        if shares and shares["reviews"] >= _FEWEST_OPINIONS:
+            found[name] = shares["good"]
+    return found

@@ -1,0 +1,221 @@
+"""The short written report on one film, as plain data. The document and the page both show it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from yingping.render.news import FilmNews
+from yingping.render.quotable import quotable
+from yingping.render.sentences import counts, on_aspects, on_the_sample, percents
+from yingping.render.wording import Figure, Wording, joined, percent, shortened
+from yingping.summary.shares import as_rows
+from yingping.summary.tables import FEW_REVIEWS, Film, FilmSummary, Period, Shares
+
+_POINTS, _PEOPLE, _REASONS, _ALERTS, _SORE_TOPICS = 5, 4, 2, 2, 2
+# As many of each unit as fit across a page.
+_PERIODS = {"day": 9, "week": 9, "month": 7, "year": 9}
+_FEWEST_MENTIONS, _FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK = 5, 10, 0.02
+_ENOUGH_COVERED, _LEAST_LEANING = 0.8, 0.1
+_LEAST_FALL = 0.05
+"""The least gap between the intervals of two days' bad shares."""
+_LONGEST_COPY = 40
+Rated = tuple[Period, Shares]
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    """The key of its heading."""
+    lines: list[str]
+    table: list[list[str]] = field(default_factory=list)
+    """The headings come first. The page draws the same figures in its own way."""
+
+
+def written_sections(news: FilmNews, say: Wording) -> list[Section]:
+    summary = news.summary
+    sections = [
+        Section("verdict", [*_verdict(summary.film, say), *list(on_the_sample(summary, say))[1:]]),
+        _points(summary, "praise", say),
+        _points(summary, "blame", say),
+        Section("people", list(_people(summary, say))),
+        _trend(news, say),
+        Section("risks", list(_risks(news, say))),
+        Section("quotable", list(quotable(summary, say))),
+    ]
+    return [
+        each
+        if each.lines or each.table
+        else Section(each.name, [say(f"no_{each.name.split('_')[0]}")])
+        for each in sections
+    ]
+
+
+def lead(share: list[float], other: list[float]) -> int:
+    """1 if a share is clearly above the other, -1 if below, and 0 if their intervals overlap."""
+    return (share[1] > other[2]) - (share[2] < other[1])
+
+
+def standing(shares: Shares, other: Shares) -> int:
+    """As `lead`, for the good and the bad share together."""
+    return min(max(lead(shares["good"], other["good"]) - lead(shares["bad"], other["bad"]), -1), 1)
+
+
+def parts_of(film: Film) -> list[Mapping[str, Any]]:
+    """The film's own figures, or each platform's where they differ."""
+    return [*film.platforms] if film.sampling == "mixed" else [vars(film) | {"platform": None}]
+
+
+def _verdict(film: Film, say: Wording) -> Iterator[str]:
+    verdicts = []
+    for part in parts_of(film):
+        shares = part[f"by_{part['basis']}"]
+        if not shares or shares["reviews"] < FEW_REVIEWS:
+            continue
+        good, middling, bad = as_rows(shares)
+        most = [name for name in ("good", "middling", "bad") if shares[name][1] > 0.5]
+        even = "lukewarm" if middling[0] > max(good[0], bad[0]) else "divided"
+        leaning = lead(good, bad) * (abs(good[0] - bad[0]) >= _LEAST_LEANING)
+        key = most[0] if most else ("leans_bad", even, "leans_good")[leaning + 1]
+        said, stars = say(f"verdict_{key}"), part["mean_stars"]
+        said = say("with_mean", said=said, stars=stars) if stars else say("sentence", said=said)
+        verdicts.append(_on(part["platform"], said, say))
+    yield say("between_sentences").join(verdicts) or say("no_verdict")
+
+
+def _on(platform: str | None, said: str, say: Wording) -> str:
+    return say("of_film", film=say.platform(platform), message=said) if platform else said
+
+
+def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
+    film = summary.film
+    points = [each for each in summary.points(side)[:_POINTS] if each.reviews]
+    has_stars = any(each.stars_gap is not None for each in points)
+    rows = [[say("point"), say("reviews"), *[say("their_stars")] * has_stars]]
+    for each in points:
+        stars = "–" if each.stars_gap is None else f"{round(each.stars_gap, 1) + 0:+.1f}"
+        if film.mean_stars and each.stars_gap is not None:
+            stars = f"{film.mean_stars + each.stars_gap:.1f}★ ({stars})"
+        rows.append([each.name, f"{each.reviews:,}", *[stars] * has_stars])
+    aspects = on_aspects(summary, "praised" if side == "praise" else "blamed", say)
+    return Section(f"points_{side}", list(aspects), rows if points else [])
+
+
+def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
+    for person in summary.shown("person")[:_PEOPLE]:
+        if person.reviews >= _FEWEST_MENTIONS:
+            said, reasons = (
+                [say("judged", name=person.name, **counts(person))],
+                summary.reasons(person),
+            )
+            for side, other in (("praise", "blame"), ("blame", "praise")):
+                own = [each for each in reasons if getattr(each, side) > getattr(each, other)]
+                if names := [say.gloss(each) or each.name for each in own[:_REASONS]]:
+                    said.append(say(f"{side}_for", names=say("comma").join(names)))
+            yield joined(said, say("between_sentences"))
+
+
+def _trend(news: FilmNews, say: Wording) -> Section:
+    film, part = news.summary.film, parts_of(news.summary.film)[0]
+    drawn = _telling_periods(news.summary, part["platform"])
+    lines = [] if film.first_day else [say("no_dates")]
+    if drawn:
+        key = ("trend_worse", "trend_steady", "trend_better")[
+            standing(drawn[-1][1], drawn[0][1]) + 1
+        ]
+        lines.append(_move(key, drawn[0], drawn[-1], part, say))
+    elif film.first_day and part["sampling"] == "quota":
+        lines.append(say("quota_drawn", name=_on(part["platform"], news.title, say)))
+    lines += _alerts(news, say, are_better=True)
+    if not drawn:
+        return Section("trend", lines)
+    unit = drawn[0][0].unit
+    table = [
+        [say(f"by_{unit}"), *(_name(each)[5 * (unit in ("day", "week")) :] for each, _ in drawn)],
+        [say("reviews"), *(f"{shares['reviews']:,}" for _, shares in drawn)],
+        [say("good"), *(percent(shares["good"][0]) for _, shares in drawn)],
+        [say("bad"), *(percent(shares["bad"][0]) for _, shares in drawn)],
+    ]
+    return Section("trend", lines, table)
+
+
+def _rated(summary: FilmSummary, unit: str, platform: str | None) -> list[Rated]:
+    own = (each for each in summary.periods if (each.unit, each.platform) == (unit, platform))
+    return [
+        (each, each.shares) for each in own if each.shares and each.shares["reviews"] >= FEW_REVIEWS
+    ]
+
+
+def _telling_periods(summary: FilmSummary, platform: str | None) -> list[Rated]:
+    """The latest few, in the finest unit in which they hold nearly as many reviews as in any."""
+    units = [_rated(summary, unit, platform)[-most:] for unit, most in _PERIODS.items()]
+    sizes = [sum(period.reviews for period, _ in own) * (len(own) > 1) for own in units]
+    enough = max(_ENOUGH_COVERED * max(sizes), 1)
+    return next((own for own, size in zip(units, sizes, strict=True) if size >= enough), [])
+
+
+def _name(period: Period) -> str:
+    return str(period.first)[: {"month": 7, "year": 4}.get(period.unit)]
+
+
+def _move(key: str, first: Rated, last: Rated, part: Mapping[str, Any], say: Wording) -> str:
+    ends, by = {}, "stars" if part["basis"] == "stars" else "verdict"
+    for end, (period, shares) in (("before", first), ("after", last)):
+        within = {"from": str(period.first), "to": str(period.last)}
+        count = Figure(shares["reviews"], platform=part["platform"], **within, **{by: "rated"})
+        when, figures = (
+            say(f"in_{period.unit}", date=_name(period)),
+            percents(shares, part, by, **within),
+        )
+        ends[end] = say("period_shares", when=when, count=count, **figures)
+    return _on(part["platform"], say(key, **ends), say)
+
+
+def _sharpest_fall(summary: FilmSummary, say: Wording) -> Iterator[str]:
+    """Alerts cover only the newest days, and the worst day may be long past."""
+    part = parts_of(summary.film)[0]
+    days = pairwise(_rated(summary, "day", part["platform"]))
+    falls = {
+        after[1]["bad"][1] - before[1]["bad"][2]: (before, after)
+        for before, after in days
+        if (after[0].first - before[0].first).days == 1
+    }
+    if max(falls, default=0) > _LEAST_FALL:
+        yield _move("sharpest_fall", *falls[max(falls)], part, say)
+
+
+def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
+    alerts = [each for each in news.changes.alerts if each.kind != "surge"]
+    alerts = [each for each in alerts if (each.detail == "better") == are_better]
+    for alert in sorted(alerts, key=lambda each: -each.severity)[:_ALERTS]:
+        reasons = [
+            say("with_count", name=f"“{each.text}”", count=Figure(len(each.rows), rows=each.rows))
+            for each in alert.reasons[:_REASONS]
+        ]
+        why = [say("said_newly", names=joined(reasons, say("comma")))] if reasons else []
+        yield joined([news.message(alert), *why], say("between_sentences"))
+
+
+def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
+    summary, film = news.summary, news.summary.film
+    yield from _alerts(news, say, are_better=False)
+    if not any(alert.kind == "turn" and alert.detail == "worse" for alert in news.changes.alerts):
+        yield from _sharpest_fall(summary, say)
+    fewest = max(_FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK * film.counted)
+    topics = [*summary.shown("theme"), *summary.shown("person")[_PEOPLE:]]
+    sore = [each for each in topics if each.blame >= max(fewest, 3 * each.praise)]
+    # A topic costs the rating what its reviews lack of the mean, taken together.
+    sore.sort(key=lambda each: (each.reviews * min(each.stars_gap or 0, 0), -each.blame))
+    if film.sampling == "quota" or film.counted < FEW_REVIEWS:
+        sore = []
+        yield say("risks_unknown")
+    for each in sore[:_SORE_TOPICS]:
+        gap = round(each.stars_gap or 0, 1)
+        cost = [say("costs", stars=-gap, **counts(each))] if gap < 0 else []
+        yield joined(
+            [say("sore", name=say.topic(each), **counts(each)), *cost], say("between_sentences")
+        )
+    for at, repeat in enumerate(film.repeats[:1]):
+        if repeat["copies"] >= _FEWEST_AT_RISK:
+            copies = Figure(repeat["copies"], rows=(summary.reviews.repeat == at).nonzero()[0])
+            yield say("pasted_risk", copies=copies, text=shortened(repeat["text"], _LONGEST_COPY))
