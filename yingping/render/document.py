@@ -81,7 +81,7 @@ def _blank(title: str) -> Any:
     return document
 
 
-def _add_table(document: Any, rows: list[list[str]]) -> None:
+def _add_table(document: Any, rows: Sequence[list[str]]) -> None:
     rows = [[_safe(shortened(cell, _LONGEST_CELL)) for cell in row] for row in rows]
     table = document.add_table(len(rows), len(rows[0]), "Medium Shading 1 Accent 1")
     table.autofit = False

@@ -4,6 +4,7 @@ The page knows a review by its place among the rows that it holds, and counts da
 """
 
 import zlib
+from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
@@ -17,10 +18,9 @@ from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.sentences import sentences
 from yingping.render.wording import Figure, Linked, Wording, shortened, time_range, worded
 from yingping.render.written import written_sections
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Repeat, Reviews, Topic
+from yingping.summary.tables import FEW_REVIEWS, Film, FilmSummary, Repeat, Reviews, Topic
 
 Record = dict[str, Any]
-FEWEST_FOR_A_SHARE = 5
 _MOST_TERMS = 6
 _LONGEST_TITLE, _LONGEST_NAME = 80, 60
 _FEWEST_DIGITS_OF_AN_ID = 7
@@ -46,26 +46,10 @@ def film_row(summary: FilmSummary, held: Integers, say: Wording) -> Record:
         "held": len(held),
         "is_few": film.counted < FEW_REVIEWS,
         "has_votes": bool((summary.reviews.votes[held] > 0).any()),
-        "grades": _grades(summary.reviews, film.basis),
-        "platforms": [
-            {
-                **each,
-                "name": say.platform(each["platform"]),
-                "grades": _grades(summary.reviews, each["basis"], each["platform"]),
-            }
-            for each in film.platforms
-        ],
+        "platforms": [{**each, "name": say.platform(each["platform"])} for each in film.platforms],
         "days": film.first_day and [_day(film.first_day), _day(film.last_day)],
         "release": _day(film.release),
-        "aspects": [
-            (
-                a.name,
-                a.praise,
-                a.blame,
-                a.praised_share if a.praise + a.blame >= FEWEST_FOR_A_SHARE else None,
-            )
-            for a in summary.shown("aspect")
-        ],
+        "aspects": [(a.name, a.praise, a.blame, a.praised_share) for a in summary.shown("aspect")],
     }
 
 
@@ -88,15 +72,14 @@ def film_details(
         "written": {own.name: links.within(own.lines) for own in written_sections(news, say)},
         "news": brief and links.within(_news(news, brief, say)),
         "cited": links.cited,
+        "grades": dict(_grades(summary)),
         "repeats": [_repeat(each, say) for each in summary.film.repeats],
         "periods": [
             (each.unit, each.platform, _day(each.first), _day(each.last), each.reviews, each.shares)
             for each in summary.periods
             if each.reviews
         ],
-        "reviews": _reviews(
-            summary.reviews[held], [each["platform"] for each in summary.film.platforms]
-        ),
+        "reviews": _reviews(summary.reviews[held], summary.film),
     }
 
 
@@ -192,15 +175,18 @@ def _topic(summary: FilmSummary, topic: Topic, places: Integers, say: Wording) -
     }
 
 
-def _grades(reviews: Reviews, basis: str, platform: str | None = None) -> list[int]:
-    """How many reviews are good, middling and bad."""
-    is_own = reviews.is_counted & (platform is None or reviews.platform == platform)
-    grades = (reviews.rating if basis == "stars" else reviews.verdict)[is_own]
-    return [int(np.sum(grades == grade)) for grade in SHARED_GRADES.values()]
+def _grades(summary: FilmSummary) -> Iterator[tuple[str, list[int]]]:
+    """How many reviews are good, middling and bad on each platform, and under "" in all."""
+    reviews = summary.reviews[summary.reviews.is_counted]
+    for part in (vars(summary.film), *summary.film.platforms):
+        own = reviews[reviews.platform == part["platform"]] if "platform" in part else reviews
+        grades = own.rating if part["basis"] == "stars" else own.verdict
+        yield part.get("platform", ""), [int(np.sum(grades == n)) for n in SHARED_GRADES.values()]
 
 
-def _reviews(reviews: Reviews, platforms: list[str]) -> dict[str, list[Any]]:
-    """As columns. What few reviews have is a list of their rows."""
+def _reviews(reviews: Reviews, film: Film) -> dict[str, list[Any]]:
+    """As columns. A flag is 1 or 0, which takes less room than true or false."""
+    platforms = [each["platform"] for each in film.platforms]
     columns = {
         "text": reviews.text,
         "tenths_of_stars": np.nan_to_num(reviews.stars * 10).round().astype(int),
@@ -210,9 +196,9 @@ def _reviews(reviews: Reviews, platforms: list[str]) -> dict[str, list[Any]]:
         "verdict": reviews.verdict,
         "repeat": reviews.repeat,
         "platform": (reviews.platform[:, None] == np.array(platforms, object)).argmax(axis=1),
-        "disagreeing": np.flatnonzero(reviews.disagrees & reviews.is_counted),
-        "trained_on": np.flatnonzero(reviews.trained_on),
-        "uncounted": np.flatnonzero(~reviews.is_counted),
+        "disagrees": (reviews.disagrees & reviews.is_counted).astype(int),
+        "trained_on": reviews.trained_on.astype(int),
+        "is_counted": reviews.is_counted.astype(int),
     }
     return {name: column.tolist() for name, column in columns.items()}
 

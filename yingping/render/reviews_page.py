@@ -8,7 +8,7 @@ import numpy as np
 from yingping.render.held import rows_held
 from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.page import training_article, whole_page
-from yingping.render.page_data import FEWEST_FOR_A_SHARE, aspect_label, film_details, film_row
+from yingping.render.page_data import aspect_label, film_details, film_row
 from yingping.render.wording import Wording
 from yingping.summary.periods import FEWEST_IN_A_PERIOD
 from yingping.summary.tables import FEW_REVIEWS
@@ -52,7 +52,6 @@ def reviews_report(
         "model": say.name("model", model),
         "app": app,
         "few_reviews": FEW_REVIEWS,
-        "fewest_for_a_share": FEWEST_FOR_A_SHARE,
         "fewest_in_a_period": FEWEST_IN_A_PERIOD,
     }
 

@@ -5,7 +5,7 @@ from itertools import product
 
 from yingping.core.platforms import FILES_LIKE
 from yingping.render.wording import Wording, percent
-from yingping.render.written import Section, lead, parts_of, standing
+from yingping.render.written import Section, lead, leading_shares, parts_of, standing
 from yingping.summary.shares import shares_of
 from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform
 
@@ -23,7 +23,7 @@ def _rows(summary: FilmSummary, say: Wording) -> Iterator[list[str]]:
     film = summary.film
     points = [next((p.name for p in summary.points(side)), "–") for side in ("praise", "blame")]
     for part in parts_of(film):
-        platform, shares, stars = part["platform"], part[f"by_{part['basis']}"], part["mean_stars"]
+        platform, shares, stars = part["platform"], leading_shares(part), part["mean_stars"]
         sites = [platform] if platform else [each["platform"] for each in film.platforms]
         names = [say.title(film), *map(say.platform, filter(_is_site, sites))]
         name = " · ".join(names + [say("by_words")] * (part["basis"] == "words"))
@@ -47,9 +47,7 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
     ours, theirs = min(pairs, key=lambda pair: pair[0]["platform"] != pair[1]["platform"])
     if len(own.film.platforms) > 1:
         title += f" · {say.platform(ours['platform'])}"
-    one, other = (
-        each["by_stars" if each["basis"] == "stars" else "by_words"] for each in (ours, theirs)
-    )
+    one, other = leading_shares(ours), leading_shares(theirs)
 
     def against(name: str, share: list[float], rivals: list[float]) -> str:
         return say("against", name=name, own=percent(share[0]), other=percent(rivals[0]))
@@ -61,22 +59,17 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
     else:
         yield say("rival_other_basis", title=title)
     praised, rivals = _praised(own, ours), _praised(rival, theirs)
-    shared = [
-        (say.name("aspect", name), praised[name], rivals[name])
-        for name in praised
-        if name in rivals
-    ]
-    shared.sort(key=lambda each: -abs(each[1][0] - each[2][0]))
+    shared = [name for name in praised if name in rivals]
+    shared.sort(key=lambda name: -abs(praised[name][0] - rivals[name][0]))
     for way, key in ((1, "wins"), (-1, "loses")):
-        names = [against(*each) for each in shared if lead(*each[1:]) == way][:_ASPECTS]
+        clear = [name for name in shared if lead(praised[name], rivals[name]) == way][:_ASPECTS]
+        names = [against(say.name("aspect", each), praised[each], rivals[each]) for each in clear]
         yield say(key, names=say("comma").join(names)) if names else say(f"no_{key}")
 
 
 def _comparable(summary: FilmSummary) -> list[Platform]:
-    platforms = summary.film.platforms
-    return [
-        own for own in platforms if own["sampling"] != "quota" and own["reviews"] >= FEW_REVIEWS
-    ]
+    large = (each for each in summary.film.platforms if each["reviews"] >= FEW_REVIEWS)
+    return [each for each in large if each["sampling"] != "quota"]
 
 
 def _is_site(platform: str) -> bool:

@@ -144,23 +144,15 @@ class Sheets:
         aspects = [film.summary.shown("aspect") for film in self._films]
         total, rows = sum(each.praise + each.blame for own in aspects for each in own), []
         for film, own in zip(self._films, aspects, strict=True):
-            names, reviews = (
-                {each.topic: self._say.topic(each) for each in own},
-                film.summary.reviews,
-            )
+            names = {each.topic: self._say.topic(each) for each in own}
+            reviews = film.summary.reviews
             found = film.summary.mentions[np.isin(film.summary.mentions.topic, list(names))]
             newest = np.argsort(reviews.time[found.review].astype(np.int64), kind="stable")[::-1]
             found = found[np.sort(newest[: len(found) * _MOST_OPINIONS // max(total, 1)])]
-            columns = (
-                found.topic,
-                found.side,
-                found.confidence,
-                found.review,
-                found.start,
-                found.end,
-            )
-            for topic, side, confidence, review, start, end, facts in zip(
-                *(each.tolist() for each in columns),
+            numbers = (found.topic, found.side, found.review, found.start, found.end)
+            for (topic, side, review, start, end), confidence, facts in zip(
+                np.column_stack(numbers).tolist(),
+                found.confidence.tolist(),
                 _facts(film.summary, found.review),
                 strict=True,
             ):

@@ -1,9 +1,8 @@
 """The short written report on one film, as plain data. The document and the page both show it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from yingping.render.news import FilmNews
 from yingping.render.quotable import quotable
@@ -20,34 +19,31 @@ _ENOUGH_COVERED, _LEAST_LEANING = 0.8, 0.1
 _LEAST_FALL = 0.05
 """The least gap between the intervals of two days' bad shares."""
 _LONGEST_COPY = 40
-Rated = tuple[Period, Shares]
 
 
-@dataclass(frozen=True)
-class Section:
+class _Rated(NamedTuple):
+    period: Period
+    shares: Shares
+
+
+class Section(NamedTuple):
     name: str
     """The key of its heading."""
     lines: list[str]
-    table: list[list[str]] = field(default_factory=list)
+    table: Sequence[list[str]] = ()
     """The headings come first. The page draws the same figures in its own way."""
 
 
 def written_sections(news: FilmNews, say: Wording) -> list[Section]:
     summary = news.summary
-    sections = [
-        Section("verdict", [*_verdict(summary.film, say), *list(on_the_sample(summary, say))[1:]]),
+    return [
+        Section("verdict", [_verdict(summary.film, say), *list(on_the_sample(summary, say))[1:]]),
         _points(summary, "praise", say),
         _points(summary, "blame", say),
-        Section("people", list(_people(summary, say))),
+        Section("people", list(_people(summary, say)) or [say("no_people")]),
         _trend(news, say),
-        Section("risks", list(_risks(news, say))),
-        Section("quotable", list(quotable(summary, say))),
-    ]
-    return [
-        each
-        if each.lines or each.table
-        else Section(each.name, [say(f"no_{each.name.split('_')[0]}")])
-        for each in sections
+        Section("risks", list(_risks(news, say)) or [say("no_risks")]),
+        Section("quotable", list(quotable(summary, say)) or [say("no_quotable")]),
     ]
 
 
@@ -66,10 +62,14 @@ def parts_of(film: Film) -> list[Mapping[str, Any]]:
     return [*film.platforms] if film.sampling == "mixed" else [vars(film) | {"platform": None}]
 
 
-def _verdict(film: Film, say: Wording) -> Iterator[str]:
+def leading_shares(part: Mapping[str, Any]) -> Any:
+    return part[f"by_{part['basis']}"]
+
+
+def _verdict(film: Film, say: Wording) -> str:
     verdicts = []
     for part in parts_of(film):
-        shares = part[f"by_{part['basis']}"]
+        shares = leading_shares(part)
         if not shares or shares["reviews"] < FEW_REVIEWS:
             continue
         good, middling, bad = as_rows(shares)
@@ -80,7 +80,7 @@ def _verdict(film: Film, say: Wording) -> Iterator[str]:
         said, stars = say(f"verdict_{key}"), part["mean_stars"]
         said = say("with_mean", said=said, stars=stars) if stars else say("sentence", said=said)
         verdicts.append(_on(part["platform"], said, say))
-    yield say("between_sentences").join(verdicts) or say("no_verdict")
+    return say("between_sentences").join(verdicts) or say("no_verdict")
 
 
 def _on(platform: str | None, said: str, say: Wording) -> str:
@@ -98,16 +98,15 @@ def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
             stars = f"{film.mean_stars + each.stars_gap:.1f}★ ({stars})"
         rows.append([each.name, f"{each.reviews:,}", *[stars] * has_stars])
     aspects = on_aspects(summary, "praised" if side == "praise" else "blamed", say)
-    return Section(f"points_{side}", list(aspects), rows if points else [])
+    lines = [*[say("no_points")] * (not points), *aspects]
+    return Section(f"points_{side}", lines, rows if points else [])
 
 
 def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
     for person in summary.shown("person")[:_PEOPLE]:
         if person.reviews >= _FEWEST_MENTIONS:
-            said, reasons = (
-                [say("judged", name=person.name, **counts(person))],
-                summary.reasons(person),
-            )
+            said = [say("judged", name=person.name, **counts(person))]
+            reasons = summary.reasons(person)
             for side, other in (("praise", "blame"), ("blame", "praise")):
                 own = [each for each in reasons if getattr(each, side) > getattr(each, other)]
                 if names := [say.gloss(each) or each.name for each in own[:_REASONS]]:
@@ -117,36 +116,31 @@ def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
 
 def _trend(news: FilmNews, say: Wording) -> Section:
     film, part = news.summary.film, parts_of(news.summary.film)[0]
-    drawn = _telling_periods(news.summary, part["platform"])
-    lines = [] if film.first_day else [say("no_dates")]
-    if drawn:
-        key = ("trend_worse", "trend_steady", "trend_better")[
-            standing(drawn[-1][1], drawn[0][1]) + 1
-        ]
-        lines.append(_move(key, drawn[0], drawn[-1], part, say))
-    elif film.first_day and part["sampling"] == "quota":
-        lines.append(say("quota_drawn", name=_on(part["platform"], news.title, say)))
-    lines += _alerts(news, say, are_better=True)
-    if not drawn:
-        return Section("trend", lines)
-    unit = drawn[0][0].unit
+    rated = _telling_periods(news.summary, part["platform"])
+    good_news = list(_alerts(news, say, are_better=True))
+    if not rated:
+        key = "quota_drawn" if part["sampling"] == "quota" else "no_trend"
+        why = say(key if film.first_day else "no_dates", name=news.title)
+        return Section("trend", [_on(part["platform"], why, say), *good_news])
+    way, unit = standing(rated[-1].shares, rated[0].shares), rated[0].period.unit
+    key = ("trend_worse", "trend_steady", "trend_better")[way + 1]
     table = [
-        [say(f"by_{unit}"), *(_name(each)[5 * (unit in ("day", "week")) :] for each, _ in drawn)],
-        [say("reviews"), *(f"{shares['reviews']:,}" for _, shares in drawn)],
-        [say("good"), *(percent(shares["good"][0]) for _, shares in drawn)],
-        [say("bad"), *(percent(shares["bad"][0]) for _, shares in drawn)],
+        [say(f"by_{unit}"), *(_name(each)[5 * (unit in ("day", "week")) :] for each, _ in rated)],
+        [say("reviews"), *(f"{shares['reviews']:,}" for _, shares in rated)],
+        [say("good"), *(percent(shares["good"][0]) for _, shares in rated)],
+        [say("bad"), *(percent(shares["bad"][0]) for _, shares in rated)],
     ]
-    return Section("trend", lines, table)
+    return Section("trend", [_move(key, rated[0], rated[-1], part, say), *good_news], table)
 
 
-def _rated(summary: FilmSummary, unit: str, platform: str | None) -> list[Rated]:
+def _rated(summary: FilmSummary, unit: str, platform: str | None) -> list[_Rated]:
+    """The periods whose shares rest on enough reviews to be quoted."""
     own = (each for each in summary.periods if (each.unit, each.platform) == (unit, platform))
-    return [
-        (each, each.shares) for each in own if each.shares and each.shares["reviews"] >= FEW_REVIEWS
-    ]
+    rated = (_Rated(each, each.shares) for each in own if each.shares)
+    return [each for each in rated if each.shares["reviews"] >= FEW_REVIEWS]
 
 
-def _telling_periods(summary: FilmSummary, platform: str | None) -> list[Rated]:
+def _telling_periods(summary: FilmSummary, platform: str | None) -> list[_Rated]:
     """The latest few, in the finest unit in which they hold nearly as many reviews as in any."""
     units = [_rated(summary, unit, platform)[-most:] for unit, most in _PERIODS.items()]
     sizes = [sum(period.reviews for period, _ in own) * (len(own) > 1) for own in units]
@@ -158,27 +152,24 @@ def _name(period: Period) -> str:
     return str(period.first)[: {"month": 7, "year": 4}.get(period.unit)]
 
 
-def _move(key: str, first: Rated, last: Rated, part: Mapping[str, Any], say: Wording) -> str:
+def _move(key: str, first: _Rated, last: _Rated, part: Mapping[str, Any], say: Wording) -> str:
     ends, by = {}, "stars" if part["basis"] == "stars" else "verdict"
     for end, (period, shares) in (("before", first), ("after", last)):
         within = {"from": str(period.first), "to": str(period.last)}
         count = Figure(shares["reviews"], platform=part["platform"], **within, **{by: "rated"})
-        when, figures = (
-            say(f"in_{period.unit}", date=_name(period)),
-            percents(shares, part, by, **within),
-        )
-        ends[end] = say("period_shares", when=when, count=count, **figures)
+        figures = percents(shares, part, by, **within) | {"count": count}
+        when = say(f"in_{period.unit}", date=_name(period))
+        ends[end] = say("period_shares", when=when, **figures)
     return _on(part["platform"], say(key, **ends), say)
 
 
 def _sharpest_fall(summary: FilmSummary, say: Wording) -> Iterator[str]:
     """Alerts cover only the newest days, and the worst day may be long past."""
     part = parts_of(summary.film)[0]
-    days = pairwise(_rated(summary, "day", part["platform"]))
     falls = {
-        after[1]["bad"][1] - before[1]["bad"][2]: (before, after)
-        for before, after in days
-        if (after[0].first - before[0].first).days == 1
+        after.shares["bad"][1] - before.shares["bad"][2]: (before, after)
+        for before, after in pairwise(_rated(summary, "day", part["platform"]))
+        if (after.period.first - before.period.first).days == 1
     }
     if max(falls, default=0) > _LEAST_FALL:
         yield _move("sharpest_fall", *falls[max(falls)], part, say)
@@ -202,7 +193,7 @@ def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
     if not any(alert.kind == "turn" and alert.detail == "worse" for alert in news.changes.alerts):
         yield from _sharpest_fall(summary, say)
     fewest = max(_FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK * film.counted)
-    topics = [*summary.shown("theme"), *summary.shown("person")[_PEOPLE:]]
+    topics = [*summary.shown("theme"), *summary.shown("person")]
     sore = [each for each in topics if each.blame >= max(fewest, 3 * each.praise)]
     # A topic costs the rating what its reviews lack of the mean, taken together.
     sore.sort(key=lambda each: (each.reviews * min(each.stars_gap or 0, 0), -each.blame))
@@ -211,10 +202,8 @@ def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
         yield say("risks_unknown")
     for each in sore[:_SORE_TOPICS]:
         gap = round(each.stars_gap or 0, 1)
-        cost = [say("costs", stars=-gap, **counts(each))] if gap < 0 else []
-        yield joined(
-            [say("sore", name=say.topic(each), **counts(each)), *cost], say("between_sentences")
-        )
+        key = "sore_and_costly" if gap < 0 else "sore"
+        yield say(key, name=say.topic(each), stars=-gap, **counts(each))
     for at, repeat in enumerate(film.repeats[:1]):
         if repeat["copies"] >= _FEWEST_AT_RISK:
             copies = Figure(repeat["copies"], rows=(summary.reviews.repeat == at).nonzero()[0])

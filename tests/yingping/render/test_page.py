@@ -67,7 +67,7 @@ def test_reviews_come_most_upvoted_first_and_those_that_disagree_are_marked(film
     _, (details,) = data(films_of([{"text": t, "stars": s, "votes": v} for t, s, v in facts]))
     votes = details["reviews"]["votes"]
     assert votes == [500, 90, 7, 3]
-    assert [votes[row] for row in details["reviews"]["disagreeing"]] == [500]
+    assert details["reviews"]["disagrees"] == [1, 0, 0, 0]
 
 
 def test_periods_follow_the_calendar_and_a_release_starts_after_its_previews(films_of):

@@ -79,7 +79,7 @@ function comparison(chosen) {
       cards("points", points, say("points_note"), say("compared_bars")),
       trend.node,
       ["aspects", "themes", "people"].map((kind) => cards(kind, topics(kind), say("compared_bars"))),
-      aboutSample(),
+      aboutSample(chosen),
     ],
   };
 }

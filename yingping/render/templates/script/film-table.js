@@ -24,7 +24,7 @@ function filmTable(id, sortKey, columns) {
   const heads = columns.map((column) => {
     const sort = () => {
       const before = address().get(sortKey);
-      const isAscending = before === `-${column.key}` || (before !== column.key && column.isText);
+      const isAscending = before === `-${column.key}` || (before !== column.key && column.key === "title");
       choose({ [sortKey]: isAscending ? column.key : `-${column.key}` });
     };
     return html(

@@ -20,7 +20,7 @@ function filmFigures(film) {
     ["themes", "people", "aspects"].map((kind) => topicSection(film, kind)),
     repeatsSection(film),
     aboutSample(
-      ["stated", "estimated"].includes(film.sampling) && say(`sampling_${film.sampling}`),
+      [film],
       disagreeing > 0 && reviewsLink(film, { verdict: "disagrees" }, {}, say("disagree", { n: disagreeing })),
       film.trained_on > 0 && say("trained_count", { n: film.trained_on }),
       film.held < film.stored && say("left_out", film),
@@ -52,14 +52,14 @@ function contents(page) {
 
 function filmFacts(film, offersRivals = films.length > 1) {
   const outside = { href: film.address, target: "_blank", rel: "noopener noreferrer" };
-  const compare = { class: "on-screen", href: href({ compare: film.key }) };
-  return separated([
+  const facts = separated([
     reviewsLink(film, {}, {}, sayCount("reviews", film.reviews)),
     film.stored > film.reviews && say("copies_set_aside", { n: film.stored - film.reviews }),
     film.days && html("span", { class: "unbroken" }, dateRange(...film.days)),
     film.address && html("a", outside, say("on_douban", { id: film.key })),
-    film.key && offersRivals && html("a", compare, say("compare_with")),
   ]);
+  const compare = html("a", { href: href({ compare: film.key }) }, say("compare_with"));
+  return [facts, film.key && offersRivals && html("span", { class: "on-screen" }, " · ", compare)];
 }
 
 function repeatsSection(film) {

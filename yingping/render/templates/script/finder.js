@@ -11,18 +11,14 @@ function finder() {
   const controls = {
     q: searchInput("q", say("search_words")),
     topic: select("topic", []),
-    side: select("side", [any, ...SIDES.map((side) => [side, say(side)])]),
+    side: select("side", [any, ...labelled(SIDES)]),
     stars: select("stars", [
       any,
-      ...GRADES.map((grade) => [grade, say(`stars_${grade}`)]),
+      ...labelled(GRADES, "stars_"),
       ...[5, 4, 3, 2, 1].map((n) => [n, `${n}★`]),
-      ...["rated", "unrated"].map((each) => [each, say(`rating_${each}`)]),
+      ...labelled(["rated", "unrated"], "rating_"),
     ]),
-    verdict: select("verdict", [
-      any,
-      ...GRADES.map((grade) => [grade, say(grade)]),
-      ...["rated", "disagrees"].map((each) => [each, say(`verdict_${each}`)]),
-    ]),
+    verdict: select("verdict", [any, ...labelled([...GRADES, "rated", "disagrees"], "reads_")]),
     platform: select("platform", []),
     from: dateInput("from"),
     to: dateInput("to"),
@@ -57,12 +53,8 @@ function finder() {
   const status = block("note found-note", total, clear);
   const body = block("dialog-body", controls.q, filters, status, leftOut, list, listing.below);
   const close = html("button", { class: "button", onclick: () => dialog.close() }, say("close"));
-  const dialog = html(
-    "dialog",
-    { id: "finder", "aria-labelledby": title.id },
-    html("header", {}, title, close),
-    body,
-  );
+  const head = html("header", {}, title, close);
+  const dialog = html("dialog", { id: "finder", "aria-labelledby": title.id }, head, body);
   document.body.append(dialog);
 
   dialog.addEventListener("close", () => !dialog.open && isFinding(address()) && leaveFinder());
@@ -83,10 +75,7 @@ function finder() {
     controls.platform.parentNode.hidden = controls.platform.length < 3;
     // "Most upvoted" is only offered where there are votes.
     const first = searched.some((each) => each.has_votes) ? "order_votes" : "order_stored";
-    refill(
-      controls.order,
-      options([["", say(first)], ...[...ORDERS.keys()].map((key) => [key, say(`order_${key}`)])]),
-    );
+    refill(controls.order, options([["", say(first)], ...labelled([...ORDERS.keys()], "order_")]));
   }
 
   /** Returns its title, or null when the address asks for no reviews. */
@@ -113,11 +102,11 @@ function finder() {
     const [held, stored] = ["held", "stored"].map((key) => sum(searched.map((each) => each[key])));
     const isOrdered = asked.has("order") || found.some(({ votes }) => votes > 0);
     const order = found.length > 1 && isOrdered && controls.order.selectedOptions[0]?.text;
-    total.textContent = [found.length ? sayCount("reviews", found.length) : say("none_found"), order]
-      .filter(Boolean)
-      .join(" · ");
+    refill(total, separated([found.length ? sayCount("reviews", found.length) : say("none_found"), order]));
     Object.assign(leftOut, { hidden: held === stored, textContent: say("left_out", { held, stored }) });
-    title.textContent = [film?.title ?? say("all_films"), ...filtersInWords(controls, asked)].join(" · ");
+    title.textContent = separated([film?.title ?? say("all_films"), ...filtersInWords(controls, asked)]).join(
+      "",
+    );
     if (!dialog.open) {
       dialog.showModal();
       focusOn(body);
@@ -131,19 +120,14 @@ function filtersInWords(controls, asked) {
   const chosen = (key) =>
     asked.has(key) && !controls[key].disabled && (controls[key].selectedOptions[0]?.text ?? asked.get(key));
   const [from, to] = [dayOf(asked.get("from")), dayOf(asked.get("to"))];
-  const verdict = asked.get("verdict");
   return [
-    chosen("topic"),
-    chosen("side"),
-    chosen("stars"),
-    chosen("platform"),
+    ...["topic", "side", "stars", "platform", "verdict"].map(chosen),
     asked.has("cited") && say("cited"),
-    GRADES.includes(verdict) ? say(`reads_${verdict}`) : chosen("verdict"),
     from !== null && to !== null && dateRange(from, to),
     from !== null && to === null && say("from_date", { date: dateOf(from) }),
     from === null && to !== null && say("to_date", { date: dateOf(to) }),
     asked.get("q") && say("quoted", { text: asked.get("q") }),
-  ].filter(Boolean);
+  ];
 }
 
 /** A modal dialog would let Tab go on to the browser's own controls. */

@@ -39,7 +39,9 @@ function filmNews(some, namesFilms = false) {
 function briefFigures() {
   if (!films.length) return { nodes: [] };
   if (films.length > MOST_COMPARED)
-    return { nodes: [note(html("a", { href: href({ films: true }) }, say("all_films"))), aboutSample()] };
+    return {
+      nodes: [note(html("a", { href: href({ films: true }) }, say("all_films"))), aboutSample(films)],
+    };
   if (films.length > 1) return comparison(films);
   const { nodes, update } = filmFigures(films[0]);
   const lead = html("p", { class: "lead" }, filmLink(films[0]), " · ", filmFacts(films[0]));

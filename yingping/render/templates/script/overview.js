@@ -1,72 +1,62 @@
 // All films: a table to filter and sort, and their aspects side by side.
 
+const FEWEST_OPINIONS = 5;
+const lacksOverall = (film) => ["quota", "mixed"].includes(film.sampling);
+
 function titleCell(film) {
-  const marks = [
-    ["quota", "mixed"].includes(film.sampling) && " †",
-    film.is_few && [" ", html("small", { class: "badge" }, say("few"))],
-  ];
-  return html(
-    "th",
-    { scope: "row" },
-    html("div", { class: "title", title: film.title }, filmLink(film), marks),
+  const few = film.is_few && [" ", html("small", { class: "badge" }, say("few"))];
+  const title = html(
+    "div",
+    { class: "title", title: film.title },
+    filmLink(film),
+    lacksOverall(film) && " †",
+    few,
   );
+  return html("th", { scope: "row" }, title);
 }
 
 function figureColumns() {
-  const column = (key, value, content, more = {}) => ({
-    key,
-    name: say(key),
-    value,
-    cell: (film) => html("td", { class: key }, content(film) ?? "–"),
-    ...more,
-  });
+  const column = (key, content, value) => {
+    const cell = (film) => html("td", { class: key }, content(film) ?? "–");
+    return { key, name: say(key), value, cell, isRank: key !== "reviews" };
+  };
+  const reviews = (film) => reviewsLink(film, {}, {}, count(film.reviews));
   const bar = (own) => leadingShares(own) && [html("small", {}, own.name), sharesBar(leadingShares(own))];
+  const good = (film) => [
+    withInterval(leadingShares(film)?.good),
+    film.basis === "words" && ` (${say("by_words")})`,
+  ];
+  const stars = (film) => film.mean_stars?.toFixed(1);
   return [
-    column(
-      "reviews",
-      (film) => film.reviews,
-      (film) => reviewsLink(film, {}, {}, count(film.reviews)),
-    ),
-    column("three_shares", null, (film) => (film.sampling === "mixed" ? film.platforms : [film]).map(bar)),
-    column(
-      "good",
-      (film) => leadingShares(film)?.good[0],
-      (film) => [withInterval(leadingShares(film)?.good), film.basis === "words" && ` (${say("by_words")})`],
-      { isRank: true },
-    ),
-    column(
-      "mean_stars",
-      (film) => film.mean_stars,
-      (film) => film.mean_stars?.toFixed(1),
-      { isRank: true },
-    ),
+    column("reviews", reviews, (film) => film.reviews),
+    column("three_shares", (film) => (film.sampling === "mixed" ? film.platforms : [film]).map(bar)),
+    column("good", good, (film) => leadingShares(film)?.good[0]),
+    column("mean_stars", stars, (film) => film.mean_stars),
   ];
 }
 
 function aspectColumn([aspect, name]) {
-  const sides = (film) => film.aspects.find(([key]) => key === aspect)?.slice(1) ?? [0, 0, null];
+  function sides(film) {
+    const [, praise, blame, share] = film.aspects.find(([key]) => key === aspect) ?? [aspect, 0, 0];
+    return { praise, blame, share: praise + blame < FEWEST_OPINIONS ? null : share };
+  }
   function cell(film) {
-    const [praise, blame, share] = sides(film);
-    if (!praise && !blame) return html("td", {}, "–");
-    const counts = html("small", {}, signedCounts(film, `aspect:${aspect}`, praise, blame));
+    const { praise, blame, share } = sides(film);
+    const counts = html(
+      "small",
+      {},
+      praise + blame ? signedCounts(film, `aspect:${aspect}`, praise, blame) : "–",
+    );
     if (share === null) return html("td", {}, counts);
     return html("td", { class: `heat-${Math.floor(share * 4.999)}` }, percent(share), counts);
   }
-  return { key: aspect, name, value: (film) => sides(film)[2], cell, isRank: true };
+  return { key: aspect, name, value: (film) => sides(film).share, cell, isRank: true };
 }
 
 function overviewPage() {
-  const title = {
-    key: "title",
-    name: say("film"),
-    isText: true,
-    value: (film) => film.title,
-    cell: titleCell,
-  };
-  const tables = [
-    filmTable("film-table", "sort", [title, ...figureColumns()]),
-    filmTable("aspect-table", "aspect-sort", [title, ...report.aspects.map(aspectColumn)]),
-  ];
+  const title = { key: "title", name: say("film"), value: (film) => film.title, cell: titleCell };
+  const figures = filmTable("film-table", "sort", [title, ...figureColumns()]);
+  const aspects = filmTable("aspect-table", "aspect-sort", [title, ...report.aspects.map(aspectColumn)]);
   const filter = searchInput("name", say("filter_films"));
   const [named, unnamed] = [films.filter((film) => film.key), filmsByKey.get("")];
   const copies = sum(films.map((film) => film.stored - film.reviews));
@@ -76,6 +66,11 @@ function overviewPage() {
     unnamed && say("and_unnamed", { n: unnamed.reviews }),
     copies > 0 && ` · ${say("copies_set_aside", { n: copies })}`,
   ];
+  const notes = [
+    films.some((film) => film.is_few) && note(say("few_note", { n: report.few_reviews })),
+    films.some(lacksOverall) && note("† ", say("no_overall")),
+  ];
+  const method = note(say("side_by_side_note", { fewest: FEWEST_OPINIONS }));
 
   const node = html(
     "article",
@@ -88,31 +83,17 @@ function overviewPage() {
       say("films"),
       { canSave: true },
       block("search on-screen", filter),
-      tables[0].nodes,
-      note(
-        sentences(
-          say("intervals_note"),
-          films.some((film) => film.is_few) && say("few_note", { n: report.few_reviews }),
-        ),
-      ),
-      films.some((film) => ["quota", "mixed"].includes(film.sampling)) && note("† ", say("no_overall")),
+      figures.nodes,
+      notes,
     ),
     report.aspects.length > 0 &&
-      section(
-        "heat",
-        say("side_by_side"),
-        { canSave: true },
-        note(say("side_by_side_note", { fewest: report.fewest_for_a_share })),
-        tables[1].nodes,
-      ),
-    aboutSample(
-      films.some((film) => ["stated", "estimated"].includes(film.sampling)) && say("sampling_some"),
-    ),
+      section("heat", say("side_by_side"), { canSave: true }, method, aspects.nodes),
+    aboutSample(films),
   );
 
   function update(asked) {
     setValue(filter, asked.get("name"));
-    for (const each of tables) each.update(asked);
+    for (const each of [figures, aspects]) each.update(asked);
   }
   return { title: say("report_title"), node, update };
 }

@@ -74,6 +74,7 @@ const table = (names, rows) =>
 const withInterval = (share) => (share ? [percent(share[0]), " ", html("small", {}, interval(share))] : "–");
 
 const field = (name, control) => html("label", { class: "field" }, html("span", {}, name), control);
+const labelled = (values, prefix = "") => values.map((value) => [value, say(prefix + value)]);
 const options = (entries) => entries.map(([value, name]) => html("option", { value }, name));
 
 // A control's value lives in the address, under the control's name.
@@ -145,7 +146,7 @@ function sharesFigure(film, own) {
       html("span", {}, say(grade)),
       shares && html("b", {}, percent(shares[grade][0])),
       shares && html("small", {}, interval(shares[grade])),
-      html(shares ? "small" : "b", {}, sayCount("reviews", own.grades[at])),
+      html(shares ? "small" : "b", {}, sayCount("reviews", detailsOf(film).grades[platform ?? ""][at])),
     );
   const kind = shares && (own === film || film.sampling === "mixed") ? "shares leading" : "shares";
   return block(kind, title, shares && sharesBar(shares), block("grades", GRADES.map(figure)));
@@ -176,8 +177,9 @@ const sidesScale = (topics) => greatest([1, ...topics.flatMap(({ praise, blame }
 
 const filmWarnings = (film) => film.is_few && warning(say("few_reviews"));
 
-function aboutSample(...notes) {
-  const general = ["shares_note", "douban_limit", "words_method", "opinions_err"];
-  const all = [...general.map((key) => say(key, report)), ...notes];
+function aboutSample(some, ...notes) {
+  const weighted = ["stated", "estimated"].filter((way) => some.some((film) => film.sampling === way));
+  const keys = ["shares_note", "douban_limit", "opinions_err", ...weighted.map((way) => `sampling_${way}`)];
+  const all = [...keys.map((key) => say(key, report)), ...notes];
   return section("about", say("about_sample"), {}, bullets(all, { class: "notes" }));
 }

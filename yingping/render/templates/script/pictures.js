@@ -4,12 +4,10 @@ const PICTURE_SCALE = 2;
 
 /** The styles as they apply now. An image has its own width, at which other rules would hold. */
 function stylesInForce(rules) {
-  const inForce = (rule) =>
-    rule.media
-      ? matchMedia(rule.media.mediaText).matches
-        ? stylesInForce(rule.cssRules)
-        : ""
-      : rule.cssText;
+  const inForce = (rule) => {
+    if (!rule.media) return rule.cssText;
+    return matchMedia(rule.media.mediaText).matches ? stylesInForce(rule.cssRules) : "";
+  };
   return Array.from(rules, inForce).join("\n");
 }
 
@@ -22,14 +20,8 @@ async function savePicture(section) {
     html("h1", {}, subject),
     section.cloneNode(true),
   );
-  copy.style.minWidth = `${section.offsetWidth}px`;
-  copy.style.width = `${
-    section.offsetWidth +
-    greatest([
-      0,
-      ...Array.from(section.querySelectorAll(".scroll"), (box) => box.scrollWidth - box.clientWidth),
-    ])
-  }px`;
+  const overflows = [...section.querySelectorAll(".scroll")].map((box) => box.scrollWidth - box.clientWidth);
+  copy.style.width = `${section.offsetWidth + greatest([0, ...overflows])}px`;
   document.body.append(copy);
   const { offsetWidth: width, offsetHeight: height } = copy;
   const drawing = svg(

@@ -27,9 +27,8 @@ function detailsOf(film) {
   return film.details;
 }
 
-/** They are stored as columns, and what few reviews have as lists of rows. */
 function reviewsFrom(film, { reviews: columns, repeats }) {
-  const reviews = columns.text.map((text, row) => ({
+  return columns.text.map((text, row) => ({
     film,
     row,
     text,
@@ -39,15 +38,11 @@ function reviewsFrom(film, { reviews: columns, repeats }) {
     rating: GRADE_NAMES[columns.rating[row]],
     verdict: GRADE_NAMES[columns.verdict[row]],
     platform: film.platforms[columns.platform[row]],
-    disagrees: false,
-    isTrainedOn: false,
-    isCounted: true,
+    disagrees: columns.disagrees[row] > 0,
+    isTrainedOn: columns.trained_on[row] > 0,
+    isCounted: columns.is_counted[row] > 0,
     repeat: repeats[columns.repeat[row]],
   }));
-  for (const row of columns.disagreeing) reviews[row].disagrees = true;
-  for (const row of columns.trained_on) reviews[row].isTrainedOn = true;
-  for (const row of columns.uncounted) reviews[row].isCounted = false;
-  return reviews;
 }
 
 /** For each row that mentions the topic, its mentions. An opinion is its own passage, with no term. */

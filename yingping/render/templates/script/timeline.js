@@ -9,7 +9,7 @@ const WIDEST_BAR = 44;
  *   lines: {kind, points: [{first, last, share: [value, low?, high?]}]}
  *   bars: {first, last, kind, size, lane, link, label}; `lanes` of them stand side by side.
  */
-function timeline({ lines, bars, lanes, ticks, barsName }) {
+function timeline(lines, bars, lanes, ticks, barsName) {
   const [first, last] = [ticks[0].first, ticks.at(-1).last];
   const highest = greatest(lines.flatMap(({ points }) => points.map(({ share }) => share.at(-1))));
   const top = [0.04, 0.08, 0.2, 0.4].find((each) => each >= highest && highest >= 0) ?? 1;

@@ -86,6 +86,5 @@ function pointList(film, side, scale, most = Infinity) {
     return topicRow(film, point, beside, starsBeside(film, point));
   };
   const head = topicsHead(html("h3", {}, say(`points_${side}`)), starsHead(points));
-  const list = points.length ? html("ul", {}, points.slice(0, most).map(row)) : note(say("no_points"));
-  return block(`topics claims ${side}`, head, list);
+  return block(`topics claims ${side}`, head, html("ul", {}, points.slice(0, most).map(row)));
 }

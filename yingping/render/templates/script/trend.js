@@ -5,11 +5,7 @@ function trendSection(chosen) {
   if (!dated.length)
     return { node: section("trend", say("over_time"), {}, note(say("no_dates"))), update() {} };
   const hasRivals = chosen.length > 1;
-  const choice = (key, values, prefix) =>
-    select(
-      key,
-      values.map((each) => [each, say(prefix + each)]),
-    );
+  const spans = RELEASE_SPANS.map((n) => [n, say("first_days", { n })]);
   const followed = select("follow", [["", say("whole_film")]]);
   const kinds = hasRivals ? ["aspects"] : ["points", "themes", "people", "aspects"];
   refill(followed, [...followed.children], topicOptions(dated, kinds));
@@ -18,16 +14,10 @@ function trendSection(chosen) {
     field(say("follow"), followed),
     field(say("platform"), select("site", [["", say("all_platforms")], ...platformsOf(dated)])),
     field(say("share"), grade),
-    field(say("line_up"), choice("align", ["release", "date"], "align_")),
-    field(
-      say("period"),
-      select(
-        "days",
-        RELEASE_SPANS.map((n) => [n, say("first_days", { n })]),
-      ),
-    ),
+    field(say("line_up"), select("align", labelled(["release", "date"], "align_"))),
+    field(say("period"), select("days", spans)),
     ...dated.map((film) => field(say("day_one", film), dateInput(`day1.${film.key}`))),
-    field(say("period"), choice("unit", [...STRETCHES.keys()], "by_")),
+    field(say("period"), select("unit", labelled([...STRETCHES.keys()], "by_"))),
     field(say("filter_from"), dateInput("since")),
     field(say("filter_to"), dateInput("until")),
   ];
@@ -47,7 +37,7 @@ function trendSection(chosen) {
     const series = dated.flatMap((film) => seriesOf(film, site)).filter(({ periods }) => periods.length);
     const axis = linedUp(series, asked, hasRivals);
     const kind = measure.kinds.find((each) => each === asked.get("grade")) ?? measure.kinds[0];
-    refill(grade, options(measure.kinds.map((each) => [each, say(each)])));
+    refill(grade, options(labelled(measure.kinds)));
 
     // A control is shown only while it has a say in the chart.
     const choices = { follow: topic?.key, ...axis.choices };
@@ -91,7 +81,7 @@ function trendSection(chosen) {
 
 const countLink = (film, filters, n) => (n ? reviewsLink(film, filters, {}, count(n)) : "0");
 
-/** A measure tallies periods. Each gets a bar of `size`, `shares` to draw, and `cells` for the table. */
+/** A measure gives each period a bar of `size` that `opens` reviews, `shares` to draw, and `cells`. */
 const sharesMeasure = () => ({
   kinds: GRADES,
   barsName: say("reviews"),
@@ -161,13 +151,8 @@ function trendChart(series, tallies, ticks, measure, kind) {
       label: `${series[lane].name} · ${tally.name} · ${sayCount("reviews", tally.size)}`,
     })),
   );
-  return [
-    block(
-      "legend",
-      lines.map(({ kind, name }) => html("span", {}, html("i", { class: kind }), name)),
-    ),
-    timeline({ lines, bars, lanes: series.length, ticks, barsName: measure.barsName }),
-  ];
+  const legend = lines.map(({ kind, name }) => html("span", {}, html("i", { class: kind }), name));
+  return [block("legend", legend), timeline(lines, bars, series.length, ticks, measure.barsName)];
 }
 
 function trendTable(series, tallies, measure) {
