@@ -15,7 +15,7 @@ from yingping.topics.text import FilmText
 from yingping.topics.vectors import word_vectors
 
 Claim = tuple[Idea, ...]
-JUDGING = (Kind.JUDGEMENT, Kind.QUALITY)
+JUDGING, NAMED = (Kind.JUDGEMENT, Kind.QUALITY), (Kind.PERSON, Kind.SUBJECT)
 # An idea goes without saying if it has this share of the clauses that say more, and of all.
 USUAL, _LEAST_STATED = 0.25, 0.12
 # A clause must be sure of one of a claim's ideas, and may be less so of the other.
@@ -66,13 +66,19 @@ class Claims:
         """The clauses that make any one clause of a user's sentence."""
         making: dict[int, int] = {}
         for start, end in clause_spans(sentence):
-            if ideas := sorted(map(self._widened, self.claim_in(sentence[start:end]))):
-                # Few put a long claim alike, so its rarest thing and any other idea are enough.
-                rarest = min(ideas, key=lambda idea: (idea.kind in JUDGING, len(self.uses[idea])))
-                pairs = [tuple(sorted([rarest, idea])) for idea in ideas if idea != rarest]
-                for claim in pairs or [(rarest,)]:
-                    making |= self.making(claim)[1]
+            ideas = sorted(map(self._widened, self.claim_in(sentence[start:end])))
+            for claim in self._enough_of(ideas):
+                making |= self.making(claim)[1]
         return making
+
+    def _enough_of(self, ideas: list[Idea]) -> list[Claim]:
+        """Few put a long claim alike, so its rarest thing and any one other idea are enough."""
+        named = [idea for idea in ideas if idea.kind in NAMED]
+        if named and not any(idea.kind in JUDGING for idea in ideas):
+            # 太空电梯那段是亮点 only says that a subject is good.
+            return [(min(named, key=lambda idea: (idea.kind, -len(self.uses[idea]))),)]
+        ranked = sorted(ideas, key=lambda idea: (idea.kind in JUDGING, len(self.uses[idea])))
+        return [tuple(sorted([ranked[0], idea])) for idea in ranked[1:]] or [(i,) for i in ranked]
 
     def _making(self, first: Idea, second: Idea) -> tuple[Claim, set[int]]:
         stated = self.uses[first].keys() & self.uses[second].keys()

@@ -17,7 +17,7 @@ from yingping.topics.vectors import word_vectors
 
 WEIGHTS_FILE = FOLDER / "names.safetensors"
 _FEATURES = 1 << 16
-_WEIGHT_OF_USE, _USED_AS_A_THING = 35, -2.3
+_WEIGHT_OF_USE, _USED_AS_A_THING = 25, -1.65
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖萧田董袁潘于蒋蔡余杜叶程"
     "苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚"

@@ -59,6 +59,8 @@ def _is_name(words: list[str], chance: float, is_place: bool) -> bool:
     if chance == 1 or term in known_nicknames():
         return True
     tags = [parts_of_speech().get(word, "?") for word in words if len(word) > 1]
+    # 独孤 is a surname, whatever else it may be.
+    tags = tags[len(words) > 1 and is_chinese(term) :]
     is_grammar = words[0] in _NO_START or words[-1] in _NO_END or any(map(_NO_NAME.match, tags))
     least = _LEAST_CHANCE_IF_LATIN if term.isascii() else _LEAST_CHANCE
     return chance >= least and not is_grammar and not is_place

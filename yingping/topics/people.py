@@ -19,9 +19,9 @@ _MOST_PEOPLE = 20
 _DOMINANT = 0.7
 _DOTS = "[·•・.]"
 _REVIEWS_PER_MENTION = 150
-# A piece of a name, with a title or an endearment: 郭导, 老姜, 青霞姐, 爱菜酱.
+# A piece of a name, with a title or an endearment: 郭导, 老姜, 青霞姐, 爱菜酱, 硕硕.
 _FAMILIAR = re.compile(
-    "[老小阿]?([^老小阿大]{1,4}?)(?:[导哥姐叔爷酱君]|导演|老师|将军|宝|大叔|叔叔|姐姐|哥哥|欧巴|欧尼)?"
+    "[老小阿]?([^老小阿大]{1,4}?)(?:\\1|[导哥姐叔爷酱君]|导演|老师|将军|宝|大叔|叔叔|姐姐|哥哥|欧巴|欧尼)?"
 )
 
 

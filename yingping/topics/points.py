@@ -10,7 +10,7 @@ import numpy as np
 
 from yingping.core.arrays import Floats, Integers
 from yingping.core.sides import BLAME, PRAISE
-from yingping.topics.claims import JUDGING, USUAL, Claim, Claims
+from yingping.topics.claims import JUDGING, NAMED, USUAL, Claim, Claims
 from yingping.topics.ideas import Idea, Kind, are_apart
 from yingping.topics.statements import Statements
 from yingping.topics.wordings import best_wording
@@ -102,7 +102,7 @@ def _costs(
     ideas, terms = claims.statements.ideas, claims.statements.hits.term
     beside = Counter(idea for clause in making for idea in ideas[clause])
     # Praise or blame of a person or a subject has to be put in some one reviewer's way.
-    is_loose = len(claim) == 1 and claim[0].kind in (Kind.PERSON, Kind.SUBJECT)
+    is_loose = len(claim) == 1 and claim[0].kind in NAMED
     costs = {}
     for clause in sorted(making):
         more = ideas[clause].difference(claim)

@@ -77,6 +77,12 @@ def test_a_users_sentence_is_counted_by_all_that_it_says():
     assert "剧情拖沓" not in [each.name for each in summary.shown("point")]
 
 
+def test_a_users_praise_of_a_person_needs_only_the_person_but_a_judgement_must_be_made():
+    own = {"吴孟达的客串是惊喜": "praise", "吴孟达很可爱": "praise"}
+    summary = film(reviews({"达叔真好": 4, "吴孟达精彩": 3}), points=own)
+    assert [each.reviews for each in summary.shown("point")] == [7, 0]
+
+
 def test_a_point_keeps_its_text_while_it_holds():
     first = film(reviews({"故事真是拖沓": 4, "画面精彩": 3}))
     later = scored(reviews({"剧情拖沓": 30}, 2))
