@@ -1,6 +1,5 @@
 """The ideas in a text: the things that it speaks of, and what it says of them."""
 
-import re
 import tomllib
 from collections.abc import Mapping
 from enum import IntEnum
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yingping.core.arrays import Integers
+from yingping.core.arrays import Flags, Integers
 from yingping.text.lexicon import Synonyms, synonyms
 from yingping.text.tokenizer import parts_of_speech
 from yingping.topics.background import FOLDER
@@ -20,7 +19,7 @@ from yingping.topics.text import FilmText, Hits, Terms
 _GRAMMAR_TAGS = tuple("cepruy")
 _DEGREES = [ord(each) for each in "真很太好挺蛮超巨最极更较略稍够不"]
 _LONGEST_SUBJECT = 5
-_NEGATION = re.compile(r"(?:[不没无缺欠少别未]|难以)\w{0,4}$")
+_REACH_OF_A_NEGATION = 3
 
 
 class Kind(IntEnum):
@@ -54,11 +53,7 @@ def find_ideas(text: FilmText, own: Mapping[str, Idea | None]) -> tuple[Hits, li
     hits = Hits.join([hits, details.renumbered(len(ideas) + len(own))])
     hits = hits[np.fromiter(map(bool, meanings), bool)[hits.term]]
     lean = leans.take(hits.term, mode="clip") * (hits.term < len(ideas))
-    rows, starts = np.flatnonzero(lean), hits.start[lean != 0]
-    firsts = text.edges[text.words.bounds[text.review_at(starts)]]
-    for at, first, start in zip(rows.tolist(), firsts.tolist(), starts.tolist(), strict=True):
-        if _NEGATION.search(text.text, max(start - 6, first), start):
-            lean[at] *= -1
+    lean = np.where(_is_negated(text, hits.start), -lean, lean)
     return hits, list(filter(None, map(meanings.__getitem__, hits.term.tolist()))), lean
 
 
@@ -95,6 +90,21 @@ def reasons() -> dict[str, Synonyms]:
 
 def is_listed(term: str) -> bool:
     return term in _listed()[0]
+
+
+def _is_negated(text: FilmText, starts: Integers) -> Flags:
+    """Whether a negation stands in the same word, or a few words before in the same clause."""
+    negates = text.words.word.map(_claims()["negations"].split().__contains__, bool)
+    is_open = text.is_letter[text.edges[:-1]] & (np.diff(text.review_of_word, append=-1) == 0)
+    word = text.word_at[starts]
+    is_negated: Flags = (text.edges[word] < starts) & np.isin(
+        text.at(starts - 1), [*map(ord, "不没无")]
+    )
+    in_reach = np.ones(len(word), bool)
+    for back in range(1, _REACH_OF_A_NEGATION + 1):
+        in_reach &= is_open.take(word - back, mode="wrap")
+        is_negated |= in_reach & negates.take(word - back, mode="wrap")
+    return is_negated
 
 
 @cache

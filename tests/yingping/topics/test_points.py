@@ -46,6 +46,11 @@ def test_a_word_of_blame_counts_for_praise_only_when_it_is_negated():
     assert [each[1:] for each in points(film(reviews(counts)))] == [("praise", 7)]
 
 
+def test_a_word_that_only_holds_a_negations_character_negates_nothing():
+    counts = {"剧情特别拖沓": 2, "剧情未免拖沓": 2, "不得不说剧情拖沓": 2, "不，剧情拖沓": 2}
+    assert [each[1:] for each in points(film(reviews(counts)))] == [("blame", 8)]
+
+
 def test_a_point_may_be_made_of_words_that_no_list_holds():
     counts = {"灯塔真好": 6, "那座灯塔精彩": 5, "灯塔糟糕": 1}
     assert points(film(reviews(counts) + filler(100))) == [("灯塔真好", "praise", 11)]
