@@ -62,6 +62,9 @@ def _worthiest(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> 
             # What is said of this film more than of others is what its analyst needs to know.
             lift = min(max(statements.lifts[idea] for idea in gist), _GREATEST_LIFT)
             worth = _worth(claim) * log(1 + lift) * (_WORTH_OF_STAYING if claim in kept else 1)
+            if len(claim) == 1 and claim[0].kind in NAMED:
+                # Talk of a film's own matters is long-winded, so less of it is surely counted.
+                worth *= len(claims.uses[claim[0]]) / len(making)
             ranked.append((-worth * reviews, claim, gist, making))
     gists: set[Claim] = set()
     said: set[Idea] = set()
