@@ -11,7 +11,7 @@ from yingping.summary.tables import Sampling, Shares, Texts
 
 # Douban's names for its bad, middling and good listings, by grade. Unrated reviews are in none.
 _LISTINGS = np.array(["l", "m", "h", ""], object)
-_PAGE = 20
+_PAGE, _VISITORS_CAP = 20, 220
 # Listings of one size differ by this much after duplicates and empty comments are dropped.
 _SAME_SIZE = 0.04
 _LARGE_SAMPLE = 150
@@ -38,8 +38,10 @@ def is_quota(ratings: Integers, stars: Floats) -> bool:
         return are_one_size([bad, good]) or (has_neighbours and bad + good >= _LARGE_SAMPLE)
     # Two listings reached the crawler's cap, and the third ran out before it.
     _, second, largest = sorted([bad, middling, good])
-    cap = round(largest, -2)
-    return cap * (1 - _SAME_SIZE / 2) <= second <= largest <= cap
+    if second == largest >= 5 * _PAGE and largest % _PAGE == 0:
+        return True
+    caps = (round(largest, -2), _VISITORS_CAP)
+    return any(cap * (1 - _SAME_SIZE / 2) <= second <= largest <= cap for cap in caps)
 
 
 def are_one_size(sizes: Sequence[int]) -> bool:
