@@ -10,7 +10,7 @@ from yingping.summary.passages import AWARDED
 from yingping.summary.tables import Mentions, Quotation, Reviews
 from yingping.topics.wordings import standing_alone
 
-_SHORTEST, _IDEAL, _LONGEST = 4, 14, 40
+_SHORTEST, _IDEAL = 4, 14
 _LEAST_CONFIDENCE = 0.7
 # Marks of irony, which may also stand just after the clause.
 _MAY_BE_A_JIBE = re.compile(r"[?？]|狗头|doge|呵呵|微笑[]）)]|🙂|🙃|😅|🐶|反话|反讽|误[）)]|bushi")
@@ -21,7 +21,7 @@ def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> l
     """Each is a whole clause that can stand alone. If there is none, nothing is quoted."""
     lengths = mentions.passage_end - mentions.passage_start
     is_fit = (mentions.side == side) & (mentions.confidence >= _LEAST_CONFIDENCE)
-    rows = np.flatnonzero(is_fit & (lengths <= _LONGEST) & _agrees(reviews, mentions.review, side))
+    rows = np.flatnonzero(is_fit & _agrees(reviews, mentions.review, side))
     own, votes = mentions[rows], reviews.votes[mentions.review[rows]].clip(min=0)
     merit = 4 * own.confidence + 0.1 * np.log1p(votes) - 0.4 * abs(np.log(lengths[rows] / _IDEAL))
     found: dict[str, Quotation] = {}

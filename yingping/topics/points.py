@@ -1,7 +1,10 @@
-"""A film's key points: the claims that most reviews make, each in one reviewer's words."""
+"""A film's key points: the claims that most reviews make, each in one reviewer's words.
+
+A claim's gist is what it comes down to: 特效震撼 and 特效很好 have one gist, so only one is shown.
+"""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import log
@@ -46,15 +49,15 @@ def find_points(
         claims = Claims(statements, side)
         owns = [(each, claims.making_sentence(each.text)) for each in own if each.side == side]
         kept = {claims.claim_in("，".join(p.terms)): p.text for p in previous if p.side == side}
-        found = _worthiest(claims, kept, owns)
+        found = _chosen(claims, kept, owns)
         for point, making in [*owns, *islice(found, _MOST_ON_A_SIDE)]:
             rows = np.array(sorted(making.values()), int)
             yield point, rows, claims.chances[rows]
 
 
-def _worthiest(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> Iterator[_Made]:
-    """None repeats an earlier one, or is largely made of clauses that are counted already."""
-    statements, ranked = claims.statements, []
+def _ranked(claims: Claims, kept: Collection[Claim]) -> list[tuple[Claim, Claim, dict[int, int]]]:
+    """Each claim that enough reviews make, with its gist and its clauses, the worthiest first."""
+    statements, found = claims.statements, {}
     fewest = max(_FEWEST_REVIEWS, _LEAST_SHARE * len(statements.clauses))
     for claim in filter(_worth, claims.stated(kept)):
         gist, making = claims.making(claim)
@@ -65,11 +68,16 @@ def _worthiest(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> 
             if len(claim) == 1 and claim[0].kind in NAMED:
                 # Talk of a film's own matters is long-winded, so less of it is surely counted.
                 worth *= len(claims.uses[claim[0]]) / len(making)
-            ranked.append((-worth * reviews, claim, gist, making))
+            found[-worth * reviews, claim] = claim, gist, making
+    return [found[key] for key in sorted(found)]
+
+
+def _chosen(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> Iterator[_Made]:
+    """No point repeats an earlier one, or is largely made of clauses that are counted already."""
     gists: set[Claim] = set()
     said: set[Idea] = set()
     texts, taken = {each.text for each, _ in owns}, {clause for _, own in owns for clause in own}
-    for _, claim, gist, making in sorted(ranked, key=lambda each: each[:2]):
+    for claim, gist, making in _ranked(claims, kept):
         is_repeat = gist in gists or (len(claim) == 1 and claim[0] in said)
         if is_repeat or len(taken.intersection(making)) > _MOST_OVERLAP * len(making):
             continue
@@ -77,7 +85,8 @@ def _worthiest(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> 
             text, ideas = kept[claim], set(claims.claim_in(kept[claim]))
         else:
             told = {each[0] for each in gists if len(each) == 1 and each[0].kind not in JUDGING}
-            text, ideas = best_wording(statements, claims.side, _costs(claims, claim, making, told))
+            costs = _costs(claims, claim, making, told)
+            text, ideas = best_wording(claims.statements, claims.side, costs)
         if text and text not in texts:
             taken.update(making)
             texts.add(text)

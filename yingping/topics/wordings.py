@@ -8,7 +8,7 @@ from yingping.core.sides import NO_SIDE
 from yingping.topics.ideas import Idea, Kind
 from yingping.topics.statements import SIGNS, Statements, weights
 
-_SHORTEST, _LONGEST = 4, 20
+_SHORTEST, _LONGEST, _LONGEST_WRITTEN = 4, 20, 40
 # On the scale of the labels: 0 is no claim, 1 is a whole claim, and 2 is a clear and telling one.
 _LEAST_MERIT = 0.55
 _WEIGHT_OF_SPELLING = 0.2
@@ -34,6 +34,8 @@ _UNFIT = re.compile(
 
 def standing_alone(written: str) -> str | None:
     """A clause without its links to others, or None if it cannot stand without them."""
+    if len(written) > _LONGEST_WRITTEN:
+        return None
     text = _CLOSING.sub("", _OPENING.sub("", written, count=1), count=1)
     return None if _DEPENDENT.search(text) or re.search("[?？]", written) else text
 
