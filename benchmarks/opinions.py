@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import yingping
 from yingping.corpus.marks import ASPECT_LETTERS
 from yingping.opinions import extract
 from yingping.opinions.aspects import OTHER
@@ -24,7 +25,7 @@ from yingping.opinions.stars import is_credible
 
 LABELS = Path(__file__).parent / "opinion_labels"
 CLAUSE_LABELS = Path(__file__).parent / "clause_labels" / "reviews.tsv"
-GOALS = {"targets": (0.81, 0.61), "aspects": (0.80, 0.70)}
+GOALS = {"targets": (0.865, 0.639), "aspects": (0.82, 0.72)}
 _SENTIMENTS = {"+": "positive", "-": "negative", "0": "middling"}
 Counts = tuple[int, int, int]
 """Of one review: right, found and labelled."""
@@ -100,12 +101,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--labels", choices=["test", "tuning"], default="test")
+    parser.add_argument("--model", help="A model's folder. Default: the bundled model.")
     arguments = parser.parse_args()
     targets = target_labels(arguments.labels, arguments.folder)
     side = "test" if arguments.labels == "test" else "validation"
     clauses = clause_labels(side, arguments.folder)
 
-    on_targets, on_aspects = extract(targets["text"]), extract(clauses["text"])
+    model = yingping.load(arguments.model)
+    on_targets, on_aspects = extract(targets["text"], model), extract(clauses["text"], model)
     scores = {
         "targets": show("targets", list(map(count_targets, on_targets, targets["opinions"]))),
         "aspects": show("aspects", list(map(count_aspects, on_aspects, clauses["marks"]))),

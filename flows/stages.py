@@ -38,12 +38,13 @@ _CONTINUED = Design("A trained model, which brings its own word vectors", polari
 def training(run: Run) -> None:
     reviews = clean(run)
     partition = split(run, reviews)
-    soft_labels = None
-    if run.settings.teacher.encoder:
-        soft_labels = distil(run, reviews, partition, teach(run, reviews, partition))
     settings = run.settings.train
     design = _CONTINUED if settings.start_from else CLASSIFIERS[settings.model]
     parses, vectors, hmm, features = _prepare(run, reviews, partition, [design])
+    soft_labels = None
+    if run.settings.teacher.encoder:
+        teacher = teach(run, reviews, partition, parses)
+        soft_labels = distil(run, reviews, partition, parses, teacher)
     model = train(run, reviews, partition, parses, vectors, hmm, features, soft_labels)
     scores = evaluate(run, reviews, partition, model)
     report(run, reviews, partition, model, scores)

@@ -23,6 +23,7 @@ _PATHS = (
     "vectors.encoder",
     "teacher.encoder",
     "teacher.clauses",
+    "teacher.targets",
     "opinions.aspects",
     "brief.folder",
 )

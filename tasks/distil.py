@@ -1,51 +1,68 @@
 """Have the teacher label training reviews, for the network to learn from beside their stars."""
 
+import shutil
+
 import numpy as np
-import pyarrow as pa
-from safetensors.numpy import load_file
 
 from storage.artifacts import Artifact
 from storage.atomic import replacing
-from storage.shards import read_table, shard_path, write_table
+from storage.shards import read_shards, shard_path
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.cleaned import read_partition, texts_of
-from tasks.outputs.soft_labels import label_table, write_soft_labels
+from tasks.teach import WEIGHTS
+from yingping.core.arrays import Flags
 from yingping.core.threads import idle_cores, limited_threads
-from yingping.corpus.marks import aspects_of, read_marked_reviews, sides_of
+from yingping.corpus.labels import balanced_weights
+from yingping.corpus.marks import read_marked_reviews, read_target_labels
+from yingping.corpus.partition import Partition
+from yingping.text.clauses import Clauses
+from yingping.text.words import Words
 
-_REVIEWS_PER_CHECKPOINT = 5000
+
+@stage("distil", ("teacher_encoder", "clause_labels", "target_labels"), settings=("distil",))
+def distil(
+    job: Job, cleaned: Artifact, split: Artifact, parses: Artifact, taught: Artifact
+) -> Summary:
+    from safetensors.torch import load_file
+
+    from tasks.outputs.soft_labels import write_soft_labels
+    from yingping.core.training import best_device, loading
+    from yingping.model.teacher.network import MOST_TOKENS, Teacher
+    from yingping.model.teacher.tune import given_labels
+    from yingping.model.training.soft_labels import SoftLabels
+
+    partition, texts = read_partition(split), texts_of(cleaned, None)
+    marks = read_marked_reviews(job.sources.clause_labels)
+    targets = read_target_labels(job.sources.target_labels)
+    is_drawn = _drawn(partition, job.settings.distil.reviews)
+    knows_links = taught.summary["labelled_by_target"] > 0
+    has_one_star = (partition.stars == 1) & ~partition.is_doubtful
+
+    def label(rows: slice, words: Words) -> SoftLabels:
+        clauses = Clauses.of(texts[rows])
+        tokens = teacher.tokens(words, clauses)
+        chosen = is_drawn[rows] & (tokens.lengths <= MOST_TOKENS)
+        bounds = clauses.take(chosen).bounds
+        outputs = teacher.outputs(tokens.take(chosen), bounds)
+        labels = SoftLabels.of_outputs(outputs, bounds, knows_links)
+        given = given_labels(texts[rows], words, marks, targets).take(chosen)
+        return labels.with_jibes(has_one_star[rows][chosen]).corrected(given).placed(chosen)
+
+    with loading(), limited_threads(idle_cores()):
+        teacher = Teacher(job.sources.teacher_encoder or "").to(best_device())
+        teacher.load_state_dict(load_file(taught / WEIGHTS))
+        for index, (rows, words) in enumerate(read_shards(Words, parses.folder)):
+            if not (finished := shard_path(job.scratch, index)).exists():
+                with replacing(finished) as partial:
+                    write_soft_labels(partial, label(rows, words))
+            shutil.copyfile(finished, shard_path(job.output, index))
+            job.progress("The teacher labels reviews", rows.start + len(words), len(texts))
+    return {"labelled": int(is_drawn.sum())}
 
 
-@stage("distil", sources=("teacher_encoder", "clause_labels"), settings=("distil",))
-def distil(job: Job, cleaned: Artifact, split: Artifact, taught: Artifact) -> Summary:
-    from yingping.core.training import loading
-    from yingping.model.teacher.choosing import labelling_rows, marked_rows
-    from yingping.model.teacher.network import LONGEST_TEXT, Labels, Teacher
-
-    partition, tuned_on = read_partition(split), load_file(taught / "tuned_on.safetensors")
-    originals, texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")
-    marked = marked_rows(originals, partition, read_marked_reviews(job.sources.clause_labels))
-    is_readable = partition.train & (np.fromiter(map(len, originals), int) <= LONGEST_TEXT)
-    is_readable[list(marked)] = False
-    readable, count = np.flatnonzero(is_readable), job.settings.distil.reviews
-    rows = labelling_rows(texts, partition, tuned_on["rows"], readable, count)
-    with loading():
-        teacher = Teacher.load(taught / "teacher.safetensors", job.sources.teacher_encoder or "")
-
-    marks = [mark for own in marked.values() for mark in own]
-    given = Labels(
-        np.full((len(marked), 5), np.nan, np.float32), sides_of(marks), aspects_of(marks)
-    )
-    tables = [label_table(list(marked), originals, *given)]
-    for index, start in enumerate(range(0, len(rows), _REVIEWS_PER_CHECKPOINT)):
-        if not (finished := shard_path(job.scratch, index)).exists():
-            part = rows[start : start + _REVIEWS_PER_CHECKPOINT].tolist()
-            with limited_threads(idle_cores()):
-                labels = teacher.label([originals[row] for row in part])
-            with replacing(finished) as partial:
-                write_table(partial, label_table(part, originals, *labels))
-        tables.append(read_table(finished).cast(tables[0].schema))
-        job.progress("The teacher labels reviews", start + len(tables[-1]), len(rows))
-
-    write_soft_labels(job.output, len(texts), pa.concat_tables(tables), **tuned_on)
-    return {"labelled": len(rows)}
+def _drawn(partition: Partition, count: int) -> Flags:
+    """Draw up to `count` training reviews. Blame is scarce, so it is the likelier to be drawn."""
+    weights = np.maximum(balanced_weights(partition.labels, partition.weights), partition.weights)
+    turns = np.random.default_rng(0).exponential(size=len(weights)) / weights
+    last_turn = np.sort(turns[partition.train])[:count][-1]
+    return np.asarray(partition.train & (turns <= last_turn))

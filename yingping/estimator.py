@@ -21,8 +21,8 @@ from yingping.core.keys import find, text_keys
 from yingping.core.progress import no_progress
 from yingping.core.settings import TrainSettings
 from yingping.corpus.partition import Partition
-from yingping.frames import bundled_model, text_column
-from yingping.model.model import Model
+from yingping.frames import text_column
+from yingping.model.model import Model, bundled_model
 from yingping.model.training.examples import Corpus
 from yingping.model.training.fine_tuning import starting_model
 from yingping.model.training.train import train_model

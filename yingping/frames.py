@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
-from functools import cache
 from numbers import Real
 from typing import Any
 
@@ -13,7 +12,7 @@ import yingping
 from yingping.core.arrays import Integers, Ragged, Strings, consecutive_batches
 from yingping.core.errors import YingpingError
 from yingping.core.texts import as_texts
-from yingping.model.model import Model
+from yingping.model.model import Model, bundled_model
 from yingping.opinions.records import Opinion
 from yingping.parser.pairs import Pairs
 from yingping.parser.relations import relation_names
@@ -59,12 +58,6 @@ def pairs(texts: Iterable[Any], model: Model | None = None) -> pd.DataFrame:
         parts.append(_named_pairs(found.where(found.head_start >= 0), rows.start or 0))
     joined = pd.concat(parts)
     return _by_text(joined, joined.index.to_numpy(), column)
-
-
-@cache
-def bundled_model() -> Model:
-    """Shared by all callers, so none may change it."""
-    return yingping.load()
 
 
 def text_column(given: Iterable[Any]) -> pd.Series:

@@ -1,7 +1,6 @@
 """`opinions`."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,7 +11,6 @@ from flows.cli.options import CommonOptions, ModelOption, OverwriteOption, Works
 from flows.cli.texts import (
     TextOptions,
     choose_model,
-    on_two_threads,
     table_output,
     with_columns,
     write_output,
@@ -42,11 +40,10 @@ def opinions(
         output = table_output(output, place, given.file, overwrite)
     batches = given.batches()
     aspects = Sources(place, place.settings(common.overrides)).aspects
-    # A model lends only its dictionary, and the bundled one has none.
+    # Nothing need be said of the bundled model, from which opinions come by default.
     is_bundled = (model or ModelRegistry(place).index().current) == BUNDLED
-    lender = None if is_bundled else choose_model(WorkspaceOptions(common.folder), model)
-    work = partial(opinion_records, lender, aspects=aspects)
-    found = ((on_two_threads(work, batch), rows) for batch, rows in batches)
+    chosen = None if is_bundled else choose_model(WorkspaceOptions(common.folder), model)
+    found = ((opinion_records(chosen, batch, aspects), rows) for batch, rows in batches)
 
     if output:
         write_output(output, _tables(found), "opinions", common.as_json)

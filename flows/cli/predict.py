@@ -1,7 +1,6 @@
 """`predict` and `evaluate`."""
 
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,7 +11,6 @@ from flows.cli.options import CommonOptions, ModelOption, OverwriteOption, Rated
 from flows.cli.texts import (
     TextOptions,
     choose_model,
-    on_two_threads,
     table_output,
     with_columns,
     write_output,
@@ -47,8 +45,8 @@ def predict(
     if output:
         output = table_output(output, common.workspace, given.file, overwrite)
     batches = given.batches()
-    work = partial(verdict_records, choose_model(common, model), explain=explain)
-    judged = ((work(t) if explain else on_two_threads(work, t), rows) for t, rows in batches)
+    judge = choose_model(common, model)
+    judged = ((verdict_records(judge, texts, explain), rows) for texts, rows in batches)
     if output:
         extras = ["words", "pairs"] * explain + ["clauses"] * clauses
         write_output(output, (_table(*each, extras) for each in judged), "rows", common.as_json)

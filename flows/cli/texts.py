@@ -5,12 +5,11 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -22,7 +21,6 @@ from tasks.engine.meter import Meter
 from yingping import load
 from yingping.core.errors import YingpingError
 from yingping.core.folders import BUNDLED_MODEL
-from yingping.core.texts import as_texts
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -32,9 +30,6 @@ if TYPE_CHECKING:
 
 _STANDARD_INPUT = "-"
 _LINES_PER_BATCH = 5000
-# About a second's work, which is how long Ctrl-C may wait.
-_CHARACTERS_PER_PART = 40_000
-T = TypeVar("T")
 
 
 @dataclass
@@ -81,20 +76,6 @@ def choose_model(common: WorkspaceOptions, chosen: str | None) -> "Model":
             f"To use it: yingping models use {newest}"
         )
     return model
-
-
-def on_two_threads(work: Callable[[list[str]], list[T]], texts: list[str]) -> list[T]:
-    """Split work that gives a result for each text. A third thread would wait for the GIL."""
-    from yingping.core.arrays import consecutive_batches
-
-    texts = as_texts(texts)
-    parts = [texts[rows] for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_PART)]
-    if len(parts) < 2:
-        return work(texts)
-    # What loads at first use must not load twice at once.
-    work(["好看"])
-    with ThreadPoolExecutor(2) as pool:
-        return list(chain.from_iterable(pool.map(work, parts)))
 
 
 def file_batches(file: Path, reading: FileOptions) -> Iterator["ReviewBatch"]:

@@ -16,7 +16,6 @@ from tasks.engine.code import version
 from yingping.core import folders
 from yingping.core.errors import YingpingError
 from yingping.core.folders import BUNDLED, CURRENT
-from yingping.opinions.places import BUNDLED_OPINIONS
 from yingping.render import TEMPLATES
 from yingping.text.word_lists import read_word_list
 
@@ -54,9 +53,8 @@ class Sources:
                 folder = getattr(self, name)
                 return model_id(folder) if folder else ""
             case "opinion_tables":
-                folders_read = (BUNDLED_OPINIONS, folders.BUNDLED_PARSER)
-                tables = list(map(folders.file_digests, folders_read))
-                return digest_of([tables, self.digest("lexicon")])
+                # A model without heads takes its opinions from the bundled one.
+                return digest_of([model_id(folders.BUNDLED_MODEL), self.digest("lexicon")])
             case "trained_models":
                 # A split that was sound when it was made stays sound for its model.
                 return ""
@@ -167,6 +165,11 @@ class Sources:
     def clause_labels(self) -> str:
         path = self._settings.teacher.clauses
         return _text(Path(path), "teacher.clauses") if path else ""
+
+    @cached_property
+    def target_labels(self) -> str:
+        path = self._settings.teacher.targets
+        return _text(Path(path), "teacher.targets") if path else ""
 
     @cached_property
     def sentences(self) -> str:

@@ -7,7 +7,6 @@ import yingping
 from flows import api
 from storage.reviews import ReviewStore
 from tasks import score
-from tasks.engine.code import code_and_libraries
 from tasks.engine.pipeline import Pipeline
 from tests import corpus
 
@@ -94,10 +93,3 @@ def test_export_adds_what_the_library_gives_and_still_imports_back(workspace, cl
     before = ReviewStore(workspace).snapshot().fingerprint()
     assert json.loads(cli("import", tmp_path / "scored.csv", "--json")[1])["added"] == 0
     assert ReviewStore(workspace).snapshot().fingerprint() == before
-
-
-def test_training_does_not_depend_on_the_opinion_code():
-    for stage in ("train", "evaluate"):
-        code = code_and_libraries(f"tasks.{stage}")[0]
-        assert "yingping.model.model" in code
-        assert not [name for name in code if "opinions" in name]

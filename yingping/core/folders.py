@@ -25,7 +25,8 @@ STOP_WORDS = _PACKAGE / "text" / "stop_words.txt"
 TRAINED_KEYS = "trained.safetensors"
 # Format 2 adds the description's own digest, and a model's star calibration and clause sides.
 # Format 3 gives those sides two votes in the calibration.
-FORMAT = 3
+# Format 4 may have heads for opinions.
+FORMAT = 4
 _REQUIRED = {"model": {"architecture", "calibration", "record"}, "parser": {"shape"}}
 
 

@@ -54,11 +54,13 @@ class TeacherSettings(Section):
     """Most reviews that tune the teacher."""
     clauses: str | None = None
     """A table of reviews labelled by clause, from which the teacher learns the sides of clauses."""
+    targets: str | None = None
+    """A file of reviews with labelled targets. With it, the model learns opinions of its own."""
 
 
 class DistilSettings(Section):
     reviews: int = Field(80_000, ge=1)
-    """Most reviews that the teacher then labels. Those that are hard to call come first."""
+    """Most reviews that the teacher then labels. The draw favours blame."""
 
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -8,3 +8,9 @@ GRADES = ("bad", "middling", "good", "unknown")
 BAD, GOOD, UNKNOWN = BLAME, PRAISE, NO_SIDE
 # The grades that have a share, in the order in which Douban lists them.
 SHARED_GRADES = {"good": GOOD, "middling": MIDDLING, "bad": BAD}
+
+# What a clause may judge, in the order of a network's outputs.
+ASPECTS = (
+    "story", "acting", "directing", "characters", "visuals", "music", "pacing", "dialogue",
+    "ending", "humour", "action", "emotion", "adaptation", "message",
+)  # fmt: skip

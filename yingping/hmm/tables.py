@@ -8,13 +8,13 @@ import pandas as pd
 from yingping.core.arrays import Floats
 from yingping.core.errors import YingpingError
 from yingping.core.keys import word_key
-from yingping.frames import bundled_model, item_frame
+from yingping.frames import item_frame
 from yingping.hmm.features import Features, featurise
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.observations import Observations
 from yingping.hmm.polarity import FEATURES
 from yingping.hmm.symbol_names import names_from_words, pair_name
-from yingping.model.model import Model
+from yingping.model.model import Model, bundled_model
 from yingping.parser.pairs import Pairs
 from yingping.parser.relations import relation_names
 from yingping.text.normalise import is_punctuation, normalise

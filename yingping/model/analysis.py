@@ -1,15 +1,16 @@
 """All that is stored about a text, from one reading: its verdict, clauses, words and opinions."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from yingping.core.arrays import Integers, consecutive_batches
+from yingping.core.arrays import Integers
 from yingping.core.keys import find, text_keys
 
 if TYPE_CHECKING:
-    from yingping.model.model import Model
+    from yingping.model.model import Model, Read
 
 _SPAN = dict.fromkeys(("start", "end"), pa.int32())
 CLAUSE = pa.struct(_SPAN | {"p_sides": pa.list_(pa.float32())})
@@ -32,21 +33,15 @@ SCHEMA = pa.schema(
         "opinions": pa.list_(OPINION),
     }
 )
-_CHARACTERS_PER_BATCH = 300_000
 
 
 def analyse(model: "Model", texts: Sequence[str]) -> pa.Table:
-    """A row of `SCHEMA` for each text. Words are normalised, and offsets are into the original."""
-    batches = consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH)
-    return pa.concat_tables([SCHEMA.empty_table(), *(_batch(model, texts[at]) for at in batches)])
+    """Return a row of `SCHEMA` for each text. Offsets are into the text as it was written."""
+    return pa.concat_tables(model.read_in_parts(texts, partial(_table, model), opinions=True))
 
 
-def _batch(model: "Model", texts: Sequence[str]) -> pa.Table:
-    # Imported here because they bring torch, which reading stored rows does not need.
-    from yingping.opinions.extractor import bundled_extractor
-
-    normalised, words = model.read(texts)
-    judged = model.judge_words(texts, normalised, words)
+def _table(model: "Model", read: "Read") -> pa.Table:
+    texts, normalised, words, judged, opinions = read
     clauses, spelled = judged.clauses, pa.array(words.word.distinct, pa.string())
     columns = [
         text_keys(texts),
@@ -56,7 +51,7 @@ def _batch(model: "Model", texts: Sequence[str]) -> pa.Table:
         find(model.trained_keys, text_keys(normalised)) >= 0,
         _lists(clauses.bounds, CLAUSE, clauses.start, clauses.end, _rows(clauses.p_sides)),
         _lists(words.bounds, WORD, spelled.take(words.word.codes), words.start, words.end),
-        bundled_extractor().opinions(texts, words),
+        opinions,
     ]
     return pa.table(columns, schema=SCHEMA)
 

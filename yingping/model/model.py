@@ -1,10 +1,12 @@
 """A trained sentiment model: raw text in, a calibrated verdict out."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from safetensors.torch import load_file as load_tensors
 from yingping.core import folders
 from yingping.core.arrays import Flags, Floats, consecutive_batches
 from yingping.core.keys import find, text_keys
+from yingping.core.parallel import map_parts
 from yingping.core.progress import Progress, no_progress
 from yingping.core.sides import MIDDLING, NO_SIDE, SIDES
 from yingping.core.texts import as_texts
@@ -23,13 +26,17 @@ from yingping.hmm.features import featurise
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
 from yingping.model.explain import Explanation, explain
+from yingping.model.heads import STARS, Outputs
 from yingping.model.inputs import Inputs, Lexicon, build_inputs
 from yingping.model.logistic import calibrated
-from yingping.model.network import STARS, Architecture, Network, Outputs
+from yingping.model.network import Architecture, Network
 from yingping.model.ngrams import NgramModel
 from yingping.model.packing import pack, unpack
 from yingping.model.stars import UNCALIBRATED, WITHOUT_STARS, star_chances
-from yingping.model.verdicts import JudgedClauses, Judgements, Verdict
+from yingping.model.verdicts import Analysis, JudgedClauses, Judgements, Verdict
+from yingping.opinions.aspects import Aspects, Grouping
+from yingping.opinions.choosing import choose
+from yingping.opinions.records import restore
 from yingping.parser.parses import Parses
 from yingping.parser.reader import Reader
 from yingping.text.clauses import Clauses
@@ -40,6 +47,18 @@ _UNCERTAIN_WITHIN = 0.1
 # A text takes no side if the chance that none of its clauses praises or blames is above this.
 _NO_SIDE_ABOVE = 0.5
 _CHARACTERS_PER_BATCH = 300_000
+T = TypeVar("T")
+
+
+class Read(NamedTuple):
+    """All that one reading of some texts gives."""
+
+    texts: Sequence[str]
+    normalised: list[str]
+    words: Words
+    judged: Judgements
+    opinions: list[list[dict[str, Any]]]
+    """For each text, as they are stored. The list is empty unless they were asked for."""
 
 
 @dataclass(repr=False, eq=False)
@@ -67,19 +86,30 @@ class Model:
 
     def predict(self, texts: Iterable[str]) -> list[Verdict]:
         texts = as_texts(texts)
-        return self.judge(texts).verdicts(texts)
+        return list(map(Verdict, texts, *self.judge(texts).columns(texts)))
 
     def p_positive(self, texts: Iterable[str]) -> Floats:
         return self.judge(texts).p_positive
 
     def judge(self, texts: Iterable[str]) -> Judgements:
-        """All that `predict` says, as arrays."""
-        texts = as_texts(texts)
-        parts = [
-            self.judge_words(texts[rows], normalised, words)
-            for rows, normalised, words in self.read_batches(texts)
-        ]
-        return Judgements.join(parts or [self.judge_words([], *self.read([]))])
+        """Return all that `predict` says, as arrays."""
+        return Judgements.join(self.read_in_parts(texts, lambda read: read.judged))
+
+    def analyse(self, texts: Iterable[str], aspects: Grouping | None = None) -> list[Analysis]:
+        """Return each text's verdict, clauses and opinions, from one reading.
+
+        `aspects` changes the grouping of targets, as in `{"sets": ["布景"]}`.
+        """
+        grouping = Aspects(aspects)
+
+        def records(read: Read) -> list[Analysis]:
+            opinions = (
+                tuple(restore(text, each, grouping) for each in own)
+                for text, own in zip(read.texts, read.opinions, strict=True)
+            )
+            return list(map(Analysis, read.texts, *read.judged.columns(read.texts), opinions))
+
+        return list(chain.from_iterable(self.read_in_parts(texts, records, opinions=True)))
 
     def explain(self, text: str) -> Explanation:
         """The words and pairs whose removal moves the verdict the most."""
@@ -97,20 +127,20 @@ class Model:
             words = self.reader.parse_words(words)
         return [each.text for each in normalised], words
 
-    def read_batches(
-        self, texts: Sequence[str], progress: Progress = no_progress
-    ) -> Iterator[tuple[slice, list[str], Words]]:
-        """The rows of each batch, and what `read` gives for them."""
-        for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
-            progress("Reading texts", rows.start, len(texts))
-            yield rows, *self.read(texts[rows])
+    def read_in_parts(
+        self, texts: Iterable[str], use: Callable[[Read], T], opinions: bool = False
+    ) -> list[T]:
+        """Read the texts in parts, side by side, and return what `use` makes of each part."""
+        return map_parts(lambda part: use(self._read_part(part, opinions)), as_texts(texts))
 
     def read_inputs(
         self, texts: Sequence[str], progress: Progress = no_progress
     ) -> tuple[list[str], Inputs]:
-        """Normalised texts, and what the network reads of them."""
+        """Return normalised texts, and what the network reads of them."""
         normalised, parts = [], []
-        for rows, batch, words in self.read_batches(texts, progress):
+        for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
+            progress("Reading texts", rows.start, len(texts))
+            batch, words = self.read(texts[rows])
             normalised += batch
             parts.append(self.inputs(words, Clauses.of(texts[rows])))
         return normalised, Inputs.join(parts)
@@ -138,12 +168,27 @@ class Model:
         return np.column_stack(votes)
 
     @limited_threads()
-    def judge_words(
-        self, texts: Sequence[str], normalised: Sequence[str], words: Words
+    def _read_part(self, texts: Sequence[str], opinions: bool) -> Read:
+        (normalised, words), clauses = self.read(texts), Clauses.of(texts)
+        outputs = self.network.outputs(self.inputs(words, clauses), clauses.bounds, opinions)
+        found = []
+        if opinions and self.network.heads:
+            found = choose(words, clauses, outputs.sides, outputs.aspects, outputs.links)
+        elif opinions:
+            found = self._bundled_with_own_dictionary._read_part(texts, opinions).opinions
+        judged = self._judge(normalised, words, clauses, outputs)
+        return Read(texts, normalised, words, judged, found)
+
+    @cached_property
+    def _bundled_with_own_dictionary(self) -> "Model":
+        bundled, dictionary = bundled_model(), self.reader.segmenter.dictionary
+        reader = Reader(bundled.reader.parser_source, dictionary, bundled.reader.stop_words)
+        return replace(bundled, reader=reader)
+
+    def _judge(
+        self, normalised: Sequence[str], words: Words, clauses: Clauses, outputs: Outputs
     ) -> Judgements:
-        """For what `read` gave. A text with nothing known keeps its even odds."""
-        clauses = Clauses.of(texts)
-        outputs = self.network.outputs(self.inputs(words, clauses), clauses.bounds)
+        """A text with nothing that the model knows keeps its even odds."""
         is_known = self.lexicon.knows_any(words)
         chances = calibrated(self.votes(normalised, outputs, clauses), self.calibration)
         # Digits beyond these depend on the order of sums, and so on the batch.
@@ -225,3 +270,9 @@ class Model:
             description["record"],
             np.array(description.get("star_calibration", WITHOUT_STARS)),
         )
+
+
+@cache
+def bundled_model() -> Model:
+    """All callers share it, so none may change it."""
+    return Model.load(folders.BUNDLED_MODEL)

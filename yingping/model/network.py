@@ -1,20 +1,21 @@
 """The recurrent classifier."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from yingping.core.arrays import Floats, Integers, padded_batches
+from yingping.core.arrays import Integers, padded_batches
 from yingping.core.catalogue import CLASSIFIERS
 from yingping.core.layers import Linear, read_both_ways
 from yingping.core.sides import SIDES
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import FEATURES
+from yingping.model.heads import STARS, Heads, Outputs, Places, Reading, collect_outputs
 from yingping.model.inputs import (
-    CLAUSE,
     FIRST_CHARACTER,
     LAST_CHARACTER,
     RELATION,
@@ -24,10 +25,10 @@ from yingping.model.inputs import (
 )
 
 CELLS = {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}
-STARS = 5
 # The fields of `Architecture` that are settings under [train].
 SETTINGS = ("model", "cell", "bidirectional", "depth", "width", "projection", "reading", "dropout")
 _TAG_WIDTH = 12
+_HEAD_WIDTH = 144
 _WORD_DROPOUT = 0.1
 _STEPS_PER_BATCH = 2500
 # About what one more batch costs.
@@ -49,34 +50,30 @@ class Architecture:
     projection: int = 0
     sides: bool = False
     """Whether it has learned the sides of clauses. If not, their star scores stand in."""
+    heads: int = 0
+    """The width of its `Heads`, which give opinions too. 0 means that it has none."""
 
 
 class Batch(NamedTuple):
     ids: Tensor
     polarity: Tensor
     lengths: Tensor
+    words: Tensor
+    """The steps that are no padding, as rows among all steps."""
+    places: Places
 
     @classmethod
     def of(cls, inputs: Inputs, rows: Integers, device: torch.device) -> "Batch":
-        """Padded with zeros. A text with nothing to read is one step of zeros."""
+        """Pad the texts with zeros. A text with nothing to read is one step of zeros."""
         chosen = inputs.take(rows)
         lengths = np.maximum(chosen.lengths, 1)
         real = np.arange(lengths.max()) < chosen.lengths[:, None]
         ids = np.zeros((*real.shape, chosen.ids.shape[1]), np.int64)
         polarity = np.zeros((*real.shape, len(FEATURES)), np.float32)
         ids[real], polarity[real] = chosen.ids, chosen.polarity
-        return cls(*(torch.from_numpy(each).to(device) for each in (ids, polarity, lengths)))
-
-
-class Outputs(NamedTuple):
-    scores: Floats
-    """[text, STARS]: a score for each rating."""
-    sides: Floats
-    """[clause, SIDES]: chances. They are NaN for a clause in which nothing was read."""
-
-    @property
-    def log_odds(self) -> Floats:
-        return praise_odds(torch.from_numpy(self.scores)).numpy()
+        arrays = ids, polarity, lengths, np.flatnonzero(real)
+        tensors = [torch.from_numpy(each).to(device) for each in arrays]
+        return cls._make([*tensors, Places.of(chosen, device)])
 
 
 class Network(nn.Module):
@@ -114,8 +111,16 @@ class Network(nn.Module):
             for _ in range(directions)
         )
         self.output = nn.Linear(outputs * (2 if architecture.reading == "pooled" else 1), STARS)
-        if architecture.sides:
+        self.seen_width = outputs + width
+        self.heads = Heads(self.seen_width, architecture.heads) if architecture.heads else None
+        if architecture.sides and not self.heads:
             self.sides = nn.Linear(2 * outputs, len(SIDES))
+
+    def add_heads(self) -> None:
+        """Add untrained heads, which replace any layer for sides."""
+        self._modules.pop("sides", None)
+        self.architecture = replace(self.architecture, sides=True, heads=_HEAD_WIDTH)
+        self.heads = Heads(self.seen_width, _HEAD_WIDTH)
 
     def embed(self, batch: Batch, noise: Noise = None) -> Tensor:
         """[review, step, width]"""
@@ -140,22 +145,34 @@ class Network(nn.Module):
             parts += [self.relations(ids[..., RELATION]), batch.polarity]
         return torch.cat(parts, dim=2)
 
-    def forward(self, embedded: Tensor, lengths: Tensor, noise: Noise = None) -> Tensor:
-        """[review, step, width]: the states of all directions, step for step."""
-        directions = 1 + self.architecture.bidirectional
-        states = self._dropout(embedded, noise)
+    def forward(
+        self, embedded: Tensor, batch: Batch, noise: Noise = None, clauses: bool = True
+    ) -> Reading:
+        """Score each text's stars and, unless `clauses` is false, each clause."""
+        directions, lengths = 1 + self.architecture.bidirectional, batch.lengths
+        inputs = self._dropout(embedded, noise)
         if self.spelling_width and self.architecture.projection:
-            spelling = nn.functional.gelu(self.project(states[..., : self.spelling_width]))
-            states = torch.cat([spelling, states[..., self.spelling_width :].to(spelling.dtype)], 2)
+            spelling = nn.functional.gelu(self.project(inputs[..., : self.spelling_width]))
+            inputs = torch.cat([spelling, inputs[..., self.spelling_width :].to(spelling.dtype)], 2)
+        # [review, step, width]
+        states = inputs
         for first in range(0, len(self.layers), directions):
             states = self._dropout(states, noise) if first else states
             if directions == 2:
                 states = read_both_ways(self.layers[first], self.layers[first + 1], states, lengths)
             else:
                 states = self.layers[first](states)[0]
-        return states
+        stars = self._star_scores(states, lengths, noise)
+        if not clauses:
+            return Reading(batch.places, stars, stars[:0])
+        # The heads also see each word as it is alone, so the states need not carry its aspect.
+        seen = torch.cat([states, inputs.to(states.dtype)], dim=2) if self.heads else states
+        words = seen.flatten(0, 1).index_select(0, batch.words)
+        if self.heads:
+            return self.heads.forward(words, stars, batch.places)
+        return Reading(batch.places, stars, self._side_scores(words.float(), batch.places))
 
-    def star_scores(self, states: Tensor, lengths: Tensor, noise: Noise = None) -> Tensor:
+    def _star_scores(self, states: Tensor, lengths: Tensor, noise: Noise) -> Tensor:
         """[review, STARS]"""
         if self.architecture.reading == "last":
             last = states[torch.arange(len(lengths)), lengths - 1]
@@ -172,13 +189,11 @@ class Network(nn.Module):
         scores: Tensor = self.output(self._dropout(summary[:, None], noise)[:, 0])
         return scores.float()
 
-    def side_scores(self, states: Tensor, owners: Tensor, clauses: int) -> Tensor:
-        """[clause, SIDES]. `owners` has each step's clause, or `clauses` if it is in none."""
-        flat, places = states.flatten(0, 1).float(), owners.flatten()
-        blank = flat.new_zeros(clauses + 1, flat.shape[1])
-        # States lie above -1.
-        peak = (blank - 2).scatter_reduce(0, places[:, None].expand_as(flat), flat, "amax")[:-1]
-        mean = blank.index_add(0, places, flat)[:-1] / places.bincount()[:clauses, None]
+    def _side_scores(self, words: Tensor, places: Places) -> Tensor:
+        """[clause, SIDES], for a network without heads."""
+        peak = places.peaks(words)
+        sums = torch.zeros_like(peak).index_add(0, places.clause, words)
+        mean = sums / places.clause.bincount()[:, None]
         summary = torch.cat([peak, mean], dim=1)
         if self.architecture.sides:
             scores: Tensor = self.sides(summary)
@@ -189,50 +204,26 @@ class Network(nn.Module):
         return torch.stack([blame, stars[:, 2], praise, (blame + praise) / 2 + _CLEAR_SIDE], dim=1)
 
     def _dropout(self, states: Tensor, noise: Noise) -> Tensor:
-        """One mask for all steps of a review, since masks are slow to draw."""
+        """Use one mask for all steps of a review, since masks are slow to draw."""
         if not (noise and (share := self.architecture.dropout)):
             return states
         return states * (_kept(states[:, :1].shape, share, noise).to(states.dtype) / (1 - share))
 
     @torch.no_grad()
-    def outputs(self, inputs: Inputs, clause_bounds: Integers | None = None) -> Outputs:
-        """Before calibration. Clauses are scored only if their `clause_bounds` are given."""
-        device = self.output.weight.device
-        stars = np.zeros((len(inputs), STARS))
-        clauses = 0 if clause_bounds is None else clause_bounds[-1]
-        sides = np.full((clauses, len(SIDES)), np.nan, np.float32)
-        order = np.argsort(inputs.lengths, kind="stable")
-        for rows in padded_batches(order, inputs.lengths, _STEPS_PER_BATCH, padding=_MOST_PADDING):
-            batch = Batch.of(inputs, rows, device)
-            states = self(self.embed(batch), batch.lengths)
-            stars[rows] = self.star_scores(states, batch.lengths).cpu().numpy()
-            if clause_bounds is not None:
-                found, owners = clauses_read(inputs, rows, clause_bounds, device)
-                scores = self.side_scores(states, owners, len(found))
-                sides[found] = scores.softmax(dim=1).cpu().numpy()
-        return Outputs(stars, sides)
+    def outputs(
+        self, inputs: Inputs, clause_bounds: Integers | None = None, opinions: bool = False
+    ) -> Outputs:
+        """Clauses are kept if their bounds are given, and aspects and links with `opinions`."""
+
+        def readings() -> Iterator[tuple[Integers, Reading]]:
+            lengths, order = inputs.lengths, np.argsort(inputs.lengths, kind="stable")
+            for rows in padded_batches(order, lengths, _STEPS_PER_BATCH, padding=_MOST_PADDING):
+                batch = Batch.of(inputs, rows, self.output.weight.device)
+                yield rows, self(self.embed(batch), batch)
+
+        bounds = np.zeros(len(inputs) + 1, int) if clause_bounds is None else clause_bounds
+        return collect_outputs(readings(), bounds, self.heads if opinions else None)
 
 
 def _kept(shape: torch.Size, share_dropped: float, noise: torch.Generator) -> Tensor:
     return torch.rand(shape, generator=noise, device=noise.device) > share_dropped
-
-
-def clauses_read(
-    inputs: Inputs, rows: Integers, clause_bounds: Integers, device: torch.device
-) -> tuple[Integers, Tensor]:
-    """The clauses read in a batch of `rows`, and the `owners` for `side_scores`."""
-    lengths = inputs.lengths[rows]
-    is_real = np.arange(max(lengths.max(), 1)) < lengths[:, None]
-    review, step = np.nonzero(is_real)
-    clause = clause_bounds[rows][review] + inputs.ids[inputs.bounds[rows][review] + step, CLAUSE]
-    # A text of punctuation alone has words and no clause.
-    exists = clause < clause_bounds[rows + 1][review]
-    found, places = np.unique(clause[exists], return_inverse=True)
-    owners = np.full(is_real.shape, len(found))
-    owners[review[exists], step[exists]] = places
-    return found, torch.from_numpy(owners).to(device)
-
-
-def praise_odds(scores: Tensor) -> Tensor:
-    """Four and five stars against one and two."""
-    return scores[:, 3:].logsumexp(dim=1) - scores[:, :2].logsumexp(dim=1)

@@ -1,15 +1,16 @@
 """What a model says of texts: as arrays for many, and as one record for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from yingping.core.arrays import Floats
 from yingping.core.sides import SIDES
+from yingping.opinions.records import Opinion
 from yingping.text.clauses import Clauses
 
 Sentiment = Literal["positive", "negative", "uncertain"]
@@ -38,6 +39,11 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Analysis(Verdict):
+    opinions: tuple[Opinion, ...]
+
+
+@dataclass(frozen=True)
 class JudgedClauses(Clauses):
     p_sides: Floats
     """[clause, SIDES], for the clause as it stands in its text."""
@@ -61,7 +67,8 @@ class Judgements:
         columns = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         return cls(**columns, clauses=JudgedClauses.join(part.clauses for part in parts))
 
-    def verdicts(self, texts: Sequence[str]) -> list[Verdict]:
+    def columns(self, texts: Sequence[str]) -> list[Iterable[Any]]:
+        """Return a column for each field of `Verdict` after `text`."""
         own, owners = self.clauses, self.clauses.per_item(np.arange(len(texts)))
         sides, chances = own.p_sides.argmax(axis=1), own.p_sides.max(axis=1).astype(float).round(2)
         columns = (each.tolist() for each in (owners, own.start, own.end, sides, chances))
@@ -69,17 +76,13 @@ class Judgements:
             ClauseVerdict(texts[text][start:end], start, end, SIDES[side], chance)
             for text, start, end, side, chance in zip(*columns, strict=True)
         )
-        return list(
-            map(
-                Verdict,
-                texts,
-                self.p_positive.tolist(),
-                self.sentiment.tolist(),
-                self.stars.tolist(),
-                map(tuple, self.p_stars.tolist()),
-                (clauses[first:end] for first, end in pairwise(own.bounds.tolist())),
-            )
-        )
+        return [
+            self.p_positive.tolist(),
+            self.sentiment.tolist(),
+            self.stars.tolist(),
+            map(tuple, self.p_stars.tolist()),
+            (clauses[first:end] for first, end in pairwise(own.bounds.tolist())),
+        ]
 
 
 def expected_stars(p_stars: Floats) -> Floats:

@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from yingping.model.model import Model
     from yingping.opinions.records import Opinion
 
-_CHARACTERS_PER_BATCH = 300_000
-
 
 def extract(
     texts: Iterable[str],
@@ -21,24 +19,10 @@ def extract(
 ) -> "list[list[Opinion]]":
     """Each text's opinions, in the order of their places.
 
-    `model` lends its dictionary. `aspects` changes the grouping, as in `{"sets": ["布景"]}`.
+    A `model` without heads for opinions lends only its dictionary to the bundled one.
+    `aspects` changes the grouping, as in `{"sets": ["布景"]}`.
     """
-    # Imported here because they bring torch, which a report on scored reviews never needs.
-    from yingping.core.arrays import consecutive_batches
-    from yingping.core.texts import as_texts
-    from yingping.opinions.aspects import Aspects
-    from yingping.opinions.extractor import bundled_extractor
-    from yingping.opinions.records import restore
-    from yingping.text.normalise import normalise
-    from yingping.text.words import Segmenter
+    # Imported here because it brings torch, which a report on scored reviews never needs.
+    from yingping.model.model import bundled_model
 
-    texts = as_texts(texts)
-    grouping, segmenter = Aspects(aspects), model.reader.segmenter if model else Segmenter()
-    found = []
-    for rows in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
-        words = segmenter.cut(list(map(normalise, texts[rows])))
-        for text, own in zip(
-            texts[rows], bundled_extractor().opinions(texts[rows], words), strict=True
-        ):
-            found.append([restore(text, stored, grouping) for stored in own])
-    return found
+    return [list(each.opinions) for each in (model or bundled_model()).analyse(texts, aspects)]

@@ -5,35 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yingping.core.arrays import Flags, Floats, Integers
-from yingping.core.sides import BLAME, NO_SIDE, PRAISE
+from yingping.core.arrays import Floats
+from yingping.core.sides import ASPECTS, BLAME, NO_SIDE, PRAISE
 from yingping.opinions.aspects import OTHER, built_in_aspects
-from yingping.opinions.grammar import DEGREES, JOINERS, Role, is_supposed, opinion_term
-from yingping.opinions.network import LEARNED_ASPECTS
-from yingping.opinions.passages import Passages
+from yingping.opinions.grammar import DEGREES, JOINERS, Phrases, Role, is_supposed, opinion_term
+from yingping.opinions.links import BLAMING, FIRST, LAST, RUNNER_UP, Links
+from yingping.text.clauses import Clauses
+from yingping.text.words import Words
 
 # The least chance of an opinion with a target, and of one without. Set on the validation labels.
-TARGET_THRESHOLD = 0.66
-ASPECT_THRESHOLD = 0.46
-_CANDIDATE = 0.05
-_JOINED_ODDS = 0.03
-_LONGEST_TARGET = 6
+TARGET_THRESHOLD = 0.6
+ASPECT_THRESHOLD = 0.43
 _SENTIMENTS = ("negative", "positive")
-
-
-class Chances(NamedTuple):
-    """A side is 0 for blame and 1 for praise."""
-
-    target: Floats
-    """[word, side]: that the word ends a target."""
-    opinion: Integers
-    """[word, side, 2]: the rows of its two likeliest opinion words."""
-    opinion_odds: Floats
-    joins_next: Flags
-    sides: Floats
-    """[clause, SIDES]"""
-    aspects: Floats
-    """[clause, LEARNED_ASPECTS]"""
 
 
 class _Choice(NamedTuple):
@@ -48,13 +31,20 @@ class _Choice(NamedTuple):
     aspect: str
 
 
-def choose(passages: Passages, chances: Chances) -> list[list[dict[str, Any]]]:
-    """Each text's opinions, in the order of their places."""
-    chooser = _Chooser(passages, chances)
+def choose(
+    words: Words, clauses: Clauses, sides: Floats, aspects: Floats, links: Links
+) -> list[list[dict[str, Any]]]:
+    """Return each text's opinions, in the order of their places.
+
+    `sides` and `aspects` are chances, with a row for each of `clauses`.
+    """
+    has_clause = clauses.lengths > 0
+    words = words.where(words.per_item(has_clause))
+    chooser = _Chooser(words, clauses, sides, aspects, links.where(links.per_item(has_clause)))
     choices = list(chooser.with_targets())
     choices += chooser.without_targets(choices)
-    text_of = passages.words.per_item(np.arange(len(passages.words)))
-    found: list[list[dict[str, Any]]] = [[] for _ in range(len(passages.words))]
+    text_of = words.per_item(np.arange(len(words)))
+    found: list[list[dict[str, Any]]] = [[] for _ in range(len(words))]
     for choice in sorted(choices, key=_place):
         found[text_of[choice.opinion_last]].append(chooser.describe(choice))
     return found
@@ -67,11 +57,13 @@ def _place(choice: _Choice) -> tuple[int, bool, int, int]:
 
 
 class _Chooser:
-    def __init__(self, passages: Passages, chances: Chances) -> None:
-        self.passages, self.chances, self.phrases = passages, chances, passages.phrases
-        self.words = passages.words.word.tolist()
-        self.clause = passages.clause
-        self.is_supposed = is_supposed(passages.words, passages.phrases)
+    def __init__(
+        self, words: Words, clauses: Clauses, sides: Floats, aspects: Floats, links: Links
+    ) -> None:
+        self.sides, self.aspects, self.links, self.spans = sides, aspects, links, words
+        self.words, self.phrases = words.word.tolist(), Phrases.of(words)
+        self.clause = words.per_item(clauses.bounds[:-1]) + clauses.holding(words, words.start)
+        self.is_supposed = is_supposed(words, self.phrases)
 
     def with_targets(self) -> Iterator[_Choice]:
         """The likelier choice decides whether a word is a target's or an opinion's."""
@@ -79,17 +71,17 @@ class _Chooser:
         opinions: set[int] = set()
         # One word cannot both praise and blame a target.
         judged: set[tuple[int, int]] = set()
-        for chance, last, side in sorted(self._likely_targets(), reverse=True):
-            word, runner_up = self.chances.opinion[last, side].tolist()
-            first = self._target_start(last, word)
+        for chance, last, side, first, word, runner_up in sorted(self._likely(), reverse=True):
+            first = word + 1 if first <= word < last else first
+            while first < last and self.phrases.role[first] != Role.CONTENT:
+                first += 1
             span = range(first, last + 1)
             is_taken = word in targets or not opinions.isdisjoint(span)
             is_taken |= any((each, self._completed(word)) in judged for each in span)
             if is_taken or self.is_supposed[word] or self.phrases.role[word] == Role.PAUSE:
                 continue
             judging = [word]
-            is_likely = self.chances.opinion_odds[last, side, 1] > _JOINED_ODDS
-            if is_likely and not first <= runner_up <= last and self._are_joined(word, runner_up):
+            if not first <= runner_up <= last and self._are_joined(word, runner_up):
                 judging.append(runner_up)
             targets.update(span)
             opinions.update(judging)
@@ -106,17 +98,17 @@ class _Chooser:
             for choice in chosen
             for word in (choice.target_last, choice.opinion_last)
         }
-        sides = self.chances.sides[:, :NO_SIDE]
+        sides = self.sides[:, :NO_SIDE]
         sides = sides[:, [BLAME, PRAISE]] / sides.sum(axis=1, keepdims=True).clip(min=1e-9)
         sides *= sides > sides[:, ::-1]
         # [clause, aspect, side]
-        chances = self.chances.aspects[..., None] * sides[:, None]
+        chances = self.aspects[..., None] * sides[:, None]
         chances[self.clause[self.is_supposed]] = 0
         spoken = np.flatnonzero(~np.isin(self.phrases.role, [Role.PAUSE, Role.CONTRAST]))
         edges = np.searchsorted(self.clause[spoken], np.arange(len(sides) + 1))
         choices = []
         for clause, number, side in np.argwhere(chances >= ASPECT_THRESHOLD).tolist():
-            aspect = LEARNED_ASPECTS[number]
+            aspect = ASPECTS[number]
             if (clause, aspect) not in covered and edges[clause] < edges[clause + 1]:
                 first, last = spoken[[edges[clause], edges[clause + 1] - 1]].tolist()
                 chance = float(chances[clause, number, side])
@@ -124,7 +116,7 @@ class _Chooser:
         return choices
 
     def describe(self, choice: _Choice) -> dict[str, Any]:
-        words, (first, last, opening, word) = self.passages.words, choice[:4]
+        words, (first, last, opening, word) = self.spans, choice[:4]
         if has_target := first <= last:
             term, degree = opinion_term(self.words, self.phrases, word)
         else:
@@ -147,36 +139,28 @@ class _Chooser:
             "confidence": round(choice.chance, 2),
         }
 
-    def _likely_targets(self) -> Iterator[tuple[float, int, int]]:
-        """Chance, last word and side. Words of one noun, as in 动作场面, pool their chances."""
-        is_word = self.phrases.role != Role.PAUSE
-        for side, chances in enumerate(self.chances.target.T):
-            rows = np.flatnonzero((chances > _CANDIDATE) & is_word)
-            goes_on = (np.diff(rows) == 1) & (np.diff(self.clause[rows]) == 0)
-            opens = np.append(True, ~(goes_on & self.chances.joins_next[rows[:-1]]))[: len(rows)]
-            edges = np.append(np.flatnonzero(opens), len(rows))
-            totals = np.bincount(np.cumsum(opens) - 1, chances[rows])
-            for group in np.flatnonzero(totals >= TARGET_THRESHOLD):
-                own = rows[edges[group] : edges[group + 1]]
-                yield min(float(totals[group]), 1.0), int(own[chances[own].argmax()]), side
+    def _likely(self) -> Iterator[tuple[float, int, int, int, int, int]]:
+        """Yield each likely link's chance, last word, side, first word and two opinion words.
 
-    def _target_start(self, last: int, opinion: int) -> int:
-        first = last
-        while (
-            first > max(0, last + 1 - _LONGEST_TARGET)
-            and self.chances.joins_next[first - 1]
-            and self.clause[first - 1] == self.clause[last]
-            and first - 1 != opinion
-        ):
-            first -= 1
-        while first < last and self.phrases.role[first] != Role.CONTENT:
-            first += 1
-        return first
+        Links whose targets overlap, as 动作 and 动作场面 do, pool their chances.
+        """
+        rows = self.links.words + self.links.per_item(self.spans.bounds[:-1])[:, None]
+        is_word = self.phrases.role[rows[:, LAST]] != Role.PAUSE
+        rows, chances = rows[is_word], self.links.chances[is_word]
+        group = np.cumsum(rows[:, FIRST] > np.append(-1, rows[:-1, LAST])) - 1
+        for side in range(2):
+            totals = np.bincount(group, chances[:, side])
+            best = np.lexsort((chances[:, side], group))[np.bincount(group).cumsum() - 1]
+            kept = totals >= TARGET_THRESHOLD
+            columns = rows[best[kept]][:, [LAST, FIRST, BLAMING + side, RUNNER_UP]].tolist()
+            for total, (last, first, word, other) in zip(totals[kept], columns, strict=True):
+                if word != last:
+                    yield min(float(total), 1.0), last, side, first, word, other
 
     def _completed(self, word: int) -> int:
-        """jieba cuts 不好听 after 不好."""
+        """Return the last word of a verdict that jieba has cut, as in 还|行 and 不好|听."""
         follows = word + 1 < len(self.words) and self.phrases.first[word + 1] <= word
-        is_half = self.words[word][0] in "不没" and self.phrases.role[word] == Role.CONTENT
+        is_half = self.words[word][0] in "不没" or self.phrases.role[word] != Role.CONTENT
         return word + bool(follows and is_half and self.phrases.role[word + 1] == Role.CONTENT)
 
     def _are_joined(self, one: int, other: int) -> bool:
@@ -189,7 +173,7 @@ class _Chooser:
 
     def _aspect(self, first: int, last: int, opinion: int) -> str:
         """A listed word decides. Failing that, 周星驰演得太好了 takes the aspect of its clause."""
-        chances = self.chances.aspects[self.clause[opinion]]
-        found = LEARNED_ASPECTS[chances.argmax()] if chances.max() >= ASPECT_THRESHOLD else OTHER
+        chances = self.aspects[self.clause[opinion]]
+        found = ASPECTS[chances.argmax()] if chances.max() >= ASPECT_THRESHOLD else OTHER
         target = "".join(self.words[first : last + 1]).rpartition("的")[2]
         return built_in_aspects().of(target, found)

@@ -3,9 +3,9 @@ import pytest
 
 from tests import corpus
 from yingping.core.errors import YingpingError
-from yingping.frames import bundled_model
 from yingping.hmm.symbol_names import names_from_pairs
 from yingping.hmm.tables import HmmTables
+from yingping.model.model import bundled_model
 
 
 @pytest.fixture(scope="module")

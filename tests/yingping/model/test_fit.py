@@ -23,7 +23,7 @@ def examples(count, seed):
     """Positive if words 1 to 5 make up the text, negative if words 6 to 10 do."""
     chance = np.random.default_rng(seed)
     labels, lengths = np.arange(count) % 2, chance.integers(1, 9, count)
-    ids = np.zeros((lengths.sum(), 5), np.int32)
+    ids = np.zeros((lengths.sum(), 6), np.int32)
     ids[:, 0] = chance.integers(1, 6, len(ids)) + 5 * (1 - np.repeat(labels, lengths))
     inputs = Inputs(bounds_of(lengths), ids, np.zeros((len(ids), len(FEATURES))))
     return Examples.labelled(inputs, [], labels)

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from yingping.model.heads import Outputs
 from yingping.model.inputs import Inputs
 from yingping.model.training.examples import Examples, film_leans
 from yingping.model.training.soft_labels import SoftLabels
 from yingping.model.training.targets import targets_and_chances
+from yingping.opinions.links import Links
 
 CPU = torch.device("cpu")
 SURE_PRAISE = torch.tensor([[-9.0, -9, 0, 9, 9]])
@@ -31,7 +33,8 @@ def test_a_soft_label_counts_in_every_epoch_and_gets_no_lean():
     labels = np.array([1] * 90 + [0] * 10)
     inputs = Inputs(np.zeros(1, int), np.zeros((0, 6)), np.zeros((0, 8)))
     scores = np.log([[0.1, 0.1, 0.2, 0.3, 0.3]])
-    soft = SoftLabels.of_scores(scores, SoftLabels.none(1).clauses)
+    outputs = Outputs(scores, np.zeros((0, 4)), np.zeros((0, 14)), Links.none(1))
+    soft = SoftLabels.of_outputs(outputs, np.zeros(2, int), has_links=False)
     examples = Examples.labelled(inputs, [], labels).with_soft(inputs, ["还行"], soft)
     examples.leans[:] = 3
     assert targets_and_chances(examples, False, CPU)[1][-1] == 1

@@ -1,139 +1,96 @@
-"""BERT with two heads: stars for a whole text, and a side and aspects for each clause."""
+"""BERT with the student's heads: stars for a text, sides and aspects for a clause, and links."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from yingping.core import training
-from yingping.core.arrays import Floats, Integers, bounds_of, padded_batches
+from yingping.core.arrays import Integers, bounds_of, padded_batches
 from yingping.core.encoder import load_encoder
-from yingping.core.sides import SIDES
-from yingping.corpus.marks import ASPECT_LETTERS
-from yingping.model.network import STARS
-from yingping.text.clauses import clause_spans
-from yingping.text.normalise import normalise
+from yingping.model.heads import STARS, Heads, Outputs, Places, Reading, collect_outputs
+from yingping.model.inputs import CLAUSE, Inputs
+from yingping.text.clauses import Clauses
+from yingping.text.words import Words
 
-# Longer reviews cost too much to label.
-LONGEST_TEXT = 140
-# BERT's last layers serve its own pretraining task, and its first need no tuning.
-_LAYERS = 10
-_FROZEN_LAYERS = 4
-_HEAD_TOKENS, _TAIL_TOKENS = 56, 32
-_MOST_TOKENS = 510
-_TOKENS_PER_BATCH = 1400
-_TOKEN = re.compile(r"[a-z]+|\d+|\S")
-_CLOSING_SPACE = re.compile(r"(?<=\w)\s+$")
-# Back to the punctuation that BERT met in pretraining.
+# The teacher leaves out a text with more tokens than this.
+MOST_TOKENS = 400
+# The teacher's `Inputs` have a row for each token. These are their columns, beside `CLAUSE`.
+_TOKEN, _OPENS_WORD = range(2)
+_HEAD_WIDTH = 256
+_TOKENS_PER_BATCH = 12_000
+_MASKED = 0.05
+_PIECE = re.compile(r"[a-z]+|\d+|\S")
+# Normalising changed the punctuation that BERT met in pretraining, and this changes it back.
 _STAND_INS = str.maketrans(",!?;:“”‘’—… \n", "，！？；：\"\"''-。，。")
-
-# A text's tokens, in one list for each clause.
-Tokens = list[list[int]]
-
-
-class Labels(NamedTuple):
-    stars: Floats
-    """[text, STARS]: scores."""
-    sides: Floats
-    """[clause, SIDES]: chances, for all the texts' clauses in order."""
-    aspects: Floats
-    """[clause, ASPECT_LETTERS]: chances."""
 
 
 class Teacher(nn.Module):
     def __init__(self, encoder: str) -> None:
         super().__init__()
         self.bert, self.vocabulary = load_encoder(encoder)
-        self.bert.encoder.layer = self.bert.encoder.layer[:_LAYERS]
-        self.bert.embeddings.requires_grad_(False)
-        self.bert.encoder.layer[:_FROZEN_LAYERS].requires_grad_(False)
-        self.output = nn.Linear(self.bert.config.hidden_size, STARS)
-        self.clauses = nn.Linear(self.bert.config.hidden_size, len(SIDES) + len(ASPECT_LETTERS))
-        for weight in (*self.output.parameters(), *self.clauses.parameters()):
-            nn.init.zeros_(weight)
-        # Most clauses judge no given aspect.
-        nn.init.constant_(self.clauses.bias[len(SIDES) :], -4)
+        width = self.bert.config.hidden_size
+        self.output = nn.Linear(width, STARS)
+        self.heads = Heads(width, _HEAD_WIDTH)
+        self.unmask = nn.Linear(width, width)
 
-    def whole(self, normalised: str) -> Tokens:
-        """As one clause. A long review keeps its head and its tail, where verdicts stand."""
-        ids = self._ids(normalised)
-        is_long = len(ids) > _HEAD_TOKENS + _TAIL_TOKENS
-        return [ids[:_HEAD_TOKENS] + ids[-_TAIL_TOKENS:] if is_long else ids]
+    def tokens(self, words: Words, clauses: Clauses) -> Inputs:
+        spelled = list(map(self._spell, words.word.distinct))
+        bounds = bounds_of(list(map(len, spelled)))
+        ids = np.zeros((bounds[-1], CLAUSE + 1), np.int32)
+        ids[:, _TOKEN], ids[bounds[:-1], _OPENS_WORD] = [each for own in spelled for each in own], 1
+        by_word = Inputs(bounds, ids, np.zeros((len(ids), 0))).take(words.word.codes)
+        by_word.ids[:, CLAUSE] = by_word.per_item(clauses.holding(words, words.start))
+        return Inputs(by_word.bounds[words.bounds], by_word.ids, by_word.polarity)
 
-    def by_clause(self, text: str) -> Tokens:
-        clauses = (text[start:end] for start, end in clause_spans(text))
-        # A space that closes a clause stands for a comma, and normalising would trim it.
-        return [self._ids(normalise(_CLOSING_SPACE.sub(",", each)).text) for each in clauses]
+    def forward(self, tokens: Inputs, masked: Tensor | None = None) -> tuple[Reading, Tensor]:
+        """Read a batch. In the texts that are `masked`, hide some tokens and guess them.
 
-    def forward(self, texts: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
-        """[text, STARS] scores, and [clause, SIDES and then aspects] scores."""
-        first, last = self.vocabulary["[CLS]"], self.vocabulary["[SEP]"]
-        rows = [[first, *(each for own in text for each in own)][:_MOST_TOKENS] for text in texts]
-        device = self.output.weight.device
-        tokens = nn.utils.rnn.pad_sequence(
-            [torch.tensor([*row, last]) for row in rows], batch_first=True
-        ).to(device)
-        real = tokens != 0
-        # [text, token, width]
-        states = self.bert(input_ids=tokens, attention_mask=real).last_hidden_state.float()
+        This also returns the loss of those guesses, from which BERT learns reviewers' language.
+        """
+        device, known = self.output.weight.device, self.vocabulary
+        steps = np.arange(-1, tokens.lengths.max() + 1)
+        # [text, step]
+        is_token = (steps >= 0) & (steps < tokens.lengths[:, None])
+        padded = (steps == tokens.lengths[:, None]) * known["[SEP]"] + (steps < 0) * known["[CLS]"]
+        padded[is_token] = tokens.ids[:, _TOKEN]
+        opens = tokens.ids[:, _OPENS_WORD] > 0
+        ids, real, rows, word = (
+            torch.from_numpy(each).to(device)
+            for each in (padded, padded != 0, np.flatnonzero(is_token), opens.cumsum() - 1)
+        )
+        hidden = rows[:0]
+        if masked is not None:
+            is_masked = masked.repeat_interleave(torch.from_numpy(tokens.lengths))
+            hidden = rows[torch.nonzero(is_masked & (torch.rand(len(rows)) < _MASKED))[:, 0]]
+        shown = ids.flatten().index_fill(0, hidden, known["[MASK]"]).view_as(ids)
+
+        # [text, step, width]
+        states = self.bert(input_ids=shown, attention_mask=real).last_hidden_state.float()
         mean = (states * real[..., None]).sum(dim=1) / real.sum(dim=1, keepdim=True)
-        pooling = torch.zeros(sum(map(len, texts)), *tokens.shape)
-        clause = 0
-        for row, text in enumerate(texts):
-            start = 1
-            for own in text:
-                pooling[clause, row, start : start + len(own)] = 1 / max(len(own), 1)
-                clause, start = clause + 1, start + len(own)
-        return self.output(mean), pooling.flatten(1).to(device) @ self.clauses(states).flatten(0, 1)
+        flat = states.flatten(0, 1)
+        sums = flat.new_zeros(int(opens.sum()), flat.shape[1]).index_add(0, word, flat[rows])
+        places = Places.of(tokens.where(opens), device)
+        reading = self.heads(sums / word.bincount()[:, None], self.output(mean).float(), places)
+        guesses = self.unmask(flat[hidden]) @ self.bert.embeddings.word_embeddings.weight.T
+        return reading, nn.functional.cross_entropy(guesses, ids.flatten()[hidden], reduction="sum")
 
     @torch.no_grad()
-    def label(self, texts: Sequence[str]) -> Labels:
-        self.prepare()
-        tokens = list(map(self.by_clause, texts))
-        bounds = bounds_of(list(map(len, tokens)))
-        stars = np.zeros((len(texts), STARS), np.float32)
-        clauses = torch.zeros(int(bounds[-1]), self.clauses.out_features)
-        for rows in batches_by_length(tokens, _TOKENS_PER_BATCH):
-            own = np.concatenate([np.arange(bounds[row], bounds[row + 1]) for row in rows])
-            scores, clause_scores = self([tokens[row] for row in rows])
-            stars[rows], clauses[own] = scores.cpu().numpy(), clause_scores.cpu()
-        sides, aspects = clauses[:, : len(SIDES)], clauses[:, len(SIDES) :]
-        return Labels(stars, sides.softmax(dim=1).numpy(), aspects.sigmoid().numpy())
+    def outputs(self, tokens: Inputs, clause_bounds: Integers) -> Outputs:
+        def readings() -> Iterator[tuple[Integers, Reading]]:
+            order = np.argsort(tokens.lengths, kind="stable")
+            for rows in padded_batches(order, tokens.lengths + 2, _TOKENS_PER_BATCH):
+                yield rows, self(tokens.take(rows))[0]
 
-    def prepare(self) -> torch.device:
-        """Whole bfloat16 weights are a quarter quicker than casting them at each step."""
-        self.to(device := training.best_device())
-        self.bert.to(torch.bfloat16 if training.has_bfloat16(device) else torch.float32)
-        return device
+        with training.mixed_precision(self.output.weight.device):
+            return collect_outputs(readings(), clause_bounds, self.heads)
 
-    def save(self, path: Path) -> None:
-        tuned = {name: each for name, each in self.named_parameters() if each.requires_grad}
-        training.save_tensors(path, tuned)
-
-    @classmethod
-    def load(cls, path: Path, encoder: str) -> "Teacher":
-        teacher = cls(encoder)
-        teacher.load_state_dict(load_file(path), strict=False)
-        return teacher
-
-    def _ids(self, normalised: str) -> list[int]:
+    def _spell(self, word: str) -> list[int]:
         known = self.vocabulary
         return [
             known.get(each, known["[UNK]"])
-            for piece in _TOKEN.findall(normalised.translate(_STAND_INS))
+            for piece in _PIECE.findall(word.translate(_STAND_INS)) or [" "]
             for each in ([piece] if piece in known else piece)
         ]
-
-
-def batches_by_length(texts: Sequence[Tokens], tokens: int, seed: int = 0) -> list[Integers]:
-    """Batches of like length and of about `tokens` tokens, in a random order."""
-    chance = np.random.default_rng(seed)
-    lengths = np.array([2 + sum(map(len, text)) for text in texts], int)
-    order = np.argsort(lengths + chance.random(len(lengths)))
-    batches = list(padded_batches(order, lengths, tokens))
-    return [batches[index] for index in chance.permutation(len(batches))]

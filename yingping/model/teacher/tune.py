@@ -1,154 +1,123 @@
-"""Tuning the teacher: on many reviews' stars, and then on a few reviews' labelled clauses."""
+"""Fine-tuning the teacher on many reviews' stars, mixed with a few texts' clauses and targets."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
 
 from yingping.core import training
-from yingping.core.arrays import Floats, Integers, bounds_of
+from yingping.core.arrays import Floats, Integers, bounds_of, padded_batches
+from yingping.core.keys import text_keys
 from yingping.core.progress import Progress
-from yingping.core.sides import SIDES
-from yingping.core.threads import idle_cores
-from yingping.corpus.marks import aspects_of, sides_of
-from yingping.corpus.partition import Partition
-from yingping.model.inputs import Inputs
-from yingping.model.network import STARS
-from yingping.model.teacher.network import Teacher, batches_by_length
-from yingping.model.training.examples import Examples, film_leans
-from yingping.model.training.soft_labels import SoftLabels
-from yingping.model.training.targets import Targets, targets_and_chances
+from yingping.corpus.marks import TargetLabel
+from yingping.model.teacher.network import Teacher
+from yingping.model.training.examples import Examples
+from yingping.model.training.head_loss import head_loss
+from yingping.model.training.soft_labels import ClauseLabels, SoftLabels
+from yingping.model.training.targets import targets_and_chances
+from yingping.opinions.grammar import Role, role_of
+from yingping.opinions.links import Links
+from yingping.text.clauses import clause_spans
+from yingping.text.words import Words
 
-_FILM_LEAN = 0.5
-_STEPS_PER_CHECKPOINT = 200
-_CLAUSE_EPOCHS = 2
-_ASPECT_LOSS = 0.6
+_BERT_RATE, _HEAD_RATE = 6e-5, 1e-3
+# A text with labelled clauses or targets is read this often.
+_LABELLED_TURNS = 3
+_MASKED_LOSS = 0.08
+# Batches grow with the corpus, so that there are about this many.
+_STEPS = 2200
+_TOKENS_PER_BATCH = 1400, 16_000
+_SECONDS_PER_CHECKPOINT = 600
 
 
-def tune_on_stars(
-    teacher: Teacher,
+def given_labels(
     texts: Sequence[str],
-    partition: Partition,
-    rows: Integers,
-    checkpoint: Path,
-    progress: Progress,
-) -> Floats:
-    """One pass over `rows` of the normalised `texts`. Returns scores from just before each step.
-
-    Those are soft labels at no cost. They are NaN for the first third, when the teacher is weak.
-    """
-    targets = _targets(partition, rows, SoftLabels.none(len(rows)))
-    tokens = [teacher.whole(texts[row]) for row in rows]
-    batches = batches_by_length(tokens, 1400)
-    seen = nn.Embedding.from_pretrained(torch.full((len(rows), STARS), torch.nan))
-
-    def loss(step: int) -> Tensor:
-        batch = batches[step]
-        scores, _ = teacher([tokens[row] for row in batch])
-        if step >= len(batches) / 3:
-            seen.weight[batch] = scores.detach().cpu()
-        verdict, rating = targets.take(batch).to(scores.device).losses(scores)
-        return (verdict + rating) * len(batches) / len(rows)
-
-    rates = {teacher.bert: 6e-5, teacher.output: 6e-4}
-    _tune(teacher, rates, loss, len(batches), {"seen": seen}, checkpoint, progress, "stars")
-    return np.asarray(seen.weight)
-
-
-def tune_on_clauses(
-    teacher: Teacher,
-    texts: Sequence[str],
-    partition: Partition,
-    marked: Mapping[int, list[str]],
-    sentences: Mapping[str, str],
-    checkpoint: Path,
-    progress: Progress,
-) -> None:
-    """`marked` has the marks of some rows of the original `texts`. Their stars still count."""
-    rows, written = np.array(list(marked), int), list(sentences)
-    soft = SoftLabels.of_sides(written, sides_of(list(sentences.values())))
-    targets = _targets(partition, rows, SoftLabels.none(len(rows)).joined(soft))
-    tokens = list(map(teacher.by_clause, [*(texts[row] for row in rows), *written]))
-    repeated = zip(sentences.values(), soft.clauses.lengths.tolist(), strict=True)
-    marks = [*marked.values(), *([mark] * count for mark, count in repeated)]
-    batches = [each for n in range(_CLAUSE_EPOCHS) for each in batches_by_length(tokens, 800, n)]
-
-    def loss(step: int) -> Tensor:
-        batch = batches[step]
-        scores, clauses = teacher([tokens[row] for row in batch])
-        total, rating = targets.take(batch).to(scores.device).losses(scores)
-        has_marks = np.repeat(
-            [bool(marks[row]) for row in batch], [len(tokens[row]) for row in batch]
-        )
-        own = [mark for row in batch for mark in marks[row]]
-        wanted = [torch.from_numpy(each(own)).to(scores.device) for each in (sides_of, aspects_of)]
-        side, aspect = clauses[has_marks, : len(SIDES)], clauses[has_marks, len(SIDES) :]
-        total = (total + rating) / 2 - (wanted[0] * side.log_softmax(dim=1)).sum()
-        misfit = functional.binary_cross_entropy_with_logits(aspect, wanted[1], reduction="sum")
-        summed: Tensor = total + _ASPECT_LOSS * misfit
-        return summed / len(tokens) * len(batches) / _CLAUSE_EPOCHS / 2
-
-    rates = {teacher.bert: 5e-5, teacher.output: 1e-4, teacher.clauses: 2e-3}
-    _tune(teacher, rates, loss, len(batches), {}, checkpoint, progress, "clauses")
-
-
-def _targets(partition: Partition, rows: Integers, soft: SoftLabels) -> Targets:
-    """For `rows`, which are drawn by weight already, and then for the rest of `soft`."""
-    labels, count = partition.labels[rows], len(rows)
-    leans = film_leans(partition.films[rows], labels, partition.weights[rows], _FILM_LEAN)
-    unread = Inputs(bounds_of([]), np.zeros(0, int), np.zeros(0))
-    facts = labels, partition.stars[rows], np.ones(count), leans, partition.is_doubtful[rows]
-    examples = Examples(unread, [], *facts, soft.take(np.arange(count)))
-    more = soft.take(np.arange(count, len(soft.verdicts)))
-    examples = examples.with_soft(unread, [""] * len(more.verdicts), more)
-    return targets_and_chances(examples, False, torch.device("cpu"))[0]
-
-
-def _tune(
-    teacher: Teacher,
-    rates: Mapping[nn.Module, float],
-    loss: Callable[[int], Tensor],
-    steps: int,
-    kept: Mapping[str, nn.Module],
-    checkpoint: Path,
-    progress: Progress,
-    subject: str,
-) -> None:
-    """The optimiser steps exact copies of the weights, since BERT's own may be bfloat16."""
-    device = teacher.prepare()
-    groups = [[each for each in part.parameters() if each.requires_grad] for part in rates]
-    copies = [
-        [nn.Parameter(each.detach().to(device, torch.float, copy=True)) for each in g]
-        for g in groups
+    words: Words,
+    marks: Mapping[int, list[str]],
+    targets: Mapping[int, list[TargetLabel]],
+) -> SoftLabels:
+    """Find the labels of `texts` among `marks` and `targets`, which are keyed by a text's hash."""
+    keys = text_keys(texts).tolist()
+    clauses = [
+        marks[key] if key in marks and len(marks[key]) == len(clause_spans(text)) else []
+        for key, text in zip(keys, texts, strict=True)
     ]
-    weights, exact = ([each for group in both for each in group] for both in (groups, copies))
-    optimiser = torch.optim.AdamW(
-        [{"params": own, "peak": rate} for own, rate in zip(copies, rates.values(), strict=True)],
-        betas=(0.9, 0.99),
-        weight_decay=0.01,
-        fused=True,
+    links = [
+        _links(words.text(row), targets[key]) if key in targets else []
+        for row, key in enumerate(keys)
+    ]
+    table = np.array([link for own in links for link in own], np.int32).reshape(-1, 6)
+    chances = np.eye(2, dtype=np.float32)[table[:, -1]]
+    return replace(
+        SoftLabels.none(len(texts)),
+        clauses=ClauseLabels.of_marks(clauses),
+        links=Links(bounds_of(list(map(len, links))), table[:, :-1], chances),
+        has_links=np.array([key in targets for key in keys]),
     )
-    modules = {"exact": nn.ParameterList(exact), **kept}
+
+
+def tune(
+    teacher: Teacher, train: Examples, reviews: int, checkpoint: Path, progress: Progress
+) -> None:
+    """Read `reviews` of the examples, drawn by weight, and the labelled ones."""
+    teacher.to(device := training.best_device())
+    targets, chances = targets_and_chances(train, False, device)
+    is_labelled = train.soft.is_known | train.soft.has_links | (train.soft.clauses.lengths > 0)
+    batches = _batches(train.inputs.lengths + 2, chances, np.flatnonzero(is_labelled), reviews)
+    batch_size = sum(map(len, batches)) / len(batches)
+    heads = [each for name, each in teacher.named_parameters() if not name.startswith("bert.")]
+    groups = [
+        {"params": teacher.bert.parameters(), "peak": _BERT_RATE},
+        {"params": heads, "peak": _HEAD_RATE},
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.01, fused=True)
+    modules = {"teacher": teacher}
     notes = training.resume(checkpoint, modules, optimiser) or {"steps": 0}
-
-    @torch.no_grad()
-    def round_weights() -> None:
-        for weight, value in zip(weights, exact, strict=True):
-            weight.copy_(value)
-
-    round_weights()
-    for step in range(notes["steps"], steps):
-        for value, gradient in zip(exact, torch.autograd.grad(loss(step), weights), strict=True):
-            value.grad = gradient.float()
-        nn.utils.clip_grad_norm_(exact, 5.0, foreach=True)
-        training.set_learning_rate(optimiser, step / steps)
+    saved = monotonic()
+    for step, rows in list(enumerate(batches))[notes["steps"] :]:
+        torch.default_generator.manual_seed(step)
+        with training.mixed_precision(device):
+            reading, guessing = teacher(train.inputs.take(rows), torch.tensor(~is_labelled[rows]))
+            loss = head_loss(reading, train.soft.take(rows), teacher.heads)
+        verdict, rating = targets.take(rows).losses(reading.stars)
+        optimiser.zero_grad()
+        ((loss + verdict + rating + _MASKED_LOSS * guessing) / batch_size).backward()
+        torch.nn.utils.clip_grad_norm_(teacher.parameters(), 5.0, foreach=True)
+        training.set_learning_rate(optimiser, step / len(batches))
         optimiser.step()
-        round_weights()
-        if (step + 1) % _STEPS_PER_CHECKPOINT == 0 or step + 1 == steps:
+        if monotonic() - saved > _SECONDS_PER_CHECKPOINT:
             training.save_checkpoint(checkpoint, modules, optimiser, {"steps": step + 1})
-            # Over hours, other work comes and goes. The caller restores the count.
-            torch.set_num_threads(idle_cores())
-        progress(f"Tuning the teacher on {subject}", step + 1, steps)
+            saved = monotonic()
+        progress("Tuning the teacher", step + 1, len(batches))
+
+
+def _batches(lengths: Integers, chances: Floats, labelled: Integers, count: int) -> list[Integers]:
+    """Texts of like length go together, and the batches come in a random order."""
+    chance = np.random.default_rng(0)
+    # Marks at even intervals draw no row twice. In more passes, BERT learns the stars by heart.
+    marks = np.linspace(0, chances.sum(), min(count, int(chances.sum())), endpoint=False)
+    drawn = np.searchsorted(chances.cumsum(), marks, "right")
+    rows = np.concatenate([drawn[~np.isin(drawn, labelled)], labelled.repeat(_LABELLED_TURNS)])
+    order = rows[np.argsort(lengths[rows] * chance.uniform(0.95, 1.05, len(rows)))]
+    tokens = int(np.clip(lengths[rows].sum() / _STEPS, *_TOKENS_PER_BATCH))
+    batches = list(padded_batches(order, lengths, tokens))
+    return [batches[index] for index in chance.permutation(len(batches))]
+
+
+def _links(words: Words, labels: Sequence[TargetLabel]) -> list[tuple[int, ...]]:
+    """Turn one text's offsets into rows of `Links.words`, each with its side at the end."""
+    roles = [role_of(word) for word in words.word.tolist()]
+    is_content = ~np.isin(roles, [Role.PAUSE, Role.FUNCTION])
+    links = {}
+    for label in labels:
+        inside = np.flatnonzero((words.start < label.end) & (words.end > label.start) & is_content)
+        if len(inside) and len(roles) > 1:
+            first, last = inside[[0, -1]].tolist()
+            shared = words.end.clip(max=label.opinion_end) - words.start.clip(label.opinion_start)
+            shared[last] = 0
+            opinion = int(shared.argmax()) if shared.max() > 0 else last
+            links[last, label.is_praise] = first, last, opinion, opinion, last, label.is_praise
+    return list(links.values())

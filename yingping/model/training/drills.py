@@ -11,12 +11,11 @@ from math import sqrt
 
 import numpy as np
 
-from yingping.core.arrays import Floats, sigmoid
-from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
+from yingping.core.arrays import Floats, Integers, sigmoid
+from yingping.core.sides import ASPECTS, BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.corpus.labels import NO_LABEL, balanced_weights
-from yingping.corpus.marks import sides_of
 from yingping.model.training.examples import Examples
-from yingping.model.training.soft_labels import SoftLabels
+from yingping.model.training.soft_labels import ClauseLabels, SoftLabels
 from yingping.text.clauses import clause_spans
 
 _MOST_COPIES = 4
@@ -31,22 +30,29 @@ _CLEAR_SIDE = 0.7
 def make_drills(
     train: Examples, originals: Sequence[str], sentences: Mapping[str, str], share: float, seed: int
 ) -> tuple[list[str], SoftLabels]:
-    """Up to `share` as many texts as `train` has: emoji, marked `sentences`, and taught clauses."""
+    """Make up to `share` as many texts as `train` has: emoji, `sentences` and taught clauses."""
     count, chance = round(share * len(train.texts)), np.random.default_rng(seed)
     emoji, emoji_sides = _lone_emoji(train, count // 30, chance)
-    written = list(sentences)
-    order = np.tile(chance.permutation(len(written)), _MOST_COPIES)[: count - len(emoji)]
-    written = [written[row] for row in order]
-    clauses, clause_sides = _lone_clauses(train, originals, count - len(emoji + written), chance)
-    texts = emoji + written + clauses
-    sides = np.concatenate([emoji_sides, sides_of([sentences[t] for t in written]), clause_sides])
-    return texts, SoftLabels.of_sides(texts, sides)
+    order = np.tile(chance.permutation(len(sentences)), _MOST_COPIES)[: count - len(emoji)]
+    written = np.array(list(sentences), object)[order].tolist()
+    clauses, rows = _lone_clauses(train, originals, count - len(emoji + written), chance)
+    taught = train.soft.clauses
+    parts = [
+        _of_one_clause(emoji_sides, np.zeros((len(emoji), len(ASPECTS)), np.float32)),
+        SoftLabels.of_sentences(sentences).take(order),
+        _of_one_clause(taught.sides[rows], taught.aspects[rows]),
+    ]
+    return emoji + written + clauses, SoftLabels.join(parts)
+
+
+def _of_one_clause(sides: Floats, aspects: Floats) -> SoftLabels:
+    return SoftLabels.of_sides(sides, ClauseLabels(np.arange(len(sides) + 1), sides, aspects))
 
 
 def _lone_emoji(
     train: Examples, most: int, chance: np.random.Generator
 ) -> tuple[list[str], Floats]:
-    """Labelled by how its reviews differ from their films'. Beside words, it is hardly needed."""
+    """Label each emoji by how its reviews differ from the others of their films."""
     # Emoji are rare, so every review counts, an oversized film's too.
     balance = balanced_weights(train.labels, train.weights) / train.weights
     surprises = balance * np.abs(train.labels - sigmoid(train.leans))
@@ -69,8 +75,8 @@ def _lone_emoji(
 
 def _lone_clauses(
     train: Examples, originals: Sequence[str], most: int, chance: np.random.Generator
-) -> tuple[list[str], Floats]:
-    """Clauses that a teacher found clear, taken out of their reviews. Few are of no side."""
+) -> tuple[list[str], Integers]:
+    """Take clear clauses out of their reviews, few of them of no side. Return their rows too."""
     labelled = train.soft.clauses
     owners = labelled.per_item(np.arange(len(labelled)))
     is_clear = (labelled.sides.max(axis=1) > _CLEAR_SIDE) & (labelled.lengths[owners] > 1)
@@ -82,4 +88,4 @@ def _lone_clauses(
         text = originals[owners[row]]
         start, end = clause_spans(text)[row - labelled.bounds[owners[row]]]
         texts.append(text[start:end].rstrip(",，;； \n"))
-    return texts, labelled.sides[rows]
+    return texts, rows

@@ -48,7 +48,7 @@ class Examples:
             **{
                 name: np.concatenate([getattr(self, name), getattr(more, name)]) for name in columns
             },
-            soft=self.soft.joined(soft),
+            soft=SoftLabels.join([self.soft, soft]),
         )
 
 

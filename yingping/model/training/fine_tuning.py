@@ -1,10 +1,11 @@
 """What training needs when it continues from a trained model."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from yingping.core.arrays import Flags, bounds_of
+from yingping.core.arrays import Flags
 from yingping.core.errors import YingpingError
 from yingping.core.folders import CURRENT
 from yingping.core.settings import TrainSettings
@@ -12,9 +13,9 @@ from yingping.core.training import loading
 from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
 from yingping.model.model import Model
-from yingping.model.network import SETTINGS, STARS, Network
+from yingping.model.network import SETTINGS, Network
 from yingping.model.training.examples import Corpus
-from yingping.model.training.soft_labels import ClauseLabels, SoftLabels
+from yingping.model.training.soft_labels import SoftLabels
 from yingping.text.clauses import Clauses
 
 _MOST_REHEARSED = 80_000
@@ -49,16 +50,18 @@ def with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:
     return settings.model_copy(update=shape)
 
 
-def own_labels(model: Model, corpus: Corpus, learned: Flags) -> SoftLabels:
-    """The model's own sides for the clauses of the `learned` reviews, to be taught back to it.
+def with_own_labels(model: Model, corpus: Corpus, learned: Flags) -> SoftLabels | None:
+    """Add the model's own clauses and links for the `learned` reviews, unless a teacher gave some.
 
-    Stars say nothing of clauses, so without these it would forget what a teacher taught it.
+    Stars say nothing of either, so without these it would forget what a teacher once taught it.
     """
-    rows = np.flatnonzero(learned)
-    rows = np.sort(rows[np.argsort(corpus.partition.keys[rows])[:_MOST_REHEARSED]])
-    clauses = Clauses.of([corpus.originals[row] for row in rows.tolist()])
-    sides = model.network.outputs(corpus.inputs.take(rows), clauses.bounds).sides
-    counts = np.zeros(len(corpus.texts), int)
-    counts[rows] = clauses.lengths
-    labels = ClauseLabels(bounds_of(counts), np.nan_to_num(sides))
-    return SoftLabels.of_scores(np.full((len(counts), STARS), np.nan, np.float32), labels)
+    network, taught = model.network, corpus.soft
+    if not network.architecture.sides or (taught and (taught.has_links.any() or not network.heads)):
+        return taught
+    rows, chosen = np.flatnonzero(learned), np.zeros_like(learned)
+    chosen[rows[np.argsort(corpus.partition.keys[rows])[:_MOST_REHEARSED]]] = True
+    bounds = Clauses.of(list(compress(corpus.originals, chosen))).bounds
+    outputs = network.outputs(corpus.inputs.take(chosen), bounds, opinions=True)
+    own = SoftLabels.of_outputs(outputs, bounds, bool(network.heads)).placed(chosen)
+    whole_texts = taught or SoftLabels.none(len(chosen))
+    return replace(own, verdicts=whole_texts.verdicts, ratings=whole_texts.ratings)

@@ -41,11 +41,10 @@ def fit_network(
 ) -> list[dict[str, Any]]:
     """Leave `network` as it was at its best epoch, and return each epoch's scores."""
     device = training.best_device()
-    network.to(device)
     is_plain = settings.optimiser == "sgd"
     # In evaluation mode, cuDNN would keep nothing for the backward pass.
-    learner = copy.deepcopy(network).train()
-    average = learner if is_plain else copy.deepcopy(network)
+    learner = copy.deepcopy(network).to(device).train()
+    average = learner if is_plain else copy.deepcopy(network).to(device)
     weights, averaged = (
         [weight for weight in each.parameters() if weight.requires_grad]
         for each in (learner, average)
@@ -58,7 +57,7 @@ def fit_network(
     notes = training.resume(checkpoint, modules, optimiser)
     history: list[dict[str, Any]] = notes["history"] if notes else []
     if is_trained and not history:
-        history.append({"epoch": 0, "train_loss": None} | _validate(network, validation))
+        history.append({"epoch": 0, "train_loss": None} | _validate(average, validation))
     targets, chances = targets_and_chances(train, is_plain, device, settings.epochs)
     epochs, steps = _schedule(train.inputs.lengths, chances, settings, is_trained)
     for epoch in range(history[-1]["epoch"] if history else 0, epochs):
@@ -95,7 +94,6 @@ def fit_network(
         if settings.steps or _best(history) == epoch + 1:
             network.load_state_dict(average.state_dict())
         training.save_checkpoint(checkpoint, modules, optimiser, {"history": history})
-    network.cpu()
     return history
 
 

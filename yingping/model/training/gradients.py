@@ -6,6 +6,7 @@ spin, so a busy machine does not stall them, and the result is the same on any n
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import islice
 
 import torch
@@ -15,12 +16,13 @@ from torch.nn import functional
 from yingping.core import training
 from yingping.core.arrays import Integers
 from yingping.core.settings import TrainSettings
-from yingping.model.network import Batch, Network, clauses_read
+from yingping.model.network import Batch, Network
 from yingping.model.training.examples import Examples
+from yingping.model.training.head_loss import head_loss
 from yingping.model.training.targets import Targets
 
 AT_ONCE = 2
-_CLAUSE_LOSS = 0.3
+_HEAD_LOSS = 0.3
 Gradients = Sequence[Tensor | None]
 
 
@@ -40,21 +42,17 @@ def gradients(
         step, rows = numbered
         noise = torch.Generator(device).manual_seed(hash((settings.seed, epoch, step)) % 2**63)
         batch, wanted = Batch.of(train.inputs, rows, device), targets.take(rows)
-        clauses = train.soft.clauses
-        has_sides = network.architecture.sides and clauses.lengths[rows].any()
-        if has_sides:
-            found, owners = clauses_read(train.inputs, rows, clauses.bounds, device)
-            sides = torch.from_numpy(clauses.sides[found]).to(device)
+        has_sides = network.architecture.sides and bool(train.soft.clauses.lengths[rows].any())
+        soft = train.soft.take(rows) if has_sides else None
 
         def losses(embedded: Tensor) -> tuple[Tensor, Tensor]:
-            with training.mixed_precision(device):
-                states = network(embedded, batch.lengths, noise)
-                scores = network.star_scores(states, batch.lengths, noise)
-            verdict, others = wanted.losses(scores)
-            if has_sides:
-                chances = network.side_scores(states, owners, len(sides)).log_softmax(dim=1)
-                others = others - _CLAUSE_LOSS * (sides * chances).sum()
-            return verdict.detach() / settings.batch, (verdict + others) / settings.batch
+            # On a GPU, so small a network takes twice as long in mixed precision.
+            with nullcontext() if embedded.is_cuda else training.mixed_precision(device):
+                reading = network(embedded, batch, noise, has_sides)
+                clauses = head_loss(reading, soft, network.heads) if soft else 0
+            verdict, rating = wanted.losses(reading.stars)
+            total = verdict + rating + _HEAD_LOSS * clauses
+            return verdict.detach() / settings.batch, total / settings.batch
 
         embedded = network.embed(batch, noise)
         if settings.adversarial:

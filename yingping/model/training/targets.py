@@ -8,7 +8,7 @@ from torch import Tensor
 
 from yingping.core.arrays import Floats, Integers
 from yingping.corpus.labels import NO_LABEL, balanced_weights
-from yingping.model.network import STARS, praise_odds
+from yingping.model.heads import STARS, praise_odds
 from yingping.model.training.examples import Examples
 
 _STAR_LOSS = 0.5

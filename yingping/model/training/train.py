@@ -30,7 +30,7 @@ from yingping.model.packing import pack, unpack
 from yingping.model.stars import UNCALIBRATED, WITHOUT_STARS, calibrate_stars
 from yingping.model.training.drills import make_drills
 from yingping.model.training.examples import Corpus, Examples
-from yingping.model.training.fine_tuning import own_labels, with_shape_of
+from yingping.model.training.fine_tuning import with_own_labels, with_shape_of
 from yingping.model.training.fit import fit_network
 from yingping.model.training.soft_labels import SoftLabels
 from yingping.parser.reader import Reader
@@ -112,9 +112,6 @@ def train_model(
     """Train `model` in place, from nothing or from what it knows. It uses up `corpus`."""
     partition, is_trained = corpus.partition, bool(model.record)
     is_fine_tuning = not partition.holds(model.trained_keys)
-    # Reviews that the store lacks cannot be rehearsed. Averaging the weights keeps their lessons.
-    keep = settings.keep if is_fine_tuning else 0
-    first = {name: each.clone() for name, each in model.network.state_dict().items() if keep}
     used = partition.labels != NO_LABEL
     if settings.optimiser != "sgd":
         used |= (partition.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
@@ -122,8 +119,15 @@ def train_model(
     if is_trained:
         settings = with_shape_of(model, settings)
         corpus.doubtful_weight = _DOUBTFUL_WEIGHT_WHEN_TRAINED
-        if model.network.architecture.sides and not corpus.soft:
-            corpus.soft = own_labels(model, corpus, used)
+        corpus.soft = with_own_labels(model, corpus, used)
+    network, has_links = model.network, bool(corpus.soft and corpus.soft.has_links.any())
+    if gains_heads := bool(has_links and network.design.words and not network.heads):
+        torch.default_generator.manual_seed(settings.seed)
+        network.add_heads()
+    # Reviews that the store lacks cannot be rehearsed. Averaging the weights keeps their lessons,
+    # but new heads would not understand the averaged layers.
+    keep = settings.keep if is_fine_tuning and not gains_heads else 0
+    first = {name: each.clone() for name, each in network.state_dict().items() if keep}
     if is_fine_tuning:
         # Further passes would teach a trained network little, and make it forget more.
         epochs = (settings.epochs + 1) // 2 if keep else settings.epochs
@@ -143,16 +147,16 @@ def train_model(
         normalised, inputs = model.read_inputs(texts, progress)
         train = train.with_soft(inputs, normalised, soft)
 
-    history = fit_network(
-        model.network, train, validation, settings, checkpoint, progress, is_trained
-    )
+    # A network with new heads needs the full rate, and must not be kept as it started.
+    is_ready = is_trained and not gains_heads
+    history = fit_network(network, train, validation, settings, checkpoint, progress, is_ready)
     for name, weight in first.items():
-        model.network.state_dict()[name].lerp_(weight, keep)
+        network.state_dict()[name].lerp_(weight, keep)
     # The n-grams need the room.
     train = replace(train, inputs=train.inputs.take(np.zeros(0, int)))
     # Storing rounds the weights, so calibrate what will be stored.
-    model.network.load_state_dict(unpack(pack(model.network.state_dict())))
-    if model.network.design.ngrams:
+    network.load_state_dict(unpack(pack(network.state_dict())))
+    if network.design.ngrams:
         progress("Fitting character n-grams", 0, 1)
         model.ngrams = _fit_ngrams(train, model.ngrams if is_fine_tuning else None)
     has_stars = settings.optimiser != "sgd" and not np.isnan(train.stars).all()
