@@ -100,9 +100,11 @@ class Day:
         self.date = date
         # NaT becomes the lowest integer, so it is left out with the days to come.
         ages = (date - timeline.written).astype(np.int64)
-        # Talk from before the release is no baseline for those who have seen the film.
-        oldest = (date - timeline.release).astype(int) if date >= timeline.release else OLDEST
-        self.age = np.where((ages >= 0) & (ages <= min(oldest, OLDEST)), ages, -1)
+        self.age = np.where((ages >= 0) & (ages <= OLDEST), ages, -1)
+        if date >= timeline.release:
+            # Talk from before the release is no baseline for those who have seen the film.
+            is_unrated = timeline.grades["stars"] == UNKNOWN
+            self.age[is_unrated & (timeline.written < timeline.release)] = -1
         self.written = int(np.sum(self.age == 0))
 
     def count(self, rows: Flags | Integers) -> Integers:

@@ -111,3 +111,8 @@ def test_reasons_are_used_again_only_for_the_same_reviews():
     first = changes("醉驾", {})
     assert changes("醉驾", first.reasons).alerts[0].reasons is first.alerts[0].reasons
     assert "偷税" in changes("偷税", first.reasons).alerts[0].reasons[0].text
+
+
+def test_small_first_days_with_stars_are_a_baseline():
+    found, _ = alerts([written(0, 12, 2), written(1, 18, 3), written(2, 4, 30)])
+    assert [each.kind for each in found] == ["turn"]
