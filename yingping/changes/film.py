@@ -22,7 +22,7 @@ from yingping.summary.tables import FilmSummary
 _QUOTATIONS = 2
 _QUOTABLE_LENGTH = 40
 _MOST_NEW_REPEATS = 3
-_POINTS_A_SIDE, _FEWEST_IN_A_POINT = 3, 3
+_POINTS_A_SIDE, _FEWEST_MAKING = 3, 3
 _DIRECTIONS: dict[int | None, str] = {GOOD: "better", BAD: "worse"}
 
 
@@ -104,9 +104,8 @@ class _FilmDay:
         shares = self._shares(balance) if balance else self._opening()
         state: Any = "too_few"
         if balance:
-            state = (
-                "turn" if balance.is_new else "steady" if balance.direction is None else "lasting"
-            )
+            ongoing = "steady" if balance.direction is None else "lasting"
+            state = "turn" if balance.is_new else ongoing
         elif shares:
             state = "opening"
             listed = {f"opening_{SIDES[side]}": self._points(side) for side in (PRAISE, BLAME)}
@@ -125,15 +124,11 @@ class _FilmDay:
 
     def _points(self, side: int) -> list[Figures]:
         """Those that the day's reviews make most."""
-        mentions, made = (
-            self._summary.mentions[self.day.age[self._summary.mentions.review] == 0],
-            {},
-        )
-        for point in self._summary.points(SIDES[side]):
-            if len(rows := mentions.of_topic(point.topic).review) >= _FEWEST_IN_A_POINT:
-                made[point.topic] = rows.tolist()
+        mentions, points = self._summary.mentions, self._summary.points(SIDES[side])
+        of_day = mentions[self.day.age[mentions.review] == 0]
+        made = {each.topic: of_day.of_topic(each.topic).review.tolist() for each in points}
         most = sorted(made, key=lambda topic: -len(made[topic]))[:_POINTS_A_SIDE]
-        return [{"topic": topic, "rows": made[topic]} for topic in most]
+        return [{"topic": at, "rows": made[at]} for at in most if len(made[at]) >= _FEWEST_MAKING]
 
     def _shares(self, balance: findings.Balance, days: int = 1) -> Figures:
         return {
@@ -164,7 +159,7 @@ class _FilmDay:
             quoted = self._most_upvoted(rows[says_so] if says_so.any() else rows)
             moved = self.day.timeline.grades[balance.basis] != (GOOD if is_worse else BAD)
             reasons = self._reasons(np.flatnonzero(moved), balance.good.days_before, days)
-            yield self._alert(kind, figures, quoted, rows, figures["direction"], None, reasons)
+            yield self._alert(kind, figures, quoted, rows, reasons, detail=figures["direction"])
 
     def _complaints(self) -> Iterator[Alert]:
         for move in self._topics.complaints():
@@ -172,38 +167,30 @@ class _FilmDay:
             mentions = mentions[np.isin(mentions.review, move.rows)]
             quoted = quotations(self._summary.reviews, mentions, BLAME, _QUOTATIONS)
             texts = [each["text"] for each in quoted] or self._most_upvoted(move.rows)
-            # A theme is named by its commonest term, which may change. Its gloss does not.
-            detail, figures = topic.english or topic.name, _figures(move.shift)
             counts = move.shift.total, move.shift.count_before, move.shift.total_before
             reasons = self._reasons(move.rows, move.shift.days_before) or [
                 Reason(texts[0], texts[-1], [], move.rows.tolist(), *counts)
             ]
-            yield self._alert("complaint", figures, texts, move.rows, detail, topic.topic, reasons)
+            # A theme is named by its commonest term, which may change. Its gloss does not.
+            more = {"detail": topic.english or topic.name, "topic": topic.topic}
+            yield self._alert("complaint", _figures(move.shift), texts, move.rows, reasons, **more)
 
     def _surge(self) -> Iterator[Alert]:
         if surge := findings.surge(self.day):
             rows = self.day.rows(range(1), self.day.distinct)
             reasons = self._reasons(rows, WEEK)
-            yield self._alert(
-                "surge", vars(surge), self._most_upvoted(rows), rows, "", None, reasons
-            )
+            yield self._alert("surge", vars(surge), self._most_upvoted(rows), rows, reasons)
 
     def _copies(self) -> Iterator[Alert]:
         if burst := findings.copies(self.day):
             day, repeat, reasons = self.day, self.day.timeline.repeat, []
             figures = {"count": len(burst.rows), "total": day.written, "groups": burst.groups}
-            before = repeat[day.age > 0]
             for group in list(dict.fromkeys(repeat[burst.rows].tolist()))[:_QUOTATIONS]:
-                text = self._summary.film.repeats[group]["text"]
-                rows, earlier = (
-                    burst.rows[repeat[burst.rows] == group],
-                    int(np.sum(before == group)),
-                )
-                reasons.append(
-                    Reason(text, text, [], rows.tolist(), day.written, earlier, len(before))
-                )
-            texts = [reason.text for reason in reasons]
-            yield self._alert("copies", figures, texts, burst.rows, "", None, reasons)
+                text, is_copy = self._summary.film.repeats[group]["text"], repeat == group
+                rows, before = day.rows(range(1), is_copy).tolist(), is_copy[day.age > 0]
+                counts = day.written, int(before.sum()), len(before)
+                reasons.append(Reason(text, text, [], rows, *counts))
+            yield self._alert("copies", figures, [r.text for r in reasons], burst.rows, reasons)
 
     def _reasons(self, alerted: Integers, days_before: int, days: int = 1) -> list[Reason]:
         """What sets the last `days` apart from so many before them."""
@@ -223,10 +210,10 @@ class _FilmDay:
         return TopicsOfDay(self.day, topics, self._summary.mentions)
 
     def _alert(
-        self, kind: Any, evidence: Figures, texts: list[str], rows: Integers, *more: Any
+        self, kind: Any, figures: Figures, texts: list[str], rows: Integers, why: Any, **more: Any
     ) -> Alert:
-        film, day = self._summary.film.film, cast(date, self.day.date.item())
-        return Alert(film, self._platform, kind, day, evidence, texts, rows.tolist(), *more)
+        where = self._summary.film.film, self._platform, kind, cast(date, self.day.date.item())
+        return Alert(*where, figures, texts, rows.tolist(), reasons=why, **more)
 
     def _most_upvoted(self, rows: Integers) -> list[str]:
         """Among equals, those of a quotable length come first."""

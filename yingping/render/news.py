@@ -113,11 +113,10 @@ class FilmNews:
         found: dict[str, Any] = vars(reason) | {"reviews": len(reason.rows)}
         found |= {key: shortened(found[key], _LONGEST_QUOTATION) for key in ("text", "quotation")}
         count = Figure(found["reviews"], rows=found.pop("rows"))
-        words = self._say("comma").join(reason.terms)
-        said = self._say(
-            "reason_by_terms" if words else "reason", count=count, words=words, **found
-        )
-        return found | {"said": said}
+        say = self._say
+        saying = say("reason_saying", words=say("comma").join(reason.terms)) if reason.terms else ""
+        against = say("reason_against", **found) if reason.total_before else ""
+        return found | {"said": say("reason", count=count, saying=saying, against=against, **found)}
 
     def _topic(self, topic: int) -> str:
         return self._say.topic(self.summary.topics[topic])
