@@ -1,7 +1,7 @@
 """Makes the store follow the files of the watched folder, as they change, grow and move."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path, PurePosixPath
@@ -15,7 +15,7 @@ from storage.files.table_rows import ImportReport, Request
 from storage.reviews import ReviewStore
 from storage.reviews.identity import Versions
 from storage.reviews.parts import Notes, WatchedFile
-from storage.reviews.row_keys import row_keys
+from storage.reviews.row_keys import DAY, key, row_keys
 from yingping.core.platforms import known_site
 
 
@@ -62,6 +62,11 @@ class FileVersions:
         for name in set(self._latest) - set(self.paths):
             for sign in (PurePosixPath(name).stem, self._latest[name][1].digest):
                 self._gone[sign].append(self._latest[name])
+        orphans = (
+            each for each in self._latest.values() if each[1].film not in self._films_in_place
+        )
+        self._orphans = {n: each for each in orphans for n in self._to_compare(*each)}
+        """Files whose subfolder is gone. One may come back renamed and edited."""
 
     def is_new(self, name: str) -> bool:
         if name in self._digests:
@@ -86,6 +91,7 @@ class FileVersions:
         here = self._latest.get(name)
         moved = [*self._gone[PurePosixPath(name).stem], *self._gone[file.digest]]
         earlier = {n: each for each in ([here] if here else moved) for n in self._to_compare(*each)}
+        earlier = earlier or self._orphans
         versions = Versions(list(earlier))
 
         def tables() -> Iterator[pa.Table]:
@@ -118,6 +124,7 @@ class FileVersions:
             is_lost = ~np.isin(old["id"], versions.rows["id"])
             if is_lost.any() and not has_grown:
                 rolled_off = is_lost & _rolled_off(old, versions.rows, was.is_rolling)
+                rolled_off |= is_lost & _is_ranked_anew(old, versions.rows)
                 file.is_rolling |= bool(rolled_off.any())
                 is_lost &= ~rolled_off
             file.withdrawn = np.unique(old["id"][is_lost]).astype(str).tolist()
@@ -151,6 +158,15 @@ def _rolled_off(old: np.ndarray, new: np.ndarray, is_rolling: bool) -> np.ndarra
     rolled = at_ends & is_single & ~np.isin(old["id"], new["id"])
     found: np.ndarray = outside | rolled | (~is_single & rolled.any())
     return found
+
+
+def _is_ranked_anew(old: np.ndarray, new: np.ndarray) -> bool:
+    """An export of the most liked reviews keeps its size, changes its order and gains others."""
+    kept = old["id"][np.isin(old["id"], new["id"]) & old["is_distinctive"]]
+    is_reordered = not np.array_equal(kept, new["id"][np.isin(new["id"], kept)])
+    # A corrected text keeps its rating and day, so it is no gain.
+    before, now = (Counter(key(rows, ("stars", "time"), DAY).tolist()) for rows in (old, new))
+    return is_reordered and len(new) > 0.95 * len(old) and (now - before).total() > 2
 
 
 def _ends(is_marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

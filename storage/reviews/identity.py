@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.reviews.matching import Matching, size_of
+from storage.reviews.matching import Matching, earlier_version, size_of
 from storage.reviews.parts import SCHEMA, Part, content_ids
 from storage.reviews.repeated_rows import originals
 from storage.reviews.row_keys import MAY_BE_MISSING, ROW, complete, hashes, row_keys
@@ -80,17 +80,16 @@ class StoredRows:
         sources = np.where(rows["id"] == b"", originals(rows), places)
         own = np.flatnonzero((sources == places) & (rows["id"] == b""))
         old = self._with_first_lines(rows["first_line"])
-        if len(old):
-            keys = [name] if versions.imports is None else versions.imports
-            files = [file for each in keys for file in self._files[each]]
-            version = Matching(rows, old, self._sizes).earlier_version(files)
-            versions.found = None if version is None else self._imports[version]
+        keys = [name] if versions.imports is None else versions.imports
+        files = [file for each in keys for file in self._files[each]]
+        version = earlier_version(rows, old, self._sizes, files)
+        versions.found = None if version is None else self._imports[version]
         if len(old) and len(own):
             if version is not None and versions.titles:
                 ids = {hash(title): hash(film) for film, title in versions.titles.items()}
                 old["film"] = [ids.get(film, film) for film in old["film"].tolist()]
-            matching = Matching(rows[own], old, self._sizes)
-            matching.pair_all(version, film_may_change=versions.imports is not None)
+            matching = Matching(rows[own], old, self._sizes, version)
+            matching.pair_all(film_may_change=versions.imports is not None)
             paired = matching.found >= 0
             _take_over(rows, own[paired], old[matching.found[paired]], version)
             own = own[~paired]

@@ -9,17 +9,20 @@ from storage.reviews.row_keys import CONTENT, EXACT, MAY_BE_MISSING, MINUTE, key
 
 # Files share a few distinctive texts by chance. A fifth of them shows the same reviews.
 _LEAST_OVERLAP = 0.2
+_EXACT_CONTENT = (*CONTENT, "exact_text")
 
 
 class Matching:
     """`old` are the stored rows that have a first line of `new`, in the order of their storing.
 
-    `sizes` has each stored file's `size_of`. A review is paired at most once.
+    `sizes` has each stored file's `size_of`. `version` is the stored file that `new` is a later
+    version of. A review is paired at most once.
     """
 
-    def __init__(self, new: np.ndarray, old: np.ndarray, sizes: dict[int, int]) -> None:
+    def __init__(
+        self, new: np.ndarray, old: np.ndarray, sizes: dict[int, int], version: int | None
+    ) -> None:
         self._new, self._old, self._sizes = new, old, sizes
-        self._size = size_of(new)
         self.found = np.full(len(new), -1)
         """For each new row, the latest stored row of its review, or -1."""
         reviews = np.unique(old["id"], return_inverse=True)[1]
@@ -27,46 +30,35 @@ class Matching:
         np.maximum.at(latest, reviews, np.arange(len(old)))
         self._latest = latest[reviews]
         self._is_free = np.char.startswith(old["id"], CONTENT_ID_PREFIX.encode())
+        self._is_version = old["file"] == version
+        self._has_clock = (old["precision"] <= MINUTE) & (new["precision"].min() <= MINUTE)
+        # Two files' 好看 are two people, unless a longer review beside one of them is in both.
+        # A pair needs two signs of that between its rows. A row that leaves no doubt has both.
+        shared = old[
+            (_may_agree(old["film"], new["film"]) | self._is_version) & old["is_distinctive"]
+        ]
+        self._new_signs = np.isin(new["neighbour"], shared["first_line"]) + 2 * (
+            new["neighbour"] == 0
+        )
+        is_sure = np.isin(old["neighbour"], np.append(new["first_line"], 0)) | self._has_clock
+        in_sharing_file = self._of_reviews(np.isin(old["file"], shared["file"]))
+        self._old_signs = in_sharing_file + 2 * self._of_reviews(is_sure)
 
-    def earlier_version(self, files: list[int]) -> int | None:
-        """Of these files, the last that has mostly the same reviews, whatever their ratings."""
-        for file in sorted(set(files) & set(self._old["file"].tolist()), reverse=True):
-            new, old = self._new, self._old[self._old["file"] == file]
-            if new["is_distinctive"].any() and old["is_distinctive"].any():
-                new, old = new[new["is_distinctive"]], old[old["is_distinctive"]]
-            precision = max(new["precision"].min(), old["precision"].min())
-            for fields in (("first_line", "time"), ("first_line", "stars", "place")):
-                same = np.isin(key(new, fields, precision), key(old, fields, precision))
-                shared = len(np.unique(new["first_line"][same]))
-                if 2 * shared > min(self._size, self._sizes[file]):
-                    return file
-        return None
-
-    def pair_all(self, version: int | None, film_may_change: bool) -> None:
-        """The surest pairs are made first. Only in an earlier `version` may a value differ."""
-        new, old = self._new, self._old
-        is_version = old["file"] == version
-        self._pair(CONTENT, is_version, loosely=True)
-        if (self.found >= 0).all():
-            return
-
+    def pair_all(self, film_may_change: bool) -> None:
+        """The surest pairs are made first. Only in an earlier version may the time differ."""
+        new, old, is_version = self._new, self._old, self._is_version
+        self._pair(_EXACT_CONTENT, is_version, loosely=True)
         # A site's reviews are not another's, unless their file is being given another platform.
-        sites = np.unique(new["platform"])
-        on_site = np.isin(old["platform"], [0, *sites]) | (0 in sites)
-        contents = key(new, CONTENT), key(old, CONTENT)
-        on_site |= self._in_files_sharing(*contents, 0.5)
-        # Two files' 好看 are two people if the files share nothing else from that film and day.
-        overlaps = self._in_files_sharing(*contents, 0)
-        has_clock = (old["precision"] <= MINUTE) & (new["precision"].min() <= MINUTE)
-        may_be_same = on_site & (overlaps | has_clock | ~old["among_distinctive"])
+        overlaps = self._in_overlapping_files()
+        on_site = self._of_reviews(_may_agree(old["platform"], new["platform"]) | overlaps)
         is_latest = self._latest == np.arange(len(old))
-        for wanted in (is_latest, ~is_latest):
-            self._pair(CONTENT, wanted & self._of_reviews(may_be_same))
-            self._pair(CONTENT, wanted & on_site, ~new["among_distinctive"])
-        alike = has_clock | self._in_files_sharing(new["text"], old["text"], _LEAST_OVERLAP)
-        self._pair(CONTENT, is_latest & self._of_reviews(on_site & alike), loosely=True)
-        # The same words in the same second are one review, whose writer has changed its rating.
+        for fields, wanted in product((_EXACT_CONTENT, CONTENT), (is_latest, ~is_latest)):
+            self._pair(fields, wanted & on_site)
+        alike = is_latest & self._of_reviews(overlaps | (on_site & self._has_clock))
+        self._pair(CONTENT, alike, loosely=True)
+        # The same words at the same time are one review, whose rating was changed since.
         self._pair(("text", "film", "time"), on_site & (old["precision"] == EXACT))
+        self._pair(("text", "film", "time"), overlaps, loosely=True)
 
         known = ("first_line",) if film_may_change else ("first_line", "film")
         self._pair((*known, "stars", "label", "time"), is_version, loosely=True)
@@ -99,31 +91,64 @@ class Matching:
 
     def _pair_by(self, fields: list[str], unit: int, news: np.ndarray, olds: np.ndarray) -> None:
         news, olds = news[self.found[news] < 0], olds[self._is_free[olds]]
+        new_keys, old_keys = key(self._new, fields, unit), key(self._old, fields, unit)
+        olds = olds[np.isin(old_keys[olds], new_keys[news])]
+        if not len(olds):
+            return
+        news = news[np.argsort(-self._new_signs[news], kind="stable")]
         olds = olds[occurrence(self._latest[olds]) == 0]
-        new_keys, old_keys = key(self._new, fields, unit)[news], key(self._old, fields, unit)[olds]
-        order = np.argsort(old_keys, kind="stable")
+        new_keys, old_keys = new_keys[news], old_keys[olds]
+        order = np.lexsort((-self._old_signs[olds], old_keys))
         places = np.searchsorted(old_keys[order], new_keys) + occurrence(new_keys)
         is_paired = places < np.searchsorted(old_keys[order], new_keys, "right")
-        self.found[news[is_paired]] = self._latest[olds[order[places[is_paired]]]]
-        self._is_free &= ~np.isin(self._latest, self.found)
+        news, olds = news[is_paired], olds[order[places[is_paired]]]
+        is_same = self._new_signs[news] + self._old_signs[olds] >= 2
+        self.found[news[is_same]] = self._latest[olds[is_same]]
+        self._is_free &= ~self._of_reviews(olds[is_same])
 
-    def _in_files_sharing(self, new: np.ndarray, old: np.ndarray, share: float) -> np.ndarray:
-        """Mark the rows of stored files with over `share` of their distinctive keys in `new`."""
-        is_shared = self._old["is_distinctive"] & np.isin(old, new)
-        is_first = occurrence(key(self._old[is_shared], ("file", "first_line"))) == 0
-        files, counts = np.unique(self._old["file"][is_shared][is_first], return_counts=True)
-        sizes = np.minimum([self._sizes[file] for file in files.tolist()], self._size)
-        return np.isin(self._old["file"], files[counts > share * sizes])
+    def _in_overlapping_files(self) -> np.ndarray:
+        """Mark the rows of the stored files that share many distinctive texts with the new one."""
+        shared = self._old[
+            self._old["is_distinctive"] & np.isin(self._old["text"], self._new["text"])
+        ]
+        is_first = occurrence(key(shared, ("file", "first_line"))) == 0
+        files, counts = np.unique(shared["file"][is_first], return_counts=True)
+        sizes = np.minimum([self._sizes[file] for file in files.tolist()], size_of(self._new))
+        return np.isin(self._old["file"], files[counts > _LEAST_OVERLAP * sizes])
 
     def _of_reviews(self, chosen: np.ndarray) -> np.ndarray:
         """Widen a choice of stored rows to every stored version of the same reviews."""
-        return np.isin(self._latest, self._latest[chosen])
+        return np.bincount(self._latest[chosen], minlength=len(self._latest))[self._latest] > 0
+
+
+def earlier_version(
+    new: np.ndarray, stored: np.ndarray, sizes: dict[int, int], files: list[int]
+) -> int | None:
+    """Of these stored files, the last that has mostly the same reviews, whatever their ratings."""
+    for file in sorted(set(files) & set(stored["file"].tolist()), reverse=True):
+        rows, old = new, stored[stored["file"] == file]
+        # A few stock phrases must not pass for a version of a whole file.
+        size = max(size_of(new), sizes[file])
+        if new["is_distinctive"].any() and old["is_distinctive"].any():
+            rows, old = new[new["is_distinctive"]], old[old["is_distinctive"]]
+            size = min(size_of(new), sizes[file])
+        precision = max(rows["precision"].min(), old["precision"].min())
+        for fields in (("first_line", "time"), ("first_line", "stars", "place")):
+            same = np.isin(key(rows, fields, precision), key(old, fields, precision))
+            if 2 * len(np.unique(rows["first_line"][same])) > size:
+                return file
+    return None
 
 
 def size_of(rows: np.ndarray) -> int:
     """How many different distinctive texts a file has or, with none, how many texts."""
     lines = rows["first_line"]
     return len(np.unique(lines[rows["is_distinctive"]])) or len(np.unique(lines))
+
+
+def _may_agree(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Mark the old values that are among the new. A missing value agrees with any."""
+    return np.isin(old, np.append(new, 0)) | (0 in new)
 
 
 def _by_kind(rows: np.ndarray, chosen: np.ndarray) -> list[tuple[int, int, np.ndarray]]:

@@ -1,10 +1,10 @@
 """A file's rows as small records of numbers, which are quick to compare. Texts are hashed."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from yingping.core.platforms import FILES_LIKE
 from yingping.tabular.columns import flat_text
@@ -19,17 +19,19 @@ ROW = np.dtype(
     [
         ("id", "S40"),
         *((name, "i8") for name in ("text", "first_line", "film", "time", "platform", "user")),
-        *((name, "i8") for name in ("exact_text", "precision")),
+        *((name, "i8") for name in ("exact_text", "neighbour", "precision")),
         *((name, "i4") for name in ("length", "file", "place")),
         *((name, "i2") for name in ("stars", "label", "given")),
-        *((name, "?") for name in ("is_distinctive", "among_distinctive")),
+        ("is_distinctive", "?"),
     ]
 )
 MAY_BE_MISSING = {"film": 1, "stars": 2, "label": 4}
 """Their bits in `given`."""
 # In characters. Two people seldom write the same text of this length.
 _DISTINCTIVE_LENGTH = 8
-_LINE_NUMBER = r"^[(（]?\d+\PL*"
+_LINE_NUMBER = re.compile(r"[(（]?\d[\W\d_]*")
+# Programs save spaces in different ways, and Excel saves an emoji in GBK as question marks.
+_UNSTEADY = re.compile("[\\s?\u200b-\u200d\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]")
 
 
 def row_keys(table: pa.Table) -> np.ndarray:
@@ -37,14 +39,16 @@ def row_keys(table: pa.Table) -> np.ndarray:
     rows = np.zeros(len(table), ROW)
     texts = table["text"].to_pylist()
     rows["exact_text"] = hashes(texts)
-    # Two programs may save one review's spaces and line breaks in different ways.
-    rows["text"] = hashes(map("".join, map(str.split, texts)))
-    rows["length"] = pc.utf8_length(table["text"])
+    rows["text"] = rows["first_line"] = hashes([_UNSTEADY.sub("", text) for text in texts])
+    rows["length"] = list(map(len, texts))
+    rows["is_distinctive"] = rows["length"] >= _DISTINCTIVE_LENGTH
     # An earlier reading may have cut a text at a line break, or kept what stood around it.
-    plain = plain_reviews(flat_text(table["text"], always=True))
-    lines = pc.list_element(pc.split_pattern(plain, "\n", max_splits=1), 0)
-    unnumbered = pc.replace_substring_regex(pc.utf8_rtrim_whitespace(lines), _LINE_NUMBER, "")
-    rows["first_line"] = hashes(unnumbered.to_pylist())
+    for place, text in enumerate(plain_reviews(flat_text(table["text"], always=True)).to_pylist()):
+        number = _LINE_NUMBER.match(line := text.partition("\n")[0])
+        if number or line != texts[place]:
+            rows["first_line"][place] = hash(
+                _UNSTEADY.sub("", line[number.end() if number else 0 :])
+            )
     rows["id"] = table["id"].fill_null("").to_pylist()
     rows["film"] = each_cell(table["film"], hash, pa.int64())
     rows["platform"] = each_cell(table["platform"], _site_hash, pa.int64())
@@ -60,9 +64,20 @@ def complete(rows: np.ndarray) -> None:
     rows["precision"] = np.where(rows["time"] == 0, NO_TIME, finest)
     rows["given"] = (rows["film"] != 0) + 2 * rows["stars"].any() + 4 * rows["label"].any()
     rows["place"] = np.arange(len(rows))
-    rows["is_distinctive"] = rows["length"] >= _DISTINCTIVE_LENGTH
-    days = key(rows, ("film", "time"), DAY)
-    rows["among_distinctive"] = np.isin(days, days[rows["is_distinctive"]])
+    rows["neighbour"] = _neighbours(rows)
+
+
+def _neighbours(rows: np.ndarray) -> np.ndarray:
+    """The nearest distinctive first line of each row's film and day, which may be its own."""
+    days = key(rows, ("film", "time"), DAY) << 32
+    places = days + rows["place"]
+    marks = np.sort(places[rows["is_distinctive"]])
+    found = np.zeros(len(rows), np.int64)
+    for step in (0, 1) if len(marks) else ():
+        near = marks.take(np.searchsorted(marks, places, "right") - step, mode="clip") - days
+        is_same_day = (near >= 0) & (near < len(rows))
+        found[is_same_day] = rows["first_line"][near[is_same_day]]
+    return found
 
 
 def hashes(values: Iterable[str]) -> np.ndarray:

@@ -127,6 +127,28 @@ def test_an_export_that_moves_on_keeps_its_old_reviews(inbox, times):
     assert inbox.holds([row for day in days for row in day])
 
 
+def test_an_export_of_the_most_liked_keeps_those_that_drop_out(inbox):
+    rows = [row for row in reviews(60) if row[0] != "好看"]
+    inbox.put(rows[::2] + rows[1:30:2])
+    assert not inbox.put(rows[:10] + rows[17:])
+    assert inbox.holds(rows)
+
+
+def test_a_lone_stock_phrase_replaces_no_export(inbox):
+    inbox.put(ROWS, None)
+    assert not inbox.put([ROWS[3]], None)
+    assert inbox.store.count() >= len(ROWS)
+
+
+@pytest.mark.parametrize("folder", ["山海", "山海经"])
+def test_a_file_that_is_both_renamed_and_corrected_is_followed(inbox, folder):
+    inbox.put(ROWS)
+    shutil.rmtree(inbox.folder / "山海")
+    inbox.put(EDITS["ratings corrected"], "minutes", f"{folder}/b.csv")
+    assert inbox.holds(EDITS["ratings corrected"])
+    assert inbox.column("film") == {folder: 40}
+
+
 def test_a_renamed_subfolder_takes_all_its_reviews_along(inbox):
     inbox.put(reviews(8, day=2))
     inbox.put(ROWS)
@@ -234,7 +256,7 @@ def test_an_earlier_releases_subfolder_may_get_its_name_back(inbox):
         assert inbox.column("film") == {new: 40}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(8), 13])
 def test_each_review_is_stored_once_in_any_order_and_any_pieces(inbox, seed):
     chance = random.Random(seed)
     times = chance.choice(["seconds", "days"])

@@ -67,6 +67,25 @@ def test_short_texts_are_doubled_by_no_overlap_and_lost_to_no_other_file(add, st
     assert add(page(2)[5:], "d.csv") == 0
 
 
+def test_files_that_overlap_share_only_the_short_texts_of_the_overlap(add):
+    assert add(page(1) + page(2)) == 40
+    assert add(page(2)[1:] + page(3)[1:], "b.csv") == 19
+
+
+@pytest.mark.parametrize("time", [None, "2024-05-01", "2024-05-01 10:30"])
+def test_a_copy_with_corrected_ratings_updates_them(add, store, tmp_path, time):
+    add(page(1), time=time)
+    corrected = (tmp_path / "a.csv").read_text("utf-8").replace(",5,", ",1,", 8)
+    (tmp_path / "b.csv").write_text(corrected, "utf-8")
+    import_files(store, [tmp_path / "b.csv"])
+    assert Counter(store.read()["stars"].to_pylist()) == {1: 8, 5: 12}
+
+
+def test_emoji_that_excel_saved_as_question_marks_double_nothing(add):
+    assert add([f"{text}😂" for text in page(1)]) == 20
+    assert add([f"{text}??" for text in page(1)], "b.csv") == 0
+
+
 def test_two_sites_keep_their_own_reviews(add, store):
     add([*page(1)], platform="douban")
     assert add([*page(2), page(1)[1]], "b.csv", platform="maoyan") == 21
