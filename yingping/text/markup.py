@@ -28,7 +28,7 @@ _IN_A_NAME = r"""[^\s@＠#＃,，。!！?？:：;；、…~～/()（）\[\]【�
 _NAME = rf"[@＠](?:\*\*\*|(?={_IN_A_NAME}{{0,29}}[^\W_]){_IN_A_NAME}{{1,30}}(?<!\.))"
 _ADDRESS = r"[\w\-./?=&%#+:~@]*[\w/=]"
 _PRIVATE = re.compile(
-    rf"""\A\s*回[复覆][^:：,，。\n]{{1,32}}[:：]\s*
+    rf"""\A\s*(?:{_IN_A_NAME}{{1,30}}[ ]回[复覆][ ]|回[复覆])[^:：,，。\n]{{1,32}}[:：]\s*
     | (?P<repost>//\s?[@＠][^:：,，。\n]{{1,32}}[:：]\s*)
     | 回[复覆]\s?{_NAME}(?:\s?[:：])?
     | (?a: (?:https?://|www\.){_ADDRESS}
@@ -40,9 +40,10 @@ _PRIVATE = re.compile(
 )
 
 # Sites keep adding stickers, so they are known by their shape. Reviewers also bracket titles and
-# grades, as in 比[重庆森林]好 and [B+], which are longer or shorter than most stickers.
+# grades, as in 比[重庆森林]好 and [B+]. A long title is told by the word that ties it in.
 _DECORATION = re.compile(
-    r"""\[(?: [一-鿿]{1,3} | [一-鿿]{4,6}(?=\](?!\w)) | [一-鿿]{1,6}(?:[RH]|cry|call)
+    r"""\[(?: [一-鿿]{1,3} | [一-鿿]{1,6}(?:[RH]|cry|call|doge)
+        | (?<![比像和与跟同如于的是在及]\[)[一-鿿]{4,7}(?!\][的里中式和与是])
         | [a-z][A-Z一-鿿]{1,3} | /?[A-Za-z]{2,12} | [^\W_]{1,12}_[^\W_]{1,12} | 666 | V5 | 2233
       )\]
     | [#＃](?=[^\W_]|《)(?:[^#＃\s。]{1,40}|[^#＃\n,，。!！?？]{1,40}(?<!\s))[#＃]
