@@ -8,10 +8,11 @@ from itertools import groupby
 
 from yingping.tabular.names import read_name
 
-_FIELD = re.compile(r"\s*([^\W\d]{2,12})\s*[:：]\s*(.*)", re.DOTALL)
+_FIELD = re.compile(r"\s*【?([^\W\d]{2,12})\s*(?:】?[:：]|】)\s*(.*)", re.DOTALL)
 # Scripts print page numbers, rules and vote counts between the reviews.
 _BETWEEN_REVIEWS = re.compile(r"(?:[\W\d_]|page|[第页条]|[有没]用|回应)*", re.IGNORECASE)
-_AFTER_A_NUMBER = re.compile(r"^\s*[.、:：)）]?\s*")
+_BEFORE_A_NUMBER = re.compile(r"^(?:[(（\[【第]|(?:评论|短评|影评)\s*)?")
+_AFTER_A_NUMBER = re.compile(r"^\s*(?:条(?:评论|短评|影评)?)?[.、:：)）\]】]?\s*")
 
 
 def field_labels(lines: Iterable[str]) -> list[str]:
@@ -21,6 +22,11 @@ def field_labels(lines: Iterable[str]) -> list[str]:
     reviews = max((count for label, count in counts.items() if read_name(label).is_text), default=0)
     frequent = [label for label in found if 1 < reviews < 2 * counts[label]]
     labels = list(dict.fromkeys(frequent))
+    # The first review may lack a field, such as its rating, so a whole one gives the order.
+    runs = (
+        frequent[at : at + len(labels)] for at, each in enumerate(frequent) if each == labels[0]
+    )
+    labels = next((run for run in runs if set(run) == set(labels)), labels)
     # A file that ends with its first label may lack a field in its first review. That field of
     # each review would then join the review before it.
     return labels if len(labels) > 1 and frequent[-1] != labels[0] else []
@@ -67,9 +73,10 @@ def _with_numbers(lines: Iterable[str]) -> Iterator[tuple[int | None, str]]:
     """Each line that is not empty, and apart from it the running number that it starts with."""
     expected = [0, 1]
     for line in filter(None, map(str.strip, lines)):
-        number = next((each for each in expected if line.startswith(str(each))), None)
+        rest = _BEFORE_A_NUMBER.sub("", line)
+        number = next((each for each in expected if rest.startswith(str(each))), None)
         if number is not None:
-            line = _AFTER_A_NUMBER.sub("", line.removeprefix(str(number)))
+            line = _AFTER_A_NUMBER.sub("", rest.removeprefix(str(number)))
             # One line may have been deleted, and a script may count each page from the start.
             expected = [number + 1, number + 2, *([0, 1] if number >= 9 else [])]
         yield number, line

@@ -20,6 +20,8 @@ from yingping.tabular.sources import Chunk, Source, in_batches, text_table
 
 _SAMPLE_LINES = 300
 _SQL = re.compile(r"(INSERT INTO|REPLACE INTO|CREATE TABLE|DROP TABLE) \S", re.I)
+# Scripts print rules and page headings between reviews. They count as empty lines.
+_DIVIDER = re.compile(r"^(?:[-=*_#—]{4,}|[-=*#— ]*(?:第 ?\d+ ?页|[Pp]age \d+)[-=*#—:： ]*)\s*$")
 _SYNTAX = {
     "printed Python or JavaScript objects": re.compile(
         r"""\s*([\[({]*\{\s*(u?['"][^'"]+['"]|\w+)\s*:|u?['"][^'"]+['"]\s*: """
@@ -60,7 +62,7 @@ def open_lines(file: TextFile, cr_ends_lines: bool) -> Source:
         for line in file.lines():
             text += line
             if cr_ends_lines or not line.endswith("\r"):
-                yield text.strip(f"\r\n{BYTE_ORDER_MARK}")
+                yield _DIVIDER.sub("", text.strip(f"\r\n{BYTE_ORDER_MARK}"))
                 text = ""
         yield from [text] if text else ()
 

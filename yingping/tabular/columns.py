@@ -125,8 +125,10 @@ def flat_text(cells: pa.ChunkedArray, always: bool = False) -> pa.Array:
     A review may itself look like a list, so most cells must be lists, unless `always` is set.
     """
     text = as_text(cells)
-    lists = pc.sum(pc.match_substring_regex(text, r"""^\[(u?['"]|[\d.]*\]$)""")).as_py() or 0
-    if not lists or not (always or lists * 2 > pc.sum(pc.not_equal(text, "")).as_py()):
+    if not pc.starts_with(text, "[").true_count:
+        return text
+    lists = pc.sum(pc.match_substring_regex(text, r"""^\[(u?['"]|[\d.]*\]$)""")).as_py()
+    if not (always or lists * 2 > pc.sum(pc.not_equal(text, "")).as_py()):
         return text
     encoded = text.dictionary_encode()
     flat = pa.array(map(read_list, encoded.dictionary.to_pylist()), pa.string())
@@ -136,7 +138,8 @@ def flat_text(cells: pa.ChunkedArray, always: bool = False) -> pa.Array:
 def as_text(cells: pa.ChunkedArray) -> pa.Array:
     """A column of any type as text with no nulls."""
     try:
-        return cells.cast(pa.string()).fill_null("").combine_chunks()
+        text = cells.cast(pa.string()).combine_chunks()
+        return text.fill_null("") if text.null_count else text
     except pa.ArrowException:
         return pa.array(["" if cell is None else str(cell) for cell in cells.to_pylist()], "string")
 

@@ -157,7 +157,8 @@ def _refuse_film_list(file: Chooser) -> None:
 def _ask_which_text(file: Chooser, columns: list[Column]) -> None:
     # Choosing one of 短评1, 短评2 and 短评3 would lose the reviews in the others.
     names = {re.sub(r"[\W_]*[\d一二三四五]+\W*$", "", column.name) for column in columns}
-    if len(names) == 1 and columns[0].hint.role == "text":
+    are_many = len(columns) > 2 and all(column.has_sentences for column in columns)
+    if are_many or (len(names) == 1 and columns[0].hint.role == "text"):
         file.refuse("several_reviews_a_row", columns=listed(columns))
     file.refuse("which_text", [taking("text", column) for column in columns])
 

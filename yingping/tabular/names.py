@@ -18,7 +18,7 @@ _HINTS = {
         "平均 均分 上映 爬取 抓取 采集 当前 导出 注册 加入 生日 概率 预测 片长 时长 明星 星座",
     ),
     "film_fact": (
-        "genre genres director directors actor actors cast aka alias aliases synopsis",
+        "genre genres director directors actor actors cast aka alias aliases synopsis quote inq",
         "导演 演员 主演 编剧 简介 又名 别名 译名 原名 概况 梗概",
     ),
     "other": (
@@ -61,7 +61,8 @@ _HINTS = {
     "text": (
         "text texts txt comment comments content contents review reviews body sentence sentences "
         "short pinglun duanping neirong",
-        "短评 短評 评论 評論 内容 內容 影评 影評 正文 文本 评价 評價 评语 句子 留言 长评 观后感",
+        "短评 短評 评论 評論 内容 內容 影评 影評 正文 文本 评价 評價 评语 句子 留言 长评 观后感 "
+        "热评",
     ),
     "film": (
         "film films movie movies subject dianying",

@@ -110,11 +110,35 @@ def test_the_phone_sites_list_of_long_reviews_is_named(workspace):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["{n}. {text}", "{n}、{text}", "{text}\n", "评论：{text}\n时间：2021-03-{n}\n-----"]
+    "pattern",
+    [
+        *("{n}. {text}", "{n}、{text}", "({n}) {text}", "第{n}条评论：{text}", "评论{n}：{text}"),
+        *("{text}\n", "{text}\n==========", "--- 第{n}页 ---\n{text}"),
+        *("评论：{text}\n时间：2021-03-{n}\n-----", "【用户】观众{n}\n【评论】{text}"),
+    ],
 )
 def test_other_ways_to_set_reviews_apart(imported, save, pattern):
     lines = [pattern.format(n=n, text=text) for n, text in enumerate(TEXTS, 1)]
     assert imported(save(lines))["text"] == TEXTS
+
+
+def test_a_first_review_with_no_rating_costs_the_others_none(imported, save):
+    records = [f"用户：观众{n}\n{'评分：力荐' * bool(n)}\n评论：{t}" for n, t in enumerate(TEXTS)]
+    assert imported(save(records))["stars"] == [None, *[5] * 11]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "cause"),
+    [
+        ("好评,中评,差评", "一：{text},二：{text},三：{text}", "Reshape"),
+        ("电影,热评一,热评二", "片{n},一：{text},二：{text}", "Reshape"),
+        ("title,rating,quote", "片{n},9.{n},{text}", "holds no reviews"),
+    ],
+)
+def test_other_wide_tables_and_film_lists_get_no_flag(imported, save, header, row, cause):
+    rows = [row.format(n=n, text=text) for n, text in enumerate(TEXTS)]
+    error = refusal(imported, save([header, *rows], "a.csv"))
+    assert cause in str(error) and not error.choices
 
 
 def test_an_empty_line_between_pages_joins_no_reviews(imported, save):
