@@ -64,7 +64,8 @@ def _blank(title: str) -> Any:
     about.title, about.author, about.comments, about.last_modified_by = title, "", "", ""
     about.created = about.modified = datetime.now(UTC)
     page.page_width, page.page_height = Cm(21), Cm(29.7)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2)
+    page.left_margin = page.right_margin = Cm(2)
+    page.top_margin = page.bottom_margin = Cm(1.6)
     for name, (size, before, after) in _STYLES.items():
         style = document.styles[name]
         style.font.size, spacing = Pt(size), style.paragraph_format

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from yingping.core.platforms import FILES_LIKE
 from yingping.core.sides import BLAME, GOOD, PRAISE, UNKNOWN
 from yingping.render.wording import Figure, Wording
 from yingping.summary.tables import FilmSummary
@@ -46,5 +47,7 @@ def quotable(summary: FilmSummary, say: Wording) -> Iterator[str]:
         # Each praises something new.
         if topics - praised and row not in quoted and len(quoted) < _QUOTED:
             praised, quoted, stars = praised | topics, quoted | {row}, float(reviews.stars[row])
-            facts = say.platform(reviews.platform[row]) + f" {stars:g}★" * (stars > 0)
+            site = reviews.platform[row]
+            facts = say("a_reviewer") if site.startswith(FILES_LIKE) else say.platform(site)
+            facts += f" {stars:g}★" * (stars > 0)
             yield say("quotation", text=Figure(text, rows=[row], q=text), facts=facts)

@@ -37,7 +37,7 @@ class Section(NamedTuple):
 def written_sections(news: FilmNews, say: Wording) -> list[Section]:
     summary = news.summary
     return [
-        Section("verdict", [_verdict(summary.film, say), *list(on_the_sample(summary, say))[1:]]),
+        Section("verdict", [_verdict(summary, say), *list(on_the_sample(summary, say))[1:]]),
         _points(summary, "praise", say),
         _points(summary, "blame", say),
         Section("people", list(_people(summary, say)) or [say("no_people")]),
@@ -66,9 +66,9 @@ def leading_shares(part: Mapping[str, Any]) -> Any:
     return part[f"by_{part['basis']}"]
 
 
-def _verdict(film: Film, say: Wording) -> str:
+def _verdict(summary: FilmSummary, say: Wording) -> str:
     verdicts = []
-    for part in parts_of(film):
+    for part in parts_of(summary.film):
         shares = leading_shares(part)
         if not shares or shares["reviews"] < FEW_REVIEWS:
             continue
@@ -80,6 +80,10 @@ def _verdict(film: Film, say: Wording) -> str:
         said, stars = say(f"verdict_{key}"), part["mean_stars"]
         said = say("with_mean", said=said, stars=stars) if stars else say("sentence", said=said)
         verdicts.append(_on(part["platform"], said, say))
+        # The whole sample may look well while its latest reviews do not.
+        rated = _telling_periods(summary, part["platform"])
+        if rated and (way := standing(rated[-1].shares, rated[0].shares)):
+            verdicts.append(say("has_risen" if way > 0 else "has_fallen"))
     return say("between_sentences").join(verdicts) or say("no_verdict")
 
 

@@ -50,7 +50,7 @@ def test_it_gives_the_verdict_the_points_the_trend_and_the_worst_day(films):
         "falling: 180 reviews, from 2024-05-01 to 2024-05-03. Source: Douban."
     ]
     assert report["The verdict"] == [
-        "More of these reviewers like it than dislike it: 3.3 stars.",
+        "More of these reviewers like it than dislike it: 3.3 stars. Opinion has fallen over time.",
         "By their stars, 50% are good, 17% middling and 33% bad.",
     ]
     for side, heading in (("praise", "What lifts the rating"), ("blame", "What sinks the rating")):

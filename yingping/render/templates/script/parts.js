@@ -146,7 +146,7 @@ function sharesFigure(film, own) {
       html("span", {}, say(grade)),
       shares && html("b", {}, percent(shares[grade][0])),
       shares && html("small", {}, interval(shares[grade])),
-      html(shares ? "small" : "b", {}, sayCount("reviews", detailsOf(film).grades[platform ?? ""][at])),
+      html("small", {}, sayCount("reviews", detailsOf(film).grades[platform ?? ""][at])),
     );
   const kind = shares && (own === film || film.sampling === "mixed") ? "shares leading" : "shares";
   return block(kind, title, shares && sharesBar(shares), block("grades", GRADES.map(figure)));

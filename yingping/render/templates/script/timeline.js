@@ -12,9 +12,10 @@ const WIDEST_BAR = 44;
 function timeline(lines, bars, lanes, ticks, barsName) {
   const [first, last] = [ticks[0].first, ticks.at(-1).last];
   const highest = greatest(lines.flatMap(({ points }) => points.map(({ share }) => share.at(-1))));
-  const top = [0.04, 0.08, 0.2, 0.4].find((each) => each >= highest && highest >= 0) ?? 1;
+  const guides = highest >= 0 ? [0, 0.25, 0.5, 0.75, 1] : [];
+  const top = [0.04, 0.08, 0.2, 0.4].find((each) => each >= highest) ?? 1;
   const width = Math.max(Math.min(document.querySelector("main").clientWidth - 70, 1040), 300);
-  const floor = MARGIN.top + LINES_HEIGHT + GAP + BARS_HEIGHT;
+  const floor = MARGIN.top + (guides.length && LINES_HEIGHT) + GAP + BARS_HEIGHT;
   const perDay = (width - MARGIN.left - MARGIN.right) / (last - first + 1);
   const x = (day) => MARGIN.left + (day - first) * perDay;
   const middle = (span) => (x(span.first) + x(span.last + 1)) / 2;
@@ -76,7 +77,7 @@ function timeline(lines, bars, lanes, ticks, barsName) {
       role: "img",
       "aria-label": say("over_time"),
     },
-    [0, 0.25, 0.5, 0.75, 1].map((part) => guide(y(part * top), percent(part * top))),
+    guides.map((part) => guide(y(part * top), percent(part * top))),
     guide(floor, "0"),
     guide(floor - BARS_HEIGHT, count(tallest)),
     svg("text", { x: width - MARGIN.right, y: floor - BARS_HEIGHT - 5, "text-anchor": "end" }, barsName),

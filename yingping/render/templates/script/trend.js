@@ -151,7 +151,8 @@ function trendChart(series, tallies, ticks, measure, kind) {
       label: `${series[lane].name} · ${tally.name} · ${sayCount("reviews", tally.size)}`,
     })),
   );
-  const legend = lines.map(({ kind, name }) => html("span", {}, html("i", { class: kind }), name));
+  const keyed = lines.filter(({ points }) => points.length || !isAlone);
+  const legend = keyed.map(({ kind, name }) => html("span", {}, html("i", { class: kind }), name));
   return [block("legend", legend), timeline(lines, bars, series.length, ticks, measure.barsName)];
 }
 
