@@ -46,6 +46,8 @@ def of_gaps(
     say: Wording,
 ) -> Iterator[str]:
     """`today` is None for a replay."""
+    if any(film.summary.film.is_invented for film in films):
+        yield say("said_invented")
     for key in sorted(set(chosen or ()) - {film.key for film in films}):
         yield say("no_reviews_of", film=snapshot.titles.get(key, key))
     newest = max(filter(None, (film.summary.film.last_day for film in films)), default=None)

@@ -95,7 +95,9 @@ class _FilmDay:
         self._course, self._finder, self._balance = course, finder, findings.balance(self.day)
 
     def alerts(self) -> list[Alert]:
-        return [*self._turn_and_slide(), *self._complaints(), *self._surge(), *self._copies()]
+        moves = list(self._turn_and_slide())
+        complaints = _without_echoes(list(self._complaints()), moves)
+        return [*moves, *complaints, *self._surge(), *self._copies()]
 
     def news(self) -> PlatformDay:
         day, balance, slide = self.day, self._balance, findings.slide(self.day)
@@ -106,6 +108,9 @@ class _FilmDay:
         if balance:
             ongoing = "steady" if balance.direction is None else "lasting"
             state = "turn" if balance.is_new else ongoing
+            # One sharp day moves its whole week, which is no slide.
+            if slide and balance.is_new and slide.direction == balance.direction:
+                slide = None
         elif shares:
             state = "opening"
             listed = {f"opening_{SIDES[side]}": self._points(side) for side in (PRAISE, BLAME)}
@@ -221,6 +226,14 @@ class _FilmDay:
         off_length = np.array([abs(len(text) - _QUOTABLE_LENGTH) for text in reviews.text])
         order = np.lexsort((off_length, -reviews.votes))
         return list(dict.fromkeys(reviews.text[order]))[:_QUOTATIONS]
+
+
+def _without_echoes(complaints: list[Alert], moves: list[Alert]) -> list[Alert]:
+    """One cause touches several topics. Of those that a turn explains, the largest stays."""
+    told = {row for move in moves for reason in move.reasons for row in reason.rows}
+    echoes = [own for own in complaints if 2 * len(told & {*own.reviews}) > len(own.reviews)]
+    largest = max(echoes, key=lambda own: len(own.reviews), default=None)
+    return [own for own in complaints if own is largest or own not in echoes]
 
 
 def _moved(move: Move) -> Figures:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from yingping.core.platforms import INVENTED
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.wording import Figure, Wording, interval, joined, percent
 from yingping.summary.shares import as_rows
@@ -26,7 +25,7 @@ def on_the_sample(summary: FilmSummary, say: Wording) -> Iterator[str]:
     yield say(
         key, title=say.title(film), count=film.reviews, first=film.first_day, last=film.last_day
     )
-    if any(each["platform"] == INVENTED for each in film.platforms):
+    if film.is_invented:
         yield say("said_invented")
     copies, texts = sum(each["copies"] for each in film.repeats), len(film.repeats)
     if copies and copies >= min(_NOTABLE_SHARE * film.reviews, _NOTABLE_COPIES):

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yingping.core.arrays import Flags, Floats, Integers
+from yingping.core.platforms import INVENTED
 from yingping.core.sides import NO_SIDE
 
 Kind = Literal["aspect", "theme", "person", "reason", "point"]
@@ -100,6 +101,10 @@ class Film:
     @property
     def shares(self) -> Shares | None:
         return self.by_stars if self.basis == "stars" else self.by_words
+
+    @property
+    def is_invented(self) -> bool:
+        return any(each["platform"] == INVENTED for each in self.platforms)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from storage.workspace import Workspace
 from tasks.briefing.delivery import VARIABLE
 from tests import corpus
 from tests.release import DAYS, SECRET, TURNING_DAY, Webhook, turning_release
+from yingping.core.folders import DEMO_REVIEWS
 
 MARKUP = '=1+1 <at user_id="all"></at> @all 太糟糕了，难看 https://a.test'
 
@@ -219,3 +220,11 @@ def test_a_film_in_the_settings_may_have_no_reviews_yet(release, cli, brief):
     made = brief("--set", 'brief.films=["未映", "山海"]')
     assert [film["film"] for film in made["films"]] == ["山海"] and "未映" in made["notices"][0]
     assert cli("brief", "--film", "未映")[0] == 1
+
+
+def test_one_cause_is_one_turn_and_one_complaint_and_no_slide(cli, brief):
+    assert cli("import", str(DEMO_REVIEWS), "--platform", "invented")[0] == 0
+    told = brief()
+    assert [alert["kind"] for alert in told["alerts"]] == ["turn", "complaint", "copies"]
+    assert not any("slid" in said for film in told["films"] for said in film["changes"])
+    assert "invented and model-written" in told["notices"][0]
