@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from storage.reviews.parts import SCHEMA as STORED
+from yingping.changes.timeline import Arrivals
 from yingping.model.analysis import SCHEMA
 from yingping.render.records import as_record
 from yingping.render.wording import Wording
@@ -102,3 +103,9 @@ def film(reviews, key="甲", **facts):
 
 def record(summary, language="en"):
     return as_record(summary, Wording(language))
+
+
+def at_once(summary):
+    """The arrivals of reviews that all came in one file."""
+    never = np.zeros(len(summary.reviews), bool)
+    return Arrivals(never.astype("M8[ms]"), never, never, never)

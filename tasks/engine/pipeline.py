@@ -19,6 +19,7 @@ from yingping.core.threads import limited_threads
 
 Graph = Callable[[Run], object]
 RERUN_ASKED = "a rerun was asked for"
+_MODULES_NAMED = 3
 _NOT_BUILT = "not built yet"
 _WAIT_SECONDS = 4 * 3600
 _SOURCE_NAMES = {
@@ -159,6 +160,10 @@ class Pipeline(Run):
         changes = _changes(last.recipe, recipe) if last else []
         # A setting may swap the stage's code and inputs, and is then the reason to read first.
         changes.sort(key=lambda change: change[0] != "setting")
+        # An upgrade changes dozens of modules, whose names would bury the other reasons.
+        if len(code := [change for change in changes if change[0] == "code"]) > _MODULES_NAMED:
+            changes = [each for each in changes if each not in code]
+            changes.append(("code", f"{len(code)} modules", None, None))
         return [_describe(*change) for change in changes] or ["it has no stored output"]
 
     def _earlier(self, stage: Stage[...], recipe: Recipe) -> Iterator[Artifact]:

@@ -22,6 +22,7 @@ from yingping.summary.tables import FilmSummary
 _QUOTATIONS = 2
 _QUOTABLE_LENGTH = 40
 _MOST_NEW_REPEATS = 3
+_PAST_DAYS_TRIED = 5
 _POINTS_A_SIDE, _FEWEST_MAKING = 3, 3
 _DIRECTIONS: dict[int | None, str] = {GOOD: "better", BAD: "worse"}
 
@@ -45,7 +46,8 @@ def film_changes(
     main = today if is_replay else main_day(counts, today)
     first = today if is_replay else max(counts) - timedelta(days=ALERT_DAYS)
     judged = [day for day in counts if day >= first and counts[day] >= findings.FEWEST_CASES]
-    platforms, alerts, finder = [], [], ReasonFinder(summary.reviews, knew or {})
+    platforms, alerts, past = [], [], []
+    finder = ReasonFinder(summary.reviews, knew or {})
     for platform, timeline in timelines_of(summary.reviews, arrivals).items():
         course = findings.Course(timeline)
         for day in {main, *judged}:
@@ -53,6 +55,10 @@ def film_changes(
             if own.day.written:
                 alerts += own.alerts() if day in judged else []
                 platforms += [own.news()] if day == main else []
+        worst = timeline.worst_days()
+        tried = worst[worst < np.datetime64(first)][:_PAST_DAYS_TRIED]
+        for fall in [day for day in tried if course.turn(day) == BAD][:1]:
+            past.append(next(_FilmDay(summary, platform, course, fall, finder).turn_and_slide()))
     # The same news on two platforms is one alert, with the figures of the larger.
     distinct = {alert.key: alert for alert in sorted(alerts, key=lambda own: len(own.reviews))}
     return FilmChanges(
@@ -61,6 +67,7 @@ def film_changes(
         platforms,
         _new_repeats(summary, main)[:_MOST_NEW_REPEATS],
         sorted(distinct.values(), key=lambda own: (own.day, own.severity, own.key))[::-1],
+        max(past, key=lambda own: len(own.reviews), default=None),
         finder.found,
     )
 
@@ -95,7 +102,7 @@ class _FilmDay:
         self._course, self._finder, self._balance = course, finder, findings.balance(self.day)
 
     def alerts(self) -> list[Alert]:
-        moves = list(self._turn_and_slide())
+        moves = list(self.turn_and_slide())
         complaints = _without_echoes(list(self._complaints()), moves)
         return [*moves, *complaints, *self._surge(), *self._copies()]
 
@@ -152,7 +159,7 @@ class _FilmDay:
             for name, own in flags.items()
         }
 
-    def _turn_and_slide(self) -> Iterator[Alert]:
+    def turn_and_slide(self) -> Iterator[Alert]:
         slide = self._course.new_slide(self.day.date)
         for kind, balance, days in (("turn", self._balance, 1), ("slide", slide, WEEK)):
             if not (balance and balance.is_new):

@@ -83,7 +83,7 @@ class Course:
 
     def __init__(self, timeline: Timeline) -> None:
         self.day = cache(lambda date: Day(timeline, date))
-        self._turn = cache(lambda date: _new_turn(self.day(date)))
+        self.turn = cache(lambda date: _new_turn(self.day(date)))
 
     def new_slide(self, date: np.datetime64) -> Balance | None:
         """A slide is news on the first day that shows it."""
@@ -97,7 +97,7 @@ class Course:
         day = self.day(date)
         if day.written < FEWEST_CASES or not (whole := slide(day)):
             return None
-        turns = [self._turn(date - age) for age in range(OLDEST)]
+        turns = [self.turn(date - age) for age in range(OLDEST)]
         for age, way in enumerate(turns):
             if way == whole.direction and set(turns[age : age + WEEK + 1]) <= {way, None}:
                 since = slide(day, age)

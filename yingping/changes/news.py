@@ -78,5 +78,7 @@ class FilmChanges:
     """The places, among the film's pasted texts, of those that appeared on that day."""
     alerts: list[Alert] = field(default_factory=list)
     """The newest first."""
+    past_turn: Alert | None = None
+    """The largest turn for the worse before the days that are judged."""
     reasons: dict[str, list[Reason]] = field(default_factory=dict)
     """The alerts' reasons, by a digest of what they rest on, for the next run to use."""

@@ -51,6 +51,17 @@ class Timeline:
         is_first = (sizes >= FEWEST_ON_A_DAY) & (sizes.cumsum() - sizes < FEWEST_IN_A_BASELINE)
         return np.datetime64(next(iter(days[is_first]), "NaT"))
 
+    def worst_days(self) -> Times:
+        """The large days, first those with the most bad reviews beyond the film's share so far."""
+        grades = np.minimum.reduce(list(self.grades.values()))
+        is_told = (grades != UNKNOWN) & ~np.isnat(self.written)
+        days, day_of, sizes = np.unique(self.written[is_told], False, True, True)
+        bad = np.bincount(day_of, grades[is_told] == BAD, len(days))
+        excess = bad[1:] - sizes[1:] * (bad.cumsum() / sizes.cumsum())[:-1]
+        order = np.argsort(-excess, kind="stable") + 1
+        worst: Times = days[order[(sizes[order] >= FEWEST_ON_A_DAY) & (excess[order - 1] > 0)]]
+        return worst
+
 
 def timelines_of(reviews: Reviews, arrivals: Arrivals) -> dict[str, Timeline]:
     """One for each platform, in which the other platforms' reviews have no day."""

@@ -1,7 +1,6 @@
 """The short written report on one film, as plain data. The document and the page both show it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from yingping.render.news import FilmNews
@@ -16,8 +15,6 @@ _POINTS, _PEOPLE, _REASONS, _ALERTS, _SORE_TOPICS = 5, 4, 2, 2, 2
 _PERIODS = {"day": 9, "week": 9, "month": 7, "year": 9}
 _FEWEST_MENTIONS, _FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK = 5, 10, 0.02
 _ENOUGH_COVERED, _LEAST_LEANING = 0.8, 0.1
-_LEAST_FALL = 0.05
-"""The least gap between the intervals of two days' bad shares."""
 _LONGEST_COPY = 40
 
 
@@ -167,20 +164,9 @@ def _move(key: str, first: _Rated, last: _Rated, part: Mapping[str, Any], say: W
     return _on(part["platform"], say(key, **ends), say)
 
 
-def _sharpest_fall(summary: FilmSummary, say: Wording) -> Iterator[str]:
-    """Alerts cover only the newest days, and the worst day may be long past."""
-    part = parts_of(summary.film)[0]
-    falls = {
-        after.shares["bad"][1] - before.shares["bad"][2]: (before, after)
-        for before, after in pairwise(_rated(summary, "day", part["platform"]))
-        if (after.period.first - before.period.first).days == 1
-    }
-    if max(falls, default=0) > _LEAST_FALL:
-        yield _move("sharpest_fall", *falls[max(falls)], part, say)
-
-
 def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
-    alerts = [each for each in news.changes.alerts if each.kind != "surge"]
+    alerts = [*filter(None, [*news.changes.alerts, news.changes.past_turn])]
+    alerts = [each for each in alerts if each.kind != "surge"]
     alerts = [each for each in alerts if (each.detail == "better") == are_better]
     for alert in sorted(alerts, key=lambda each: -each.severity)[:_ALERTS]:
         reasons = [
@@ -194,8 +180,6 @@ def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
 def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
     summary, film = news.summary, news.summary.film
     yield from _alerts(news, say, are_better=False)
-    if not any(alert.kind == "turn" and alert.detail == "worse" for alert in news.changes.alerts):
-        yield from _sharpest_fall(summary, say)
     fewest = max(_FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK * film.counted)
     topics = [*summary.shown("theme"), *summary.shown("person")]
     sore = [each for each in topics if each.blame >= max(fewest, 3 * each.praise)]

@@ -1,12 +1,10 @@
 import random
 from datetime import date, datetime, timedelta
 
-import numpy as np
 import pandas as pd
 
-from tests.scored import filler, film
+from tests.scored import at_once, filler, film
 from yingping.changes.film import film_changes
-from yingping.changes.timeline import Arrivals
 from yingping.render.news import FilmNews
 from yingping.render.wording import Wording
 
@@ -23,9 +21,9 @@ def written(number, good, bad, unrated=0, texts=()):
 
 
 def replayed(summary, day, knew=None):
-    never = np.zeros(len(summary.reviews), bool)
-    arrivals = Arrivals(never.astype("M8[ms]"), never, never, never)
-    return FilmNews(summary, film_changes(summary, arrivals, day, True, knew), Wording("en"))
+    return FilmNews(
+        summary, film_changes(summary, at_once(summary), day, True, knew), Wording("en")
+    )
 
 
 def alerts(days):
@@ -116,3 +114,12 @@ def test_reasons_are_used_again_only_for_the_same_reviews():
 def test_small_first_days_with_stars_are_a_baseline():
     found, _ = alerts([written(0, 12, 2), written(1, 18, 3), written(2, 4, 30)])
     assert [each.kind for each in found] == ["turn"]
+
+
+def test_a_turn_that_is_long_past_is_kept_with_its_reasons_but_is_no_alert():
+    cause = [f"{text}，主演醉驾了" for text in filler(20)]
+    days = [written(n, 20, 60, texts=cause) if n == 3 else written(n, 30, 10) for n in range(24)]
+    summary = film([review for own in days for review in own])
+    changes = replayed(summary, FIRST + timedelta(23)).changes
+    assert changes.alerts == [] and changes.past_turn.day == FIRST + timedelta(3)
+    assert "醉驾" in changes.past_turn.reasons[0].text

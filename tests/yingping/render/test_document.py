@@ -1,16 +1,18 @@
 import io
 from dataclasses import replace
+from datetime import date
 
 import docx
 import pytest
 
-from tests.scored import film, release
-from yingping.changes.news import FilmChanges
+from tests.scored import at_once, film, release
+from yingping.changes.film import film_changes
 from yingping.render.document import written_report
 from yingping.render.news import FilmNews
 from yingping.render.quotable import quotable
 from yingping.render.wording import Wording
 
+TODAY = date(2024, 6, 1)
 KIND, HARSH = [5, 5, 5, 5, 3, 1] * 10, [1, 1, 1, 1, 3, 5] * 10
 
 
@@ -32,7 +34,7 @@ def films():
 def written(*summaries, language="en"):
     """Each heading's lines. A table's row is a line, with bars between its cells."""
     say, sections = Wording(language), {}
-    news = [FilmNews(each, FilmChanges(), say) for each in summaries]
+    news = [FilmNews(each, film_changes(each, at_once(each), TODAY), say) for each in summaries]
     for part in docx.Document(io.BytesIO(written_report(news, say))).iter_inner_content():
         if hasattr(part, "rows"):
             rows = ("|".join(cell.text for cell in row.cells) for row in part.rows)
@@ -60,7 +62,7 @@ def test_it_gives_the_verdict_the_points_the_trend_and_the_worst_day(films):
         assert report[heading][1].split("|") == row
     assert report["The trend"][2:4] == ["Good|67%|67%|17%", "Bad|17%|17%|67%"]
     assert report["The trend"][4].startswith("Opinion has fallen")
-    assert report["Risks"][0].endswith("67% bad on 2024-05-03 (60 reviews).")
+    assert "worse on 2024-05-03" in report["Risks"][0] and "67% bad" in report["Risks"][0]
     assert written(films["liked"])["The trend"][4].startswith("There is no clear move")
     assert not any("fall" in line for line in written(films["liked"])["Risks"])
 
