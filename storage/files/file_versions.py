@@ -89,9 +89,9 @@ class FileVersions:
         notes, report = Notes(name, watched=file), ImportReport()
         importer = Importer(Request(film, platform), self._stored, report, notes)
         here = self._latest.get(name)
-        moved = [*self._gone[PurePosixPath(name).stem], *self._gone[file.digest]]
-        earlier = {n: each for each in ([here] if here else moved) for n in self._to_compare(*each)}
-        earlier = earlier or self._orphans
+        namesakes = [here] if here else self._gone[PurePosixPath(name).stem]
+        related = [*namesakes, *self._gone[file.digest]]
+        earlier = {n: each for each in related for n in self._to_compare(*each)} or self._orphans
         versions = Versions(list(earlier))
 
         def tables() -> Iterator[pa.Table]:

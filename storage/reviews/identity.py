@@ -125,7 +125,7 @@ class StoredRows:
         rows = np.concatenate([np.zeros(0, ROW), *pieces])
         names = part.read(["source"])["source"].fill_null("").combine_chunks().dictionary_encode()
         order = np.argsort(names.indices, kind="stable")
-        files = np.split(rows[order], np.cumsum(np.bincount(names.indices))[:-1])
+        files = np.split(rows.take(order), np.cumsum(np.bincount(names.indices))[:-1])
         for name, own in zip(names.dictionary.to_pylist(), files, strict=True):
             complete(own)
             self._add_file(own, part.name.number, name)
@@ -140,7 +140,7 @@ class StoredRows:
         # Sorted runs of like size are merged, so that many small files take linear time.
         while self._runs and len(self._runs[-1][0]) <= 2 * len(rows):
             rows = np.concatenate([self._runs.pop()[1], rows])
-        rows = rows[np.argsort(rows["first_line"])]
+        rows = rows.take(np.argsort(rows["first_line"]))
         self._runs.append((rows["first_line"].copy(), rows))
 
     def _with_first_lines(self, wanted: np.ndarray) -> np.ndarray:

@@ -32,17 +32,21 @@ class Matching:
         self._is_free = np.char.startswith(old["id"], CONTENT_ID_PREFIX.encode())
         self._is_version = old["file"] == version
         self._has_clock = (old["precision"] <= MINUTE) & (new["precision"].min() <= MINUTE)
-        # Two files' 好看 are two people, unless a longer review beside one of them is in both.
-        # A pair needs two signs of that between its rows. A row that leaves no doubt has both.
-        shared = old[
-            (_may_agree(old["film"], new["film"]) | self._is_version) & old["is_distinctive"]
-        ]
-        self._new_signs = np.isin(new["neighbour"], shared["first_line"]) + 2 * (
-            new["neighbour"] == 0
-        )
-        is_sure = np.isin(old["neighbour"], np.append(new["first_line"], 0)) | self._has_clock
+        self._new_signs, self._old_signs = self._signs_of_overlap()
+
+    def _signs_of_overlap(self) -> tuple[np.ndarray, np.ndarray]:
+        """Two files' 好看 are two people, unless a longer review beside one of them is in both.
+
+        A pair needs two signs of that between its rows. A row with no such neighbour has both.
+        """
+        new, old = self._new, self._old
+        of_film = _may_agree(old["film"], new["film"]) | self._is_version
+        shared = old[of_film & old["is_distinctive"]]
+        beside_shared = np.isin(new["neighbour"], shared["first_line"])
         in_sharing_file = self._of_reviews(np.isin(old["file"], shared["file"]))
-        self._old_signs = in_sharing_file + 2 * self._of_reviews(is_sure)
+        is_sure = np.isin(old["neighbour"], np.append(new["first_line"], 0)) | self._has_clock
+        new_signs = beside_shared + 2 * (new["neighbour"] == 0)
+        return new_signs, in_sharing_file + 2 * self._of_reviews(is_sure)
 
     def pair_all(self, film_may_change: bool) -> None:
         """The surest pairs are made first. Only in an earlier version may the time differ."""

@@ -7,8 +7,9 @@ from storage.reviews.row_keys import CONTENT, EXACT, key, occurrence
 # In characters. Many people write 好看, and a few may even write 非常好看的一部电影.
 _LONG = 15
 _FLOOD_OF_ANONYMOUS, _FLOOD_OF_SIGNED = 5, 50
-# Different rows that must come again in the same order to show a page fetched twice.
-_RUN, _RUN_WITH_A_RARE_ROW = 5, 2
+# Different rows that must come again in the same order to show a page fetched twice. A flood may
+# take a few texts in turn, so rows that come often need a whole page.
+_RUN_WITH_A_PERSONAL_ROW, _RUN, _PAGE = 2, 5, 10
 
 
 def originals(rows: np.ndarray) -> np.ndarray:
@@ -25,8 +26,9 @@ def originals(rows: np.ndarray) -> np.ndarray:
         return np.arange(len(rows))
     is_signed = is_timed | (rows["user"] != 0)
     is_personal = is_signed | (rows["length"] >= _LONG)
-    is_rare = is_personal & (counts[groups] < _FLOOD_OF_ANONYMOUS)
-    left = np.flatnonzero(~_in_repeated_run(groups.tolist(), is_rare))
+    least_run = np.where(is_personal, _RUN_WITH_A_PERSONAL_ROW, _RUN)
+    least_run[counts[groups] >= _FLOOD_OF_ANONYMOUS] = _PAGE
+    left = np.flatnonzero(~_in_repeated_run(groups.tolist(), least_run))
 
     # A file that was joined to itself and then sorted has every row as many times.
     personal_counts = np.bincount(groups[left][is_personal[left]])
@@ -44,7 +46,7 @@ def originals(rows: np.ndarray) -> np.ndarray:
     return found
 
 
-def _in_repeated_run(groups: list[int], is_rare: np.ndarray) -> np.ndarray:
+def _in_repeated_run(groups: list[int], least_run: np.ndarray) -> np.ndarray:
     """Mark the rows that come again together with their neighbours, as a refetched page does."""
     repeated = np.zeros(len(groups), bool)
     last: dict[int, int] = {}
@@ -59,6 +61,5 @@ def _in_repeated_run(groups: list[int], is_rare: np.ndarray) -> np.ndarray:
         while stop < len(groups) and groups[stop] == groups[stop - gap]:
             stop += 1
         compared_until[gap] = stop
-        least = _RUN_WITH_A_RARE_ROW if is_rare[start:stop].any() else _RUN
-        repeated[start:stop] |= len(set(groups[start:stop])) >= least
+        repeated[start:stop] |= len(set(groups[start:stop])) >= least_run[start:stop].min()
     return repeated

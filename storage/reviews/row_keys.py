@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from yingping.core.platforms import FILES_LIKE
 from yingping.tabular.columns import flat_text
@@ -29,7 +30,8 @@ MAY_BE_MISSING = {"film": 1, "stars": 2, "label": 4}
 """Their bits in `given`."""
 # In characters. Two people seldom write the same text of this length.
 _DISTINCTIVE_LENGTH = 8
-_LINE_NUMBER = re.compile(r"[(（]?\d[\W\d_]*")
+_MAY_DIFFER_FROM_FIRST_LINE = r"^[(（\[\d]|[\r\n<]|剧透|展开|收起"
+_LINE_NUMBER = re.compile(r"^[(（]?\d[\W\d_]*")
 # Programs save spaces in different ways, and Excel saves an emoji in GBK as question marks.
 _UNSTEADY = re.compile("[\\s?\u200b-\u200d\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]")
 
@@ -43,12 +45,10 @@ def row_keys(table: pa.Table) -> np.ndarray:
     rows["length"] = list(map(len, texts))
     rows["is_distinctive"] = rows["length"] >= _DISTINCTIVE_LENGTH
     # An earlier reading may have cut a text at a line break, or kept what stood around it.
-    for place, text in enumerate(plain_reviews(flat_text(table["text"], always=True)).to_pylist()):
-        number = _LINE_NUMBER.match(line := text.partition("\n")[0])
-        if number or line != texts[place]:
-            rows["first_line"][place] = hash(
-                _UNSTEADY.sub("", line[number.end() if number else 0 :])
-            )
+    may_differ = pc.match_substring_regex(table["text"], _MAY_DIFFER_FROM_FIRST_LINE)
+    plain = plain_reviews(flat_text(table["text"].filter(may_differ), always=True))
+    lines = (_LINE_NUMBER.sub("", text.partition("\n")[0]) for text in plain.to_pylist())
+    rows["first_line"][np.asarray(may_differ)] = hashes(_UNSTEADY.sub("", line) for line in lines)
     rows["id"] = table["id"].fill_null("").to_pylist()
     rows["film"] = each_cell(table["film"], hash, pa.int64())
     rows["platform"] = each_cell(table["platform"], _site_hash, pa.int64())

@@ -169,6 +169,15 @@ def test_a_file_that_is_moved_to_another_film_goes_alone(inbox):
     assert inbox.column("film") == {"山海": 8, "雾港": 40}
 
 
+def test_a_misfiled_export_is_moved_over_the_right_films_last_one(inbox):
+    inbox.put(reviews(8, day=2), name="雾港/a.csv")
+    inbox.put(reviews(8, day=3), name="山海/b.csv")
+    inbox.put(ROWS)
+    (inbox.folder / "山海/a.csv").replace(inbox.folder / "雾港/a.csv")
+    assert not inbox.brief() and not inbox.brief()
+    assert inbox.column("film") == {"山海": 8, "雾港": 48}
+
+
 def test_a_half_written_file_leaves_no_trace(tmp_path):
     whole = as_csv(ROWS[:12][::-1])
     for cut in range(0, len(whole), 71):

@@ -172,7 +172,8 @@ class ReviewFile:
 
 def plain_reviews(cells: pa.Array) -> pa.Array:
     """Removes what a site or a script put around the texts, such as HTML and spoiler notices."""
-    cells = pc.replace_substring(pc.replace_substring_regex(cells, "\r+\n?", "\n"), "\0", "")
+    if pc.any(pc.match_substring_regex(cells, r"[\r\0]")).as_py():
+        cells = pc.replace_substring(pc.replace_substring_regex(cells, "\r+\n?", "\n"), "\0", "")
     has_tags = pc.match_substring_regex(cells, "(?i)</[a-z]|<(br|p|div|img)\\b")
     if pc.any(has_tags).as_py():
         texts = pa.array(map(without_html, cells.filter(has_tags).to_pylist()), cells.type)

@@ -60,6 +60,10 @@ def test_a_flood_is_kept_whole_and_not_doubled(add, store, text, time):
     assert add([text] * 500, "c.csv", time) == 0
 
 
+def test_a_flood_that_takes_a_few_texts_in_turn_is_kept(add):
+    assert add(page(1) + [f"垃圾电影别去看{'！' * (n % 5)}" for n in range(100)]) == 120
+
+
 def test_short_texts_are_doubled_by_no_overlap_and_lost_to_no_other_file(add, store):
     assert add(page(1)) == 20
     assert add(page(2), "b.csv") == 20
