@@ -19,7 +19,7 @@ JUDGING, NAMED = (Kind.JUDGEMENT, Kind.QUALITY), (Kind.PERSON, Kind.SUBJECT)
 # An idea goes without saying if it has this share of the clauses that say more, and of all.
 USUAL, _LEAST_STATED = 0.25, 0.12
 # A clause must be sure of one of a claim's ideas, and may be less so of the other.
-_SURE, _POSSIBLE = 0.6, 0.3
+_SURE, _POSSIBLE = 0.64, 0.3
 _NEAR = 0.55
 
 

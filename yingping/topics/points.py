@@ -113,15 +113,15 @@ def _costs(
     """
     ideas, terms = claims.statements.ideas, claims.statements.hits.term
     beside = Counter(idea for clause in making for idea in ideas[clause])
-    # Praise or blame of a person or a subject has to be put in some one reviewer's way.
-    is_loose = len(claim) == 1 and claim[0].kind in NAMED
+    # A subject is seldom just called good or bad, so its wording may add more.
+    is_loose = len(claim) == 1 and claim[0].kind == Kind.SUBJECT
     costs = {}
     for clause in sorted(making):
         more = ideas[clause].difference(claim)
         rare = [idea.kind for idea in more if beside[idea] - 1 < USUAL * len(making)]
         judges = claim[0].kind == Kind.PART and any(idea.kind in JUDGING for idea in more)
         if ideas[clause] >= {*claim} and not (judges or more & told or Kind.PERSON in rare):
-            cost = len(rare) / (1 + is_loose) + rare.count(Kind.PART) + len(more) / 5
+            cost = len(rare) / (1 + is_loose) + rare.count(Kind.PART) + len(more) / 3
             costs[clause] = _COST_OF_AN_IDEA * cost
     for uses in map(claims.uses.__getitem__, claim):
         counts = Counter(terms[uses[clause]] for clause in making if clause in uses)
