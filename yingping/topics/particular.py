@@ -32,7 +32,7 @@ _TOGETHER, _BEYOND_CHANCE = 0.3, 3
 
 def title_terms(candidates: Candidates, title: str) -> list[str]:
     """The film's own title as reviews write it: the parts of `title`, or else a guess."""
-    pieces = map(as_term, re.split(r"[\s:：·,，!！]+", title))
+    pieces = map(as_term, re.split(r"\W+", title))
     parts = (part.rstrip("0123456789") for part in pieces if not part.isascii())
     found = [part for part in parts if len(part) > 1 and part in candidates.text.text]
     return found or _likely_title(candidates)

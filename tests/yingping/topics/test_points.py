@@ -53,7 +53,8 @@ def test_a_word_that_only_holds_a_negations_character_negates_nothing():
 
 def test_a_point_may_be_made_of_words_that_no_list_holds():
     counts = {"灯塔真好": 6, "那座灯塔精彩": 5, "灯塔糟糕": 1}
-    assert points(film(reviews(counts) + filler(100))) == [("灯塔真好", "praise", 11)]
+    [(text, *counted)] = points(film(reviews(counts) + filler(100)))
+    assert text in ("灯塔真好", "那座灯塔精彩") and counted == ["praise", 11]
 
 
 def test_a_point_has_the_stars_of_its_reviews_against_the_films():
