@@ -18,7 +18,7 @@ from yingping.topics.ideas import Idea, Kind, are_apart
 from yingping.topics.statements import Statements
 from yingping.topics.wordings import best_wording
 
-_MOST_ON_A_SIDE = 8
+_MOST_ON_A_SIDE, _MOST_PEOPLE = 8, 3
 _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.005
 _MOST_OVERLAP = 0.45
 # A claim that says why is worth more than one that only names what is good or bad.
@@ -79,7 +79,9 @@ def _chosen(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> Ite
     texts, taken = {each.text for each, _ in owns}, {clause for _, own in owns for clause in own}
     for claim, gist, making in _ranked(claims, kept):
         is_repeat = gist in gists or (len(claim) == 1 and claim[0] in said)
-        if is_repeat or len(taken.intersection(making)) > _MOST_OVERLAP * len(making):
+        people = {idea for idea in (*said, *claim) if idea.kind == Kind.PERSON}
+        is_counted = len(taken.intersection(making)) > _MOST_OVERLAP * len(making)
+        if is_repeat or is_counted or len(people) > _MOST_PEOPLE:
             continue
         if claim in kept:
             text, ideas = kept[claim], set(claims.claim_in(kept[claim]))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from itertools import pairwise
+from math import log
 
 from yingping.core.sides import NO_SIDE
 from yingping.topics.ideas import Idea, Kind
@@ -11,6 +12,8 @@ from yingping.topics.statements import SIGNS, Statements, weights
 _SHORTEST, _LONGEST, _LONGEST_WRITTEN = 4, 20, 40
 # On the scale of the labels: 0 is no claim, 1 is a whole claim, and 2 is a clear and telling one.
 _LEAST_MERIT = 0.55
+# Up to this length, a longer wording tells its reader more.
+_FULL, _WORTH_OF_LENGTH = 12, 0.35
 _WEIGHT_OF_SPELLING = 0.2
 _MOST_COMPARED = 100
 _OPENING = re.compile(
@@ -25,9 +28,9 @@ _DEPENDENT = re.compile(
     "|导致|毕竟|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括"
     "|至于|作为|关于|其|甚至|加上|这[样种点些])|[得和与是在上里中时后吗么呢]$"
 )
-# Talk of stars, a quotation, an aside, or swearing.
+# Talk of stars, a quotation, an aside, an unnamed person, or swearing.
 _UNFIT = re.compile(
-    r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”（）()【】:：#@/]|的$"
+    r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”（）()【】:：#@/]|的$|^使|[他她]"
     "|卧槽|我靠|尼玛|[他特][妈么]|妈的|[傻煞]逼|屎|(?i:tm|sb)"
 )
 
@@ -51,7 +54,8 @@ def best_wording(
             own = features(statements, side, clause, text).items()
             merit = sum(known.get(name, 0) * value for name, value in own)
             if merit - costs[clause] / 2 >= _LEAST_MERIT:
-                merits[text, clause] = merit - costs[clause]
+                fullness = _WORTH_OF_LENGTH * log(min(len(text), _FULL))
+                merits[text, clause] = merit - costs[clause] + fullness
     text, clause = max(merits, key=merits.__getitem__, default=("", -1))
     return text, statements.ideas[clause]
 
