@@ -112,13 +112,12 @@ def main():
     parser.add_argument("--show", action="store_true", help="Print each film's themes and people.")
     arguments, model = parser.parse_args(), yingping.load()
     reviews = pd.read_parquet(arguments.folder / "test.parquet", columns=["film", "text", "stars"])
-    started, table = time.process_time(), scored_table(reviews, model)
+    table = scored_table(reviews, model)
     films = {key: table.take(rows) for key, rows in rows_by(table["film"].to_pylist()).items()}
-    scored = time.process_time()
+    started = time.process_time()
     for each in films.values():
         summarised(each, model.record)
-    print(f"Summarising takes {time.process_time() - scored:.1f} CPU seconds,", end=" ")
-    print(f"after {scored - started:.1f} of scoring")
+    print(f"Summarising {len(films)} films takes {time.process_time() - started:.1f} CPU seconds")
     measure_topics(films, model.record, arguments.show)
     measure_sides(reviews, model)
     large = [each for each in films.values() if len(each) >= FEWEST_FOR_SHARES]

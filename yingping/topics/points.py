@@ -117,12 +117,14 @@ def _costs(
     beside = Counter(idea for clause in making for idea in ideas[clause])
     # A subject is seldom just called good or bad, so its wording may add more.
     is_loose = len(claim) == 1 and claim[0].kind == Kind.SUBJECT
+    barred = {Kind.PERSON, *JUDGING} if claim[0].kind == Kind.PART else {Kind.PERSON}
+    # People are praised for many things, so none of them goes without saying.
+    least = len(making) * (1 if claim[0].kind == Kind.PERSON else USUAL) + 1
     costs = {}
     for clause in sorted(making):
         more = ideas[clause].difference(claim)
-        rare = [idea.kind for idea in more if beside[idea] - 1 < USUAL * len(making)]
-        judges = claim[0].kind == Kind.PART and any(idea.kind in JUDGING for idea in more)
-        if ideas[clause] >= {*claim} and not (judges or more & told or Kind.PERSON in rare):
+        rare = [idea.kind for idea in more if beside[idea] <= least]
+        if ideas[clause] >= {*claim} and not any(i.kind in barred or i in told for i in more):
             cost = len(rare) / (1 + is_loose) + rare.count(Kind.PART) + len(more) / 3
             costs[clause] = _COST_OF_AN_IDEA * cost
     for uses in map(claims.uses.__getitem__, claim):

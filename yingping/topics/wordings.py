@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from itertools import pairwise
-from math import log
 
 from yingping.core.sides import NO_SIDE
 from yingping.topics.ideas import Idea, Kind
@@ -12,8 +11,8 @@ from yingping.topics.statements import SIGNS, Statements, weights
 _SHORTEST, _LONGEST, _LONGEST_WRITTEN = 4, 20, 40
 # On the scale of the labels: 0 is no claim, 1 is a whole claim, and 2 is a clear and telling one.
 _LEAST_MERIT = 0.55
-# Up to this length, a longer wording tells its reader more.
-_FULL, _WORTH_OF_LENGTH = 12, 0.35
+# Few of those who make a claim would put it as a superlative, or as their own taste.
+_EXCESS, _COST_OF_EXCESS = re.compile("最(?![后终])|唯一|史上|我|个人"), 0.5
 _WEIGHT_OF_SPELLING = 0.2
 _MOST_COMPARED = 100
 _OPENING = re.compile(
@@ -30,7 +29,7 @@ _DEPENDENT = re.compile(
 )
 # Talk of stars, a quotation, an aside, an unnamed person, or swearing.
 _UNFIT = re.compile(
-    r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”（）()【】:：#@/]|的$|^使|[他她]"
+    r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”（）()【】:：#@/]|[的分]$|^使|[他她]"
     "|卧槽|我靠|尼玛|[他特][妈么]|妈的|[傻煞]逼|屎|(?i:tm|sb)"
 )
 
@@ -54,8 +53,8 @@ def best_wording(
             own = features(statements, side, clause, text).items()
             merit = sum(known.get(name, 0) * value for name, value in own)
             if merit - costs[clause] / 2 >= _LEAST_MERIT:
-                fullness = _WORTH_OF_LENGTH * log(min(len(text), _FULL))
-                merits[text, clause] = merit - costs[clause] + fullness
+                excess = _COST_OF_EXCESS * len(_EXCESS.findall(text))
+                merits[text, clause] = merit - costs[clause] - excess
     text, clause = max(merits, key=merits.__getitem__, default=("", -1))
     return text, statements.ideas[clause]
 

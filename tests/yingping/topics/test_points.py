@@ -57,6 +57,11 @@ def test_a_point_may_be_made_of_words_that_no_list_holds():
     assert text in ("灯塔真好", "那座灯塔精彩") and counted == ["praise", 11]
 
 
+def test_a_person_is_not_worded_by_a_comparison_or_a_superlative_that_few_make():
+    counts = {"周润发太糟糕": 3, "周润发和周星驰一样糟糕": 8, "周润发最糟糕": 3}
+    assert points(film(reviews(counts))) == [("周润发太糟糕", "blame", 14)]
+
+
 def test_a_point_has_the_stars_of_its_reviews_against_the_films():
     rated = [{"text": text, "stars": 1} for text in reviews({"结局糟糕": 4})]
     rated += [{"text": text, "stars": 5} for text in filler(12, 2)]
