@@ -153,7 +153,7 @@ class ScheduleSettings(Section):
     retrain: str = "0 5 * * 1"
     """When `serve` retrains, as cron. Empty means only on request."""
     timezone: str = "Asia/Shanghai"
-    """The IANA time zone of both schedules."""
+    """The IANA time zone of all three schedules."""
     port: int = Field(4200, ge=0, le=65535)
     """The loopback port of the server that `serve` starts. 0 takes a free one."""
 

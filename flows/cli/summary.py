@@ -5,7 +5,7 @@ from flows.cli.options import FilmOptions, PlatformOption
 
 
 def summary(common: FilmOptions, platform: PlatformOption = None) -> None:
-    """Say what a film's reviews come to: shares, themes, people and repeated texts."""
+    """Say what a film's reviews come to: shares, key points, themes and people."""
     from flows.reporting import summaries
     from tasks.engine.pipeline import Pipeline
     from yingping.render.records import as_record
