@@ -9,6 +9,8 @@ from storage.reviews.row_keys import CONTENT, EXACT, MAY_BE_MISSING, MINUTE, key
 
 # Files share a few distinctive texts by chance. A fifth of them shows the same reviews.
 _LEAST_OVERLAP = 0.2
+# A file with fewer distinctive texts is too small to show that it is part of a larger one.
+_LEAST_SIZE = 5
 _EXACT_CONTENT = (*CONTENT, "exact_text")
 
 
@@ -135,7 +137,7 @@ def earlier_version(
         size = max(size_of(new), sizes[file])
         if new["is_distinctive"].any() and old["is_distinctive"].any():
             rows, old = new[new["is_distinctive"]], old[old["is_distinctive"]]
-            size = min(size_of(new), sizes[file])
+            size = min(size, max(min(size_of(new), sizes[file]), _LEAST_SIZE))
         precision = max(rows["precision"].min(), old["precision"].min())
         for fields in (("first_line", "time"), ("first_line", "stars", "place")):
             same = np.isin(key(rows, fields, precision), key(old, fields, precision))

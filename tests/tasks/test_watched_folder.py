@@ -140,6 +140,13 @@ def test_a_lone_stock_phrase_replaces_no_export(inbox):
     assert inbox.store.count() >= len(ROWS)
 
 
+def test_one_shared_text_does_not_join_two_films(inbox):
+    inbox.put(ROWS, None)
+    shutil.rmtree(inbox.folder / "山海")
+    inbox.put(ROWS[:1], None, "雾港/b.csv")
+    assert inbox.column("film") == {"山海": 40, "雾港": 1}
+
+
 @pytest.mark.parametrize("folder", ["山海", "山海经"])
 def test_a_file_that_is_both_renamed_and_corrected_is_followed(inbox, folder):
     inbox.put(ROWS)
