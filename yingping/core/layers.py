@@ -5,30 +5,15 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-# oneDNN compiles a kernel for each shape, which a small product does not repay.
-_MULTIPLICATIONS_WORTH_ONEDNN = 25_000_000
-# It also keeps each kernel, at a megabyte, so it must meet few shapes.
-_ROWS_ROUNDED_TO = 256
-
 
 class Linear(nn.Linear):
-    """Predicts through oneDNN. torch's default, MKL, runs at half its speed on AMD processors."""
+    """Predicts through NumPy. torch's own product, MKL's, is much slower on AMD processors."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if (
-            input.numel() * self.out_features < _MULTIPLICATIONS_WORTH_ONEDNN
-            or torch.is_grad_enabled()
-            or torch.is_autocast_enabled("cpu")
-            or not (input.is_cpu and torch.backends.mkldnn.is_available())
-        ):
+        if torch.is_grad_enabled() or torch.is_autocast_enabled("cpu") or not input.is_cpu:
             return super().forward(input)
-        rows = input.flatten(0, -2)
-        padded = nn.functional.pad(rows, (0, 0, 0, -len(rows) % _ROWS_ROUNDED_TO))
-        # What torch.compile calls. The way through `to_mkldnn` loses the gain in copying.
-        output: Tensor = torch.ops.mkldnn._linear_pointwise(
-            padded.contiguous(), self.weight, self.bias, "none", [], ""
-        )
-        return output[: len(rows)].view(*input.shape[:-1], -1)
+        product = input.detach().flatten(0, -2).numpy() @ self.weight.detach().numpy().T
+        return torch.from_numpy(product).add_(self.bias).view(*input.shape[:-1], self.out_features)
 
 
 class SequenceDropout(nn.Dropout):

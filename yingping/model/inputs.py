@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from yingping.core.arrays import Flags, Floats, Integers, Ragged
+from yingping.core.arrays import Flags, Floats, Integers, Ragged, bounds_of
 from yingping.core.catalogue import Design
 from yingping.hmm.features import Features
 from yingping.hmm.polarity import FEATURES
@@ -24,6 +24,15 @@ CLAUSE = 5
 class Inputs(Ragged):
     ids: Integers
     polarity: Floats
+
+    def distinct_words(self) -> tuple["Inputs", "Inputs"]:
+        """Return one text of the distinct words, and these texts with each word's place in it."""
+        ids = np.pad(self.ids.astype(np.int64), ((1, 0), (0, 0)))
+        keys = ids[:, WORD] << 40 | ids[:, FIRST_CHARACTER] << 20 | ids[:, LAST_CHARACTER]
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        one_text = Inputs(bounds_of([len(firsts)]), ids[firsts], np.zeros((len(firsts), 1)))
+        ids[:, WORD] = places
+        return one_text, Inputs(self.bounds, ids[1:], self.polarity)
 
 
 class Lexicon:

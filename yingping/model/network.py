@@ -123,37 +123,22 @@ class Network(nn.Module):
         self.heads = Heads(self.seen_width, _HEAD_WIDTH)
 
     def embed(self, batch: Batch, noise: Noise = None) -> Tensor:
-        """[review, step, width]"""
-        ids, design = batch.ids, self.design
-        parts = []
-        if design.words:
-            words = ids[..., WORD]
-            if noise and self.architecture.dropout:
-                words = words * _kept(words.shape, _WORD_DROPOUT, noise)
-            vectors = self.words(words)
-            if design.words == "triples":
-                # Padding shares the unknown word's vector, which training moves.
-                steps = torch.arange(ids.shape[1], device=ids.device)
-                vectors = vectors * (steps < batch.lengths[:, None])[..., None]
-                vectors = nn.functional.avg_pool1d(vectors.mT, 3, stride=1, padding=1).mT
-            parts.append(vectors)
-        if design.characters:
-            parts.append(self.characters(ids[..., [FIRST_CHARACTER, LAST_CHARACTER]]).flatten(2))
-        if design.gamma:
-            parts.append(self.narrow(nn.functional.embedding(ids[..., SYMBOL], self.gamma)).float())
-        if design.polarity:
-            parts += [self.relations(ids[..., RELATION]), batch.polarity]
-        return torch.cat(parts, dim=2)
+        """[review, step, width]: each word's spelling, and then its pair's MHMM features."""
+        return torch.cat([*self._spelling(batch, noise), *self._pair_features(batch)], dim=2)
+
+    def projected(self, embedded: Tensor, noise: Noise = None) -> Tensor:
+        """Narrow the spelling in what `embed` gave."""
+        inputs = self._dropout(embedded, noise)
+        if not (self.spelling_width and self.architecture.projection):
+            return inputs
+        spelling = nn.functional.gelu(self.project(inputs[..., : self.spelling_width]))
+        return torch.cat([spelling, inputs[..., self.spelling_width :].to(spelling.dtype)], dim=2)
 
     def forward(
-        self, embedded: Tensor, batch: Batch, noise: Noise = None, clauses: bool = True
+        self, inputs: Tensor, batch: Batch, noise: Noise = None, clauses: bool = True
     ) -> Reading:
         """Score each text's stars and, unless `clauses` is false, each clause."""
         directions, lengths = 1 + self.architecture.bidirectional, batch.lengths
-        inputs = self._dropout(embedded, noise)
-        if self.spelling_width and self.architecture.projection:
-            spelling = nn.functional.gelu(self.project(inputs[..., : self.spelling_width]))
-            inputs = torch.cat([spelling, inputs[..., self.spelling_width :].to(spelling.dtype)], 2)
         # [review, step, width]
         states = inputs
         for first in range(0, len(self.layers), directions):
@@ -171,6 +156,28 @@ class Network(nn.Module):
         if self.heads:
             return self.heads.forward(words, stars, batch.places)
         return Reading(batch.places, stars, self._side_scores(words.float(), batch.places))
+
+    def _spelling(self, batch: Batch, noise: Noise = None) -> Iterator[Tensor]:
+        ids, design = batch.ids, self.design
+        if design.words:
+            words = ids[..., WORD]
+            if noise and self.architecture.dropout:
+                words = words * _kept(words.shape, _WORD_DROPOUT, noise)
+            vectors = self.words(words)
+            if design.words == "triples":
+                # Padding shares the unknown word's vector, which training moves.
+                steps = torch.arange(ids.shape[1], device=ids.device)
+                vectors = vectors * (steps < batch.lengths[:, None])[..., None]
+                vectors = nn.functional.avg_pool1d(vectors.mT, 3, stride=1, padding=1).mT
+            yield vectors
+        if design.characters:
+            yield self.characters(ids[..., [FIRST_CHARACTER, LAST_CHARACTER]]).flatten(2)
+
+    def _pair_features(self, batch: Batch) -> Iterator[Tensor]:
+        if self.design.gamma:
+            yield self.narrow(nn.functional.embedding(batch.ids[..., SYMBOL], self.gamma)).float()
+        if self.design.polarity:
+            yield from (self.relations(batch.ids[..., RELATION]), batch.polarity)
 
     def _star_scores(self, states: Tensor, lengths: Tensor, noise: Noise) -> Tensor:
         """[review, STARS]"""
@@ -214,15 +221,24 @@ class Network(nn.Module):
         self, inputs: Inputs, clause_bounds: Integers | None = None, opinions: bool = False
     ) -> Outputs:
         """Clauses are kept if their bounds are given, and aspects and links with `opinions`."""
-
-        def readings() -> Iterator[tuple[Integers, Reading]]:
-            lengths, order = inputs.lengths, np.argsort(inputs.lengths, kind="stable")
-            for rows in padded_batches(order, lengths, _STEPS_PER_BATCH, padding=_MOST_PADDING):
-                batch = Batch.of(inputs, rows, self.output.weight.device)
-                yield rows, self(self.embed(batch), batch)
-
         bounds = np.zeros(len(inputs) + 1, int) if clause_bounds is None else clause_bounds
-        return collect_outputs(readings(), bounds, self.heads if opinions else None)
+        return collect_outputs(self._readings(inputs), bounds, self.heads if opinions else None)
+
+    def _readings(self, inputs: Inputs) -> Iterator[tuple[Integers, Reading]]:
+        device, spellings = self.output.weight.device, None
+        if self.design.characters:
+            # Most words repeat, so each distinct one is projected once. Number 0 is the padding.
+            distinct, inputs = inputs.distinct_words()
+            one_text = Batch.of(distinct, np.zeros(1, int), device)
+            spellings = self.projected(torch.cat([*self._spelling(one_text)], dim=2))[0]
+        lengths, order = inputs.lengths, np.argsort(inputs.lengths, kind="stable")
+        for rows in padded_batches(order, lengths, _STEPS_PER_BATCH, padding=_MOST_PADDING):
+            batch = Batch.of(inputs, rows, device)
+            if spellings is None:
+                yield rows, self(self.projected(self.embed(batch)), batch)
+            else:
+                spelling = nn.functional.embedding(batch.ids[..., WORD], spellings)
+                yield rows, self(torch.cat([spelling, *self._pair_features(batch)], dim=2), batch)
 
 
 def _kept(shape: torch.Size, share_dropped: float, noise: torch.Generator) -> Tensor:

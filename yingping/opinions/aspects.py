@@ -1,13 +1,14 @@
 """Targets grouped into the aspects of a film."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from yingping.core.errors import YingpingError
 from yingping.text.lexicon import aspect_words
 from yingping.text.normalise import fold
 
 OTHER = "other"
+_REMEMBERED_TARGETS = 10_000
 Grouping = Mapping[str, Sequence[str]]
 
 
@@ -35,6 +36,7 @@ class Aspects:
         used = set(self._words.values()) - {OTHER}
         self.names = [name for name in {**aspect_words(), **changes} if name in used]
         self._longest = max(map(len, self._words), default=0)
+        self.listed = lru_cache(_REMEMBERED_TARGETS)(self._listed)
 
     def of(self, target: str, found: str = OTHER) -> str:
         """The aspect of the last listed word in a normalised target: 故事节奏 is pacing.
@@ -46,7 +48,7 @@ class Aspects:
         was_taken_off = built_in_aspects().listed(target) is not None
         return found if found in self.names and not was_taken_off else OTHER
 
-    def listed(self, target: str) -> str | None:
+    def _listed(self, target: str) -> str | None:
         for end in range(len(target), 0, -1):
             for start in range(max(0, end - self._longest), end):
                 word = target[start:end]

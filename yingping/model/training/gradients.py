@@ -48,7 +48,7 @@ def gradients(
         def losses(embedded: Tensor) -> tuple[Tensor, Tensor]:
             # On a GPU, so small a network takes twice as long in mixed precision.
             with nullcontext() if embedded.is_cuda else training.mixed_precision(device):
-                reading = network(embedded, batch, noise, has_sides)
+                reading = network(network.projected(embedded, noise), batch, noise, has_sides)
                 clauses = head_loss(reading, soft, network.heads) if soft else 0
             verdict, rating = wanted.losses(reading.stars)
             total = verdict + rating + _HEAD_LOSS * clauses
