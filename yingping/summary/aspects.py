@@ -7,23 +7,16 @@ import numpy as np
 from yingping.core.arrays import Integers, rows_by
 from yingping.core.sides import BLAME, PRAISE
 from yingping.opinions.aspects import Aspects
-from yingping.opinions.stars import is_credible
 from yingping.summary.passages import Passages
-from yingping.summary.scored import Scored
 from yingping.summary.tables import Findings, Mentions, Topic
 
 _MOST_TERMS = 8
 
 
-def find_aspects(
-    reviews: Scored, rows: Integers, passages: Passages, grouping: Aspects
-) -> Findings:
+def find_aspects(rows: Integers, passages: Passages, grouping: Aspects) -> Findings:
     """Counts only the opinions that their reviews' stars leave credible."""
     found = passages.opinions
-    stars = found.per_item(reviews.stars[rows])
-    # One star under words that read as praise throughout is irony, however sure they are.
-    is_jibe = found.is_praise & (stars < 1.5) & (found.per_item(reviews.p_positive[rows]) > 0.5)
-    own = found.where(is_credible(found.is_praise, found.confidence, stars) & ~is_jibe)
+    own = found.where(passages.is_credible(found.per_item(rows), found.is_praise, found.confidence))
     review, starts, ends = own.per_item(rows), own.spans.min(axis=1), own.spans.max(axis=1)
     sides, passage = np.where(own.is_praise, PRAISE, BLAME), passages.around(review, starts, ends)
     mentions = Mentions(0 * review, review, sides, own.confidence, starts, ends, *passage)

@@ -47,7 +47,7 @@ def summarise_film(
     title = facts.title or ""
     talk = Talk(scored, rows, passages, title, facts.credits, facts.nicknames, facts.themes)
     points = talk.points(facts.points, previous.shown("point") if previous else ())
-    aspects = find_aspects(scored, rows, passages, Aspects(facts.aspects))
+    aspects = find_aspects(rows, passages, Aspects(facts.aspects))
     found = [aspects, points, talk.themes(), talk.people()]
     truth = TrueShares(facts.stated) if facts.stated else None
     ratings = Ratings(reviews, truth, ErrorProfile.of(record), facts.key is not None)

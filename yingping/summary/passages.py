@@ -1,21 +1,25 @@
 """The clauses of a film's reviews, and the side that each takes on what it mentions."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import starmap
 
 import numpy as np
 
-from yingping.core.arrays import Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
 from yingping.core.sides import BLAME, NO_SIDE, PRAISE
+from yingping.opinions.comparisons import AWARDED, is_spared, is_yardstick
+from yingping.opinions.stars import is_credible
 from yingping.summary.scored import Scored
 from yingping.summary.tables import Mentions
 from yingping.text.lexicon import synonyms
 
 # The sides that a mention may take, in the order of the weights' columns.
 MENTION_SIDES = np.array([BLAME, NO_SIDE, PRAISE])
-# 一星给特效 praises the effects, even in a one-star review.
-AWARDED = re.compile(r"[星分].{0,2}给.{0,4}$")
+# A topic is another work if this share of its mentions stand in title marks or are yardsticks.
+_AS_ANOTHER_WORK = 0.3
+# Less sure praise is mostly description in a kind review, or a jibe.
+_SURE_PRAISE = 0.6
 
 
 class Passages:
@@ -51,9 +55,32 @@ class Passages:
             chances = own[:, MENTION_SIDES]
             chances[:, 1] = 1 - own[:, BLAME] - own[:, PRAISE]
         sides, sureness = MENTION_SIDES[chances.argmax(1)], chances.max(1) / chances.sum(1)
+        sides[(sides == PRAISE) & (sureness < _SURE_PRAISE)] = NO_SIDE
+        sides[~self._is_meant(topics, rows, starts, ends, sides)] = NO_SIDE
+        sides[~self.is_credible(rows, sides == PRAISE, sureness)] = NO_SIDE
         return Mentions(
             topics, rows, sides, sureness, starts, ends, *self.around(rows, starts, ends)
         )
+
+    def is_credible(self, rows: Integers, is_praise: Flags, confidence: Floats) -> Flags:
+        """Say whether each praise or blame stands, given the stars of its review."""
+        stars = self._reviews.stars[rows]
+        # One star under words that read as praise throughout is irony, however sure they are.
+        is_jibe = is_praise & (stars < 1.5) & (self._reviews.p_positive[rows] > 0.5)
+        return is_credible(is_praise, confidence, stars) & ~is_jibe
+
+    def _is_meant(
+        self, topics: Integers, rows: Integers, starts: Integers, ends: Integers, sides: Integers
+    ) -> Flags:
+        """A clause judges this film, so its side does not pass to what the film is set against."""
+        spans = list(zip(self._reviews.text[rows], starts.tolist(), ends.tolist(), strict=True))
+        measures, spared = (np.array([*starmap(f, spans)], bool) for f in (is_yardstick, is_spared))
+        is_title = np.array([text[start - 1 : start] == "《" for text, start, _ in spans], bool)
+        as_work = np.bincount(topics, is_title | measures)[topics]
+        is_work = as_work >= np.maximum(_AS_ANOTHER_WORK * np.bincount(topics)[topics], 3)
+        is_aside = measures | is_work | spared & (sides == BLAME)
+        judged = self._opinions_on(rows, starts, ends)[np.arange(len(rows)), 1 * (sides == PRAISE)]
+        return np.asarray(~is_aside | (judged > 0))
 
     def features(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
         """[mention, feature]: the sides of its clause, of its neighbours, and of the review."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from yingping.core.arrays import Flags, Integers
 from yingping.core.sides import BAD, BLAME, PRAISE, SIDES
-from yingping.summary.passages import AWARDED
+from yingping.opinions.comparisons import AWARDED
 from yingping.summary.tables import Mentions, Quotation, Reviews
 from yingping.topics.wordings import standing_alone
 
