@@ -1,6 +1,6 @@
-"""The bundled model beside SnowNLP and bert-base-chinese on one core, and its start-up.
+"""The bundled model beside SnowNLP and bert-base-chinese on one core, its start-up, and two cores.
 
-python benchmarks/prediction.py REVIEWS.parquet    # at least 36,000
+python benchmarks/prediction.py REVIEWS.parquet    # at least 40,000
 """
 
 import os
@@ -16,7 +16,6 @@ from transformers import BertModel, BertTokenizerFast
 
 import yingping
 from yingping.core.training import has_bfloat16
-from yingping.model.analysis import analyse
 
 ENCODER = "google-bert/bert-base-chinese"
 ROUNDS = 3
@@ -29,6 +28,15 @@ def start_up() -> None:
     times = [[seconds(partial(run, each)) for each in commands] for _ in range(5)]
     ours, bare = map(min, zip(*times, strict=True))
     print(f"predict of one text: {ours:.2f} s; import torch: {bare:.2f} s; {ours / bare:.2f}x")
+
+
+def two_cores(texts: list[str]) -> None:
+    model, cores, times = yingping.load(), sorted(os.sched_getaffinity(0)), []
+    model.analyse(texts[:TEXTS])
+    for count in (2, 1):
+        os.sched_setaffinity(0, cores[:count])
+        times.append(seconds(partial(model.analyse, texts)))
+    print(f"{len(texts):,} reviews: {times[0]:.1f} s on two cores, {times[1] / times[0]:.2f}x one")
 
 
 def throughput(texts: list[str]) -> None:
@@ -54,7 +62,7 @@ def throughput(texts: list[str]) -> None:
     peers = {
         "yingping": (model.predict, TEXTS),
         "SnowNLP": (lambda sample: [SnowNLP(text).sentiments for text in sample], 200),
-        "yingping with opinions": (partial(analyse, model), TEXTS),
+        "yingping with opinions": (model.analyse, TEXTS),
         "bert-base-chinese": (with_bert, 64),
     }
     # Every call gets texts of its own, so that nothing remembered from an earlier one helps.
@@ -72,4 +80,5 @@ def throughput(texts: list[str]) -> None:
 if __name__ == "__main__":
     start_up()
     reviews = pd.read_parquet(sys.argv[1]).text
+    two_cores(reviews[:40_000].tolist())
     throughput(reviews.sample(4 * ROUNDS * TEXTS, random_state=0).tolist())

@@ -2,6 +2,7 @@ import json
 import re
 
 import numpy as np
+import pytest
 
 import yingping
 from flows.stages import training
@@ -9,7 +10,9 @@ from tasks.engine.pipeline import Pipeline
 from tasks.outputs.cleaned import read_partition
 from tasks.outputs.soft_labels import read_soft_labels
 from tests import corpus
+from yingping.core.errors import YingpingError
 from yingping.core.keys import text_keys
+from yingping.corpus.marks import read_target_labels
 
 
 def target_labels(text):
@@ -57,3 +60,9 @@ def test_a_teacher_labels_only_training_reviews_and_the_student_learns_clauses_a
     plans.sources.sentences = pipeline.sources.sentences
     stale = [plan.name for plan in plans.plan(training) if plan.reasons]
     assert stale == ["distil", "train", "evaluate", "report"]
+
+
+def test_a_bad_line_of_target_labels_is_named():
+    good = target_labels("画面很精彩")
+    with pytest.raises(YingpingError, match=r"Line 2 of teacher\.targets"):
+        read_target_labels(f"{good}\n{good.replace('positive', 'good')}")

@@ -16,6 +16,7 @@ from yingping.core.errors import YingpingError
 from yingping.core.folders import BUNDLED_MODEL
 from yingping.core.texts import MAX_TEXT_CHARACTERS
 from yingping.evaluation import metrics
+from yingping.parser.reader import Reader
 
 
 @pytest.fixture(scope="module")
@@ -201,3 +202,24 @@ def test_the_bundled_model_passes_the_behaviour_set(model):
     assert is_right[~is_figurative].groupby(sentences.kind).mean().min() >= 0.75
     # These two kinds are known weaknesses, so this only keeps them from getting worse.
     assert is_right[is_figurative].mean() >= 0.5
+
+
+def test_one_reading_gives_the_verdict_and_the_opinions(model):
+    texts = ["画面很美，但是剧情太拖沓", "", "。。", "看睡着了"]
+    read = model.analyse(texts)
+    assert [(each.p_positive, each.clauses) for each in read] == [
+        (each.p_positive, each.clauses) for each in model.predict(texts)
+    ]
+    assert [[found.aspect for found in each.opinions][:2] for each in read] == [
+        ["visuals", "story"], [], [], ["pacing"],
+    ]  # fmt: skip
+    assert model.analyse([]) == []
+
+
+def test_a_model_without_heads_lends_its_dictionary_to_the_bundled_opinions():
+    old = yingping.load(Path(__file__).parents[1] / "released" / "format-2" / "model")
+    old.reader = Reader(old.reader.parser_source, ["很美的画面"], old.reader.stop_words)
+    plain, joined = old.analyse(["配乐很棒", "很美的画面"])
+    assert not old.network.heads and plain.p_positive == old.p_positive(["配乐很棒"])[0]
+    assert [(each.target, each.sentiment) for each in plain.opinions] == [("配乐", "positive")]
+    assert not any(each.target for each in joined.opinions)

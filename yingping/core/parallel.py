@@ -1,5 +1,6 @@
 """Work on many texts, spread over the cores that this process may use."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -48,6 +49,8 @@ def map_parts(work: Callable[[Sequence[str]], T], texts: Sequence[str]) -> list[
 def _start(work: Callable[[Sequence[str]], Any]) -> None:
     global _work
     _work = work
+    # Searching the parent's objects for garbage would copy all their memory.
+    gc.freeze()
     # Ctrl-C is the parent's to handle, and a worker must not outlive a parent that is killed.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -100,16 +100,15 @@ class Model:
 
         `aspects` changes the grouping of targets, as in `{"sets": ["布景"]}`.
         """
-        grouping = Aspects(aspects)
-
-        def records(read: Read) -> list[Analysis]:
-            opinions = (
-                tuple(restore(text, each, grouping) for each in own)
-                for text, own in zip(read.texts, read.opinions, strict=True)
-            )
-            return list(map(Analysis, read.texts, *read.judged.columns(read.texts), opinions))
-
-        return list(chain.from_iterable(self.read_in_parts(texts, records, opinions=True)))
+        texts, grouping = as_texts(texts), Aspects(aspects)
+        # The records are made here, since sending them from a worker costs more than making them.
+        parts = self.read_in_parts(texts, lambda read: (read.judged, read.opinions), opinions=True)
+        judged, stored = zip(*parts, strict=True)
+        opinions = (
+            tuple(restore(text, each, grouping) for each in own)
+            for text, own in zip(texts, chain.from_iterable(stored), strict=True)
+        )
+        return list(map(Analysis, texts, *Judgements.join(judged).columns(texts), opinions))
 
     def explain(self, text: str) -> Explanation:
         """The words and pairs whose removal moves the verdict the most."""

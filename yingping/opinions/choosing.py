@@ -77,7 +77,7 @@ class _Chooser:
                 first += 1
             span = range(first, last + 1)
             is_taken = word in targets or not opinions.isdisjoint(span)
-            is_taken |= any((each, self._completed(word)) in judged for each in span)
+            is_taken |= any((each, self._completed(word, first)) in judged for each in span)
             if is_taken or self.is_supposed[word] or self.phrases.role[word] == Role.PAUSE:
                 continue
             judging = [word]
@@ -85,14 +85,14 @@ class _Chooser:
                 judging.append(runner_up)
             targets.update(span)
             opinions.update(judging)
-            for word in map(self._completed, judging):
+            for word in (self._completed(each, first) for each in judging):
                 opening = max(int(self.phrases.first[word]), last + 1 if last < word else 0)
                 judged.update((each, word) for each in span)
                 aspect = self._aspect(first, last, word)
                 yield _Choice(first, last, opening, word, side, chance, aspect)
 
     def without_targets(self, chosen: list[_Choice]) -> list[_Choice]:
-        """Clauses that judge an aspect on which they have no opinion yet: 看睡着了, 毁原著."""
+        """Find clauses that judge an aspect and have no opinion on it yet, such as 看睡着了."""
         covered = {
             (self.clause[word], choice.aspect)
             for choice in chosen
@@ -157,14 +157,14 @@ class _Chooser:
                 if word != last:
                     yield min(float(total), 1.0), last, side, first, word, other
 
-    def _completed(self, word: int) -> int:
+    def _completed(self, word: int, target: int) -> int:
         """Return the last word of a verdict that jieba has cut, as in 还|行 and 不好|听."""
-        follows = word + 1 < len(self.words) and self.phrases.first[word + 1] <= word
+        follows = word + 1 not in (target, len(self.words)) and self.phrases.first[word + 1] <= word
         is_half = self.words[word][0] in "不没" or self.phrases.role[word] != Role.CONTENT
         return word + bool(follows and is_half and self.phrases.role[word + 1] == Role.CONTENT)
 
     def _are_joined(self, one: int, other: int) -> bool:
-        """Whether two opinion words share their target, as in 又老套又拖沓."""
+        """Say whether two opinion words share their target, as in 又老套又拖沓."""
         between = range(min(one, other) + 1, max(one, other))
         return any(self.words[each] in JOINERS for each in between) and all(
             self.words[each] in JOINERS or Role.NEGATOR <= self.phrases.role[each] <= Role.FILLER
