@@ -2,7 +2,7 @@
 
     python benchmarks/points.py POINTS.json REVIEWS.parquet... [--show]
 
-POINTS.json has, for each film, a list of `{"claim", "side", "keywords"}`. A labelled point is
+POINTS.json has, for each film, a list of `{"side", "keywords"}`. A labelled point is
 covered if one of the first eight found on its side holds one of its keywords. Each found point
 covers at most one.
 """

@@ -1,14 +1,16 @@
 """Which clauses make a claim. A claim is one or two ideas on a side, such as 剧情 and 老套."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
 
+from yingping.core.sides import BLAME, PRAISE
 from yingping.text.clauses import clause_spans
 from yingping.text.normalise import normalise
 from yingping.text.words import Segmenter
+from yingping.topics.background import word_set
 from yingping.topics.ideas import Idea, Kind, find_ideas, implies
 from yingping.topics.statements import Statements
 from yingping.topics.text import FilmText
@@ -21,6 +23,9 @@ USUAL, _LEAST_STATED = 0.25, 0.12
 # A clause must be sure of one of a claim's ideas, and may be less so of the other.
 _SURE, _POSSIBLE = 0.64, 0.3
 _NEAR = 0.55
+_FEWEST_FOR_A_MATTER, _MAJORITY, _LEAST_LIFT = 8, 2.5, 5
+# The share of its uses that must be sure. A word that is no theme is often only passed by.
+_SURE_SHARE = {Kind.SUBJECT: 0.3, Kind.DETAIL: 0.65}
 
 
 class Claims:
@@ -38,6 +43,26 @@ class Claims:
             self.uses[statements.idea[row]][clause] = row
             if is_sure:
                 self._sure[statements.idea[row]].add(clause)
+        opposite = np.flatnonzero(statements.chances[PRAISE + BLAME - side] > _POSSIBLE)
+        opposed = Counter(statements.idea[row] for row in opposite.tolist())
+        self.matters = {(idea,) for idea in self.uses if self._is_matter(idea, opposed[idea])}
+        """What is this film's own, such as one scene, and gets this side nearly every time."""
+        # Where nearly all agree, a clause that leans their way is no longer in doubt.
+        self._sure |= {idea: set(self.uses[idea]) for (idea,) in self.matters}
+
+    def _is_matter(self, idea: Idea, opposed: int) -> bool:
+        uses = len(self.uses[idea])
+        if idea.kind not in _SURE_SHARE or uses < max(_FEWEST_FOR_A_MATTER, _MAJORITY * opposed):
+            return False
+        # 真差 and 片子真差 may pass for rare words, but are bare verdicts.
+        if (
+            len(idea.name) < 2
+            or idea.name[-2] in "真很太好"
+            or idea.name in word_set("vague_words.txt")
+        ):
+            return False
+        is_own = idea.kind == Kind.SUBJECT or self.statements.lifts[idea] >= _LEAST_LIFT
+        return is_own and len(self._sure.get(idea, ())) >= _SURE_SHARE[idea.kind] * uses
 
     def stated(self, earlier: Iterable[Claim]) -> set[Claim]:
         """Each idea that is used twice, and each two that a clause or an earlier claim holds."""

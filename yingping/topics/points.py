@@ -24,6 +24,7 @@ _MOST_OVERLAP = 0.45
 # A claim that says why is worth more than one that only names what is good or bad.
 _WORTH = {Kind.JUDGEMENT: 1.2, Kind.PERSON: 0.9, Kind.PART: 0.8, Kind.SUBJECT: 1.2}
 _WORTH_OF_TWO_IDEAS, _WORTH_OF_STAYING, _GREATEST_LIFT = 1.5, 1.5, 8
+_WORTH_OF_A_MATTER = 1.4
 _COST_OF_AN_IDEA, _COST_OF_RARITY = 0.5, 0.2
 
 
@@ -59,12 +60,13 @@ def _ranked(claims: Claims, kept: Collection[Claim]) -> list[tuple[Claim, Claim,
     """Each claim that enough reviews make, with its gist and its clauses, the worthiest first."""
     statements, found = claims.statements, {}
     fewest = max(_FEWEST_REVIEWS, _LEAST_SHARE * len(statements.clauses))
-    for claim in filter(_worth, claims.stated(kept)):
+    for claim in {*filter(_worth, claims.stated(kept)), *claims.matters}:
         gist, making = claims.making(claim)
         if (reviews := len({statements.review[clause] for clause in making})) >= fewest:
             # What is said of this film more than of others is what its analyst needs to know.
             lift = min(max(statements.lifts[idea] for idea in gist), _GREATEST_LIFT)
-            worth = _worth(claim) * log(1 + lift) * (_WORTH_OF_STAYING if claim in kept else 1)
+            worth = _WORTH_OF_A_MATTER if claim in claims.matters else _worth(claim)
+            worth *= log(1 + lift) * (_WORTH_OF_STAYING if claim in kept else 1)
             if len(claim) == 1 and claim[0].kind in NAMED:
                 # Talk of a film's own matters is long-winded, so less of it is surely counted.
                 worth *= len(claims.uses[claim[0]]) / len(making)
@@ -76,9 +78,14 @@ def _chosen(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> Ite
     """No point repeats an earlier one, or is largely made of clauses that are counted already."""
     gists: set[Claim] = set()
     said: set[Idea] = set()
+    parts: set[Idea] = set()
     texts, taken = {each.text for each, _ in owns}, {clause for _, own in owns for clause in own}
     for claim, gist, making in _ranked(claims, kept):
         is_repeat = gist in gists or (len(claim) == 1 and claim[0] in said)
+        # Three ways of blaming the story would crowd out what is particular to the film.
+        is_of_a_person = any(idea.kind == Kind.PERSON for idea in claim)
+        own_parts = {idea for idea in claim if idea.kind == Kind.PART and not is_of_a_person}
+        is_repeat |= bool(own_parts & parts)
         people = {idea for idea in (*said, *claim) if idea.kind == Kind.PERSON}
         is_counted = len(taken.intersection(making)) > _MOST_OVERLAP * len(making)
         if is_repeat or is_counted or len(people) > _MOST_PEOPLE:
@@ -88,10 +95,13 @@ def _chosen(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> Ite
         else:
             told = {each[0] for each in gists if len(each) == 1 and each[0].kind not in JUDGING}
             costs = _costs(claims, claim, making, told)
-            text, ideas = best_wording(claims.statements, claims.side, costs)
+            text, ideas = best_wording(
+                claims.statements, claims.side, costs, claim in claims.matters
+            )
         if text and text not in texts:
             taken.update(making)
             texts.add(text)
+            parts |= own_parts
             gists |= {gist, *((idea,) for idea in claim if idea.kind == Kind.JUDGEMENT)}
             said |= {*claim, *(idea for idea in ideas if idea.kind == Kind.PART)}
             yield Point(text, claims.side, claims.terms_of(claim)), making
@@ -116,7 +126,7 @@ def _costs(
     ideas, terms = claims.statements.ideas, claims.statements.hits.term
     beside = Counter(idea for clause in making for idea in ideas[clause])
     # A subject is seldom just called good or bad, so its wording may add more.
-    is_loose = len(claim) == 1 and claim[0].kind == Kind.SUBJECT
+    is_loose = len(claim) == 1 and claim[0].kind >= Kind.SUBJECT
     barred = {Kind.PERSON, *JUDGING} if claim[0].kind == Kind.PART else {Kind.PERSON}
     # People are praised for many things, so none of them goes without saying.
     least = len(making) * (1 if claim[0].kind == Kind.PERSON else USUAL) + 1
@@ -126,7 +136,8 @@ def _costs(
         rare = [idea.kind for idea in more if beside[idea] <= least]
         if ideas[clause] >= {*claim} and not any(i.kind in barred or i in told for i in more):
             cost = len(rare) / (1 + is_loose) + rare.count(Kind.PART) + len(more) / 3
-            costs[clause] = _COST_OF_AN_IDEA * cost
+            doubt = is_loose * (1 - claims.chances[making[clause]])
+            costs[clause] = _COST_OF_AN_IDEA * cost + doubt
     for uses in map(claims.uses.__getitem__, claim):
         counts = Counter(terms[uses[clause]] for clause in making if clause in uses)
         most = max(counts.values(), default=0)

@@ -11,6 +11,8 @@ from yingping.topics.statements import SIGNS, Statements, weights
 _SHORTEST, _LONGEST, _LONGEST_WRITTEN = 4, 20, 40
 # On the scale of the labels: 0 is no claim, 1 is a whole claim, and 2 is a clear and telling one.
 _LEAST_MERIT = 0.55
+# A film's own matter is seldom judged in stock words, which are what the regression knows.
+_LEAST_FOR_A_MATTER = 0.42
 # Few of those who make a claim would put it as a superlative, or as their own taste.
 _EXCESS, _COST_OF_EXCESS = re.compile("最(?![后终])|唯一|史上|我|个人"), 0.5
 _WEIGHT_OF_SPELLING = 0.2
@@ -43,7 +45,7 @@ def standing_alone(written: str) -> str | None:
 
 
 def best_wording(
-    statements: Statements, side: int, costs: Mapping[int, float]
+    statements: Statements, side: int, costs: Mapping[int, float], is_matter: bool
 ) -> tuple[str, set[Idea]]:
     """The text and ideas of the clause with the most merit after its cost, or else nothing."""
     known, merits = weights()["wordings"], {}
@@ -52,7 +54,7 @@ def best_wording(
         if text and _SHORTEST <= len(text) <= _LONGEST and not _UNFIT.search(text):
             own = features(statements, side, clause, text).items()
             merit = sum(known.get(name, 0) * value for name, value in own)
-            if merit - costs[clause] / 2 >= _LEAST_MERIT:
+            if merit >= (_LEAST_FOR_A_MATTER if is_matter else _LEAST_MERIT + costs[clause] / 2):
                 excess = _COST_OF_EXCESS * len(_EXCESS.findall(text))
                 merits[text, clause] = merit - costs[clause] - excess
     text, clause = max(merits, key=merits.__getitem__, default=("", -1))

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import pytest
 
+import yingping
 from tests.scored import RECORD, filler, film, record, scored
 from yingping.summary.facts import FilmFacts
 from yingping.summary.film import summarise_film
@@ -127,3 +128,9 @@ def test_the_weights_can_be_fitted_again(tmp_path):
     fitted, bundled = (json.loads(path.read_bytes()) for path in (output, WEIGHTS_FILE))
     assert len(fitted["sides"]) == len(bundled["sides"])
     assert fitted["wordings"]["side"] > 0 < bundled["wordings"]["side"]
+
+
+def test_a_films_own_matter_is_not_crowded_out_by_ways_of_blaming_the_story(real_data):
+    table = pd.read_parquet(real_data / "reviews" / "train.parquet")
+    [summary] = yingping.summarise(table[table.film == "26873582"])
+    assert any("蝗虫" in each["text"] for each in summary["points"] if each["side"] == "blame")
