@@ -42,7 +42,7 @@ def test_each_film_gets_its_own_ending(crawl, site, workspace):
     reviews = stored(workspace)
     assert reviews["short-1"] == {
         **{"id": "short-1", "film": "7", "text": quoting, "stars": 1, "label": None, "votes": 7},
-        **{"kind": "short", "source": "crawl", "listing": "all"},
+        **{"kind": "short", "source": "crawl", "listing": "all", "platform": "douban"},
         "time": datetime.datetime(2024, 5, 6, 7, 8, 9),
     }
     assert (reviews["short-2"]["text"], reviews["short-2"]["stars"]) == ("长" * 340, None)

@@ -49,6 +49,7 @@ def _on_the_shares(own: Mapping[str, Any], count: int, say: Wording) -> Iterator
     """`own` is a film or one of its platforms."""
     if shares := own["by_stars"]:
         key = "said_stars" if shares["reviews"] >= count else "said_some_stars"
+        key = "said_labels" if own["mean_stars"] is None else key
         key = "said_stated" if own["sampling"] == "stated" else key
         rated = Figure(shares["reviews"], stars="rated", platform=own.get("platform"))
         yield say(key, count=rated, **percents(shares, own, "stars"))

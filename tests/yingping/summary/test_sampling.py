@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.scored import RECORD, film, record
+from tests.scored import RECORD, filler, film, record
 from yingping.summary.corrections import Correction
 from yingping.summary.facts import FilmFacts
 from yingping.summary.film import corrected
@@ -111,3 +111,9 @@ def test_platforms_are_pooled_only_where_they_agree():
 def test_what_doubans_page_states_does_not_weight_another_site():
     found = film(reviews(10, 20, 22, 48, 100, platform="maoyan"), stated=TRUTH).film
     assert (found.sampling, found.by_stars["good"][0]) == ("plain", 0.74)
+
+
+def test_labels_are_not_called_stars():
+    rated = [{"text": text, "label": int(at < 10)} for at, text in enumerate(filler(40))]
+    said = record(film(rated))["sentences"]
+    assert "Of the 40 with a label, 25% are good and 75% bad." in said
