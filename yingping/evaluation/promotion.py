@@ -57,8 +57,10 @@ def decide(
     weights = balanced_weights(labels)
     lead = lead_over(labels, new, old, films, weights)
     ours, theirs = (np.average((each >= 0.5) == labels, weights=weights) for each in (new, old))
-    wins = lead.estimate >= _LEAST_LEAD and lead.low > -_LOSS_RULED_OUT
-    why_not = ", a lead that may be luck" if ours > theirs and not wins else ""
+    leads = lead.estimate >= _LEAST_LEAD
+    wins = leads and lead.low > -_LOSS_RULED_OUT
+    why_not = ", a lead that may be luck" if leads and not wins else ""
+    why_not += ", which is about the same" if abs(lead.estimate) < _LEAST_LEAD else ""
     sentence = (
         f"{'Put' if wins else 'Not put'} in use: on {len(labels):,} reviews "
         f"{f'of {count} films ' if count else ''}kept out of training, with good and bad ones "
