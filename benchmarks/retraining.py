@@ -20,8 +20,10 @@ from flows.session import prefect_session
 from storage.models import ModelRegistry
 from storage.reviews import ReviewStore
 from storage.workspace import Workspace
+from yingping.core.arrays import Floats
 from yingping.corpus.labels import NO_LABEL, balanced_weights, labels_from
 from yingping.evaluation.lead import lead_over
+from yingping.model.model import Model
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -40,20 +42,29 @@ class Yardstick:
     def __init__(self, reviews: pd.DataFrame, start: Path) -> None:
         model = yingping.load(start)
         self.reviews = reviews[(reviews.truth != NO_LABEL) & ~model.trained_on(reviews.text)]
-        self.first = model.judge(self.reviews.text)
+        self.chances, self.opinions = self._read(model)
+
+    def _read(self, model: Model) -> tuple[Floats, set[tuple[object, ...]]]:
+        found = model.analyse(self.reviews.text)
+        opinions = {
+            (row, opinion.aspect, opinion.target, opinion.sentiment)
+            for row, review in enumerate(found)
+            for opinion in review.opinions
+        }
+        return np.array([review.p_positive for review in found]), opinions
 
     def describe(self, folder: Path) -> str:
         model, labels = yingping.load(folder), self.reviews.truth.to_numpy()
-        now, films = model.judge(self.reviews.text), self.reviews.film.to_numpy(object)
+        chances, opinions = self._read(model)
         # A text that it has met since is no evidence.
         weights = balanced_weights(labels, ~model.trained_on(self.reviews.text) * 1.0)
-        lead = lead_over(labels, now.p_positive, self.first.p_positive, films, weights)
-        accuracy = np.average((now.p_positive >= 0.5) == labels, weights=weights)
-        sides = now.clauses.p_sides.argmax(axis=1) == self.first.clauses.p_sides.argmax(axis=1)
+        lead = lead_over(labels, chances, self.chances, self.reviews.film.to_numpy(object), weights)
+        accuracy = np.average((chances >= 0.5) == labels, weights=weights)
         return (
             f"{accuracy:.1%} of {np.count_nonzero(weights):,}, {lead.estimate * 100:+.1f} points "
-            f"({lead.low * 100:+.1f} to {lead.high * 100:+.1f}); "
-            f"{sides.mean():.1%} of clauses keep their side"
+            f"({lead.low * 100:+.1f} to {lead.high * 100:+.1f}); of {len(self.opinions):,} "
+            f"opinions, {len(self.opinions - opinions):,} went and "
+            f"{len(opinions - self.opinions):,} came"
         )
 
 
