@@ -12,12 +12,13 @@ import pyarrow.compute as pc
 
 from storage.artifacts import Artifact, digest_of
 from storage.settings import by_name
-from storage.shards import read_table
+from storage.shards import ROWS_PER_SHARD, read_table
 from storage.summaries import read_summaries, write_summaries
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.scores import ScoreTable
 from yingping.core import folders
-from yingping.core.arrays import Integers, rows_by
+from yingping.core.arrays import Integers, consecutive_batches, rows_by
+from yingping.core.keys import text_keys
 from yingping.summary.corrections import Correction
 from yingping.summary.facts import FilmFacts
 from yingping.summary.tables import FilmSummary
@@ -25,6 +26,8 @@ from yingping.summary.tables import FilmSummary
 # Here a corrected film is also kept as it was found, so that the next correction is quick.
 _AS_FOUND = "as-found"
 _MOST_EARLIER = 8
+# Reviews outside the largest film. Fewer are summarised before a worker would have started.
+_WORTH_WORKERS = 12_000
 
 
 @stage(
@@ -35,7 +38,7 @@ _MOST_EARLIER = 8
     is_passing=True,
 )
 def summarise(job: Job, scores: Artifact) -> Summary:
-    from yingping.summary.film import corrected, shown, summarise_film
+    from yingping.summary.film import corrected, shown
 
     snapshot = job.sources.reviews
     reviews = pa.concat_tables(snapshot.tables()).combine_chunks()
@@ -43,26 +46,43 @@ def summarise(job: Job, scores: Artifact) -> Summary:
     score_table, earlier = cache(lambda: ScoreTable(scores.folder)), _Earlier(job)
     # The scores' own digest changes with any film's reviews, but their recipe's code does not.
     scoring = [scores.recipe["code"], scores.recipe["library"]]
-    films, summaries, as_found, redone = _chosen_rows(job, reviews), [], [], 0
+    films, corrections = _chosen_rows(job, reviews), job.sources.corrections
+    facts = {key: _facts(job, key, corrections.get(key, [])) for key in films}
+    found, waiting, arrivals = {}, [], _arrivals(reviews)
     for key, rows in films.items():
-        corrections = job.sources.corrections.get(key, [])
-        facts, own = _facts(job, key, corrections), reviews.take(rows)
-        digest = digest_of([scoring, asdict(facts), _digest(own, snapshot.versions[rows])])
-        if not (summary := earlier.with_digest(digest)):
-            table, previous = score_table().beside(shown(own)), earlier.before(key, own)
-            summary = summarise_film(table, facts, record, digest, previous)
-            redone += 1
-        if corrections:
+        content = snapshot.versions[rows].tobytes() + arrivals[rows].tobytes()
+        digest = digest_of([scoring, asdict(facts[key]), hashlib.sha256(content).hexdigest()])
+        if summary := earlier.with_digest(digest):
+            found[key] = summary
+        else:
+            own = reviews.take(rows)
+            table = score_table().beside(shown(own))
+            waiting.append((table, facts[key], record, digest, earlier.before(key, own)))
+    sizes = [len(table) for table, *_ in waiting]
+    calls = [(waiting[rows],) for rows in consecutive_batches(sizes, ROWS_PER_SHARD)]
+    for made in job.map(
+        summarise_shard, calls, is_light=sum(sizes) - max(sizes, default=0) < _WORTH_WORKERS
+    ):
+        found |= {summary.film.film: summary for summary in made}
+    summaries, as_found = [], []
+    for key in films:
+        summary = found[key]
+        if changes := corrections.get(key):
             as_found.append(summary)
-            digest = digest_of([digest, list(map(asdict, corrections))])
+            digest = digest_of([summary.film.digest, list(map(asdict, changes))])
             summary = earlier.with_digest(digest) or corrected(
-                summary, corrections, facts, record, digest
+                summary, changes, facts[key], record, digest
             )
         summaries.append(summary)
-        job.progress("films", len(summaries), len(films))
     write_summaries(job.output, summaries)
     write_summaries(job.output / _AS_FOUND, as_found)
-    return {"films": len(films), "summarised": redone, "reused": len(films) - redone}
+    return {"films": len(films), "summarised": len(waiting), "reused": len(films) - len(waiting)}
+
+
+def summarise_shard(films: list[tuple[Any, ...]]) -> list[FilmSummary]:
+    from yingping.summary.film import summarise_film
+
+    return [summarise_film(*arguments) for arguments in films]
 
 
 def _chosen_rows(job: Job, reviews: pa.Table) -> dict[str | None, Integers]:
@@ -98,11 +118,12 @@ def _facts(job: Job, key: str | None, corrections: list[Correction]) -> FilmFact
     )
 
 
-def _digest(reviews: pa.Table, versions: np.ndarray) -> str:
-    """A review's version covers its content, and not how it came."""
-    arrival = reviews.select(["platform", "listing", "source"]).columns
-    joined = pc.binary_join_element_wise(*arrival, "|", null_handling="replace").to_pylist()
-    return hashlib.sha256(versions.tobytes() + "\n".join(joined).encode()).hexdigest()
+def _arrivals(reviews: pa.Table) -> np.ndarray:
+    """A key for how each review came, which its version does not cover."""
+    columns = reviews.select(["platform", "listing", "source"]).columns
+    joined = pc.binary_join_element_wise(*columns, "|", null_handling="replace")
+    kinds = pc.unique(joined)
+    return text_keys(kinds.to_pylist()).take(np.array(pc.index_in(joined, kinds), int))
 
 
 class _Earlier:
