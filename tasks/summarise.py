@@ -1,7 +1,8 @@
 """Each film's summary, as plain tables. A film whose reviews did not change is only copied."""
 
 import hashlib
-from dataclasses import asdict
+from collections import Counter
+from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,7 @@ _WORTH_WORKERS = 12_000
 )
 def summarise(job: Job, scores: Artifact) -> Summary:
     from yingping.summary.film import corrected, shown
+    from yingping.summary.ratings import likeliest_douban
 
     snapshot = job.sources.reviews
     reviews = pa.concat_tables(snapshot.tables()).combine_chunks()
@@ -46,8 +48,15 @@ def summarise(job: Job, scores: Artifact) -> Summary:
     score_table, earlier = cache(lambda: ScoreTable(scores.folder)), _Earlier(job)
     # The scores' own digest changes with any film's reviews, but their recipe's code does not.
     scoring = [scores.recipe["code"], scores.recipe["library"]]
-    films, corrections = _chosen_rows(job, reviews), job.sources.corrections
+    films, corrections = _chosen_rows(job, reviews), dict(job.sources.corrections)
     facts = {key: _facts(job, key, corrections.get(key, [])) for key in films}
+    if platform := job.options.get("platform"):
+        # Read alone, a platform must not take the true shares of another.
+        platforms, rows_of = reviews["platform"].to_numpy(), rows_by(reviews["film"].to_numpy())
+        for key in films:
+            if likeliest_douban(Counter(platforms[rows_of[key]]))[0] != platform:
+                facts[key] = replace(facts[key], stated=None)
+                corrections[key] = [c for c in corrections.get(key, []) if c.action != "shares"]
     found, waiting, arrivals = {}, [], _arrivals(reviews)
     for key, rows in films.items():
         content = snapshot.versions[rows].tobytes() + arrivals[rows].tobytes()

@@ -45,7 +45,7 @@ class Ratings:
         self.overall = self._pooled()
 
     def _truths(self, reviews: Reviews, truth: TrueShares | None) -> dict[str, Mapping[str, float]]:
-        """The true shares go to Douban's reviews and to any drawn by rating, or else the most."""
+        """The true shares go to Douban's reviews and to any drawn by rating, or else to one."""
         if not truth:
             return {}
         # What Douban states says nothing of another site.
@@ -56,8 +56,9 @@ class Ratings:
         }
         names = [name for name, listings in own.items() if is_by_rating(listings).any()]
         names += [DOUBAN] * (len(own.get(DOUBAN, ())) >= FEW_REVIEWS)
+        names = names or likeliest_douban({name: len(each) for name, each in own.items()})[:1]
         # A crawl of the unfiltered listing is a sample of its own, and needs no weights.
-        weighted = (n for n in names or list(own)[:1] if truth.is_from_user or any(own[n] != "all"))
+        weighted = (n for n in names if truth.is_from_user or any(own[n] != "all"))
         return dict.fromkeys(weighted, truth.sizes)
 
     def _pooled(self) -> Platform:
@@ -105,6 +106,14 @@ class Ratings:
             by_words=by_words,
             mean_stars=None if mean is None else float(mean),
         )
+
+
+def likeliest_douban(sizes: Mapping[str, int]) -> list[str]:
+    """These platforms, led by the one that a film's true shares most likely describe."""
+    return sorted(
+        sizes,
+        key=lambda n: (-min(sizes[n], FEW_REVIEWS), n != DOUBAN, FILES_LIKE not in n, -sizes[n]),
+    )
 
 
 def rated(reviews: Reviews) -> int:

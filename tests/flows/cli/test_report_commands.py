@@ -128,3 +128,18 @@ def test_a_written_report_is_on_her_film_and_never_on_one_by_chance(workspace, c
     both = ("--film", "甲", "--film", "乙")
     assert written(*both) == written("--set", 'brief.films=["甲", "乙"]') == ("甲", ["甲", "乙"])
     assert "No review of 甲 is from maoyan" in written(*both, "--platform", "猫眼")
+
+
+@pytest.mark.parametrize("hers", ["douban", "files like a.csv"])
+def test_true_shares_stay_with_their_platform_when_another_is_read_alone(workspace, cli, hers):
+    for platform, size in ((hers, 30), ("maoyan", 40)):
+        rows = [{"text": f"第{size + at * 99}场", "film": "甲", "stars": 5} for at in range(size)]
+        corpus.store(workspace, [row | {"platform": platform} for row in rows])
+    assert cli("correct", "--film", "甲", "--shares", "10,20,70")[0] == 0
+
+    def good(*options):
+        [film] = json.loads(cli("summary", "--json", *options)[1])
+        return {each["platform"]: each["by_stars"]["good"][0] for each in film["platforms"]}
+
+    alone = good("--platform", hers) | good("--platform", "maoyan")
+    assert good() == alone == {hers: 0.1, "maoyan": 1}
