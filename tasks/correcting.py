@@ -30,7 +30,7 @@ def checked(
             raise YingpingError(say("correct_needs_grade"))
         return Correction(action, _review(summary, name, say), tuple(values))
     if action in ("theme", "person"):
-        values = re.findall(r"[^,，、\s]+", " ".join(values))
+        values = re.findall(r"[^,，、;；\s]+", " ".join(values))
     needs_one_value = action in ("rename", "merge", "point")
     if (
         not name
@@ -67,15 +67,18 @@ def undo(workspace: Workspace, number: int, say: Wording) -> None:
         found[0].is_undone = True
 
 
-def described(correction: Correction, say: Wording) -> str:
-    values = list(correction.values)
+def described(correction: Correction, say: Wording, summary: FilmSummary | None = None) -> str:
+    """With its film's `summary`, a review is told by its words and not by its id."""
+    name, values = correction.name, list(correction.values)
+    if summary and correction.action == "verdict":
+        name = shortened(next(iter(summary.reviews.text[summary.reviews.id == name]), name), 40)
     if correction.action == "shares":
         values = [percent(float(share), 1) for share in values]
     elif correction.action in ("verdict", "point"):
         values = [say(values[0]).lower()]
-    return say(
-        f"corrected_{correction.action}", name=correction.name, values=say("comma").join(values)
-    )
+    elif correction.action in ("theme", "person"):
+        values = list(dict.fromkeys([name, *values]))
+    return say(f"corrected_{correction.action}", name=name, values=say("comma").join(values))
 
 
 def _shares(written: str, say: Wording) -> tuple[str, ...]:

@@ -107,7 +107,8 @@ class Actions:
         except YingpingError as error:
             raise WordedError(str(error)) from None
         (entry,) = correcting.store(self._workspace, summary.film.film, [correction])
-        return {"said": [correcting.described(correction, self._say)], "undo": entry.number}
+        said = correcting.described(correction, self._say, summary)
+        return {"said": [said], "undo": entry.number}
 
     def undo(self, number: int) -> Result:
         correcting.undo(self._workspace, number, self._say)
@@ -137,8 +138,9 @@ class Actions:
 
     def test_alert(self) -> Result:
         settings = self._workspace.settings(self._overrides).brief
-        problems = delivery.send_test(self._workspace, settings, self._say)
-        return {"said": problems or [self._say("app_test_sent")]}
+        if problems := delivery.send_test(self._workspace, settings, self._say):
+            raise WordedError(" ".join(problems))
+        return {"said": [self._say("app_test_sent")]}
 
     def brief(self) -> Result:
         made = make_brief(Request(self._workspace, self._overrides))

@@ -110,6 +110,8 @@ def _explained(error: Exception, action: str, say: Wording) -> dict[str, Any]:
     """What went wrong, in the user's language. A message in English alone is kept as detail."""
     if isinstance(error, UnclearFileError):
         choices = [(choice.label(say.language), dict(choice.options)) for choice in error.choices]
+        # The folder that holds the upload means nothing to her.
+        error.values = {**error.values, "file": Path(error.values.get("file", "")).name}
         return {"said": [error.question(say.language)], "choices": choices}
     if isinstance(error, WordedError):
         return {"said": [str(error)]}

@@ -49,6 +49,7 @@ class View:
     def state(self, say: Wording) -> dict[str, Any]:
         place, pipeline = self.workspace, self.pipeline()
         titles = {key: film.title for key, film in self.films(say).items()}
+        summaries = {each.summary.film.film: each.summary for each in self._films}
         watched = []
         for name in pipeline.settings.brief.films:
             with suppress(YingpingError):
@@ -65,7 +66,7 @@ class View:
                 (
                     each.number,
                     titles.get(each.film or "", each.film),
-                    described(each.correction, say),
+                    described(each.correction, say, summaries.get(each.film)),
                 )
                 for each in reversed(Corrections.load(place).entries)
                 if not each.is_undone
