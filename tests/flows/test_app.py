@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import subprocess
 import sys
 import zipfile
@@ -59,7 +60,7 @@ def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, worksp
     with running(workspace) as address, tab(browser, address) as page:
         expect(page.locator("h1")).to_have_text("欢迎使用 yingping")
         page.locator("input[type=file]").set_input_files(unclear_file())
-        expect(page.locator(".job .failed")).to_contain_text("03/04/2024")
+        expect(page.locator(".job .failed")).to_have_text(re.compile("^短评.csv .*03/04/2024"))
         page.locator(".job .actions button").first.press("Enter")
         expect(page.locator(".job tbody tr")).to_have_count(5)
         page.reload()
@@ -74,6 +75,12 @@ def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, worksp
         page.get_by_label("新名称").fill("影像")
         page.keyboard.press("Enter")
         expect(page.locator("[data-topic='theme:影像']")).to_be_visible()
+        assert page.evaluate("scrollY") > 0
+        page.locator(".summary a").first.press("Enter")
+        text = page.locator("#finder [data-row] p").first.inner_text()
+        page.get_by_role("button", name="改判为").first.press("Enter")
+        expect(page.locator(".job")).to_contain_text(f"评论“{text[:10]}")
+        page.keyboard.press("Escape")
         press(page, "填入真实比例")
         for share in ("70", "0", "30"):
             page.keyboard.press("Tab")
@@ -92,7 +99,7 @@ def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, worksp
             assert "影像" in book.read("xl/sharedStrings.xml").decode()
         press(page, "修正记录", "link")
         page.locator("tr", has_text="影像").get_by_role("button").press("Enter")
-        expect(page.locator("tbody tr")).to_have_count(1)
+        expect(page.locator("tbody tr")).to_have_count(2)
 
 
 @pytest.fixture(scope="module")

@@ -103,7 +103,10 @@ def _alert(news: FilmNews, alert: Alert, say: Wording) -> Record:
         "message": news.message(alert),
         "reasons_note": record["reasons_note"],
         "reasons": [
-            [each["said"], quoted(each["quotation"], reason.rows)]
+            [
+                each["said"],
+                each["quotation"] != each["text"] and quoted(each["quotation"], reason.rows),
+            ]
             for each, reason in zip(record["reasons"], alert.reasons, strict=True)
         ],
         "quotations": [

@@ -39,7 +39,7 @@ function addPage() {
     tableRow(about, [
       started.slice(0, 16),
       count(rows),
-      button(say("app_undo"), () => act("remove", { number })),
+      button(say("app_undo"), () => confirm(say("app_remove_sure", { about })) && act("remove", { number })),
     ]);
   const { imports, workspace } = report.app;
   return [
@@ -90,17 +90,13 @@ function correctionsPage() {
   );
 }
 
-function filmAndRivals() {
+function filmAndRivals(...firstChoices) {
   const [own, ...rivals] = report.app.watched;
   const rival = (_, place) => [
     say("app_rival"),
     choiceInput("films", [["", "–"], ...filmChoices()], rivals[place] ?? ""),
   ];
-  const mine = choiceInput(
-    "films",
-    films.map((film) => [film.key, film.title]),
-    own,
-  );
+  const mine = choiceInput("films", [...firstChoices, ...films.map((film) => [film.key, film.title])], own);
   return [
     [say("app_your_film"), mine],
     ...Array.from({ length: Math.max(Math.min(RIVALS, films.length - 1), rivals.length) }, rival),
@@ -117,7 +113,9 @@ function watchPage() {
   return [
     appSection(
       "films",
-      form(filmAndRivals(), say("app_save"), (_, given) => act("watch", { films: given.getAll("films") })),
+      form(filmAndRivals(["", say("all_films")]), say("app_save"), (_, given) =>
+        act("watch", { films: given.getAll("films") }),
+      ),
     ),
     appSection(
       "briefs",
@@ -175,8 +173,12 @@ function correctionDialog(film, title, offers) {
 
 function correctTopic(film, key) {
   const [kind, name] = key.split(/:(.*)/s);
-  const alike = [...detailsOf(film).topics.values()].filter(
-    (other) => other.key !== key && other.key.startsWith(`${kind}:`),
+  const { topics } = detailsOf(film);
+  const alike = [...topics.values()].filter(
+    (other) =>
+      other.key !== key &&
+      other.key.startsWith(`${kind}:`) &&
+      (kind !== "point" || other.side === topics.get(key).side),
   );
   const others = alike.map((other) => [other.key.slice(kind.length + 1), other.name]);
   correctionDialog(film, name, [

@@ -2,7 +2,7 @@
 
 function alertBox(film, alert, namesFilm) {
   const quoted = (text) => html("p", { class: "passage", lang: "zh" }, linked(film, text));
-  const reason = ([said, quotation]) => [linked(film, said), quoted(quotation)];
+  const reason = ([said, quotation]) => [linked(film, said), quotation && quoted(quotation)];
   const kind = html("b", {}, separated([alert.kind, namesFilm && filmLink(film)]));
   return block(
     alert.is_better ? "alert good" : "alert bad",
