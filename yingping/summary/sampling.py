@@ -32,6 +32,9 @@ def is_quota(ratings: Integers, stars: Floats) -> bool:
     each_star = np.bincount(np.ceil(stars[~np.isnan(stars)]).astype(int), minlength=6)[1:].tolist()
     if are_one_size([bad, middling, good]) or are_one_size(each_star):
         return True
+    # A large sample seldom comes this near to thirds by chance, so it may have lost more.
+    if min(bad, middling, good) >= max(_LARGE_SAMPLE / 2, 0.92 * max(bad, middling, good)):
+        return True
     if not ((stars > 2) & (stars < 4)).any():
         # Wherever people give two stars or four, or both one and five, some give three.
         has_neighbours = each_star[1] >= 30 or each_star[3] >= 100 or min(bad, good) >= _PAGE
