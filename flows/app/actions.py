@@ -125,6 +125,8 @@ class Actions:
 
     def address(self, address: str) -> Result:
         """It replaces the app's own file of addresses, and never one that the user wrote."""
+        if faults := delivery.faults_of(address.split(), self._say):
+            raise WordedError(" ".join(faults))
         file = self._workspace.root / "app-alerts.txt"
         save_setting(
             self._workspace.settings_file,

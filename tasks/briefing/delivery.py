@@ -54,6 +54,13 @@ def _without_logs() -> Iterator[None]:
 
 
 @_without_logs()
+def faults_of(addresses: list[str], words: Words) -> list[str]:
+    """What is wrong with the form of each address. Nothing is sent."""
+    found = enumerate(map(receivers_at, addresses), start=1)
+    return [words(f"delivery_{own}", number=at) for at, own in found if isinstance(own, str)]
+
+
+@_without_logs()
 def _deliver(
     record: BriefRecord,
     save: Callable[[], None],

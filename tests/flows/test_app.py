@@ -129,6 +129,9 @@ def test_from_a_copied_page_to_a_brief_and_its_test_alert(browser, shared_app):
         assert "planted" not in page.content()
 
         press(page, "Watch", "link")
+        page.get_by_label("Address").fill("my group")
+        page.keyboard.press("Enter")
+        expect(page.locator(".job")).to_contain_text("of no known form")
         page.get_by_label("Address").fill(hook.address)
         page.keyboard.press("Enter")
         press(page, "Send a test message")
