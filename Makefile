@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test install
+.PHONY: demo test install pytest
 
 demo: .venv/demo-installed
 	$(BIN)/yingping demo
@@ -13,10 +13,12 @@ test: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
-	$(MAKE) --no-print-directory --jobs 2 types-linux types-win32
+	$(MAKE) --no-print-directory --jobs 2 pytest types-linux types-win32
+
+pytest:
 	$(BIN)/pytest -n 2 --dist worksteal
 
-# Each platform has a cache of its own, so the two run side by side.
+# These run beside the tests, which often wait for a server. Each platform has a cache of its own.
 types-%:
 	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
 
