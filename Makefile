@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test install pytest
+.PHONY: demo test install
 
 demo: .venv/demo-installed
 	$(BIN)/yingping demo
@@ -13,12 +13,10 @@ test: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
-	$(MAKE) --no-print-directory --jobs 2 pytest types-linux types-win32
-
-pytest:
+	$(MAKE) --no-print-directory --jobs 2 types-linux types-win32
 	$(BIN)/pytest -n 2 --dist worksteal
 
-# These run beside the tests, which often wait for a server. Each platform has a cache of its own.
+# Each platform has a cache of its own, so the two run side by side.
 types-%:
 	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
 
