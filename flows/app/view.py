@@ -44,7 +44,7 @@ class View:
 
     def films(self, say: Wording) -> dict[str, FilmNews]:
         """By the page's key, which is "" for the reviews that name no film."""
-        return {f.summary.film.film or "": FilmNews(f.summary, f.changes, say) for f in self._films}
+        return {f.key: FilmNews(f.summary, f.changes, say) for f in self._films}
 
     def state(self, say: Wording) -> dict[str, Any]:
         place, pipeline = self.workspace, self.pipeline()

@@ -40,3 +40,8 @@ def platform_name(written: str) -> str | None:
 
 def _folded(written: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", written).casefold().split())
+
+
+def is_site(platform: str) -> bool:
+    """False for a source that is known only by the columns of its files."""
+    return not platform.startswith(FILES_LIKE)

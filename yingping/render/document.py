@@ -11,7 +11,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
-from yingping.core.platforms import FILES_LIKE
+from yingping.core.platforms import is_site
 from yingping.render.news import FilmNews
 from yingping.render.rivals import against_rivals
 from yingping.render.sentences import on_the_sample
@@ -41,7 +41,7 @@ def written_report(films: Sequence[FilmNews], say: Wording) -> bytes:
     document = _blank(title)
     document.add_heading(title, 0)
     names = (each["platform"] for each in own.summary.film.platforms)
-    sites = say("comma").join(say.platform(n) for n in names if not n.startswith(FILES_LIKE))
+    sites = say("comma").join(map(say.platform, filter(is_site, names)))
     sample = next(on_the_sample(own.summary, say)), *[say("source", platforms=sites)] * bool(sites)
     document.add_paragraph(_safe(say("between_sentences").join(sample)))
     for section in sections:

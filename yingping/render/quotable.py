@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from yingping.core.platforms import FILES_LIKE
+from yingping.core.platforms import is_site
 from yingping.core.sides import BLAME, GOOD, PRAISE, UNKNOWN
 from yingping.render.wording import Figure, Wording
 from yingping.summary.tables import FilmSummary
@@ -48,6 +48,6 @@ def quotable(summary: FilmSummary, say: Wording) -> Iterator[str]:
         if topics - praised and row not in quoted and len(quoted) < _QUOTED:
             praised, quoted, stars = praised | topics, quoted | {row}, float(reviews.stars[row])
             site = reviews.platform[row]
-            facts = say("a_reviewer") if site.startswith(FILES_LIKE) else say.platform(site)
+            facts = say.platform(site) if is_site(site) else say("a_reviewer")
             facts += f" {stars:g}★" * (stars > 0)
             yield say("quotation", text=Figure(text, rows=[row], q=text), facts=facts)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from yingping.core.platforms import FILES_LIKE
+from yingping.core.platforms import is_site
 from yingping.render.wording import Wording, percent
 from yingping.render.written import Section, lead, leading_shares, parts_of, standing
 from yingping.summary.shares import shares_of
@@ -25,7 +25,7 @@ def _rows(summary: FilmSummary, say: Wording) -> Iterator[list[str]]:
     for part in parts_of(film):
         platform, shares, stars = part["platform"], leading_shares(part), part["mean_stars"]
         sites = [platform] if platform else [each["platform"] for each in film.platforms]
-        names = [say.title(film), *map(say.platform, filter(_is_site, sites))]
+        names = [say.title(film), *map(say.platform, filter(is_site, sites))]
         name = " · ".join(names + [say("by_words")] * (part["basis"] == "words"))
         figures = (percent(shares[grade][0]) if shares else "–" for grade in ("good", "bad"))
         count = part["reviews"] if platform else film.counted
@@ -39,7 +39,7 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
     pairs = [
         (ours, theirs)
         for ours, theirs in product(_comparable(own), _comparable(rival))
-        if len({name for name in (ours["platform"], theirs["platform"]) if _is_site(name)}) < 2
+        if len({name for name in (ours["platform"], theirs["platform"]) if is_site(name)}) < 2
     ]
     if not pairs:
         yield say("rival_unlike", title=title, few=FEW_REVIEWS)
@@ -70,10 +70,6 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
 def _comparable(summary: FilmSummary) -> list[Platform]:
     large = (each for each in summary.film.platforms if each["reviews"] >= FEW_REVIEWS)
     return [each for each in large if each["sampling"] != "quota"]
-
-
-def _is_site(platform: str) -> bool:
-    return not platform.startswith(FILES_LIKE)
 
 
 def _praised(summary: FilmSummary, platform: Platform) -> dict[str, list[float]]:
