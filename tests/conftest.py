@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 import tasks  # noqa: F401  (telemetry off before any test imports Prefect)
+from storage.reviews import ReviewStore
 from storage.workspace import Workspace
 
 # Test processes run side by side, and OpenMP threads that share a core stall each other.
@@ -21,6 +22,11 @@ settings.load_profile("seeded")
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def store(workspace):
+    return ReviewStore(workspace)
 
 
 @pytest.fixture(scope="session")

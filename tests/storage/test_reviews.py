@@ -14,11 +14,6 @@ from storage.workspace import BusyError, Workspace
 from yingping.core.errors import YingpingError
 
 
-@pytest.fixture
-def store(workspace):
-    return ReviewStore(workspace)
-
-
 def texts(*written, **columns):
     return pa.table({"text": list(written), **columns})
 

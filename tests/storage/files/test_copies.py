@@ -6,16 +6,10 @@ from pathlib import Path
 import pytest
 
 from storage.files.importing import import_files
-from storage.reviews import ReviewStore
 from tests.stored_before import store_as_format_1
 from yingping.core.errors import YingpingError
 
 SAME_SHORT_TEXT = Path(__file__).parents[2] / "cases/same_short_text.csv"
-
-
-@pytest.fixture
-def store(workspace):
-    return ReviewStore(workspace)
 
 
 @pytest.fixture

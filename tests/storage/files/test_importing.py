@@ -18,11 +18,6 @@ from tests.douban_site import BLOCKS, comments_page, make_film, review_page, rev
 from yingping.core.errors import YingpingError
 
 
-@pytest.fixture
-def store(workspace):
-    return ReviewStore(workspace)
-
-
 def save(path, content, encoding="utf-8"):
     path.parent.mkdir(exist_ok=True)
     path.write_text(content, encoding=encoding)

@@ -16,11 +16,6 @@ RELEASED = Path(__file__).parents[2] / "released/format-2/reviews"
 
 
 @pytest.fixture
-def store(workspace):
-    return ReviewStore(workspace)
-
-
-@pytest.fixture
 def add(store, tmp_path):
     def add(name, header="text,star", rest="5", **options):
         """Imports two reviews that no other file has, and returns the platforms in the store."""
