@@ -25,11 +25,11 @@ class Measured:
     """Of the command and all its children together."""
 
 
-def command(*arguments: object, cores: set[int] | None = None) -> Measured:
+def command(*arguments: object, cores: set[int] | None = None, program: str = YINGPING) -> Measured:
     """Run a yingping command as a whole process, on the given cores."""
     started, before, peak = time.perf_counter(), os.times(), 0
     with psutil.Popen(
-        [YINGPING, *map(str, arguments), "--json"],
+        [program, *map(str, arguments), "--json"],
         stdout=subprocess.PIPE,
         preexec_fn=(lambda: os.sched_setaffinity(0, cores)) if cores else None,
     ) as process:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,15 +18,16 @@ from storage.summaries import read_summaries
 from storage.workspace import Workspace
 from tasks.choosing_films import choose_films
 from tasks.engine.pipeline import Pipeline
-from tasks.outputs.changes import read_news
 from tasks.outputs.scores import ScoreTable
 from tasks.score import score
 from yingping.core.errors import YingpingError
 from yingping.core.platforms import platform_name
 from yingping.opinions.aspects import Aspects
-from yingping.render.news import FilmNews
 from yingping.render.wording import Wording
 from yingping.summary.tables import FilmSummary
+
+if TYPE_CHECKING:
+    from yingping.render.news import FilmNews
 
 _FORMATS = {".html": ".html", ".htm": ".html", ".xlsx": ".xlsx", ".docx": ".docx"}
 _MOST_RIVALS = 5
@@ -39,8 +40,11 @@ def summaries(
     return read_summaries(summarising(pipeline, _asked(pipeline, films, platform)).folder)
 
 
-def news(pipeline: Pipeline, say: Wording) -> list[FilmNews]:
+def news(pipeline: Pipeline, say: Wording) -> "list[FilmNews]":
     """Each film's summary, together with what changed in it."""
+    # Imported here because it brings SciPy, which a stored summary does not need.
+    from tasks.outputs.changes import read_news
+
     summary = summarising(pipeline, Reading())
     return read_news(summary, detecting(pipeline, summary), say)
 
@@ -89,7 +93,7 @@ def with_scores(
 def _film_and_rivals(pipeline: Pipeline, asked: Reading) -> Reading:
     """A written report is on one film, so it must never fall to chance which."""
     snapshot = pipeline.sources.reviews
-    stored = pa.concat_tables(own.select(["film", "platform"]) for own in snapshot.tables())
+    stored = snapshot.table.select(["film", "platform"])
     if asked.platform:
         stored = stored.filter(pc.field("platform") == asked.platform)
     known = set(stored["film"].unique().to_pylist())

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
 from storage.atomic import replacing
-from storage.files.text_file import TextFile
 from storage.settings import Settings
 from yingping.core.errors import YingpingError
 from yingping.core.folders import BUNDLED, CURRENT, expand_home, ltp_model
@@ -60,6 +59,9 @@ def setting_fields() -> Iterator[tuple[str, FieldInfo]]:
 
 
 def _text(file: Path) -> str:
+    # Imported here because most workspaces have no such file, and it loads a library.
+    from storage.files.text_file import TextFile
+
     return "".join(line.rstrip("\r\n") + "\n" for line in TextFile.open(file).lines())
 
 

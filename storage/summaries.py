@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from datetime import date, datetime
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typeddict
 
@@ -16,9 +17,7 @@ from yingping.core.arrays import bounds_of
 from yingping.core.sides import GRADES, SIDES
 from yingping.summary.tables import Film, FilmSummary, Mentions, Period, Reviews, Topic
 
-_ROWS = {"topics": Topic, "periods": Period}
-_COLUMNS: dict[str, type[Reviews | Mentions]] = {"reviews": Reviews, "mentions": Mentions}
-TABLES = ("films", *_ROWS, *_COLUMNS)
+TABLES = ("films", "topics", "periods", "reviews", "mentions")
 # These are stored by name, so that the files can be read without this code.
 _NAMES = {"side": SIDES, "rating": GRADES, "verdict": GRADES}
 _TYPES = {
@@ -34,70 +33,88 @@ _TYPES = {
 def write_summaries(folder: Path, summaries: Sequence[FilmSummary]) -> None:
     """Each table has its films in the given order, and names them in its first column."""
     folder.mkdir(exist_ok=True)
-    tables = {"films": _as_table(Film, [each.film for each in summaries])}
-    for name in (*_ROWS, *_COLUMNS) if summaries else ():
-        parts = [getattr(each, name) for each in summaries]
-        if name in _ROWS:
-            table = pa.concat_tables(_as_table(_ROWS[name], part) for part in parts)
-        else:
-            columns = vars(_COLUMNS[name].join(parts))
-            table = pa.table({key: _as_arrow(key, column) for key, column in columns.items()})
-        owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-        tables[name] = table.add_column(0, "film", tables["films"]["film"].take(owners))
-    for name, table in tables.items():
+    films, parts = _from_rows(Film, [each.film for each in summaries]), map(_tables, summaries)
+    tables = [films]
+    for own in zip(*parts, strict=True):
+        owners = np.repeat(np.arange(len(own)), list(map(len, own)))
+        table = pa.concat_tables(own, promote_options="permissive")
+        tables.append(table.add_column(0, "film", films["film"].take(owners)))
+    # With no film, there is only the first table.
+    for name, table in zip(TABLES, tables, strict=False):
         write_table(folder / f"{name}.parquet", table, row_group_size=None, compression="lz4")
 
 
 def read_summaries(folder: Path) -> list[FilmSummary]:
-    films = read_table(folder / "films.parquet")
-    parts: list[list[Any]] = [[Film(**row) for row in films.to_pylist()]]
-    for name in (*_ROWS, *_COLUMNS) if len(films) else ():
+    films, parts = read_table(folder / "films.parquet"), []
+    for name in TABLES[1:] if len(films) else ():
         table = read_table(folder / f"{name}.parquet")
         owners = pc.index_in(table["film"], films["film"].combine_chunks()).to_numpy()
         bounds = bounds_of(np.bincount(owners, minlength=len(films))).tolist()
-        spans, table = list(map(slice, bounds, bounds[1:])), table.drop_columns("film")
-        if name in _ROWS:
-            parts.append([_StoredRows(_ROWS[name], table[span]) for span in spans])
-        else:
-            whole = _COLUMNS[name](*(_as_numpy(key, table[key]) for key in table.column_names))
-            parts.append([whole[span] for span in spans])
-    return [FilmSummary(*own) for own in zip(*parts, strict=True)]
+        table = table.drop_columns("film")
+        parts.append([table[start:end] for start, end in pairwise(bounds)])
+    rows = zip(films.to_pylist(), *parts, strict=True)
+    return [_StoredSummary(Film(**film), tables) for film, *tables in rows]
 
 
-class _StoredRows(Sequence[Any]):
-    """Rows become objects only if they are read. Most outputs read few of them."""
+class _StoredSummary(FilmSummary):
+    """A table is converted only when it is read. Most outputs read few, and a copy reads none."""
 
-    def __init__(self, kind: type, table: pa.Table) -> None:
-        self._kind, self.table = kind, table
+    tables: list[pa.Table]
 
-    def __len__(self) -> int:
-        return len(self.table)
+    def __init__(self, film: Film, tables: list[pa.Table]) -> None:
+        vars(self).update(film=film, tables=tables)
 
-    def __getitem__(self, at: Any) -> Any:
-        return self._rows[at]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._rows)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A slice of a table would take every other film's rows with it to a worker."""
+        return FilmSummary, tuple(getattr(self, each.name) for each in fields(FilmSummary))
 
     @cached_property
-    def _rows(self) -> list[Any]:
-        return [self._kind(*row) for row in zip(*self.table.to_pydict().values(), strict=True)]
+    def topics(self) -> list[Topic]:
+        return _to_rows(Topic, self.tables[0])
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        return _to_rows(Period, self.tables[1])
+
+    @cached_property
+    def reviews(self) -> Reviews:
+        return Reviews(*_to_columns(self.tables[2]))
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(*_to_columns(self.tables[3]))
 
 
-def _as_table(kind: type, rows: Sequence[Any]) -> pa.Table:
-    if isinstance(rows, _StoredRows):
-        return rows.table
+def _tables(summary: FilmSummary) -> list[pa.Table]:
+    """A film's rows of every table but the first."""
+    if isinstance(summary, _StoredSummary):
+        return summary.tables
+    rows = _from_rows(Topic, summary.topics), _from_rows(Period, summary.periods)
+    return [*rows, _from_columns(summary.reviews), _from_columns(summary.mentions)]
+
+
+def _from_rows(kind: type, rows: Sequence[Any]) -> pa.Table:
     return pa.Table.from_pylist(list(map(vars, rows)), _schema(kind))
+
+
+def _to_rows(kind: type, table: pa.Table) -> list[Any]:
+    return [kind(*row) for row in zip(*table.to_pydict().values(), strict=True)]
+
+
+def _from_columns(columns: Reviews | Mentions) -> pa.Table:
+    return pa.table({name: _as_arrow(name, column) for name, column in vars(columns).items()})
+
+
+def _to_columns(table: pa.Table) -> Iterator[Any]:
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        numbers = pc.index_in(column, pa.array(_NAMES[name])) if name in _NAMES else column
+        yield numbers.to_numpy()
 
 
 def _as_arrow(name: str, column: Any) -> pa.Array:
     if name in _NAMES:
         return pa.array(_NAMES[name]).take(column)
     return pa.array(column, pa.string() if column.dtype == object else None, from_pandas=True)
-
-
-def _as_numpy(name: str, column: pa.ChunkedArray) -> Any:
-    return (pc.index_in(column, pa.array(_NAMES[name])) if name in _NAMES else column).to_numpy()
 
 
 @cache

@@ -13,7 +13,7 @@ def choose_films(snapshot: Snapshot, asked: str | Sequence[str]) -> list[str]:
     """The key of each, once. A film is an id, an address, a title, or part of one title."""
     if not (asked := [asked] if isinstance(asked, str) else asked):
         return []
-    keys = (key for table in snapshot.tables() for key in table["film"].unique().to_pylist())
+    keys = snapshot.table["film"].unique().to_pylist()
     titles = {key: snapshot.titles.get(key, key) for key in keys if key is not None}
     return list(dict.fromkeys(_choose(each, titles, snapshot.aliases) for each in asked))
 

@@ -12,7 +12,7 @@ from tasks.engine.stage import Job, Summary, stage
 from yingping.core.arrays import bounds_of
 
 
-@stage("detect", sources=("arrivals", "lexicon"), keyed_by_row=("arrivals",), is_passing=True)
+@stage("detect", sources=("arrivals", "lexicon"), keyed_by_row=("arrivals",))
 def detect(job: Job, summary: Artifact) -> Summary:
     from tasks.outputs.changes import read_changes, write_changes
     from yingping.changes.film import film_changes

@@ -9,7 +9,6 @@ from tasks.engine.stage import Job, Summary, stage
     "render",
     sources=("report_templates", "scoring_model", "training_figures"),
     settings=("report",),
-    is_passing=True,
 )
 def render(job: Job, summary: Artifact, changes: Artifact) -> Summary:
     """Writes `report.SUFFIX` for each of the option `formats`."""

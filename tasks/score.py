@@ -29,10 +29,10 @@ if TYPE_CHECKING:
     from yingping.model.model import Model
 
 
-@stage("score", sources=("reviews", "scoring_model", "opinion_tables"), is_passing=True)
+@stage("score", sources=("reviews", "scoring_model", "opinion_tables"))
 def score(job: Job) -> Summary:
     # A summary reads a text as it is shown, without names or HTML, and an export as it is stored.
-    stored = [text for table in job.sources.reviews.tables() for text in table["text"].to_pylist()]
+    stored = job.sources.reviews.table["text"].to_pylist()
     distinct = list(dict.fromkeys(form for text in stored for form in (text, as_shown(text))))
     texts, keys = pa.array(distinct, pa.string()), text_keys(distinct)
     earlier = job.earlier()
@@ -64,11 +64,7 @@ def score(job: Job) -> Summary:
         if whole := finished(rows) if is_new[rows].all() else known.shard_of(keys[rows]):
             shutil.copyfile(whole, shard_path(job.output, index))
             continue
-        # New texts come last, so the others mostly fill a shard of their own.
-        old = keys[rows][~is_new[rows]]
-        tables = [
-            read_table(own).cast(SCHEMA) if (own := known.shard_of(old)) else known.of_keys(old)
-        ]
+        tables = [known.of_keys(keys[rows][~is_new[rows]])]
         if is_new[rows].any():
             tables.append(read_table(finished(rows)).cast(SCHEMA))
         table = pa.concat_tables(tables)

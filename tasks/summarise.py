@@ -1,9 +1,10 @@
 """Each film's summary, as plain tables. A film whose reviews did not change is only copied."""
 
 import hashlib
-from collections import Counter
-from dataclasses import asdict, replace
+import json
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,7 @@ from storage.shards import ROWS_PER_SHARD, read_table
 from storage.summaries import read_summaries, write_summaries
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.scores import ScoreTable
-from yingping.core import folders
-from yingping.core.arrays import Integers, consecutive_batches, rows_by
+from yingping.core.arrays import Integers, bounds_of, consecutive_batches, rows_by
 from yingping.core.keys import text_keys
 from yingping.summary.corrections import Correction
 from yingping.summary.facts import FilmFacts
@@ -31,82 +31,61 @@ _MOST_EARLIER = 8
 _WORTH_WORKERS = 12_000
 
 
+@dataclass(frozen=True)
+class _Film:
+    """A film that was asked for."""
+
+    rows: Integers
+    facts: FilmFacts
+    corrections: list[Correction]
+
+
 @stage(
     "summarise",
     sources=("reviews", "scoring_model", "lexicon", "aspects", "corrections"),
     settings=("summary",),
     keyed_by_row=("aspects", "corrections", "summary"),
-    is_passing=True,
 )
 def summarise(job: Job, scores: Artifact) -> Summary:
-    from yingping.summary.film import corrected, shown
-    from yingping.summary.ratings import likeliest_douban
+    reviews = job.sources.reviews.table
+    record = json.loads((job.sources.scoring_model / "model.json").read_bytes())["record"]
+    films, earlier = _chosen_films(job, reviews), _Earlier(job)
+    digests = _digests(films, reviews, job.sources.reviews.versions, scores)
 
-    snapshot = job.sources.reviews
-    reviews = pa.concat_tables(snapshot.tables()).combine_chunks()
-    record = folders.read_description(job.sources.scoring_model, "model")["record"]
-    score_table, earlier = cache(lambda: ScoreTable(scores.folder)), _Earlier(job)
-    # The scores' own digest changes with any film's reviews, but their recipe's code does not.
-    scoring = [scores.recipe["code"], scores.recipe["library"]]
-    films, corrections = _chosen_rows(job, reviews), dict(job.sources.corrections)
-    facts = {key: _facts(job, key, corrections.get(key, [])) for key in films}
-    if platform := job.options.get("platform"):
-        # Read alone, a platform must not take the true shares of another.
-        platforms, rows_of = reviews["platform"].to_numpy(), rows_by(reviews["film"].to_numpy())
-        for key in films:
-            if likeliest_douban(Counter(platforms[rows_of[key]]))[0] != platform:
-                facts[key] = replace(facts[key], stated=None)
-                corrections[key] = [c for c in corrections.get(key, []) if c.action != "shares"]
-    found, waiting, arrivals = {}, [], _arrivals(reviews)
-    for key, rows in films.items():
-        content = snapshot.versions[rows].tobytes() + arrivals[rows].tobytes()
-        digest = digest_of([scoring, asdict(facts[key]), hashlib.sha256(content).hexdigest()])
-        if summary := earlier.with_digest(digest):
-            found[key] = summary
-        else:
-            own = reviews.take(rows)
-            table = score_table().beside(shown(own))
-            waiting.append((table, facts[key], record, digest, earlier.before(key, own)))
-    sizes = [len(table) for table, *_ in waiting]
-    calls = [(waiting[rows],) for rows in consecutive_batches(sizes, ROWS_PER_SHARD)]
-    for made in job.map(
-        summarise_shard, calls, is_light=sum(sizes) - max(sizes, default=0) < _WORTH_WORKERS
-    ):
-        found |= {summary.film.film: summary for summary in made}
-    summaries, as_found = [], []
-    for key in films:
-        summary = found[key]
-        if changes := corrections.get(key):
-            as_found.append(summary)
-            digest = digest_of([summary.film.digest, list(map(asdict, changes))])
-            summary = earlier.with_digest(digest) or corrected(
-                summary, changes, facts[key], record, digest
-            )
-        summaries.append(summary)
-    write_summaries(job.output, summaries)
-    write_summaries(job.output / _AS_FOUND, as_found)
-    return {"films": len(films), "summarised": len(waiting), "reused": len(films) - len(waiting)}
+    changed = {key: film for key, film in zip(digests, films, strict=True) if key not in earlier}
+    made = _summarise_films(job, changed, reviews, ScoreTable(scores.folder), record, earlier)
+    found = [made.get(digest) or earlier[digest] for digest in digests]
+
+    pairs = list(zip(films, found, strict=True))
+    write_summaries(job.output, [_corrected(*pair, record, earlier) for pair in pairs])
+    write_summaries(job.output / _AS_FOUND, [own for film, own in pairs if film.corrections])
+    return {"films": len(films), "summarised": len(made), "reused": len(films) - len(made)}
 
 
-def summarise_shard(films: list[tuple[Any, ...]]) -> list[FilmSummary]:
-    from yingping.summary.film import summarise_film
+def _chosen_films(job: Job, reviews: pa.Table) -> list[_Film]:
+    """The most reviewed first, unless films are named. Nothing is computed before this choice."""
+    from yingping.summary.ratings import holds_true_shares
 
-    return [summarise_film(*arguments) for arguments in films]
-
-
-def _chosen_rows(job: Job, reviews: pa.Table) -> dict[str | None, Integers]:
-    """Each film's rows, the most reviewed first. Nothing is computed before this choice."""
-    is_chosen = np.ones(len(reviews), bool)
+    is_chosen, platforms = np.ones(len(reviews), bool), reviews["platform"].to_numpy()
     if as_of := job.options.get("as_of"):
         # An undated review may have been written later, so it is left out too.
         is_chosen &= reviews["time"].to_numpy().astype("datetime64[D]") <= np.datetime64(as_of)
     if platform := job.options.get("platform"):
-        is_chosen &= pc.equal(reviews["platform"], platform).to_numpy()
-    chosen = np.flatnonzero(is_chosen)
-    films = rows_by(reviews["film"].to_numpy()[chosen])
-    keys = job.options.get("films")
-    keys = sorted(films, key=lambda key: -len(films[key])) if keys is None else keys
-    return {key: chosen[films[key]] for key in keys if key in films}
+        is_chosen &= platforms == platform
+    stored = rows_by(reviews["film"].to_numpy())
+    chosen = {key: rows[is_chosen[rows]] for key, rows in stored.items() if is_chosen[rows].any()}
+    if (keys := job.options.get("films")) is None:
+        keys = sorted(chosen, key=lambda key: (-len(chosen[key]), chosen[key][0]))
+
+    def film(key: str | None) -> _Film:
+        corrections = job.sources.corrections.get(key, [])
+        facts = _facts(job, key, corrections)
+        if platform and not holds_true_shares(platform, platforms[stored[key]]):
+            facts = replace(facts, stated=None)
+            corrections = [each for each in corrections if each.action != "shares"]
+        return _Film(chosen[key], facts, corrections)
+
+    return [film(key) for key in keys if key in chosen]
 
 
 def _facts(job: Job, key: str | None, corrections: list[Correction]) -> FilmFacts:
@@ -127,36 +106,94 @@ def _facts(job: Job, key: str | None, corrections: list[Correction]) -> FilmFact
     )
 
 
-def _arrivals(reviews: pa.Table) -> np.ndarray:
-    """A key for how each review came, which its version does not cover."""
+def _digests(
+    films: list[_Film], reviews: pa.Table, versions: np.ndarray, scores: Artifact
+) -> list[str]:
+    """For each film, a digest of all that its summary is made from."""
+    # The scores' own digest changes with any film's reviews, but their recipe's code does not.
+    scoring = digest_of([scores.recipe["code"], scores.recipe["library"]])
+    # A review's version does not cover how it came.
     columns = reviews.select(["platform", "listing", "source"]).columns
-    joined = pc.binary_join_element_wise(*columns, "|", null_handling="replace")
-    kinds = pc.unique(joined)
-    return text_keys(kinds.to_pylist()).take(np.array(pc.index_in(joined, kinds), int))
+    ways = pc.binary_join_element_wise(*columns, "|", null_handling="replace")
+    distinct = pc.unique(ways)
+    arrivals = text_keys(distinct.to_pylist()).take(np.array(pc.index_in(ways, distinct), int))
+    contents = (versions[film.rows].tobytes() + arrivals[film.rows].tobytes() for film in films)
+    return [
+        digest_of([scoring, vars(film.facts), hashlib.sha256(content).hexdigest()])
+        for film, content in zip(films, contents, strict=True)
+    ]
+
+
+def _summarise_films(
+    job: Job,
+    films: dict[str, _Film],
+    reviews: pa.Table,
+    scores: ScoreTable,
+    record: dict[str, Any],
+    earlier: "_Earlier",
+) -> dict[str, FilmSummary]:
+    """Summarise these films afresh, in workers if that is quicker. Both are keyed by digest."""
+    from yingping.summary.film import shown
+
+    if not films:
+        return {}
+    rows = [film.rows for film in films.values()]
+    scored, sizes = scores.beside(shown(reviews.take(np.concatenate(rows)))), list(map(len, rows))
+    # A slice would take the whole table's memory with it to a worker.
+    tables = (scored.take(np.arange(*span)) for span in pairwise(bounds_of(sizes)))
+    calls = [
+        (table, film.facts, record, digest, earlier.before(film.facts.key, table))
+        for (digest, film), table in zip(films.items(), tables, strict=True)
+    ]
+    shards = [(calls[own],) for own in consecutive_batches(sizes, ROWS_PER_SHARD)]
+    made = job.map(summarise_shard, shards, is_light=sum(sizes) - max(sizes) < _WORTH_WORKERS)
+    return {summary.film.digest: summary for shard in made for summary in shard}
+
+
+def summarise_shard(films: list[tuple[Any, ...]]) -> list[FilmSummary]:
+    from yingping.summary.film import summarise_film
+
+    return [summarise_film(*arguments) for arguments in films]
+
+
+def _corrected(
+    film: _Film, found: FilmSummary, record: dict[str, Any], earlier: "_Earlier"
+) -> FilmSummary:
+    from yingping.summary.film import corrected
+
+    if not film.corrections:
+        return found
+    digest = digest_of([found.film.digest, list(map(vars, film.corrections))])
+    if digest in earlier:
+        return earlier[digest]
+    return corrected(found, film.corrections, film.facts, record, digest)
 
 
 class _Earlier:
-    """The summaries that the last few runs of this stage made in the same way."""
+    """The summaries that the last few runs of this stage made in the same way, by digest."""
 
     def __init__(self, job: Job) -> None:
         self._read = cache(read_summaries)
         self._places: dict[str, tuple[Path, int]] = {}
         self._of_film: dict[str | None, list[dict[str, Any]]] = {}
-        for _, artifact in zip(range(_MOST_EARLIER), job.earlier_ones(), strict=False):
+        for artifact in islice(job.earlier_ones(), _MOST_EARLIER):
             for folder in (artifact / _AS_FOUND, artifact.folder):
                 films = read_table(folder / "films.parquet", ["film", "digest", "last_day"])
                 for at, film in enumerate(films.to_pylist()):
                     self._places.setdefault(film["digest"], (folder, at))
                     self._of_film.setdefault(film["film"], []).append(film)
 
-    def with_digest(self, digest: str) -> FilmSummary | None:
-        folder, at = self._places.get(digest, (None, 0))
-        return self._read(folder)[at] if folder else None
+    def __contains__(self, digest: str) -> bool:
+        return digest in self._places
+
+    def __getitem__(self, digest: str) -> FilmSummary:
+        folder, at = self._places[digest]
+        return self._read(folder)[at]
 
     def before(self, key: str | None, reviews: pa.Table) -> FilmSummary | None:
-        """The film's last summary, unless that knew of later days than these reviews."""
+        """The film's last summary that knew of no later day than these reviews."""
         last = pc.max(reviews["time"]).as_py()
         for film in self._of_film.get(key, ()):
             if not (last and film["last_day"]) or film["last_day"] <= last.date():
-                return self.with_digest(film["digest"])
+                return self[film["digest"]]
         return None

@@ -120,6 +120,11 @@ class Snapshot:
             digest.update(json.dumps(self.people, sort_keys=True).encode())
         return digest.hexdigest()
 
+    @cached_property
+    def table(self) -> pa.Table:
+        """Every review at once. `tables` gives the same a batch at a time."""
+        return pa.concat_tables([SCHEMA.empty_table(), *self.tables()]).combine_chunks()
+
     def tables(self) -> Iterator[pa.Table]:
         edited = self._winners != self._firsts
         edit_rows = np.sort(self._winners[edited])

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from storage.atomic import PARTIAL_PREFIX, replacing
-from storage.reviews.parts import SCHEMA, Notes, Part, PartName, conform, part_names, write_part
+from storage.reviews.parts import Notes, Part, PartName, conform, part_names, write_part
 from storage.reviews.snapshot import Snapshot
 from storage.workspace import Workspace
 from yingping.core.errors import YingpingError
@@ -67,7 +67,7 @@ class ReviewStore:
         return len(self.snapshot().ids)
 
     def read(self) -> pa.Table:
-        return pa.concat_tables([SCHEMA.empty_table(), *self.snapshot().tables()])
+        return self.snapshot().table
 
     def append(self, table: pa.Table, about: str = "a table") -> Added:
         """Store a table with `text` and any other columns of SCHEMA, as one import."""

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
@@ -60,9 +61,10 @@ def _source(module: str) -> Path | None:
 @cache
 def _read(path: Path, modified: int) -> tuple[str, list[str]]:
     """Give a module's digest, which ignores comments and layout, and what it imports."""
-    source = path.read_bytes()
-    meaning = repr(_meaning(compile(source, "", "exec", optimize=0, dont_inherit=True)))
-    return hashlib.sha256(meaning.encode()).hexdigest()[:16], list(_imports(ast.parse(source)))
+    # The loader takes the bytecode that Python has cached, which is what would run.
+    meaning = repr(_meaning(SourceFileLoader(path.stem, str(path)).get_code(path.stem)))
+    imports = list(_imports(ast.parse(path.read_bytes())))
+    return hashlib.sha256(meaning.encode()).hexdigest()[:16], imports
 
 
 def _meaning(value: object) -> object:
@@ -80,6 +82,6 @@ def _imports(node: ast.AST) -> Iterator[str]:
         yield node.module
         yield from (f"{node.module}.{alias.name}" for alias in node.names)
     elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            if not isinstance(child, ast.expr):
-                yield from _imports(child)
+        for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+            for statement in getattr(node, block, ()):
+                yield from _imports(statement)

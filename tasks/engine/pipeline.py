@@ -148,8 +148,7 @@ class Pipeline(Run):
         with self.workspace.lock(stage.name, wait=_WAIT_SECONDS):
             built = None if afresh else self.store.find(stage.name, recipe)
             self.artifacts[stage.name] = built or self.store.build(stage.name, recipe, write)
-            if stage.is_passing:
-                self.store.forget_unused(stage.name)
+            self.store.forget_unused(stage.name)
         return self.artifacts[stage.name]
 
     def why_stale(self, stage: Stage[...], inputs: Upstream) -> list[str]:

@@ -83,8 +83,7 @@ class Sources:
         """Each review's id, and then the columns of `Arrivals`."""
         import pyarrow as pa
 
-        snapshot = self.reviews
-        reviews = pa.concat_tables(snapshot.tables())
+        snapshot, reviews = self.reviews, self.reviews.table
         is_long, is_listed = reviews["kind"].to_numpy() == "long", reviews["listing"].is_valid()
         columns = [snapshot.ids, snapshot.collected, is_long, snapshot.in_newest_first, is_listed]
         return pa.table(columns, ["id", "collected", "is_long", "is_from_newest", "is_listed"])

@@ -81,8 +81,6 @@ class Stage(Generic[P]):
 
     keyed_by_row: tuple[str, ...] = ()
     """Sources and sections that the stage checks for each row, so that a change spoils few rows."""
-    is_passing: bool = False
-    """Whether its artifacts are out of date so often that old ones are deleted without `prune`."""
 
     def with_options(self, **options: Any) -> "Stage[P]":
         return replace(self, options=options)

@@ -36,8 +36,7 @@ def map_shards(
     """Yield results in order. Shards travel as files, so arguments and results are small."""
     if settings.dask and calls:
         return _on_dask(function, calls, settings.dask)
-    workers = min(worker_count(settings), len(calls))
-    if is_light or workers <= 1:
+    if is_light or (workers := min(worker_count(settings), len(calls))) <= 1:
         return (function(*arguments) for arguments in calls)
     return _on_processes(function, calls, workers)
 

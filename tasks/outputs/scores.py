@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from storage.shards import read_table, shard_paths
 from yingping.core.keys import find, text_keys
@@ -24,14 +25,7 @@ class ScoreTable:
     def __init__(self, folder: Path | None) -> None:
         self._paths = shard_paths(folder) if folder else []
         self._shard_keys = [read_table(path, ["text_key"])[0].to_numpy() for path in self._paths]
-        keys = np.concatenate([np.zeros(0, np.uint64), *self._shard_keys])
-        self._rows = np.argsort(keys)
-        self.keys = keys[self._rows]
-
-    @cached_property
-    def _table(self) -> pa.Table:
-        shards = (read_table(path).cast(SCHEMA) for path in self._paths)
-        return pa.concat_tables([SCHEMA.empty_table(), *shards]).combine_chunks()
+        self.keys = np.sort(np.concatenate([np.zeros(0, np.uint64), *self._shard_keys]))
 
     def shard_of(self, keys: np.ndarray) -> Path | None:
         """The shard that holds just these keys, in this order."""
@@ -39,9 +33,13 @@ class ScoreTable:
         return next((path for path, own in pairs if np.array_equal(own, keys)), None)
 
     def of_keys(self, keys: np.ndarray) -> pa.Table:
-        """Nulls for a text that came after the scoring."""
-        places = find(self.keys, keys)
-        return self._table.take(pa.array(np.append(self._rows, 0)[places], mask=places < 0))
+        """Nulls for a text that came after the scoring. A shard is read only if it is needed."""
+        wanted, parts = np.sort(keys), [SCHEMA.empty_table()]
+        for path, own in zip(self._paths, self._shard_keys, strict=True):
+            if (is_wanted := find(wanted, own) >= 0).any():
+                parts.append(read_table(path).filter(is_wanted).cast(SCHEMA))
+        table = pa.concat_tables(parts)
+        return table.take(pc.index_in(pa.array(keys), table["text_key"].combine_chunks()))
 
     def beside(self, reviews: pa.Table) -> pa.Table:
         """The reviews, with the columns of their scores after their own."""

@@ -1,5 +1,6 @@
 """How a film is rated on each platform, and overall where the platforms agree."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from yingping.core.sides import UNKNOWN
 from yingping.summary.from_words import ErrorProfile, counted_verdicts, verdicts_towards
 from yingping.summary.sampling import disagree, is_by_rating, lacks_a_band, listing_weights
 from yingping.summary.shares import as_shares, shares_of
-from yingping.summary.tables import FEW_REVIEWS, Platform, Reviews, Sampling
+from yingping.summary.tables import FEW_REVIEWS, Platform, Reviews, Sampling, Texts
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Ratings:
         }
         names = [name for name, listings in own.items() if is_by_rating(listings).any()]
         names += [DOUBAN] * (len(own.get(DOUBAN, ())) >= FEW_REVIEWS)
-        names = names or likeliest_douban({name: len(each) for name, each in own.items()})[:1]
+        names = names or _likeliest_douban({name: len(each) for name, each in own.items()})[:1]
         # A crawl of the unfiltered listing is a sample of its own, and needs no weights.
         weighted = (n for n in names if truth.is_from_user or any(own[n] != "all"))
         return dict.fromkeys(weighted, truth.sizes)
@@ -108,7 +109,12 @@ class Ratings:
         )
 
 
-def likeliest_douban(sizes: Mapping[str, int]) -> list[str]:
+def holds_true_shares(platform: str, platforms: Texts) -> bool:
+    """Whether a film's true shares describe this one of its reviews' `platforms`, read alone."""
+    return _likeliest_douban(Counter(platforms))[0] == platform
+
+
+def _likeliest_douban(sizes: Mapping[str, int]) -> list[str]:
     """These platforms, led by the one that a film's true shares most likely describe."""
     return sorted(
         sizes,
