@@ -16,11 +16,10 @@ from measuring import command, seconds, stage_seconds
 from safetensors.torch import load_file
 
 from yingping.core.folders import BUNDLED_PARSER, read_description
-from yingping.parser.parses import evaluate
+from yingping.parser.parses import evaluate, trees
 from yingping.parser.reader import Reader
 from yingping.parser.student import Student
 from yingping.parser.teacher import Teacher
-from yingping.parser.treebank import as_sentence
 
 TEACHER_SENTENCES = 500
 
@@ -36,15 +35,14 @@ def against_teacher(unseen: str, checkpoint: str | None = None) -> None:
         teacher.load_state_dict({name: stored[f"network.{name}"] for name in teacher.state_dict()})
     texts = pd.read_parquet(unseen).text.sample(frac=1, random_state=0).tolist()[:4000]
     sentences = Reader().cut(texts).sentences()
-    few, parses = sentences[:TEACHER_SENTENCES], []
+    few, taught = sentences[:TEACHER_SENTENCES], []
 
-    slow = sum(map(len, few)) / seconds(lambda: parses.extend(teacher.parse(few)))
+    slow = sum(map(len, few)) / seconds(lambda: taught.extend(trees(teacher, few)))
     fast = sum(map(len, sentences)) / seconds(lambda: student.parse(sentences))
 
     print(f"Student {fast:,.0f} words/s, teacher {slow:,.0f}: {fast / slow:.0f}x")
     if checkpoint:
-        trees = [as_sentence(words, *parse) for words, parse in zip(few, parses, strict=True)]
-        print(f"Agreement with the teacher: {evaluate(student, trees)}")
+        print(f"Agreement with the teacher: {evaluate(student, taught)}")
 
 
 def on_two_cores(reviews: str) -> None:

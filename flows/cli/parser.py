@@ -174,7 +174,7 @@ def shrink(
     epochs: Annotated[int, typer.Option(min=1)] = 4,
 ) -> None:
     """Distil text.parser into a rougher, quicker one, for a model that must predict fast."""
-    from yingping.parser import shrink
+    from yingping.parser import recipe
     from yingping.parser.student import Student
 
     output = _parser_folder(output or common.workspace.root / "light-parser", common.workspace)
@@ -186,7 +186,7 @@ def shrink(
         raise YingpingError("LTP cannot be shrunk. Set text.parser to bundled or to a folder.")
     texts = [text for path in files for text in _texts_in(path, reading)]
     with Meter("parser") as meter, limited_threads(idle_cores()):
-        light, record = shrink.shrink(full, texts, words, epochs, meter)
+        light, record = recipe.shrink(full, texts, words, epochs, meter)
     _save(light, record, output, common.as_json)
 
 

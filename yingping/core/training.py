@@ -4,7 +4,7 @@ import json
 import os
 import random
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -60,9 +60,22 @@ def share_of_peak(fraction_done: float) -> float:
     return min(0.02 + fraction_done * 20, 1.02 - fraction_done)
 
 
-def set_learning_rate(optimiser: torch.optim.Optimizer, fraction_done: float) -> None:
+def adam(groups: Iterable[tuple[Iterable[Tensor], float]], **options: Any) -> torch.optim.Optimizer:
+    """Make AdamW for groups of weights, each with its peak rate. Frozen weights are left out."""
+    tuned = [
+        {"params": [each for each in weights if each.requires_grad], "peak": peak}
+        for weights, peak in groups
+    ]
+    return torch.optim.AdamW(tuned, fused=True, **options)
+
+
+def take_step(optimiser: torch.optim.Optimizer, done: float, longest_gradient: float) -> None:
+    """Clip the gradient, and step at the rate for this fraction of the training."""
     for group in optimiser.param_groups:
-        group["lr"] = group["peak"] * share_of_peak(fraction_done)
+        group["lr"] = group["peak"] * share_of_peak(done)
+    weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+    nn.utils.clip_grad_norm_(weights, longest_gradient, foreach=True)
+    optimiser.step()
 
 
 def save_checkpoint(

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from yingping.core import training
 from yingping.core.layers import Linear
 from yingping.parser.decode import best_trees
 from yingping.parser.treebank import ROOT
@@ -61,6 +62,11 @@ class ParserNetwork(nn.Module):
     relations: list[str]
     scorer: BiaffineScorer
     words_per_batch: int
+    share_of_schedule = 1.0
+    """How much of the learning rate's schedule training goes through."""
+
+    def optimiser(self, rate: float) -> torch.optim.Optimizer:
+        return training.adam([(self.parameters(), rate)], betas=(0.9, 0.98), weight_decay=0.03)
 
     def read(self, sentences: Sequence[Tokens]) -> Iterator[tuple[list[int], Tensor]]:
         """Batches of sentences: their rows, and their words' states, which may be padded."""

@@ -59,8 +59,12 @@ def parse_words(parser: Parser, words: Words) -> Parses:
 def evaluate(parser: Parser, gold: Sequence[Sentence]) -> ParserAccuracy:
     """Score a parser on a treebank's own word boundaries."""
     words = [[fold(word) or word for word in sentence.words] for sentence in gold]
-    parses = zip(words, parser.parse(words), strict=True)
-    return score(gold, [as_sentence(sentence, *parse) for sentence, parse in parses])
+    return score(gold, trees(parser, words))
+
+
+def trees(parser: Parser, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
+    parses = zip(sentences, parser.parse(sentences), strict=True)
+    return [as_sentence(words, *parse) for words, parse in parses]
 
 
 def _words_before_sentence(words: Words) -> Integers:

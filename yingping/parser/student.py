@@ -23,7 +23,6 @@ _LONGEST_WORD = 7
 _WORD_DROPOUT = 0.1
 # About what one more batch costs.
 _MOST_PADDING = 400
-_REMEMBERED_WORDS = 300_000
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,6 @@ class Student(ParserNetwork):
         self.relations, self.shape = list(relations), shape
         self.words = {word: row for row, word in enumerate(words, start=1)}
         self.characters = {char: row for row, char in enumerate(characters, start=1)}
-        self._spellings: dict[str, tuple[int, ...]] = {}
         self.word_vectors = _zero_table(len(words) + 1, shape.word_width)
         self.character_vectors = _zero_table(len(characters) + 1, shape.character_width)
         self.character_vectors.requires_grad_(False)
@@ -112,14 +110,9 @@ class Student(ParserNetwork):
         return states
 
     def _spell(self, word: str) -> tuple[int, ...]:
-        if (spelling := self._spellings.get(word)) is None:
-            if len(self._spellings) > _REMEMBERED_WORDS:
-                self._spellings.clear()
-            middle = word[len(word) // 2] if len(word) > 2 else ""
-            characters = (self.characters.get(char, 0) for char in (word[0], middle, word[-1]))
-            spelling = (self.words.get(word, 0), min(len(word), _LONGEST_WORD), *characters)
-            self._spellings[word] = spelling
-        return spelling
+        middle = word[len(word) // 2] if len(word) > 2 else ""
+        characters = (self.characters.get(char, 0) for char in (word[0], middle, word[-1]))
+        return self.words.get(word, 0), min(len(word), _LONGEST_WORD), *characters
 
     def save(self, folder: Path, record: Mapping[str, Any]) -> None:
         """`record` says how the parser was trained, and what it scored."""
@@ -137,9 +130,7 @@ class Student(ParserNetwork):
     @classmethod
     def load(cls, folder: Path) -> "Student":
         shape = Shape(**folders.read_description(folder, "parser")["shape"])
-        # New layers draw random weights, which must not move the host program's generator.
-        with torch.random.fork_rng(devices=[]):
-            student = cls(**json.loads((folder / "vocabulary.json").read_bytes()), shape=shape)
+        student = cls(**json.loads((folder / "vocabulary.json").read_bytes()), shape=shape)
         student.load_state_dict(load_file(folder / "weights.safetensors"))
         return student.eval()
 

@@ -5,20 +5,24 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from yingping.core.encoder import load_encoder
+from yingping.core import training
+from yingping.core.encoder import load_encoder, principal_components
 from yingping.core.layers import SequenceDropout
 from yingping.parser.biaffine import BiaffineScorer, ParserNetwork, Tokens
+from yingping.text.normalise import fold
 
 # BERT's last layers serve its own pretraining task, and its first need no tuning.
 LAYERS = 10
 FROZEN_LAYERS = 4
 MAX_CHARACTERS_IN_WORD = 6
+_BERT_RATE = 1.2e-4
 # BERT's Chinese vocabulary lacks these, and has their nearest kin.
 _STAND_INS = str.maketrans("“”‘’—…", "\"\"''-。")
 
 
 class Teacher(ParserNetwork):
     words_per_batch = 600
+    share_of_schedule = 2 / 3
 
     def __init__(self, relations: Sequence[str], encoder: str) -> None:
         super().__init__()
@@ -41,6 +45,17 @@ class Teacher(ParserNetwork):
         words, _ = self.context(self.dropout(pooling @ states))
         result: Tensor = self.dropout(words)
         return result
+
+    def optimiser(self, rate: float) -> torch.optim.Optimizer:
+        new = [*self.context.parameters(), *self.scorer.parameters()]
+        return training.adam([(self.bert.parameters(), _BERT_RATE), (new, rate)], betas=(0.9, 0.98))
+
+    def character_vectors(self, width: int) -> tuple[str, Tensor]:
+        """Return BERT's characters, and the principal components of their embeddings."""
+        known = [each for each in sorted(self.vocabulary) if len(each) == 1 and fold(each) == each]
+        rows = [self.vocabulary[each] for each in known]
+        table = self.bert.embeddings.word_embeddings.weight.detach().cpu()[rows].float()
+        return "".join(known), principal_components(table, width)
 
     def _encode(self, sentences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Character ids, and the matrix that averages each word's characters."""

@@ -6,7 +6,7 @@ import torch
 from tests import corpus
 from tests.yingping.parser.trees import is_tree
 from yingping.core.progress import no_progress
-from yingping.parser.distil import sample_sentences
+from yingping.parser.examples import sample_sentences
 from yingping.parser.grafting import graft
 from yingping.parser.recipe import ParserTraining, train_parser
 from yingping.parser.student import Student

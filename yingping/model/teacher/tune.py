@@ -69,11 +69,8 @@ def tune(
     batches = _batches(train.inputs.lengths + 2, chances, np.flatnonzero(is_labelled), reviews)
     batch_size = sum(map(len, batches)) / len(batches)
     heads = [each for name, each in teacher.named_parameters() if not name.startswith("bert.")]
-    groups = [
-        {"params": teacher.bert.parameters(), "peak": _BERT_RATE},
-        {"params": heads, "peak": _HEAD_RATE},
-    ]
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.01, fused=True)
+    groups = [(teacher.bert.parameters(), _BERT_RATE), (heads, _HEAD_RATE)]
+    optimiser = training.adam(groups, betas=(0.9, 0.99))
     modules = {"teacher": teacher}
     notes = training.resume(checkpoint, modules, optimiser) or {"steps": 0}
     saved = monotonic()
@@ -85,9 +82,7 @@ def tune(
         verdict, rating = targets.take(rows).losses(reading.stars)
         optimiser.zero_grad()
         ((loss + verdict + rating + _MASKED_LOSS * guessing) / batch_size).backward()
-        torch.nn.utils.clip_grad_norm_(teacher.parameters(), 5.0, foreach=True)
-        training.set_learning_rate(optimiser, step / len(batches))
-        optimiser.step()
+        training.take_step(optimiser, step / len(batches), longest_gradient=5.0)
         if monotonic() - saved > _SECONDS_PER_CHECKPOINT:
             training.save_checkpoint(checkpoint, modules, optimiser, {"steps": step + 1})
             saved = monotonic()

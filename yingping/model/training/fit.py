@@ -75,11 +75,10 @@ def fit_network(
             for weight, gradient in zip(weights, found, strict=False):
                 weight.grad = gradient
             tuner.step(found[len(weights) :], settings.vector_rate * training.share_of_peak(done))
-            if not is_plain:
-                training.set_learning_rate(optimiser, done)
-                torch.nn.utils.clip_grad_norm_(weights, 2.0, foreach=True)
-            optimiser.step()
-            if not is_plain:
+            if is_plain:
+                optimiser.step()
+            else:
+                training.take_step(optimiser, done, longest_gradient=2.0)
                 move_average(averaged, weights, None)
             progress(f"Training, epoch {epoch + 1} of {epochs}", step + 1, wanted)
         # Weights are stored at half precision, and must fit. NaN fails this too.
@@ -107,7 +106,7 @@ def _optimiser(
     if settings.optimiser == "sgd":
         return torch.optim.SGD(weights, lr=settings.learning_rate)
     peak = settings.learning_rate / (3 if is_trained else 1)
-    return torch.optim.AdamW([{"params": weights, "peak": peak}], weight_decay=0.02, fused=True)
+    return training.adam([(weights, peak)], weight_decay=0.02)
 
 
 def _schedule(

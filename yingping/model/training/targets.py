@@ -35,9 +35,6 @@ class Targets(NamedTuple):
     def take(self, rows: Integers) -> "Targets":
         return Targets(*(column[rows] for column in self))
 
-    def to(self, device: torch.device) -> "Targets":
-        return Targets(*(column.to(device) for column in self))
-
     def losses(self, scores: Tensor) -> tuple[Tensor, Tensor]:
         """Cross-entropy of the verdicts and of the ratings, summed over [review, STARS] scores."""
         leaning = scores + self.leans
