@@ -2,6 +2,7 @@
 
 import shutil
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +22,6 @@ from storage.shards import (
 from tasks.engine.stage import Job, Summary, stage
 from yingping.core.keys import text_keys
 from yingping.parser.reader import Reader
-from yingping.text.normalise import Normalised
-
-_INPUT = ["normalised", "starts", "ends"]
 
 
 def _load_libraries() -> None:
@@ -38,7 +36,7 @@ def parse(job: Job, cleaned: Artifact) -> Summary:
     # Workers load the reader from here, and `train` passes it on to the model.
     Reader(job.sources.parser, job.sources.dictionary, stop_words=()).save(job.output)
     reviews = cleaned / "reviews.parquet"
-    keys = _input_keys(read_table(reviews, _INPUT))
+    keys = text_keys(read_table(reviews, ["text"])["text"].to_pylist())
     earlier = job.earlier()
     parsed = {path: _stored_keys(path) for path in shard_paths(earlier.folder)} if earlier else {}
     same = {shard.tobytes(): path for path, shard in parsed.items()}
@@ -57,30 +55,16 @@ def parse(job: Job, cleaned: Artifact) -> Summary:
 
 
 def parse_shard(reviews: Path, index: int, reusable: list[Path], output: Path) -> None:
-    texts = read_table(reviews, _INPUT, index)
-    texts = texts.append_column("input_key", [_input_keys(texts)])
-    tables = list(map(read_table, reusable))
-    new = texts
-    for known in tables:
-        new = new.filter(pc.invert(pc.is_in(new["input_key"], known["input_key"].combine_chunks())))
-    if len(new):
-        reader = _reader(output)
-        normalised = [
-            Normalised(text, starts or range(len(text)), ends or range(1, len(text) + 1))
-            for text, starts, ends in zip(*(new[name].to_pylist() for name in _INPUT), strict=True)
-        ]
-        parses = reader.parse_words(reader.segmenter.cut(normalised))
-        tables.append(to_table(parses, {"input_key": new["input_key"]}))
+    """Write one shard, taking the rows that it can from the `reusable` earlier shards."""
+    texts = read_table(reviews, ["text"], index)["text"].to_pylist()
+    keys, tables = text_keys(texts), list(map(read_table, reusable))
+    is_new = ~np.isin(keys, np.concatenate([keys[:0], *map(_stored_keys, reusable)]))
+    if is_new.any():
+        parses = _reader(output).parse(list(compress(texts, is_new)))
+        tables.append(to_table(parses, {"text_key": keys[is_new]}))
     table = pa.concat_tables(each.cast(tables[0].schema) for each in tables)
-    rows = pc.index_in(texts["input_key"], table["input_key"].combine_chunks())
+    rows = pc.index_in(keys, table["text_key"].combine_chunks())
     write_table(shard_path(output, index), table.take(rows))
-
-
-def _input_keys(texts: pa.Table) -> np.ndarray:
-    """A row is reused only if the parser would be given the same text, with the same offsets."""
-    offsets = (pc.binary_join(texts[name].cast(pa.list_(pa.string())), " ") for name in _INPUT[1:])
-    joined = pc.binary_join_element_wise(texts[_INPUT[0]], *offsets, "\0", null_handling="replace")
-    return text_keys(joined.to_pylist())
 
 
 @lru_cache(maxsize=1)
@@ -89,4 +73,4 @@ def _reader(folder: Path) -> Reader:
 
 
 def _stored_keys(shard: Path) -> np.ndarray:
-    return np.asarray(read_table(shard, ["input_key"])["input_key"])
+    return np.asarray(read_table(shard, ["text_key"])["text_key"])

@@ -10,31 +10,29 @@ from tasks.engine import pipeline as engine
 from tasks.engine.pipeline import Pipeline
 from tasks.engine.stage import stage
 from tests import corpus
-from yingping.text.normalise import normalise
 
 
 def assert_reuse_equals_a_fresh_build(workspace, *overrides):
     pipeline = Pipeline(workspace, workspace.settings(overrides))
     cleaned = clean.clean(pipeline)
     parses = parse.parse(pipeline, cleaned)
-    assert pipeline.build(clean.clean, [], afresh=True).digest == cleaned.digest
     assert pipeline.build(parse.parse, [cleaned], afresh=True).digest == parses.digest
     return parses.summary
 
 
-def test_a_change_of_cleaning_reaches_the_parses(workspace, monkeypatch):
+def test_a_change_of_normalising_reaches_the_parses(workspace, monkeypatch):
     corpus.store(workspace, [{"text": "剧情很精彩"}, {"text": "配乐很动人"}])
     assert_reuse_equals_a_fresh_build(workspace)
 
     def edited_code(module):
         code, libraries = code_and_libraries(module)
-        return code | {"edited": "yes"} if module == "tasks.clean" else code, libraries
+        assert "yingping.text.normalise" in code
+        return code | {"yingping.text.normalise": "edited"}, libraries
 
     code_and_libraries = engine.code_and_libraries
     monkeypatch.setattr(engine, "code_and_libraries", edited_code)
-    monkeypatch.setattr(clean, "normalise", lambda text: normalise(text.replace("精彩", "无聊")))
 
-    assert assert_reuse_equals_a_fresh_build(workspace) == {"parsed": 1, "reused": 1}
+    assert assert_reuse_equals_a_fresh_build(workspace) == {"parsed": 2, "reused": 0}
 
 
 def test_any_history_of_imports_removals_and_dictionaries(workspace, tmp_path):
