@@ -1,5 +1,6 @@
 """How data flows between the stages. Running, `status` and `--dry-run` all follow these graphs."""
 
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -95,7 +96,10 @@ def comparison(run: Run, names: Sequence[str], seeds: int, test: Path | None) ->
         for name in dict.fromkeys(names)
         for seed in range(first, first + (seeds if CLASSIFIERS[name].is_network else 1))
     ]
-    return tabulate(run, judged_on, *predictions)
+    # The training page shows a table that was made on its own split, with its own settings.
+    settings = ChainMap(*(dict(each.recipe["setting"]) for each in predictions))
+    table = tabulate.with_options(split="" if test else partition.digest, **settings)
+    return table(run, judged_on, *predictions)
 
 
 def _prepare(run: Run, reviews: Artifact, partition: Artifact, designs: list[Design]) -> Prepared:

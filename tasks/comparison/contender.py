@@ -1,7 +1,6 @@
 """One classifier of the comparison, trained with one seed and run on the held-out reviews."""
 
 from time import perf_counter
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +12,8 @@ from tasks.outputs.cleaned import read_partition, texts_of
 from tasks.outputs.words import stored_vectors
 from yingping.core.catalogue import CLASSIFIERS
 from yingping.corpus.labels import NO_LABEL
+from yingping.parser.reader import Reader
 from yingping.text.words import Words
-
-if TYPE_CHECKING:
-    from yingping.model.training.baselines import Predictor
 
 _TRAINING_SAMPLE = 2000
 
@@ -39,9 +36,22 @@ def _contend(
     hmm: Artifact | None,
     features: Artifact | None,
 ) -> Summary:
-    partition = read_partition(split)
-    started = perf_counter()
-    predict = _train(job, cleaned, split, parses, vectors, hmm, features)
+    from tasks.outputs.training_set import trained_model
+    from yingping.model.training.baselines import Predictor, ngram_baseline, svm_baseline
+
+    partition, started = read_partition(split), perf_counter()
+    predict: Predictor
+    if CLASSIFIERS[job.options["classifier"]].is_network:
+        chosen = {"model": job.options["classifier"], "seed": job.options["seed"]}
+        settings = job.settings.train.model_copy(update=chosen)
+        model = trained_model(job, settings, cleaned, split, parses, vectors, hmm, features)
+        predict = model.p_positive
+    elif vectors:
+        shards = (words for _, words in read_shards(Words, parses.folder))
+        reader = Reader.load(parses.folder)
+        predict = svm_baseline(shards, partition, reader, *stored_vectors(vectors))
+    else:
+        predict = ngram_baseline(texts_of(cleaned, None, "normalised"), partition)
     seconds = perf_counter() - started
 
     texts = read_table(judged_on / "reviews.parquet")["text"].to_pylist()
@@ -61,29 +71,3 @@ def _contend(
         "training_seconds": seconds,
         "reviews_per_second": rate,
     }
-
-
-def _train(
-    job: Job,
-    cleaned: Artifact,
-    split: Artifact,
-    parses: Artifact,
-    vectors: Artifact | None,
-    hmm: Artifact | None,
-    features: Artifact | None,
-) -> "Predictor":
-    from tasks.outputs.training_set import stored_reader, trained_model
-    from yingping.model.training.baselines import ngram_baseline, svm_baseline
-
-    name = job.options["classifier"]
-    if CLASSIFIERS[name].is_network:
-        settings = job.settings.train.model_copy(
-            update={"model": name, "seed": job.options["seed"]}
-        )
-        model = trained_model(job, settings, cleaned, split, parses, vectors, hmm, features)
-        return model.p_positive
-    partition = read_partition(split)
-    if not vectors:
-        return ngram_baseline(texts_of(cleaned, None, "normalised"), partition)
-    shards = (words for _, words in read_shards(Words, parses.folder))
-    return svm_baseline(shards, partition, stored_reader(parses), *stored_vectors(vectors))

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from storage.artifacts import Artifact, ArtifactStore, digest_of
+from storage.artifacts import ArtifactStore, digest_of
 from storage.corrections import Corrections
 from storage.models import ModelRegistry, model_id
 from storage.settings import Settings
@@ -45,7 +45,7 @@ class Sources:
             case "parser":
                 return _parser_digest(self.parser)
             case "characters":
-                return _parser_digest(self.characters)
+                return _parser_digest(folders.BUNDLED_PARSER)
             case "encoder" | "teacher_encoder":
                 encoder = getattr(self, name)
                 return _pretrained_digest(encoder, "transformers") if encoder else ""
@@ -127,11 +127,6 @@ class Sources:
         if name := folders.ltp_model(chosen):
             return f"ltp:{name}"
         return folders.BUNDLED_PARSER if chosen == BUNDLED else Path(chosen)
-
-    @property
-    def characters(self) -> Path:
-        """The parser whose character vectors the classifier starts from."""
-        return folders.BUNDLED_PARSER
 
     @cached_property
     def dictionary(self) -> list[str]:
@@ -215,16 +210,15 @@ class Sources:
     @cached_property
     def comparisons(self) -> dict[str, Any]:
         """For each split, the latest table that `compare` made on it with today's settings."""
-        store = ArtifactStore(self._workspace)
         train = self._settings.train.model_dump(
             mode="json", exclude={"model", "seed", "start_from"}
         )
-        wanted = {"file": None} | {f"train.{name}": value for name, value in train.items()}
-        return {
-            split: table.summary
-            for table in reversed(list(store.recent("compare")))
-            for split in _splits_behind(store, table, wanted)
-        }
+        found: dict[str, Any] = {}
+        for table in ArtifactStore(self._workspace).recent("compare"):
+            made = table.recipe["option"]
+            if all(made.get(f"train.{name}", value) == value for name, value in train.items()):
+                found.setdefault(made.get("split", ""), table.summary)
+        return found
 
     @property
     def trained_models(self) -> list[Path]:
@@ -247,26 +241,6 @@ def _pretrained_digest(model: str, *libraries: str) -> str:
     """Hash a model's folder or its name on a hub, and the versions of its libraries."""
     content = folders.file_digests(Path(model)) if Path(model).is_dir() else model
     return digest_of([content, *map(version, libraries)])
-
-
-def _splits_behind(store: ArtifactStore, table: Artifact, wanted: dict[str, Any]) -> set[str]:
-    """The splits from which every input of a comparison was made, with the wanted settings."""
-    each_input = [
-        {
-            each.recipe["input"]["split"]
-            for each in store.recent(name)
-            if each.digest == digest
-            and all(
-                wanted.get(key, value) == value
-                for key, value in {
-                    **each.recipe["setting"],
-                    **each.recipe.get("option", {}),
-                }.items()
-            )
-        }
-        for name, digest in table.recipe["input"].items()
-    ]
-    return set.intersection(*each_input)
 
 
 def _word_list(path: Path, setting: str) -> list[str]:

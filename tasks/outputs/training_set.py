@@ -1,7 +1,5 @@
 """From the earlier stages' artifacts to a trained model, for `train` and for the comparison."""
 
-from collections.abc import Sequence
-
 from storage.artifacts import Artifact
 from storage.shards import read_shard, read_table, shard_paths, shard_rows
 from tasks.engine.stage import Job
@@ -45,19 +43,12 @@ def trained_model(
     if job.sources.base_model:
         model = starting_model(Model.load(job.sources.base_model), fitted, polarity)
     else:
-        model = untrained_model(
-            settings,
-            stored_reader(parses, job.sources.stop_words),
-            *(
-                stored_vectors(vectors)
-                if vectors
-                else common_words(TrainingWords(parses, partition.train))
-            ),
-            speller=job.sources.characters,
-            hmm=fitted,
-            polarity=polarity,
-            learns_sides=can_learn_sides(settings, partition, soft),
-        )
+        stored = Reader.load(parses.folder)
+        reader = Reader(stored.parser_source, stored.segmenter.dictionary, job.sources.stop_words)
+        trained_on = TrainingWords(parses, partition.train)
+        words, table = stored_vectors(vectors) if vectors else common_words(trained_on)
+        sides = can_learn_sides(settings, partition, soft)
+        model = untrained_model(settings, reader, words, table, fitted, polarity, sides)
     texts = texts_of(cleaned, None), texts_of(cleaned, None, "normalised")
     corpus = Corpus(stored_inputs(model, cleaned, parses, features), *texts, partition, soft)
     checkpoint = job.scratch / "checkpoint.safetensors"
@@ -79,8 +70,3 @@ def stored_inputs(
         )
         for index, path in enumerate(shard_paths(parses.folder))
     )
-
-
-def stored_reader(parses: Artifact, stop_words: Sequence[str] = ()) -> Reader:
-    reader = Reader.load(parses.folder)
-    return Reader(reader.parser_source, reader.segmenter.dictionary, stop_words)

@@ -12,6 +12,7 @@ import torch
 
 from yingping.core.arrays import Floats
 from yingping.core.catalogue import CLASSIFIERS
+from yingping.core.folders import BUNDLED_PARSER
 from yingping.core.progress import Progress
 from yingping.core.settings import TrainSettings
 from yingping.core.training import loading
@@ -67,13 +68,12 @@ def untrained_model(
     reader: Reader,
     words: list[str],
     vectors: Floats,
-    speller: Path,
     hmm: Hmm | None,
     polarity: PolarityHmm | None,
-    learns_sides: bool = False,
+    learns_sides: bool,
 ) -> Model:
-    """`speller` is a parser, whose character vectors know more characters than any corpus."""
-    parser = Student.load(speller)
+    """Its character vectors are the bundled parser's, which knows more than any corpus has."""
+    parser = Student.load(BUNDLED_PARSER)
     torch.default_generator.manual_seed(settings.seed)
     design = CLASSIFIERS[settings.model]
     table = torch.randn(vectors.shape) if design.words == "random" else torch.from_numpy(vectors)
