@@ -80,7 +80,10 @@ def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, worksp
         text = page.locator("#finder [data-row] p").first.inner_text()
         page.get_by_role("button", name="改判为").first.press("Enter")
         expect(page.locator(".job")).to_contain_text(f"评论“{text[:10]}")
+        # A trial fails if anything covers the button.
+        page.locator(".job").get_by_role("button", name="撤销").click(trial=True)
         page.keyboard.press("Escape")
+        expect(page.locator("nav + .job")).to_be_visible()
         press(page, "填入真实比例")
         for share in ("70", "0", "30"):
             page.keyboard.press("Tab")

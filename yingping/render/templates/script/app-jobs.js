@@ -6,9 +6,6 @@ const jobBox = html("div", { class: "job on-screen", role: "status", tabindex: -
 // These change nothing that the page shows, so it need not be loaded again after them.
 const READING_ACTIONS = ["preview", "download", "test_alert"];
 
-const button = (name, onclick, kind = "") =>
-  html("button", { type: "button", class: `button ${kind}`, onclick }, name);
-const outsideLink = (to, name) => html("a", { href: to, target: "_blank", rel: "noopener noreferrer" }, name);
 const reportLink = (path, name = path.split("/").at(-1)) =>
   outsideLink(served(`files/${path.split("/").map(encodeURIComponent).join("/")}`), name);
 
@@ -24,12 +21,7 @@ async function ask(method, path, query, body) {
   const headers = { "Content-Type": "application/json" };
   const answer = await fetch(served(path, query), { method, headers, body }).catch(() => null);
   if (answer?.ok) return answer.json();
-  const said =
-    answer?.status === 413
-      ? say("app_too_large")
-      : answer?.status === 409
-        ? say("app_busy")
-        : say("app_gone");
+  const said = say({ 413: "app_too_large", 409: "app_busy" }[answer?.status] ?? "app_gone");
   showJob({ state: "failed", result: { said: [said] } });
   throw new Error(said);
 }
@@ -45,7 +37,6 @@ async function followJob(job) {
   if (films.length) rememberPlace();
   if (job.state !== "failed" && !READING_ACTIONS.includes(job.action)) return location.reload();
   showJob(job);
-  document.querySelector("dialog[open]")?.close();
   jobBox.focus();
 }
 
@@ -59,7 +50,7 @@ async function upload(files) {
 const [progressText, progressBar] = [html("span", {}), html("progress", {})];
 const cancelButton = button(say("app_cancel"), () => ask("POST", "cancel"));
 
-function showJob({ number, action, state, progress, result = {} }) {
+function showJob({ number, state, progress, result = {} }) {
   if (state === "running") {
     const [activity, done, total] = progress ?? ["working"];
     progressText.textContent = phrases[`app_progress_${activity}`]
@@ -77,91 +68,70 @@ function showJob({ number, action, state, progress, result = {} }) {
   if (state === "done" && !said.length) return refill(jobBox);
   const answer = ([label, more]) =>
     button(label, () => act("preview", { ...asked, options: { ...asked.options, ...more } }));
+  const isEnglish = document.documentElement.lang === "en";
+  const next = [
+    choices?.map(answer),
+    links.map((path) => reportLink(path)),
+    outside.map((to) => outsideLink(to, say("app_next_page"))),
+    undo && actionButton("app_undo", "undo", { number: undo }),
+    button(say("close"), dismiss),
+  ];
   refill(
     jobBox,
-    (state === "cancelled" ? [say("app_cancelled")] : said).map((text) => html("p", { class: state }, text)),
-    detail &&
-      html(
-        "details",
-        { open: document.documentElement.lang === "en" },
-        html("summary", {}, say("app_detail")),
-        detail,
-      ),
-    action === "preview" && rows && previewOf(result),
-    html(
-      "p",
-      { class: "actions" },
-      choices?.map(answer),
-      links.map((path) => reportLink(path)),
-      outside.map((to) => outsideLink(to, say("app_next_page"))),
-      undo && button(say("app_undo"), () => act("undo", { number: undo })),
-      button(say("close"), dismiss),
-    ),
+    wrapped("p", state === "cancelled" ? [say("app_cancelled")] : said, { class: state }),
+    detail && html("details", { open: isEnglish }, html("summary", {}, say("app_detail")), detail),
+    rows && previewOf(result),
+    html("p", { class: "actions" }, next),
   );
 }
 
-/** A form whose `fields` are a label and a control each. `send` gets the controls' values by name. */
+const actionButton = (label, action, values, kind) => button(say(label), () => act(action, values), kind);
+
+/** `send` gets the fields' values as a `FormData`. */
 function form(fields, submit, send) {
   const onsubmit = (event) => {
     event.preventDefault();
-    send(Object.fromEntries(new FormData(event.target)), new FormData(event.target));
+    send(new FormData(event.target));
   };
-  const controls = fields.filter(Boolean).map(([name, control]) => field(name, control));
-  return html(
-    "form",
-    { class: "fields wide", onsubmit },
-    controls,
-    html("button", { class: "button primary" }, submit),
-  );
+  const last = html("button", { class: "button primary" }, say(submit));
+  return html("form", { class: "fields wide", onsubmit }, fields, last);
 }
 
-const textInput = (name, more = {}) => html("input", { name, autocomplete: "off", ...more });
-const choiceInput = (name, entries, chosen) =>
-  Object.assign(html("select", { name }, options(entries)), isPresent(chosen) && { value: chosen });
-const filmChoices = () => films.filter((film) => film.key).map((film) => [film.key, film.title]);
+const textField = (label, name, more = {}) =>
+  field(say(label), html("input", { name, autocomplete: "off", ...more }));
+const choiceField = (label, name, entries, chosen) =>
+  field(say(label), Object.assign(html("select", { name }, options(entries)), chosen && { value: chosen }));
+
+/** A text field that offers the names that are known. */
+function nameField(label, name, known, required) {
+  const offers = html("datalist", { id: `known-${name}` }, wrapped("option", known));
+  return [textField(label, name, { list: offers.id, required }), offers];
+}
 
 /** How the files were read, their first rows, and the last step before they are stored. */
 function previewOf({ files, rows, arguments: asked }) {
   const roles = ["text", "rating", "film", "time", "votes"];
+  const roleName = (role) => say(`app_role_${role}`);
   const reading = ({ file, ...columns }) => {
-    const taken = roles
-      .filter((role) => columns[role])
-      .map((role) => `${say(`app_role_${role}`)} ← ${columns[role]}`);
+    const taken = roles.filter((role) => columns[role]).map((role) => `${roleName(role)} ← ${columns[role]}`);
     return [file.split(/[\\/]/).at(-1), ...taken].join(" · ");
   };
-  const cells = (row) =>
-    [row.stars ?? row.label, row.film, row.time?.slice(0, 10)].map((cell) => String(cell ?? "–"));
-  const known = (id, names) => html("datalist", { id }, options(names.map((name) => [name, name])));
+  const row = ({ text, stars, label, film, time }) =>
+    tableRow(text.slice(0, 60), [stars ?? label ?? "–", film ?? "–", time?.slice(0, 10) ?? "–"]);
   const send = (given) => {
-    const typed = Object.entries(given).filter(([, value]) => value.trim());
-    const own = Object.fromEntries(typed);
+    const own = Object.fromEntries([...given].filter(([, value]) => value.trim()));
     if (own.film) own.film = filmCalled(own.film)?.key ?? own.film;
     act("add", { ...asked, options: { ...asked.options, ...own } });
   };
+  const titles = namedFilms.map((film) => film.title);
+  const sites = ["douban", "maoyan", "taopiaopiao", "weibo"].map((site) => say(`platform_${site}`));
+  const fields = [
+    rows.some((each) => !each.film) && nameField("app_which_film", "film", titles, true),
+    nameField("app_which_platform", "platform", sites, false),
+  ];
   return [
     bullets(files.map(reading), { class: "notes" }),
-    table(
-      roles.slice(0, 4).map((role) => say(`app_role_${role}`)),
-      rows.map((row) => tableRow(row.text.slice(0, 60), cells(row))),
-    ),
-    known(
-      "known-films",
-      filmChoices().map(([, title]) => title),
-    ),
-    known(
-      "known-sites",
-      ["douban", "maoyan", "taopiaopiao", "weibo"].map((site) => say(`platform_${site}`)),
-    ),
-    form(
-      [
-        rows.some((row) => !row.film) && [
-          say("app_which_film"),
-          textInput("film", { list: "known-films", required: true }),
-        ],
-        [say("app_which_platform"), textInput("platform", { list: "known-sites" })],
-      ],
-      say("app_confirm"),
-      send,
-    ),
+    table(roles.slice(0, 4).map(roleName), rows.map(row)),
+    form(fields, "app_confirm", send),
   ];
 }

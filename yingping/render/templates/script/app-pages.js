@@ -4,102 +4,77 @@ const APP_PAGES = { add: addPage, corrections: correctionsPage, watch: watchPage
 const RIVALS = 3;
 
 const appSection = (name, ...content) =>
-  section(`app-${name}`, say(`app_${name}`), {}, note(say(`app_${name}_note`)), content);
+  section(`app-${name}`, say(`app_${name}`), note(say(`app_${name}_note`)), content);
 const appLinks = () => Object.keys(APP_PAGES).map((name) => [href({ app: name }), say(`app_page_${name}`)]);
 
 function appPage(asked) {
   const name = films.length && Object.hasOwn(APP_PAGES, asked.get("app")) ? asked.get("app") : "add";
   const title = say(report.app.imports.length ? `app_page_${name}` : "app_welcome");
-  const head = html("header", { class: "page-head" }, html("h1", {}, title));
-  return { title, node: html("article", { class: "app" }, head, APP_PAGES[name]()) };
+  return { title, node: html("article", { class: "app" }, pageHead(title), APP_PAGES[name]()) };
 }
 
-function addPage() {
+function filesInput() {
   const preview = async (files) =>
     files.length && act("preview", { upload: await upload([...files]), options: {} });
-  const chooser = html("input", {
-    type: "file",
-    multiple: true,
-    onchange: ({ target }) => preview(target.files).then(() => (target.value = "")),
-  });
+  const onchange = ({ target }) => preview(target.files).then(() => (target.value = ""));
+  const ondragover = (event) => event.preventDefault();
   const ondrop = (event) => {
     event.preventDefault();
     preview(event.dataTransfer.files);
   };
-  // What was copied goes to the server as a file. It never enters this page.
+  const chooser = html("input", { type: "file", multiple: true, onchange });
+  return html("label", { class: "drop", ondrop, ondragover }, say("app_drop"), chooser);
+}
+
+/** What was copied goes to the server as a file. It never enters this page. */
+function pasteInput() {
   const onpaste = async (event) => {
     event.preventDefault();
-    const page = new File(
-      ["<!doctype html>", event.clipboardData.getData("text/html")],
-      `${say("app_pasted_name")}.html`,
-    );
-    act("paste", { upload: await upload([page]) });
+    const page = ["<!doctype html>", event.clipboardData.getData("text/html")];
+    act("paste", { upload: await upload([new File(page, `${say("app_pasted_name")}.html`)]) });
   };
-  const undoable = ({ number, started, about, rows }) =>
-    tableRow(about, [
-      started.slice(0, 16),
-      count(rows),
-      button(say("app_undo"), () => confirm(say("app_remove_sure", { about })) && act("remove", { number })),
-    ]);
+  const placeholder = say("app_paste_here");
+  return html("textarea", { class: "drop", onpaste, placeholder, "aria-label": placeholder });
+}
+
+/** A form whose fields are its action's arguments. Those that are named `films` make a list. */
+function actionForm(action, submit, ...fields) {
+  const listed = (given) => given.has("films") && { films: given.getAll("films") };
+  return form(fields, submit, (given) => act(action, { ...Object.fromEntries(given), ...listed(given) }));
+}
+
+function addPage() {
   const { imports, workspace } = report.app;
+  const row = ({ number, started, about, rows }) => {
+    const remove = () => confirm(say("app_remove_sure", { about })) && act("remove", { number });
+    return tableRow(about, [started.slice(0, 16), count(rows), button(say("app_undo"), remove)]);
+  };
+  const filmAddress = textField("app_film_address", "film", { required: true });
   return [
-    !imports.length &&
-      appSection(
-        "start",
-        button(say("app_try_demo"), () => act("demo")),
-      ),
-    appSection(
-      "files",
-      html(
-        "label",
-        { class: "drop", ondrop, ondragover: (event) => event.preventDefault() },
-        say("app_drop"),
-        chooser,
-      ),
-    ),
-    appSection(
-      "paste",
-      html("textarea", {
-        class: "drop",
-        onpaste,
-        placeholder: say("app_paste_here"),
-        "aria-label": say("app_paste_here"),
-      }),
-    ),
-    appSection(
-      "crawl",
-      form(
-        [[say("app_film_address"), textInput("film", { required: true })]],
-        say("app_start_crawl"),
-        (given) => act("crawl", given),
-      ),
-    ),
+    !imports.length && appSection("start", actionButton("app_try_demo", "demo")),
+    appSection("files", filesInput()),
+    appSection("paste", pasteInput()),
+    appSection("crawl", actionForm("crawl", "app_start_crawl", filmAddress)),
     imports.length > 0 &&
-      appSection("imports", table(["", say("when_column"), say("reviews"), ""], imports.map(undoable))),
+      appSection("imports", table(["", say("when_column"), say("reviews"), ""], imports.map(row))),
     note(say("app_stored_in", { folder: workspace })),
   ];
 }
 
 function correctionsPage() {
-  const row = ([number, film, said]) =>
-    tableRow(said, [film, button(say("app_undo"), () => act("undo", { number }))]);
-  const { corrections } = report.app;
-  return appSection(
-    "corrected",
-    corrections.length ? table(["", say("film"), ""], corrections.map(row)) : note(say("no_corrections")),
-  );
+  const row = ([number, film, said]) => tableRow(said, [film, actionButton("app_undo", "undo", { number })]);
+  const rows = report.app.corrections.map(row);
+  const list = rows.length ? table(["", say("film"), ""], rows) : note(say("no_corrections"));
+  return appSection("corrected", list);
 }
 
 function filmAndRivals(...firstChoices) {
   const [own, ...rivals] = report.app.watched;
-  const rival = (_, place) => [
-    say("app_rival"),
-    choiceInput("films", [["", "–"], ...filmChoices()], rivals[place] ?? ""),
-  ];
-  const mine = choiceInput("films", [...firstChoices, ...films.map((film) => [film.key, film.title])], own);
+  const choices = (some) => some.map((film) => [film.key, film.title]);
+  const rival = (_, at) => choiceField("app_rival", "films", [["", "–"], ...choices(namedFilms)], rivals[at]);
   return [
-    [say("app_your_film"), mine],
-    ...Array.from({ length: Math.max(Math.min(RIVALS, films.length - 1), rivals.length) }, rival),
+    choiceField("app_your_film", "films", [...firstChoices, ...choices(films)], own),
+    Array.from({ length: Math.max(Math.min(RIVALS, films.length - 1), rivals.length) }, rival),
   ];
 }
 
@@ -110,121 +85,72 @@ function watchPage() {
     " · ",
     reportLink(`briefs/${name}.xlsx`, say("app_xlsx")),
   ];
+  const write = actionButton("app_write_brief", "brief", {}, "button primary");
+  const schedule = html("p", {}, say(is_served ? "app_served" : "app_not_served"));
   return [
-    appSection(
-      "films",
-      form(filmAndRivals(["", say("all_films")]), say("app_save"), (_, given) =>
-        act("watch", { films: given.getAll("films") }),
-      ),
-    ),
-    appSection(
-      "briefs",
-      button(say("app_write_brief"), () => act("brief"), "primary"),
-      bullets(briefs.map(earlier)),
-    ),
+    appSection("films", actionForm("watch", "app_save", filmAndRivals(["", say("all_films")]))),
+    appSection("briefs", write, bullets(briefs.map(earlier))),
     appSection(
       "alerts",
       html("p", {}, say(has_address ? "app_has_address" : "app_no_address")),
-      form([[say("app_address"), textInput("address", { type: "password" })]], say("app_save"), (given) =>
-        act("address", given),
-      ),
-      has_address && button(say("app_send_test"), () => act("test_alert")),
+      actionForm("address", "app_save", textField("app_address", "address", { type: "password" })),
+      has_address && actionButton("app_send_test", "test_alert"),
     ),
-    appSection(
-      "schedule",
-      html("p", {}, say(is_served ? "app_served" : "app_not_served")),
-      !has_source && note(say("app_no_source")),
-    ),
+    appSection("schedule", schedule, !has_source && note(say("app_no_source"))),
   ];
 }
 
 function downloadPage() {
   const formats = ["docx", "xlsx", "html"].map((end) => [`.${end}`, say(`app_${end}`)]);
-  const send = ({ suffix }, given) => act("download", { suffix, films: given.getAll("films") });
-  return appSection(
-    "take",
-    form([...filmAndRivals(), [say("app_format"), choiceInput("suffix", formats)]], say("app_write"), send),
-  );
+  const format = choiceField("app_format", "suffix", formats);
+  return appSection("take", actionForm("download", "app_write", filmAndRivals(), format));
 }
 
-/** A small dialog over the page, with a form for each correction that it offers. */
-function correctionDialog(film, title, offers) {
-  const forms = offers.filter(Boolean).map(([action, name, fields]) =>
-    form(fields, say(`app_do_${action}`), (given, all) => {
+/** `offers` has the fields for each action. Without a field called `name`, it acts on `name`. */
+function correctionDialog(film, title, offers, name = "") {
+  const forms = Object.entries(offers).map(([action, fields]) =>
+    form(fields, `app_do_${action}`, (given) => {
       dialog.close();
-      act("correct", { film: film.key, action, name: name ?? given.name, values: all.getAll("values") });
+      const values = given.getAll("values");
+      act("correct", { film: film.key, action, name: given.get("name") ?? name, values });
     }),
   );
-  const head = html(
-    "header",
-    {},
-    html("h2", { id: "correction-title" }, title),
-    button(say("close"), () => dialog.close()),
-  );
-  const dialog = html(
-    "dialog",
-    { class: "correction", "aria-labelledby": "correction-title", onclose: () => dialog.remove() },
-    head,
-    forms,
-  );
-  document.body.append(dialog);
+  const heading = html("h2", { id: "correction-title" }, title);
+  const dialog = modal({ class: "correction", onclose: () => dialog.remove() }, heading, forms);
   dialog.showModal();
 }
 
 function correctTopic(film, key) {
   const [kind, name] = key.split(/:(.*)/s);
   const { topics } = detailsOf(film);
-  const alike = [...topics.values()].filter(
-    (other) =>
-      other.key !== key &&
-      other.key.startsWith(`${kind}:`) &&
-      (kind !== "point" || other.side === topics.get(key).side),
-  );
-  const others = alike.map((other) => [other.key.slice(kind.length + 1), other.name]);
-  correctionDialog(film, name, [
-    ["hide", name, []],
-    ["rename", name, [[say("app_new_name"), textInput("values", { value: name, required: true })]]],
-    others.length > 0 && ["merge", name, [[say("app_merge_into"), choiceInput("values", others)]]],
-  ]);
+  // A point merges only with a point on its side, and other topics have no side.
+  const others = [...topics.values()]
+    .filter((other) => other.key !== key && other.key.startsWith(`${kind}:`))
+    .filter((other) => other.side === topics.get(key).side && !other.person)
+    .map((other) => [other.key.slice(kind.length + 1), other.name]);
+  const offers = { hide: [], rename: textField("app_new_name", "values", { value: name, required: true }) };
+  if (others.length) offers.merge = choiceField("app_merge_into", "values", others);
+  correctionDialog(film, name, offers, name);
 }
 
-const named = (label) => [say(label), textInput("name", { required: true })];
-const ADDITIONS = {
-  summary: [
-    "shares",
-    () =>
-      GRADES.map((grade) => [
-        `${say(grade)} %`,
-        textInput("values", { inputmode: "decimal", required: true }),
-      ]),
-  ],
-  points: [
-    "point",
-    () => [
-      named("app_sentence"),
-      [
-        say("filter_side"),
-        choiceInput(
-          "values",
-          ["blame", "praise"].map((side) => [side, say(side)]),
-        ),
-      ],
-    ],
-  ],
-  themes: ["theme", () => [named("column_name"), [say("app_more_words"), textInput("values")]]],
-  people: ["person", () => [named("column_name"), [say("app_more_words"), textInput("values")]]],
-};
+/** The correction that each section of a film's page offers. */
+const ADDITIONS = { summary: "shares", points: "point", themes: "theme", people: "person" };
+
+function fieldsFor(action) {
+  const inPercent = { inputmode: "decimal", placeholder: "%", required: true };
+  if (action === "shares") return GRADES.map((grade) => textField(grade, "values", inPercent));
+  const name = textField(action === "point" ? "app_sentence" : "column_name", "name", { required: true });
+  if (action === "point") return [name, choiceField("filter_side", "values", labelled(["blame", "praise"]))];
+  return [name, textField("app_more_words", "values")];
+}
 
 function addCorrectionControls() {
-  const fresh = (selector) =>
-    [...document.querySelectorAll(selector)].filter((each) => !each.querySelector(".correct"));
-  const control = (name, onclick, more = {}) =>
-    html("button", { class: "link correct on-screen", onclick, ...more }, name);
+  const fresh = (selector) => everyOne(selector).filter((each) => !each.querySelector(".correct"));
+  const control = (name, onclick, more) => button(name, onclick, "link correct on-screen", more);
   for (const row of fresh("[data-topic]:not([data-topic^='aspect:'])")) {
     const [film, { topic }] = [filmsByKey.get(row.dataset.film), row.dataset];
-    const edit = control(say("app_edit"), () => correctTopic(film, topic), {
-      "aria-label": `${say("app_edit")} ${topic.split(/:(.*)/s)[1]}`,
-    });
+    const label = { "aria-label": `${say("app_edit")} ${topic.split(/:(.*)/s)[1]}` };
+    const edit = control(say("app_edit"), () => correctTopic(film, topic), label);
     row.firstElementChild.append(" ", edit);
   }
   for (const row of fresh("[data-row]")) {
@@ -239,26 +165,24 @@ function addCorrectionControls() {
     );
   }
   const film = document.querySelector("article.film") && (filmCalled(address().get("film")) ?? films[0]);
-  for (const [name, [action, fields]] of film ? Object.entries(ADDITIONS) : []) {
-    const open = () =>
-      correctionDialog(film, say(`app_do_${action}`), [[action, action === "shares" ? "" : null, fields()]]);
-    for (const header of fresh(`section.${name} > header`))
-      header.firstElementChild.after(control(say(`app_do_${action}`), open));
+  for (const [name, action] of film ? Object.entries(ADDITIONS) : []) {
+    const title = say(`app_do_${action}`);
+    const open = () => correctionDialog(film, title, { [action]: fieldsFor(action) });
+    for (const header of fresh(`section.${name} > header`)) header.firstChild.after(control(title, open));
   }
+}
+
+/** An open list of reviews covers the page and makes it inert, so the box then moves into it. */
+function placeJobBox() {
+  const above = document.querySelector("#finder[open] > header") ?? document.querySelector("nav");
+  if (above.nextSibling !== jobBox) above.after(jobBox);
 }
 
 function startApp() {
   const { job, has_finished } = report.app;
-  document.querySelector("main").before(jobBox);
   document.addEventListener("drawn", addCorrectionControls);
+  document.addEventListener("drawn", placeJobBox);
   if (job.state === "running") return followJob(job);
   if (String(job.number) !== sessionStorage.getItem(KEY)) showJob(job);
-  if (!has_finished)
-    jobBox.append(
-      warning(
-        say("app_unfinished"),
-        " ",
-        button(say("app_go_on"), () => act("refresh")),
-      ),
-    );
+  if (!has_finished) jobBox.append(warning(say("app_unfinished"), " ", actionButton("app_go_on", "refresh")));
 }

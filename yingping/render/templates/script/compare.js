@@ -13,7 +13,7 @@ function comparePage(keys) {
     html("a", { class: "tag", href: href({ compare: keysOf(some) }), ...more }, text);
   const suggestions = block("tags suggestions");
   const suggest = (query) => {
-    const others = films.filter((film) => film.key && !chosen.includes(film) && titleHas(film, query));
+    const others = namedFilms.filter((film) => !chosen.includes(film) && titleHas(film, query));
     const tags = others.slice(0, MOST_SUGGESTED).map((film) => tag([...chosen, film], `+ ${film.title}`));
     refill(suggestions, tags, !others.length && query && html("small", {}, say("no_such_title")));
   };
@@ -37,7 +37,7 @@ function comparePage(keys) {
       chosen.length
         ? block("tags chosen", chosen.map(remove))
         : note(say("compare_hint", { n: MOST_COMPARED })),
-      chosen.length < Math.min(MOST_COMPARED, films.filter((film) => film.key).length) && [
+      chosen.length < Math.min(MOST_COMPARED, namedFilms.length) && [
         searchInput("add", say("add_film"), suggest),
         suggestions,
       ],
@@ -52,7 +52,7 @@ function comparison(chosen) {
     const style = `--films: ${chosen.length > 4 ? 3 : chosen.length}`;
     const ofEach = chosen.map((film) => html("div", {}, filmName(film), content(film)));
     const grid = html("div", { class: "cards", style }, ofEach);
-    return section(name, say(name), { canSave: true }, note(sentences(...notes)), grid);
+    return figure(name, say(name), note(sentences(...notes)), grid);
   };
   const shares = (film) => [note(filmFacts(film, false)), sharesFigures(film), filmWarnings(film)];
   // Bars are parts of each film's reviews, so that a film with more reviews does not look louder.

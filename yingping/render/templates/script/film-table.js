@@ -27,22 +27,14 @@ function filmTable(id, sortKey, columns) {
       const isAscending = before === `-${column.key}` || (before !== column.key && column.key === "title");
       choose({ [sortKey]: isAscending ? column.key : `-${column.key}` });
     };
-    return html(
-      "th",
-      { scope: "col" },
-      column.value ? html("button", { onclick: sort }, column.name) : column.name,
-    );
+    return html("th", { scope: "col" }, column.value ? button(column.name, sort, null) : column.name);
   });
   const [body, foot] = [html("tbody", {}), html("tfoot", {})];
   const head = html("thead", {}, html("tr", {}, heads));
   const box = scrollBox("scroll tall", html("table", { class: "sortable", id }, head, body, foot));
   const listing = growing(body, ROWS_AT_ONCE);
-  const row = (film) =>
-    html(
-      "tr",
-      { class: film.is_few && "few" },
-      columns.map(({ cell }) => cell(film)),
-    );
+  const cells = (film) => columns.map(({ cell }) => cell(film));
+  const row = (film) => html("tr", { class: film.is_few && "few" }, cells(film));
   let shownFor = null;
 
   function update(asked) {

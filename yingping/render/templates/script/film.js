@@ -38,25 +38,23 @@ function writtenSections(film) {
   const findings = ["people", "trend", "risks", "quotable"].map(finding);
   const sides = [side("praise"), side("blame")];
   return [
-    section("summary", say("verdict"), { canSave: true }, columns([lines("verdict"), sharesFigures(film)])),
-    section("points", say("points"), { canSave: true }, note(say("points_note")), columns(sides)),
-    section("findings", say("findings"), { canSave: true }, columns(findings)),
+    figure("summary", say("verdict"), columns([lines("verdict"), sharesFigures(film)])),
+    figure("points", say("points"), note(say("points_note")), columns(sides)),
+    figure("findings", say("findings"), columns(findings)),
   ];
 }
 
 function contents(page) {
-  const link = (section) =>
-    html("button", { class: "link", onclick: () => goTo(section) }, section.querySelector("h2").textContent);
+  const link = (section) => button(section.querySelector("h2").textContent, () => goTo(section), "link");
   return html("p", { class: "contents on-screen" }, Array.from(page.querySelectorAll("section"), link));
 }
 
 function filmFacts(film, offersRivals = films.length > 1) {
-  const outside = { href: film.address, target: "_blank", rel: "noopener noreferrer" };
   const facts = separated([
     reviewsLink(film, {}, {}, sayCount("reviews", film.reviews)),
     film.stored > film.reviews && say("copies_set_aside", { n: film.stored - film.reviews }),
     film.days && html("span", { class: "unbroken" }, dateRange(...film.days)),
-    film.address && html("a", outside, say("on_douban", { id: film.key })),
+    film.address && outsideLink(film.address, say("on_douban", { id: film.key })),
   ]);
   const compare = html("a", { href: href({ compare: film.key }) }, say("compare_with"));
   return [facts, film.key && offersRivals && html("span", { class: "on-screen" }, " · ", compare)];
@@ -67,5 +65,5 @@ function repeatsSection(film) {
   pasted.sort((a, b) => b.repeat.copies - a.repeat.copies);
   const list = html("ul", { class: "quotes" });
   const below = growing(list, REPEATS_AT_FIRST).show(pasted, quote);
-  return pasted.length > 0 && section("repeats", say("repeats"), {}, note(say("repeats_note")), list, below);
+  return pasted.length > 0 && section("repeats", say("repeats"), note(say("repeats_note")), list, below);
 }

@@ -34,8 +34,7 @@ function finder() {
     { name: "film", onchange: chooseFilm },
     options([["", say("all_films")], ...films.map((film) => [film.place, film.title])]),
   );
-  const clearAll = () => choose(removalOf(FILTER_KEYS));
-  const clear = html("button", { class: "link", onclick: clearAll }, say("clear_filters"));
+  const clear = button(say("clear_filters"), () => choose(removalOf(FILTER_KEYS)), "link");
   const fields = Object.entries(controls)
     .slice(1)
     .map(([key, control]) => field(say(`filter_${key}`), control));
@@ -52,10 +51,7 @@ function finder() {
   );
   const status = block("note found-note", total, clear);
   const body = block("dialog-body", controls.q, filters, status, leftOut, list, listing.below);
-  const close = html("button", { class: "button", onclick: () => dialog.close() }, say("close"));
-  const head = html("header", {}, title, close);
-  const dialog = html("dialog", { id: "finder", "aria-labelledby": title.id }, head, body);
-  document.body.append(dialog);
+  const dialog = modal({ id: "finder" }, title, body);
 
   dialog.addEventListener("close", () => !dialog.open && isFinding(address()) && leaveFinder());
   // Selecting text and letting go outside is a click on the backdrop too.
@@ -104,9 +100,7 @@ function finder() {
     const order = found.length > 1 && isOrdered && controls.order.selectedOptions[0]?.text;
     refill(total, separated([found.length ? sayCount("reviews", found.length) : say("none_found"), order]));
     Object.assign(leftOut, { hidden: held === stored, textContent: say("left_out", { held, stored }) });
-    title.textContent = separated([film?.title ?? say("all_films"), ...filtersInWords(controls, asked)]).join(
-      "",
-    );
+    refill(title, separated([film?.title ?? say("all_films"), ...filtersInWords(controls, asked)]));
     if (!dialog.open) {
       dialog.showModal();
       focusOn(body);

@@ -29,7 +29,6 @@ function filmNews(some, namesFilms = false) {
     section(
       "changes",
       say("what_changed"),
-      {},
       rows.length > 0 && table(names, rows),
       columns(told.map(changes)),
     ),

@@ -58,11 +58,11 @@ function overviewPage() {
   const figures = filmTable("film-table", "sort", [title, ...figureColumns()]);
   const aspects = filmTable("aspect-table", "aspect-sort", [title, ...report.aspects.map(aspectColumn)]);
   const filter = searchInput("name", say("filter_films"));
-  const [named, unnamed] = [films.filter((film) => film.key), filmsByKey.get("")];
+  const unnamed = filmsByKey.get("");
   const copies = sum(films.map((film) => film.stored - film.reviews));
-  const reviews = sayCount("reviews", sum(named.map((film) => film.reviews)));
+  const reviews = sayCount("reviews", sum(namedFilms.map((film) => film.reviews)));
   const lead = [
-    say("overview_lead", { reviews, films: sayCount("films", named.length) }),
+    say("overview_lead", { reviews, films: sayCount("films", namedFilms.length) }),
     unnamed && say("and_unnamed", { n: unnamed.reviews }),
     copies > 0 && ` · ${say("copies_set_aside", { n: copies })}`,
   ];
@@ -77,17 +77,9 @@ function overviewPage() {
     { class: "overview" },
     pageHead(say("report_title"), lead, { everywhere: true }),
     report.films_left_out > 0 &&
-      warning(say("films_left_out", { n: report.films_left_out, shown: named.length })),
-    section(
-      "films",
-      say("films"),
-      { canSave: true },
-      block("search on-screen", filter),
-      figures.nodes,
-      notes,
-    ),
-    report.aspects.length > 0 &&
-      section("heat", say("side_by_side"), { canSave: true }, method, aspects.nodes),
+      warning(say("films_left_out", { n: report.films_left_out, shown: namedFilms.length })),
+    figure("films", say("films"), block("search on-screen", filter), figures.nodes, notes),
+    report.aspects.length > 0 && figure("heat", say("side_by_side"), method, aspects.nodes),
     aboutSample(films),
   );
 

@@ -6,6 +6,9 @@ const block = (kind, ...content) => html("div", { class: kind }, content);
 const wrapped = (tag, items, attributes = {}) => items.map((item) => html(tag, attributes, item));
 const columns = (contents) => block("columns", wrapped("div", contents));
 const bullets = (items, attributes = {}) => html("ul", attributes, wrapped("li", items.filter(Boolean)));
+const button = (name, onclick, kind = "button", more = {}) =>
+  html("button", { type: "button", class: kind, onclick, ...more }, name);
+const outsideLink = (to, name) => html("a", { href: to, target: "_blank", rel: "noopener noreferrer" }, name);
 const filmLink = (film) => html("a", { href: href({ film: film.key }) }, film.title);
 const filmName = (film) => html("h3", { class: "film-name" }, filmLink(film));
 const reviewsLink = (film, filters, attributes, ...content) =>
@@ -26,7 +29,7 @@ function growing(list, atFirst) {
     list.growTo(shown + Math.max(shown, 50));
     focusOn(list.children[shown]);
   };
-  const more = html("button", { class: "button more on-screen", onclick });
+  const more = button("", onclick, "button more on-screen");
   const leftOut = html("p", { class: "note on-paper" });
   list.classList.add("growing");
   list.growTo = (size) => {
@@ -44,9 +47,22 @@ function growing(list, atFirst) {
   return { below: [more, leftOut], show };
 }
 
-function section(name, title, { canSave = false }, ...content) {
-  const save = canSave && html("button", { class: "save link on-screen" }, say("save_picture"));
-  return html("section", { class: name }, html("header", {}, html("h2", {}, title), save), content);
+const section = (name, title, ...content) =>
+  html("section", { class: name }, html("header", {}, html("h2", {}, title)), content);
+
+/** A section that can be saved as a picture. */
+function figure(name, title, ...content) {
+  const node = section(name, title, content);
+  node.firstChild.append(html("button", { class: "save link on-screen" }, say("save_picture")));
+  return node;
+}
+
+/** `title` is its heading, which has an id. */
+function modal(attributes, title, ...content) {
+  const close = button(say("close"), () => dialog.close());
+  const head = html("header", {}, title, close);
+  const dialog = html("dialog", { ...attributes, "aria-labelledby": title.id }, head, content);
+  return document.body.appendChild(dialog);
 }
 
 /** `scope` says where its search box looks: in one film's reviews, or everywhere. */
@@ -138,7 +154,7 @@ function sharesFigure(film, own) {
   const stars = isPresent(own.mean_stars) && html("b", {}, `${own.mean_stars.toFixed(1)}★`);
   const title = html("h3", {}, separated([own.name, stars, say(`by_${isCount ? own.basis : own.sampling}`)]));
   if (isCount && !shares) return html("div", {}, title, note(say("no_words")));
-  const figure = (grade, at) =>
+  const ofGrade = (grade, at) =>
     reviewsLink(
       film,
       { [own.basis === "stars" ? "stars" : "verdict"]: grade, platform },
@@ -149,7 +165,7 @@ function sharesFigure(film, own) {
       html("small", {}, sayCount("reviews", detailsOf(film).grades[platform ?? ""][at])),
     );
   const kind = shares && (own === film || film.sampling === "mixed") ? "shares leading" : "shares";
-  return block(kind, title, shares && sharesBar(shares), block("grades", GRADES.map(figure)));
+  return block(kind, title, shares && sharesBar(shares), block("grades", GRADES.map(ofGrade)));
 }
 
 /** Blame runs left and praise right. A count of `scale` fills its half. */
@@ -181,5 +197,5 @@ function aboutSample(some, ...notes) {
   const weighted = ["stated", "estimated"].filter((way) => some.some((film) => film.sampling === way));
   const keys = ["shares_note", "douban_limit", "opinions_err", ...weighted.map((way) => `sampling_${way}`)];
   const all = [...keys.map((key) => say(key, report)), ...notes];
-  return section("about", say("about_sample"), {}, bullets(all, { class: "notes" }));
+  return section("about", say("about_sample"), bullets(all, { class: "notes" }));
 }

@@ -54,7 +54,8 @@ function usualStretch(series, unit) {
     first,
     last,
     drawn: new Set(drawn.map((period) => period.first)).size,
-    part: least(ofEach.map(partDrawn)),
+    // A sample that was drawn by rating has no shares in any unit, so it has no say here.
+    part: least(ofEach.filter((_, at) => series[at].part.sampling !== "quota").map(partDrawn)),
   };
 }
 

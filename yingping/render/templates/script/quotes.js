@@ -73,7 +73,7 @@ function quote(review, { mentions = [], words = [], namesFilm = false } = {}) {
       ],
       review.isTrainedOn && html("span", { class: "badge" }, say("trained_on")),
       to - from < text.length &&
-        html("button", { class: "link on-screen", "aria-expanded": "false", onclick }, say("show_whole")),
+        button(say("show_whole"), onclick, "link on-screen", { "aria-expanded": "false" }),
     ),
   );
 }

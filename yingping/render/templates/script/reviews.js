@@ -9,6 +9,7 @@ const TOPIC_KINDS = ["themes", "people", "reasons", "aspects", "points"];
 
 const report = readJson("report");
 const films = report.films.map((film, place) => ({ ...film, place }));
+const namedFilms = films.filter((film) => film.key);
 const filmsByKey = new Map(films.map((film) => [film.key, film]));
 
 /** A title works too, since a film that was known by its title may since have gained an id. */

@@ -70,10 +70,10 @@ function topicList(film, topics, { scale = sidesScale(topics), isFull = false, a
 /** `kind` is "themes", "people" or "aspects". Aspects have neither stars nor passages. */
 function topicSection(film, kind) {
   const topics = detailsOf(film)[kind];
-  if (!topics.length) return section(kind, say(kind), {}, note(say(`no_${kind}`)));
+  if (!topics.length) return section(kind, say(kind), note(say(`no_${kind}`)));
   const atFirst = kind === "people" && topics.length > PEOPLE_AT_FIRST + 2 ? PEOPLE_AT_FIRST : Infinity;
   const list = topicList(film, topics, { isFull: kind !== "aspects", atFirst });
-  return section(kind, say(kind), { canSave: true }, note(say(`${kind}_note`)), list);
+  return figure(kind, say(kind), note(say(`${kind}_note`)), list);
 }
 
 /** The points on one side. A count of `scale` fills a bar. */

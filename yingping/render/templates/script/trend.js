@@ -2,8 +2,7 @@
 
 function trendSection(chosen) {
   const dated = chosen.filter((film) => film.days);
-  if (!dated.length)
-    return { node: section("trend", say("over_time"), {}, note(say("no_dates"))), update() {} };
+  if (!dated.length) return { node: section("trend", say("over_time"), note(say("no_dates"))), update() {} };
   const hasRivals = chosen.length > 1;
   const spans = RELEASE_SPANS.map((n) => [n, say("first_days", { n })]);
   const followed = select("follow", [["", say("whole_film")]]);
@@ -26,7 +25,7 @@ function trendSection(chosen) {
     const [unit] = [...STRETCHES].find(([, most]) => greatest(days) - least(days) < 2 * most);
     choose({ unit, since: dateOf(least(days)), until: dateOf(greatest(days)) });
   };
-  const allDates = html("button", { class: "button", onclick: showAll }, say("all_dates"));
+  const allDates = button(say("all_dates"), showAll);
   const [chart, rows] = [html("div", { class: "drawing" }), html("div", {})];
   const numbers = html("details", { class: "numbers" }, html("summary", {}, say("numbers")), rows);
 
@@ -76,7 +75,7 @@ function trendSection(chosen) {
   }
 
   const controls = html("div", { class: "fields on-screen" }, fields, allDates);
-  return { node: section("trend", say("over_time"), { canSave: true }, controls, chart, numbers), update };
+  return { node: figure("trend", say("over_time"), controls, chart, numbers), update };
 }
 
 const countLink = (film, filters, n) => (n ? reviewsLink(film, filters, {}, count(n)) : "0");

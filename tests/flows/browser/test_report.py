@@ -1,150 +1,22 @@
 import re
-from datetime import date, datetime
 
-import numpy as np
-import pytest
 from playwright.sync_api import expect
 
-from flows.reporting import summaries, write_report
-from flows.stages import Reading, reading
-from storage.workspace import Workspace
-from tasks.engine.pipeline import Pipeline
-from tests import corpus, scored
-from tests.scored import release
-from yingping.changes.film import film_changes
-from yingping.changes.news import Alert, FilmChanges
-from yingping.changes.timeline import Arrivals
-from yingping.render import held
-from yingping.render.news import BriefFacts, FilmNews
-from yingping.render.reviews_page import reviews_report
-from yingping.render.wording import Wording, percent
-
-# A browser runs these spellings, and they are odd enough to outlive the removal of plain HTML.
-MARKUP = (
-    '</script ><script >window.ran=1</script ><img/src="x.png"/onerror="window.ran=1">'
-    "<!-- <b/class=planted>{{7*7}}\x07"
+from flows.reporting import write_report
+from tests.report_page import (
+    FIRST,
+    LISTED,
+    LONG,
+    MARKUP,
+    NEAR_COPY,
+    PASTED,
+    REVIEWS,
+    SECOND,
+    TITLE,
+    count_figures,
+    found,
+    open_film,
 )
-TITLE = '</title><i class=planted>"片名&=#"</i>'
-LONG = "，".join(f"第{n}排有人" for n in range(80))
-PASTED = "这是今年最值得带全家人走进电影院去看的一部作品"
-FIRST, SECOND = "1292052", "影片乙"
-LISTED = "#finder .quotes li"
-COUNT = re.compile(r"(?:Read the |.* · |[+−])?([\d,]+)(?:(?: bad| good)? reviews?| copies)?")
-
-
-def invented_reviews():
-    blank = dict.fromkeys(["stars", "time", "votes"])
-    ordinary = [
-        each | {"film": FIRST, "time": datetime(2024, 5, 1 + n % 4), "votes": n}
-        if n < 160
-        else blank | each | {"film": SECOND, "time": datetime(2023, 1, 22 + n % 3)}
-        for n, each in enumerate(corpus.invented_reviews(220))
-    ]
-    remarks = [
-        "周星驰真是天才。",
-        "永远喜欢周星驰。",
-        "周星驰老了。",
-        "冲着周星驰来的。",
-        "欠周星驰一张票。",
-    ]
-    for each, remark in zip(ordinary[:160:8], remarks * 4, strict=True):
-        each["text"] += remark
-    copies = [
-        blank | {"film": FIRST, "text": PASTED, "stars": 5, "time": datetime(2024, 5, 2, hour)}
-        for hour in range(12)
-    ]
-    texts = [f"😀😀{MARKUP}。配乐很糟糕", f"{LONG}。配乐非常动人。{LONG}", "周末去看的"]
-    odd = [blank | {"film": TITLE, "text": text, "votes": 9 - n} for n, text in enumerate(texts)]
-    return ordinary + copies + odd + [blank | {"film": None, "text": "不知道是哪一部"}]
-
-
-REVIEWS = invented_reviews()
-
-
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    workspace = Workspace(tmp_path_factory.mktemp("report"))
-    corpus.store(workspace, REVIEWS)
-    return workspace
-
-
-@pytest.fixture(scope="module")
-def report(workspace):
-    return write_report(workspace.root)["file"]
-
-
-@pytest.fixture(scope="module")
-def tabs(browser):
-    """The phone's has the page's policy off, so that it cannot hide a fault in the escaping."""
-    return {
-        "desktop": browser.new_page(viewport={"width": 1200, "height": 800}),
-        "phone": browser.new_page(viewport={"width": 360, "height": 700}, bypass_csp=True),
-    }
-
-
-@pytest.fixture(params=["desktop", "phone"])
-def page(tabs, report, request):
-    yield from watched(tabs[request.param], report)
-
-
-@pytest.fixture
-def desktop(tabs, report):
-    yield from watched(tabs["desktop"], report)
-
-
-def watched(page, report):
-    complaints = []
-    listeners = {
-        "console": lambda message: complaints.append(message.text),
-        "pageerror": lambda error: complaints.append(error),
-        "request": lambda made: made.url.startswith(("file:", "data:")) or complaints.append(made),
-    }
-    page.set_default_timeout(15_000)
-    page.goto("about:blank")
-    for event, listener in listeners.items():
-        page.on(event, listener)
-    page.goto(report.as_uri())
-    yield page
-    for event, listener in listeners.items():
-        page.remove_listener(event, listener)
-    assert complaints == []
-    assert page.evaluate("window.ran") is None and not page.locator(".planted, img").count()
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert not re.search(r"undefined|NaN|null|\[object", page.locator("body").inner_text())
-
-
-def open_film(page, title):
-    page.locator("#film-table").get_by_role("link", name=title).click()
-
-
-def found(page):
-    return int(page.locator("#finder .total").inner_text().split()[0])
-
-
-def count_figures(page):
-    """Checks each count and share on the page against the list that it opens."""
-    links = page.evaluate(
-        """() => [...document.querySelectorAll('main a[href*="reviews="]')].map((link) => {
-            const asked = new URLSearchParams(link.getAttribute("href").slice(1));
-            const size = (changes) =>
-                matching(filmCalled(asked.get("reviews")), changed(asked, changes)).length;
-            const by = ["stars", "verdict"].find((key) => GRADES.includes(asked.get(key)));
-            const texts = [...link.childNodes].map((node) => node.textContent);
-            return [texts, size({}), by && size({ [by]: "rated" }), asked.has("q")];
-        })"""
-    )
-    checked = 0
-    for texts, listed, base, is_quotation in links:
-        assert listed >= is_quotation, texts
-        is_weighted = "weighted" in page.url and len(texts) > 1
-        for text in texts * (not is_quotation):
-            if count := COUNT.fullmatch(text):
-                checked += 1
-                assert int(count[1].replace(",", "")) == listed, texts
-            elif base and re.fullmatch(r"\d+%", text) and not is_weighted:
-                checked += 1
-                assert text == percent(listed / base), texts
-    return checked
 
 
 def test_reviews_are_found_by_word_stars_date_and_person(page):
@@ -323,54 +195,6 @@ def test_an_address_survives_a_rebuild_and_chosen_films_open_side_by_side(deskto
     expect(desktop.locator("main .warning")).to_have_text("本报告中没有影片“影片丙”。")
 
 
-def test_a_brief_opens_with_its_alerts_and_says_what_is_left_out(desktop, workspace, monkeypatch):
-    say, pipeline = Wording("en"), Pipeline.ready(workspace, ())
-
-    def show(films, brief):
-        path = workspace.root / f"brief-{len(films)}.html"
-        news = [FilmNews(each, FilmChanges(), say) for each in films]
-        path.write_text(reviews_report(news, "m", say, brief=brief), encoding="utf-8")
-        desktop.goto(path.as_uri())
-
-    show([], BriefFacts("Nothing yet", ["The crawl was blocked."]))
-    assert desktop.locator(".warning:visible").inner_text() == "The crawl was blocked."
-
-    show(summaries(pipeline, SECOND), BriefFacts("One film"))
-    assert desktop.locator(".summary, .themes, .timeline").count() == 3
-
-    monkeypatch.setattr(held, "MOST_REVIEWS", 140)
-    day, figures = date(2024, 5, 1), {"count": 40, "usual": 4}
-    alert = Alert(FIRST, "douban", "surge", day, figures, [MARKUP], list(range(150, 160)))
-    first, second = summaries(pipeline, [FIRST, SECOND])
-    news = [FilmNews(first, FilmChanges(day, 40, alerts=[alert]), say)]
-    news.append(FilmNews(second, FilmChanges(), say))
-    page = reviews_report(news, "m", say, brief=BriefFacts(TITLE, [], [alert.key]))
-    (workspace.root / "brief.html").write_text(page, encoding="utf-8")
-    desktop.goto((workspace.root / "brief.html").as_uri())
-    assert desktop.locator("h1").inner_text() == TITLE
-    assert "Written on 2024-05-01: 40." in desktop.locator(".changes").inner_text()
-    desktop.get_by_role("link", name="Read the 10 reviews").click()
-    assert found(desktop) == 10
-    assert "room for 80 of these 172" in desktop.locator("#finder .warning").inner_text()
-
-
-def test_print_fits_the_sheet_and_unfolds_the_numbers(desktop):
-    a4_within_margins = {"width": 703, "height": 1016}
-    fits = "(boxes) => boxes.every((box) => box.scrollWidth <= box.clientWidth)"
-    screen = desktop.viewport_size
-    desktop.set_viewport_size(a4_within_margins)
-    desktop.emulate_media(media="print")
-    try:
-        assert desktop.locator(".scroll").evaluate_all(fits)
-        open_film(desktop, FIRST)
-        desktop.evaluate("dispatchEvent(new Event('beforeprint'))")
-        assert desktop.locator(".trend table").is_visible()
-        assert not desktop.locator("nav:visible, select:visible, .save:visible").count()
-    finally:
-        desktop.emulate_media(media="null")
-        desktop.set_viewport_size(screen)
-
-
 def test_points_open_the_page_and_each_can_be_followed_from_a_link(desktop, report):
     open_film(desktop, FIRST)
     assert desktop.locator("main h2").all_inner_texts()[:2] == ["The verdict", "Key points"]
@@ -431,56 +255,6 @@ def test_the_focus_follows_a_section_link_and_never_hides_under_a_header(desktop
     expect(desktop.locator(".themes h2")).to_be_in_viewport()
 
 
-def test_a_brief_of_a_past_day_has_only_the_films_known_by_then(desktop, workspace):
-    asked = Reading(as_of=date(2023, 1, 24))
-    page = reading(Pipeline.ready(workspace, ()), asked, brief=lambda *_: {"title": "Then"})
-    desktop.goto((page / "report.html").as_uri())
-    assert desktop.evaluate("films.map((film) => film.key)") == [SECOND]
-    assert "Written on 2023-01-24" in desktop.locator(".changes").inner_text()
-
-
-NEAR_COPY = f"{PASTED}真的"
-
-
-@pytest.fixture(scope="module")
-def unusual():
-    """Films with invented scores, whose samples each need their own figures."""
-    kind, harsh = [5, 5, 5, 5, 3, 1] * 10, [1, 1, 1, 1, 3, 5] * 10
-    quota = release([5, 3, 1] * 60)
-    worse = release(kind * 3 + harsh)
-    for each in worse[180::3]:
-        each["text"] += "。删减了二十分钟"
-    copies = [{"id": f"c{at}", "text": PASTED} for at in range(4)] + [{"text": NEAR_COPY}]
-    reviews = {
-        "worse": worse + copies,
-        "better": release(harsh * 3 + kind, year=2020),
-        "mixed": release(harsh * 2) + release(kind * 2, platform="maoyan"),
-        "half rated": release([5, None, None, 1, 5, None] * 20),
-        "unrated": release([None] * 120),
-        "quota": quota,
-    }
-    stated = {"h": 0.7, "m": 0.2, "l": 0.1}
-    films = {key: scored.film(own, key) for key, own in reviews.items()}
-    return films | {"weighted": scored.film(quota, "weighted", stated=stated)}
-
-
-@pytest.fixture
-def show(unusual, tmp_path):
-    def shown(page, keys, fragment="", language="en", is_brief=False):
-        say, news = Wording(language), []
-        for film in (unusual[key] for key in keys):
-            no = np.zeros(len(film.reviews), bool)
-            arrivals = Arrivals(film.reviews.time, no, no, no)
-            news.append(FilmNews(film, film_changes(film, arrivals, film.film.last_day), say))
-        alerts = [alert.key for each in news for alert in each.changes.alerts]
-        brief = BriefFacts("Brief", alerts=alerts) if is_brief else None
-        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.html"
-        path.write_text(reviews_report(news, "bundled", say, brief=brief), encoding="utf-8")
-        page.goto(f"{path.as_uri()}#{fragment}")
-
-    return shown
-
-
 def test_figures_equal_their_lists_however_the_reviews_were_drawn(desktop, show, unusual):
     show(desktop, unusual)
     assert count_figures(desktop) > 3 * len(unusual)
@@ -495,6 +269,7 @@ def test_figures_equal_their_lists_however_the_reviews_were_drawn(desktop, show,
     assert re.search("Douban: Most .* dislike it.* Maoyan: Most .* like it", verdicts["mixed"])
     assert "mixed · Douban" in charts["mixed"] and "mixed · Maoyan" in charts["mixed"]
     assert "drawn by rating" in charts["quota"]
+    assert "By day, 2024-05-01" in charts["half quota"]
 
     desktop.evaluate("follow('#film=mixed&site=maoyan&follow=aspect:story')")
     assert "Douban" not in desktop.locator(".legend").inner_text() and count_figures(desktop)
@@ -507,53 +282,12 @@ def test_figures_equal_their_lists_however_the_reviews_were_drawn(desktop, show,
     assert cells[:2] == ["60", "30"] and cells[2].startswith("67%")
 
 
-def test_a_brief_colours_each_turn_and_opens_the_reviews_that_it_counts(desktop, show):
-    show(desktop, ["worse", "better"], is_brief=True)
-    worse, better = (desktop.locator(".alert", has_text=way) for way in ("worse on", "better on"))
-    colour = "(box) => getComputedStyle(box).backgroundColor"
-    assert worse.evaluate(colour) != better.evaluate(colour)
-    assert count_figures(desktop) > 50
-    for link, stars, size in (("Read the", {"1★"}, 40), ("67%", {"1★"}, 40), ("60", None, 60)):
-        worse.get_by_role("link", name=link).first.click()
-        assert found(desktop) == size
-        assert stars in (None, set(desktop.locator("#finder .stars").all_inner_texts()))
-        desktop.go_back()
-    reason = worse.locator(".reasons li", has_text="删减")
-    for link in reason.get_by_role("link").all():
-        link.click()
-        texts = desktop.locator(f"{LISTED} p").all_inner_texts()
-        assert texts and all("删减" in text for text in texts)
-        desktop.go_back()
-    assert reason.get_by_role("link").first.inner_text() == "20"
-    desktop.locator(".changes table").get_by_role("link", name="17%").first.click()
-    assert found(desktop) == 10
-    desktop.go_back()
-
-    # The two films are years apart, so they are lined up by release.
-    assert desktop.locator(".timeline .line circle").count() == 8
-    desktop.get_by_label("Line up").select_option("date")
-    assert "better has no dated reviews" in desktop.locator(".trend").inner_text()
-
-
 def test_a_near_copy_and_words_between_chinese_commas_are_found(desktop, show):
     show(desktop, ["worse"], "reviews=worse")
     for query, text in ((NEAR_COPY, NEAR_COPY), (PASTED, PASTED), ("第7场，精彩", "第7场")):
         desktop.locator("#finder [name=q]").fill(query)
         (listed,) = desktop.locator(f"{LISTED} p").all_inner_texts()
         assert text in listed
-
-
-def test_paper_has_whole_lists_or_says_what_it_lacks(desktop, show):
-    show(desktop, ["worse"], "reviews=worse")
-    desktop.emulate_media(media="print")
-    try:
-        assert desktop.locator("#finder .on-paper").inner_text() == "Left out here: 191 more."
-        desktop.evaluate("dispatchEvent(new Event('beforeprint'))")
-        assert desktop.locator(LISTED).count() == 241
-        assert not desktop.locator(".on-paper:visible").count()
-        expect(desktop.locator("section.trend")).to_have_css("break-inside", "avoid")
-    finally:
-        desktop.emulate_media(media="null")
 
 
 def test_nothing_is_cut_off_on_a_phone(page, show, unusual):
