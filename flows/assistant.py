@@ -169,16 +169,12 @@ def _for_assistant(tool: Callable[..., Record]) -> Callable[..., Record]:
 
 def _mentioning(summary: FilmSummary, name: str, side: str | None) -> Flags:
     """Whether each review mentions the topic, which is given as `name` or as `kind:name`."""
-    numbers: dict[str, list[int]] = {}
-    for each in summary.topics:
-        owner = f"{each.person}/" if each.person else ""
-        numbers.setdefault(f"{each.kind}:{owner}{each.name}", []).append(each.topic)
-    keys = [key for key in numbers if name in (key, key.partition(":")[2])]
-    if not keys:
+    topics = [each for each in summary.topics if name in (each.key, each.key.partition(":")[2])]
+    if not topics:
         raise YingpingError(f"This film has no topic {name!r}. Search for it with `words`.")
-    if len(keys) > 1:
+    if len(keys := dict.fromkeys(each.key for each in topics)) > 1:
         raise YingpingError(f"{name!r} could be any of {', '.join(keys)}. Give one of them.")
-    mentions = summary.mentions[np.isin(summary.mentions.topic, numbers[keys[0]])]
+    mentions = summary.mentions[np.isin(summary.mentions.topic, [each.topic for each in topics])]
     rows = (mentions.on(SIDES.index(side)) if side else mentions).review
     return np.isin(np.arange(len(summary.reviews)), rows)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from storage.artifacts import Artifact, digest_of
 from storage.atomic import replacing
@@ -16,13 +15,14 @@ from storage.shards import (
     ROWS_PER_SHARD,
     read_table,
     shard_path,
+    shard_paths,
     shard_rows,
     write_table,
 )
 from tasks.engine.stage import Job, Summary, stage
 from tasks.outputs.scores import ScoreTable
 from yingping.core.keys import find, text_keys
-from yingping.model.analysis import SCHEMA, analyse
+from yingping.model.analysis import analyse
 from yingping.text.normalise import as_shown
 
 if TYPE_CHECKING:
@@ -35,43 +35,34 @@ def score(job: Job) -> Summary:
     stored = job.sources.reviews.table["text"].to_pylist()
     distinct = list(dict.fromkeys(form for text in stored for form in (text, as_shown(text))))
     texts, keys = pa.array(distinct, pa.string()), text_keys(distinct)
-    earlier = job.earlier()
-    known = ScoreTable(earlier.folder if earlier else None)
-    is_new = find(known.keys, keys) < 0
+    earlier = shard_paths(last.folder) if (last := job.earlier()) else []
+    is_new = find(ScoreTable(earlier).keys, keys) < 0
+    shards = [shard_rows(index) for index in range(-(-len(keys) // ROWS_PER_SHARD))]
 
-    shards = range(-(-len(keys) // ROWS_PER_SHARD))
-
-    def finished(rows: slice) -> Path:
-        """Where new scores wait, to outlive a kill. It is named by the texts that they are of."""
-        return job.scratch / f"{digest_of(keys[rows][is_new[rows]].tolist())}.parquet"
-
-    calls = []
-    for index in shards:
-        rows = shard_rows(index)
-        done = finished(rows)
-        if is_new[rows].any() and not done.exists():
-            waiting = done.with_name(f"texts-{index:05}.parquet")
-            with replacing(waiting) as partial:
-                write_table(partial, pa.table({"text": texts[rows].filter(is_new[rows])}))
-            calls.append((job.sources.scoring_model, waiting, done))
-    if calls:
-        model = model_name(job.sources.scoring_model)
-        print(f"Scoring new reviews with the model {model}.", file=sys.stderr)
-    job.map(score_shard, calls, is_light=is_new.sum() <= ROWS_PER_SHARD)
-
-    for index in shards:
-        rows = shard_rows(index)
-        if whole := finished(rows) if is_new[rows].all() else known.shard_of(keys[rows]):
+    new = (texts[rows].filter(is_new[rows]) for rows in shards if is_new[rows].any())
+    known = ScoreTable([*earlier, *_score_batches(job, list(new))])
+    for index, rows in enumerate(shards):
+        if whole := known.shard_of(keys[rows]):
             shutil.copyfile(whole, shard_path(job.output, index))
-            continue
-        tables = [known.of_keys(keys[rows][~is_new[rows]])]
-        if is_new[rows].any():
-            tables.append(read_table(finished(rows)).cast(SCHEMA))
-        table = pa.concat_tables(tables)
-        order = pc.index_in(pa.array(keys[rows]), table["text_key"].combine_chunks())
-        write_table(shard_path(job.output, index), table.take(order))
-    new = int(is_new.sum())
-    return {"reviews": len(job.sources.reviews.ids), "scored": new, "reused": len(keys) - new}
+        else:
+            write_table(shard_path(job.output, index), known.of_keys(keys[rows]))
+    scored = int(is_new.sum())
+    return {"reviews": len(stored), "scored": scored, "reused": len(keys) - scored}
+
+
+def _score_batches(job: Job, batches: list[pa.Array]) -> list[Path]:
+    """Each batch's scores wait in a file that is named by its texts, and that outlives a kill."""
+    files = [job.scratch / f"{digest_of(texts.to_pylist())}.parquet" for texts in batches]
+    model, calls = job.sources.scoring_model, []
+    for texts, done in zip(batches, files, strict=True):
+        if not done.exists():
+            with replacing(waiting := done.with_suffix(".texts")) as partial:
+                write_table(partial, pa.table({"text": texts}))
+            calls.append((model, waiting, done))
+    if calls:
+        print(f"Scoring new reviews with the model {model_name(model)}.", file=sys.stderr)
+    job.map(score_shard, calls, is_light=sum(map(len, batches)) <= ROWS_PER_SHARD)
+    return files
 
 
 def result(scores: Artifact, model: Path, state: str) -> Summary:

@@ -26,6 +26,7 @@ def report(
     Several --film open side by side. In a .docx, the first is yours and the others are rivals.
     """
     from flows.reporting import write_report
+    from yingping.render.wording import Wording
 
     result = write_report(
         common.folder, common.overrides, common.films, output, common.model, overwrite, platform
@@ -33,4 +34,4 @@ def report(
     if common.as_json:
         show_json(result)
     else:
-        show(f"Wrote {result['file']}, on {result['reviews']:,} reviews.")
+        show(f"Wrote {result['file']}, on {Wording('en').counted('reviews', result['reviews'])}.")

@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from collections.abc import Callable
 from time import monotonic
 
 from yingping.core.progress import onlooker
@@ -11,14 +10,8 @@ _LINE_GAP_SECONDS = 15.0
 
 
 class Meter:
-    def __init__(
-        self,
-        label: str,
-        log: Callable[[str], None] | None = None,
-        interrupted: threading.Event | None = None,
-    ) -> None:
-        """`log` is told each activity as it begins. `interrupted` brings Ctrl-C to a thread."""
-        self._label, self._log, self._interrupted = label, log, interrupted
+    def __init__(self, label: str) -> None:
+        self._label = label
         self._activity = ""
         self._printed = monotonic()
         self._bar = None
@@ -42,17 +35,12 @@ class Meter:
             self._bar.stop()
 
     def __call__(self, activity: str, done: int, total: int) -> None:
-        if self._interrupted and self._interrupted.is_set():
-            raise KeyboardInterrupt
         onlooker.get()(activity, done, total)
         line = f"{self._label}: {activity}, {done:,}" + (f" of {total:,}" if total else "")
-        if activity != self._activity:
-            self._activity = activity
-            if self._log:
-                self._log(activity)
-            if self._bar:
-                self._bar.reset(self._task)
         if self._bar:
+            if activity != self._activity:
+                self._activity = activity
+                self._bar.reset(self._task)
             self._bar.update(self._task, description=line, completed=done, total=total or None)
         elif monotonic() - self._printed >= _LINE_GAP_SECONDS:
             self._printed = monotonic()

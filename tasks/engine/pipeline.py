@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 from typing import Any, cast
 
 from storage.artifacts import Artifact, ArtifactStore, Recipe
@@ -117,21 +116,14 @@ class Pipeline(Run):
             artifact.mark_used()
         return artifact
 
-    def build(
-        self,
-        stage: Stage[...],
-        inputs: Upstream,
-        afresh: bool = False,
-        log: Callable[[str], None] | None = None,
-        interrupted: Event | None = None,
-    ) -> Artifact:
-        """Build a stage. With `afresh` it reuses no earlier rows. `Meter` takes the last two."""
+    def build(self, stage: Stage[...], inputs: Upstream, afresh: bool = False) -> Artifact:
+        """Build a stage. With `afresh` it reuses no earlier rows."""
         _require_built(stage, inputs)
         recipe = self.recipe(stage, inputs)
 
         def write(output: Path) -> Summary:
             stage.load_libraries()
-            with Meter(stage.name, log, interrupted) as meter, limited_threads():
+            with Meter(stage.name) as meter, limited_threads():
                 job = Job(
                     cast(Sources, _Declared(self.sources, stage.sources)),
                     cast(Settings, _Declared(self.settings, stage.settings)),

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
+from functools import cache
 from time import monotonic
 from typing import Any
 
@@ -21,6 +22,7 @@ from tasks.engine.pipeline import RERUN_ASKED, Pipeline
 from tasks.engine.stage import First, Run, Second, Stage, Upstream
 from tasks.engine.workers import WorkerLostError, worker_count
 from tasks.outputs.run_result import StageRun
+from yingping.core.progress import onlooker
 
 _RETRY_DELAYS_SECONDS = [2.0, 20.0]
 _TRANSIENT = {errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY, errno.ENOMEM, errno.ETIMEDOUT}
@@ -81,7 +83,16 @@ class PrefectRun(Run):
                 return Completed(name="Cached", data=artifact)
             reasons = [RERUN_ASKED] if is_forced else pipeline.why_stale(stage, inputs)
             log(f"Runs because {'; '.join(reasons)}.")
-            artifact = pipeline.build(stage, inputs, is_forced, log, self._interrupted)
+            log_once = cache(log)
+
+            def follow(activity: str, done: int, total: int) -> None:
+                if self._interrupted.is_set():
+                    raise KeyboardInterrupt
+                log_once(activity)
+
+            context = copy_context()
+            context.run(onlooker.set, follow)
+            artifact = context.run(pipeline.build, stage, inputs, is_forced)
             log(f"Made {json.dumps(artifact.summary, ensure_ascii=False)}")
             return Completed(data=artifact)
 

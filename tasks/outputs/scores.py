@@ -22,8 +22,9 @@ _CORRECTED = {"good": (1.0, "positive"), "middling": (0.5, "uncertain"), "bad": 
 class ScoreTable:
     """Rows of `SCHEMA`, looked up by text."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self._paths = shard_paths(folder) if folder else []
+    def __init__(self, shards: Path | list[Path]) -> None:
+        """`shards` are files of scores, or the artifact's folder that holds them."""
+        self._paths = shards if isinstance(shards, list) else shard_paths(shards)
         self._shard_keys = [read_table(path, ["text_key"])[0].to_numpy() for path in self._paths]
         self.keys = np.sort(np.concatenate([np.zeros(0, np.uint64), *self._shard_keys]))
 

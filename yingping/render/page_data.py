@@ -136,20 +136,16 @@ class _Links:
 
     def _filters(self, rows: Any = None, topic: int | None = None, **filters: Any) -> Record:
         if topic is not None:
-            filters["topic"] = _key(self._topics[topic])
+            filters["topic"] = self._topics[topic].key
         if rows is not None:
             filters["cited"] = f"{zlib.crc32(np.array(rows, np.int64).tobytes()):08x}"
             self.cited[filters["cited"]] = self._places[rows].tolist()
-        return filters
+        return {name: value for name, value in filters.items() if value}
 
 
 def aspect_label(aspect: str, say: Wording) -> str:
     name = say.name("aspect", aspect)
     return name[:1].upper() + name[1:]
-
-
-def _key(topic: Topic) -> str:
-    return f"person:{topic.person}/{topic.name}" if topic.person else f"{topic.kind}:{topic.name}"
 
 
 def _topic(summary: FilmSummary, topic: Topic, places: Integers, say: Wording) -> Record:
@@ -158,9 +154,8 @@ def _topic(summary: FilmSummary, topic: Topic, places: Integers, say: Wording) -
     marked = [] if topic.kind == "aspect" else [own.passage_start, own.passage_end]
     columns = np.column_stack([places[own.review], own.side, own.start, own.end, *marked])
     name = aspect_label(topic.name, say) if topic.kind == "aspect" else topic.name
-    as_stored = ("reviews", "praise", "blame", "side", "stars_gap")
+    as_stored = ("key", "reviews", "praise", "blame", "side", "stars_gap")
     record = {key: getattr(topic, key) for key in as_stored} | {
-        "key": _key(topic),
         "name": shortened(name, _LONGEST_NAME),
         "mentions": columns[columns[:, 0] >= 0].tolist(),
     }
@@ -181,10 +176,10 @@ def _topic(summary: FilmSummary, topic: Topic, places: Integers, say: Wording) -
 def _grades(summary: FilmSummary) -> Iterator[tuple[str, list[int]]]:
     """How many reviews are good, middling and bad on each platform, and under "" in all."""
     reviews = summary.reviews[summary.reviews.is_counted]
-    for part in (vars(summary.film), *summary.film.platforms):
-        own = reviews[reviews.platform == part["platform"]] if "platform" in part else reviews
+    for part in (summary.film.overall, *summary.film.platforms):
+        own = reviews[reviews.platform == part["platform"]] if part["platform"] else reviews
         grades = own.rating if part["basis"] == "stars" else own.verdict
-        yield part.get("platform", ""), [int(np.sum(grades == n)) for n in SHARED_GRADES.values()]
+        yield part["platform"], [int(np.sum(grades == n)) for n in SHARED_GRADES.values()]
 
 
 def _reviews(reviews: Reviews, film: Film) -> dict[str, list[Any]]:

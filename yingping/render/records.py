@@ -1,12 +1,12 @@
 """A summary as plain values, for JSON."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.sentences import sentences
 from yingping.render.wording import Wording
-from yingping.summary.tables import FilmSummary, Topic
+from yingping.summary.shares import as_rows
+from yingping.summary.tables import FilmSummary, Platform, Repeat, Shares, Topic
 
 Record = dict[str, Any]
 _QUOTATIONS = 2
@@ -21,7 +21,7 @@ def as_record(summary: FilmSummary, say: Wording) -> Record:
     film = summary.film
     return {key: getattr(film, key) for key in _AS_STORED} | {
         "sentences": sentences(summary, say),
-        **_figures(vars(film)),
+        **_figures(film.overall),
         "platforms": [{**each, **_figures(each)} for each in film.platforms],
         "bands": [
             {**each, "topics": [summary.topics[at].name for at in each["topics"]]}
@@ -31,24 +31,25 @@ def as_record(summary: FilmSummary, say: Wording) -> Record:
         "themes": [_topic(each) | {"english": each.english} for each in summary.shown("theme")],
         "people": [_person(summary, each) for each in summary.shown("person")],
         "points": [_point(each) for side in _SIDES for each in summary.points(side)],
-        "repeats": [
-            {
-                **each,
-                **{
-                    end: each[end] and f"{each[end]:%Y-%m-%d %H:%M:%S}" for end in ("first", "last")
-                },
-            }
-            for each in film.repeats
-        ],
+        "repeats": list(map(_repeat, film.repeats)),
     }
 
 
-def _figures(own: Mapping[str, Any]) -> Record:
-    """Of a film or of a platform."""
-    return {"mean_stars": own["mean_stars"] and round(own["mean_stars"], 4)} | {
-        basis: own[basis] and {grade: own[basis][grade] for grade in SHARED_GRADES}
-        for basis in ("by_stars", "by_words")
+def _figures(own: Platform) -> Record:
+    return {
+        "mean_stars": own["mean_stars"] and round(own["mean_stars"], 4),
+        "by_stars": _shares(own["by_stars"]),
+        "by_words": _shares(own["by_words"]),
     }
+
+
+def _shares(shares: Shares | None) -> Record | None:
+    return dict(zip(SHARED_GRADES, as_rows(shares), strict=True)) if shares else None
+
+
+def _repeat(repeat: Repeat) -> Record:
+    first, last = (at and f"{at:%Y-%m-%d %H:%M:%S}" for at in (repeat["first"], repeat["last"]))
+    return {**repeat, "first": first, "last": last}
 
 
 def _point(point: Topic) -> Record:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Literal
 
 from yingping.core.platforms import is_site
 from yingping.render.wording import Wording, percent
-from yingping.render.written import Section, lead, leading_shares, parts_of, standing
+from yingping.render.written import Section, lead, standing
 from yingping.summary.shares import shares_of
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, leading_shares
 
 _ASPECTS, _FEWEST_OPINIONS = 3, 10
+_ENDS: tuple[Literal["good", "bad"], ...] = ("good", "bad")
 
 
 def against_rivals(own: FilmSummary, rivals: Sequence[FilmSummary], say: Wording) -> Section:
@@ -22,14 +24,13 @@ def against_rivals(own: FilmSummary, rivals: Sequence[FilmSummary], say: Wording
 def _rows(summary: FilmSummary, say: Wording) -> Iterator[list[str]]:
     film = summary.film
     points = [next((p.name for p in summary.points(side)), "–") for side in ("praise", "blame")]
-    for part in parts_of(film):
+    for part in film.parts:
         platform, shares, stars = part["platform"], leading_shares(part), part["mean_stars"]
         sites = [platform] if platform else [each["platform"] for each in film.platforms]
         names = [say.title(film), *map(say.platform, filter(is_site, sites))]
         name = " · ".join(names + [say("by_words")] * (part["basis"] == "words"))
-        figures = (percent(shares[grade][0]) if shares else "–" for grade in ("good", "bad"))
-        count = part["reviews"] if platform else film.counted
-        yield [name, f"{count:,}", f"{stars:.1f}" if stars else "–", *figures, *points]
+        figures = (percent(shares[grade][0]) if shares else "–" for grade in _ENDS)
+        yield [name, f"{part['reviews']:,}", f"{stars:.1f}" if stars else "–", *figures, *points]
         points = ["", ""]
 
 
@@ -54,7 +55,7 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
 
     if one and other and ours["basis"] == theirs["basis"]:
         key = ("rival_behind", "rival_level", "rival_ahead")[standing(one, other) + 1]
-        shares = [against(say(each).lower(), one[each], other[each]) for each in ("good", "bad")]
+        shares = [against(say(each).lower(), one[each], other[each]) for each in _ENDS]
         yield say(key, title=title, shares=say("between_items").join(shares))
     else:
         yield say("rival_other_basis", title=title)

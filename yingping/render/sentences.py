@@ -1,7 +1,6 @@
 """The few plain sentences that a summary opens with."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.wording import Figure, Wording, interval, joined, percent
@@ -20,11 +19,9 @@ def sentences(summary: FilmSummary, say: Wording) -> list[str]:
 
 def on_the_sample(summary: FilmSummary, say: Wording) -> Iterator[str]:
     film = summary.film
-    key = "said_one_review" if film.reviews == 1 else "said_reviews"
-    key = "said_reviews_dated" if film.first_day != film.last_day else key
-    yield say(
-        key, title=say.title(film), count=film.reviews, first=film.first_day, last=film.last_day
-    )
+    key = "said_reviews_dated" if film.first_day != film.last_day else "said_reviews"
+    size = say.counted("reviews", film.reviews)
+    yield say(key, title=say.title(film), reviews=size, first=film.first_day, last=film.last_day)
     if film.is_invented:
         yield say("said_invented")
     copies, texts = sum(each["copies"] for each in film.repeats), len(film.repeats)
@@ -37,7 +34,7 @@ def on_the_sample(summary: FilmSummary, say: Wording) -> Iterator[str]:
         yield say("said_quota")
         yield from _on_the_bands(summary, say)
     else:
-        yield from _on_the_shares(vars(film), film.counted, say)
+        yield from _on_the_shares(film.overall, say)
     large = [each for each in film.platforms if each["reviews"] >= FEW_REVIEWS]
     for each in film.platforms if film.sampling == "mixed" else large * (len(large) > 1):
         yield _on_a_platform(each, say)
@@ -45,13 +42,12 @@ def on_the_sample(summary: FilmSummary, say: Wording) -> Iterator[str]:
         yield say("said_few")
 
 
-def _on_the_shares(own: Mapping[str, Any], count: int, say: Wording) -> Iterator[str]:
-    """`own` is a film or one of its platforms."""
+def _on_the_shares(own: Platform, say: Wording) -> Iterator[str]:
     if shares := own["by_stars"]:
-        key = "said_stars" if shares["reviews"] >= count else "said_some_stars"
+        key = "said_stars" if shares["reviews"] >= own["reviews"] else "said_some_stars"
         key = "said_labels" if own["mean_stars"] is None else key
         key = "said_stated" if own["sampling"] == "stated" else key
-        rated = Figure(shares["reviews"], stars="rated", platform=own.get("platform"))
+        rated = Figure(shares["reviews"], stars="rated", platform=own["platform"])
         yield say(key, count=rated, **percents(shares, own, "stars"))
     if own["basis"] == "words" and (shares := own["by_words"]):
         low, high = interval(shares["good"])
@@ -59,10 +55,9 @@ def _on_the_shares(own: Mapping[str, Any], count: int, say: Wording) -> Iterator
 
 
 def _on_a_platform(own: Platform, say: Wording) -> str:
-    name, count = say.platform(own["platform"]), own["reviews"]
-    said = joined(_on_the_shares(own, count, say), say("between_sentences"))
+    said = joined(_on_the_shares(own, say), say("between_sentences"))
     fallback = say("sampling_quota" if own["sampling"] == "quota" else "no_words")
-    listed = Figure(count, platform=own["platform"])
+    name, listed = say.platform(own["platform"]), Figure(own["reviews"], platform=own["platform"])
     return say("on_platform", platform=name, count=listed, said=said or fallback)
 
 
@@ -116,10 +111,10 @@ def counts(topic: Topic) -> dict[str, Figure]:
     }
 
 
-def percents(shares: Shares, own: Mapping[str, Any], by: str, **filters: str) -> dict[str, object]:
+def percents(shares: Shares, own: Platform, by: str, **filters: str) -> dict[str, object]:
     """`by` is `stars` or `verdict`. A weighted share opens no list, since none would match it."""
     said: dict[str, object] = {}
     for grade, (share, _, _) in zip(SHARED_GRADES, as_rows(shares), strict=True):
-        figure = Figure(percent(share), platform=own.get("platform"), **filters, **{by: grade})
+        figure = Figure(percent(share), platform=own["platform"], **filters, **{by: grade})
         said[grade] = figure if own["sampling"] == "plain" else figure.value
     return said

@@ -1,6 +1,6 @@
 """The workbook as plain tables. Each has one row for a fact, so that it can be pivoted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ from yingping.core.sides import SHARED_GRADES, SIDES
 from yingping.render.news import FilmNews
 from yingping.render.wording import Wording, shortened
 from yingping.summary.shares import as_rows
-from yingping.summary.tables import FilmSummary, Kind
+from yingping.summary.tables import FilmSummary, Kind, Platform
 
 _MOST_OPINIONS = 200_000
 _LONGEST_OPINION = 200
@@ -70,11 +70,10 @@ class Sheets:
         sheet.header.append(say("platform"))
         for film in self._films:
             own = film.summary.film
-            sheet.rows.append(
-                [film.title, own.film, own.reviews, own.rated, *_figures(vars(own)), None]
-            )
+            counts: Row = [own.reviews, own.rated]
+            sheet.rows.append([film.title, own.film, *counts, *_figures(own.overall), None])
             for each in own.platforms if len(own.platforms) > 1 else ():
-                counts = each["reviews"], each["by_stars"] and each["by_stars"]["reviews"]
+                counts = [each["reviews"], each["by_stars"] and each["by_stars"]["reviews"]]
                 name = say.platform(each["platform"])
                 sheet.rows.append(
                     [f"{film.title} · {name}", own.film, *counts, *_figures(each), name]
@@ -178,8 +177,8 @@ class Sheets:
         return self._sheet("quotations", "kind name side quotation day stars votes review", rows)
 
 
-def _figures(own: Mapping[str, Any]) -> Iterator[float | None]:
-    """Of a film or a platform: its mean stars, and then each share with its interval."""
+def _figures(own: Platform) -> Iterator[float | None]:
+    """The mean stars, and then each share with its interval."""
     yield own["mean_stars"]
     for shares in (own["by_stars"], own["by_words"]):
         yield from (n for row in as_rows(shares) for n in row) if shares else [None] * 9

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from yingping.render.wording import Wording, interval, percent, shortened, time_range
+from yingping.render.wording import Wording, interval, percent, shortened, signed, time_range
 from yingping.summary.shares import as_rows
-from yingping.summary.tables import FilmSummary, Kind, Topic
+from yingping.summary.tables import FilmSummary, Kind, Topic, leading_shares
 
 Rows = Iterator[list[str]]
 _TERMS, _PEOPLE, _REPEATS = 4, 8, 10
@@ -13,27 +13,20 @@ _LONGEST_REPEAT = 30
 
 def sections(summary: FilmSummary, say: Wording) -> list[list[list[str]]]:
     """Tables, each with its headings in the first row. An empty one is left out."""
-    tables = [
-        _shares(summary, say),
-        _points(summary, say),
-        _topics(summary, say, "theme"),
-        _topics(summary, say, "person"),
-    ]
-    tables += [part(summary, say) for part in (_aspects, _repeats)]
+    topics = _topics(summary, say, "theme"), _topics(summary, say, "person")
+    tables = [_shares(summary, say), _points(summary, say), *topics]
+    tables += [_aspects(summary, say), _repeats(summary, say)]
     return [rows for rows in map(list, tables) if len(rows) > 1]
 
 
 def _shares(summary: FilmSummary, say: Wording) -> Rows:
     film = summary.film
     yield [say(key) for key in ("shares_heading", "good", "middling", "bad")]
-    rows = [("", film.basis, film.shares)]
-    for each in film.platforms if len(film.platforms) > 1 else ():
-        shares = each["by_stars"] if each["basis"] == "stars" else each["by_words"]
-        rows.append((say.platform(each["platform"]) + " · ", each["basis"], shares))
-    for name, basis, shares in rows:
-        if shares:
+    for each in [film.overall, *film.platforms * (len(film.platforms) > 1)]:
+        if shares := leading_shares(each):
             cells = (f"{percent(own[0])} ({'-'.join(interval(own))})" for own in as_rows(shares))
-            heading = name + say(f"{basis}_row", count=shares["reviews"])
+            site = each["platform"] and say.platform(each["platform"]) + " · "
+            heading = site + say(f"{each['basis']}_row", count=shares["reviews"])
             yield [heading, *(cell.replace("%-", "-") for cell in cells)]
 
 
@@ -78,7 +71,7 @@ def _repeats(summary: FilmSummary, say: Wording) -> Rows:
 
 
 def _gap(topic: Topic) -> str:
-    return "" if topic.stars_gap is None else f"{round(topic.stars_gap, 1) + 0:+.1f}"
+    return "" if topic.stars_gap is None else signed(topic.stars_gap)
 
 
 def _sides(topic: Topic) -> list[str]:

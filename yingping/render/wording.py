@@ -51,6 +51,9 @@ class Wording:
         """What we have no phrase for, such as an aspect that a user added, keeps its own name."""
         return self.phrases.get(f"{kind}_{name}", name)
 
+    def counted(self, things: str, n: int) -> str:
+        return self(f"one_{things}" if n == 1 else f"n_{things}", n=f"{n:,}")
+
     def title(self, film: Film) -> str:
         return film.title or self("no_film")
 
@@ -76,7 +79,7 @@ def worded(value: object, spec: str = "") -> str:
     return text
 
 
-def pieces_of(text: str) -> list[tuple[str, dict[str, Any] | None]]:
+def _pieces(text: str) -> list[tuple[str, dict[str, Any] | None]]:
     return text.pieces if isinstance(text, Linked) else [(text, None)]
 
 
@@ -84,7 +87,7 @@ def joined(parts: Iterable[str], between: str = "") -> str:
     """As `between.join(parts)`, which would forget the figures."""
     parts = [each for part in parts for each in (between, part)][1:]
     text = Linked("".join(parts))
-    text.pieces = [piece for part in parts if part for piece in pieces_of(part)]
+    text.pieces = [piece for part in parts if part for piece in _pieces(part)]
     return text if any(isinstance(part, Linked) for part in parts) else str(text)
 
 
@@ -95,6 +98,11 @@ def percent(share: float, digits: int = 0) -> str:
     if 0 < share < 1 and rounded in (0, steps):
         return f">{1 - 1 / steps:.{digits}%}" if rounded else f"<{1 / steps:.{digits}%}"
     return f"{rounded / steps:.{digits}%}"
+
+
+def signed(stars: float) -> str:
+    """Adding zero turns -0.0 into 0.0."""
+    return f"{round(stars, 1) + 0:+.1f}"
 
 
 def interval(share: list[float]) -> tuple[str, str]:

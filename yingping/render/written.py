@@ -1,20 +1,31 @@
 """The short written report on one film, as plain data. The document and the page both show it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from yingping.render.news import FilmNews
 from yingping.render.quotable import quotable
 from yingping.render.sentences import counts, on_aspects, on_the_sample, percents
-from yingping.render.wording import Figure, Wording, joined, percent, shortened
+from yingping.render.wording import Figure, Wording, joined, percent, shortened, signed
 from yingping.summary.shares import as_rows
-from yingping.summary.tables import FEW_REVIEWS, Film, FilmSummary, Period, Shares
+from yingping.summary.tables import (
+    FEW_REVIEWS,
+    FilmSummary,
+    Period,
+    Platform,
+    Shares,
+    Topic,
+    leading_shares,
+)
 
 _POINTS, _PEOPLE, _REASONS, _ALERTS, _SORE_TOPICS = 5, 4, 2, 2, 2
 # As many of each unit as fit across a page.
 _PERIODS = {"day": 9, "week": 9, "month": 7, "year": 9}
 _FEWEST_MENTIONS, _FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK = 5, 10, 0.02
 _ENOUGH_COVERED, _LEAST_LEANING = 0.8, 0.1
+_SITES, _FEWEST_FOR_STARS = 3, 3
 _LONGEST_COPY = 40
 
 
@@ -54,23 +65,15 @@ def standing(shares: Shares, other: Shares) -> int:
     return min(max(lead(shares["good"], other["good"]) - lead(shares["bad"], other["bad"]), -1), 1)
 
 
-def parts_of(film: Film) -> list[Mapping[str, Any]]:
-    """The film's own figures, or each platform's where they differ."""
-    return [*film.platforms] if film.sampling == "mixed" else [vars(film) | {"platform": None}]
-
-
-def leading_shares(part: Mapping[str, Any]) -> Any:
-    return part[f"by_{part['basis']}"]
-
-
 def _verdict(summary: FilmSummary, say: Wording) -> str:
     verdicts = []
-    for part in parts_of(summary.film):
+    for part in summary.film.parts:
         shares = leading_shares(part)
         if not shares or shares["reviews"] < FEW_REVIEWS:
             continue
         good, middling, bad = as_rows(shares)
-        most = [name for name in ("good", "middling", "bad") if shares[name][1] > 0.5]
+        lows = {"good": good[1], "middling": middling[1], "bad": bad[1]}
+        most = [name for name, low in lows.items() if low > 0.5]
         even = "lukewarm" if middling[0] > max(good[0], bad[0]) else "divided"
         leaning = lead(good, bad) * (abs(good[0] - bad[0]) >= _LEAST_LEANING)
         key = most[0] if most else ("leans_bad", even, "leans_good")[leaning + 1]
@@ -84,23 +87,34 @@ def _verdict(summary: FilmSummary, say: Wording) -> str:
     return say("between_sentences").join(verdicts) or say("no_verdict")
 
 
-def _on(platform: str | None, said: str, say: Wording) -> str:
+def _on(platform: str, said: str, say: Wording) -> str:
     return say("of_film", film=say.platform(platform), message=said) if platform else said
 
 
 def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
-    film = summary.film
     points = [each for each in summary.points(side)[:_POINTS] if each.reviews]
-    has_stars = any(each.stars_gap is not None for each in points)
-    rows = [[say("point"), say("reviews"), *[say("their_stars")] * has_stars]]
+    # Platforms that differ get a column each, since no one figure would hold for them all.
+    starred = [part for part in summary.film.parts if part["mean_stars"] is not None][:_SITES]
+    sites = ([part["platform"]] * bool(part["platform"]) for part in starred)
+    of_stars = (" · ".join([say("their_stars"), *map(say.platform, own)]) for own in sites)
+    rows = [[say("point"), say("reviews"), *of_stars]]
     for each in points:
-        stars = "–" if each.stars_gap is None else f"{round(each.stars_gap, 1) + 0:+.1f}"
-        if film.mean_stars and each.stars_gap is not None:
-            stars = f"{film.mean_stars + each.stars_gap:.1f}★ ({stars})"
-        rows.append([each.name, f"{each.reviews:,}", *[stars] * has_stars])
+        stars = (_their_stars(summary, each, part) for part in starred)
+        rows.append([each.name, f"{each.reviews:,}", *stars])
     aspects = on_aspects(summary, "praised" if side == "praise" else "blamed", say)
     lines = [*[say("no_points")] * (not points), *aspects]
     return Section(f"points_{side}", lines, rows if points else [])
+
+
+def _their_stars(summary: FilmSummary, point: Topic, part: Platform) -> str:
+    """The mean stars of the reviews that make a point, and their distance from the mean."""
+    mean, gap = part["mean_stars"] or 0, point.stars_gap
+    if part["platform"]:
+        own = summary.reviews[summary.mentions.of_topic(point.topic).review]
+        own = own[(own.platform == part["platform"]) & ~np.isnan(own.stars)]
+        is_enough = len(own) >= _FEWEST_FOR_STARS
+        gap = float(np.average(own.stars, weights=own.weight)) - mean if is_enough else None
+    return "–" if gap is None else f"{mean + gap:.1f}★ ({signed(gap)})"
 
 
 def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
@@ -116,7 +130,7 @@ def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
 
 
 def _trend(news: FilmNews, say: Wording) -> Section:
-    film, part = news.summary.film, parts_of(news.summary.film)[0]
+    film, part = news.summary.film, news.summary.film.parts[0]
     rated = _telling_periods(news.summary, part["platform"])
     good_news = list(_alerts(news, say, are_better=True))
     if not rated:
@@ -134,14 +148,14 @@ def _trend(news: FilmNews, say: Wording) -> Section:
     return Section("trend", [_move(key, rated[0], rated[-1], part, say), *good_news], table)
 
 
-def _rated(summary: FilmSummary, unit: str, platform: str | None) -> list[_Rated]:
+def _rated(summary: FilmSummary, unit: str, platform: str) -> list[_Rated]:
     """The periods whose shares rest on enough reviews to be quoted."""
-    own = (each for each in summary.periods if (each.unit, each.platform) == (unit, platform))
+    own = (each for each in summary.periods if (each.unit, each.platform or "") == (unit, platform))
     rated = (_Rated(each, each.shares) for each in own if each.shares)
     return [each for each in rated if each.shares["reviews"] >= FEW_REVIEWS]
 
 
-def _telling_periods(summary: FilmSummary, platform: str | None) -> list[_Rated]:
+def _telling_periods(summary: FilmSummary, platform: str) -> list[_Rated]:
     """The latest few, in the finest unit in which they hold nearly as many reviews as in any."""
     units = [_rated(summary, unit, platform)[-most:] for unit, most in _PERIODS.items()]
     sizes = [sum(period.reviews for period, _ in own) * (len(own) > 1) for own in units]
@@ -153,7 +167,7 @@ def _name(period: Period) -> str:
     return str(period.first)[: {"month": 7, "year": 4}.get(period.unit)]
 
 
-def _move(key: str, first: _Rated, last: _Rated, part: Mapping[str, Any], say: Wording) -> str:
+def _move(key: str, first: _Rated, last: _Rated, part: Platform, say: Wording) -> str:
     ends, by = {}, "stars" if part["basis"] == "stars" else "verdict"
     for end, (period, shares) in (("before", first), ("after", last)):
         within = {"from": str(period.first), "to": str(period.last)}

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from yingping.core.arrays import Integers, rows_by
+from yingping.core.arrays import rows_by
 from yingping.core.sides import BLAME, PRAISE
 from yingping.opinions.aspects import Aspects
 from yingping.summary.passages import Passages
@@ -13,9 +13,9 @@ from yingping.summary.tables import Findings, Mentions, Topic
 _MOST_TERMS = 8
 
 
-def find_aspects(rows: Integers, passages: Passages, grouping: Aspects) -> Findings:
+def find_aspects(passages: Passages, grouping: Aspects) -> Findings:
     """Counts only the opinions that their reviews' stars leave credible."""
-    found = passages.opinions
+    found, rows = passages.opinions, passages.rows
     own = found.where(passages.is_credible(found.per_item(rows), found.is_praise, found.confidence))
     review, starts, ends = own.per_item(rows), own.spans.min(axis=1), own.spans.max(axis=1)
     sides, passage = np.where(own.is_praise, PRAISE, BLAME), passages.around(review, starts, ends)

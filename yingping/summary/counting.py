@@ -7,6 +7,7 @@ import numpy as np
 
 from yingping.core.arrays import Floats
 from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SHARED_GRADES
+from yingping.summary.facts import FilmFacts
 from yingping.summary.periods import likely_release, periods_of
 from yingping.summary.quotations import quotations
 from yingping.summary.ratings import Ratings, leading_grades, rated
@@ -30,12 +31,7 @@ _SIGNIFICANCE = 0.05
 
 
 def count(
-    key: str | None,
-    title: str | None,
-    digest: str,
-    ratings: Ratings,
-    repeats: list[Repeat],
-    found: Findings,
+    facts: FilmFacts, digest: str, ratings: Ratings, repeats: list[Repeat], found: Findings
 ) -> FilmSummary:
     """Counts are never weighted. Shares, mean stars and the order of topics always are."""
     reviews, overall = ratings.reviews, ratings.overall
@@ -48,8 +44,8 @@ def count(
         periods += periods_of(own, leading_grades(own, each), each["platform"])
     days = [each.first for each in periods if each.unit == "day" and each.platform is None]
     film = Film(
-        key,
-        title,
+        facts.key,
+        facts.title,
         digest,
         reviews=len(reviews),
         counted=int(reviews.is_counted.sum()),

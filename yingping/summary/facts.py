@@ -13,7 +13,9 @@ class FilmFacts:
     key: str | None
     title: str | None = None
     stated: Mapping[str, float] | None = None
-    """The sizes of its h, m and l listings, as Douban states them."""
+    """The sizes of its h, m and l listings, as fractions."""
+    is_stated_by_user: bool = False
+    """Otherwise they are Douban's own figures."""
     credits: Sequence[str] = ()
     """The names on its page."""
     nicknames: WordLists = field(default_factory=dict)

@@ -1,6 +1,7 @@
 """One film's summary: grade its reviews, find its topics, and count."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from yingping.summary.counting import count
 from yingping.summary.facts import FilmFacts
 from yingping.summary.from_words import ErrorProfile
 from yingping.summary.passages import Passages
-from yingping.summary.ratings import Ratings, TrueShares
+from yingping.summary.ratings import Ratings
 from yingping.summary.repeats import find_repeats
 from yingping.summary.sampling import listings_of
 from yingping.summary.scored import Scored
@@ -44,14 +45,12 @@ def summarise_film(
     reviews, repeats = _graded(scored)
     rows = np.flatnonzero(reviews.is_counted)
     passages = Passages(scored, rows, record.get("mention_sides"))
-    title = facts.title or ""
-    talk = Talk(scored, rows, passages, title, facts.credits, facts.nicknames, facts.themes)
+    talk = Talk(passages, facts)
     points = talk.points(facts.points, previous.shown("point") if previous else ())
-    aspects = find_aspects(rows, passages, Aspects(facts.aspects))
+    aspects = find_aspects(passages, Aspects(facts.aspects))
     found = [aspects, points, talk.themes(), talk.people()]
-    truth = TrueShares(facts.stated) if facts.stated else None
-    ratings = Ratings(reviews, truth, ErrorProfile.of(record), facts.key is not None)
-    return count(facts.key, facts.title, digest, ratings, repeats, Findings.join(found))
+    ratings = Ratings(reviews, facts, ErrorProfile.of(record))
+    return count(facts, digest, ratings, repeats, Findings.join(found))
 
 
 def shown(reviews: pa.Table) -> pa.Table:
@@ -68,16 +67,15 @@ def corrected(
     digest: str = "",
 ) -> FilmSummary:
     """Counts again, without finding the topics again, so that a correction shows at once."""
-    truth = TrueShares(facts.stated) if facts.stated else None
     for each in corrections:
         if each.action == "shares":
-            truth = TrueShares(dict(zip("hml", map(float, each.values), strict=True)), True)
+            stated = dict(zip("hml", map(float, each.values), strict=True))
+            facts = replace(facts, stated=stated, is_stated_by_user=True)
     found = Findings(list(summary.topics), summary.mentions)
-    reviews, found = with_verdicts(
-        summary.reviews, with_topics(summary.reviews, found, corrections), corrections
-    )
-    ratings = Ratings(reviews, truth, ErrorProfile.of(record), facts.key is not None)
-    return count(facts.key, facts.title, digest, ratings, summary.film.repeats, found)
+    found = with_topics(summary.reviews, found, corrections)
+    reviews, found = with_verdicts(summary.reviews, found, corrections)
+    ratings = Ratings(reviews, facts, ErrorProfile.of(record))
+    return count(facts, digest, ratings, summary.film.repeats, found)
 
 
 def _graded(scored: Scored) -> tuple[Reviews, list[Repeat]]:

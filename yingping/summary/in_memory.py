@@ -26,7 +26,7 @@ def summarise_table(
     films = sorted(rows_by(table["film"].to_pylist()).items(), key=lambda film: -len(film[1]))
     return [
         summarise_film(
-            table.take(rows), FilmFacts(key, key, None, (), nicknames, themes), model.record
+            table.take(rows), FilmFacts(key, key, nicknames=nicknames, themes=themes), model.record
         )
         for key, rows in films
     ]

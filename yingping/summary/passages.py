@@ -27,7 +27,7 @@ class Passages:
         self, reviews: Scored, rows: Integers, weights: Sequence[Sequence[float]] | None = None
     ) -> None:
         """`rows` are in order. `weights` are those fitted to the model, if it has any."""
-        self._reviews, self._rows, self._weights = reviews, rows, weights
+        self.reviews, self.rows, self._weights = reviews, rows, weights
         self.clauses = reviews.clauses(rows)
         self.opinions = reviews.opinions(rows)
         self.review = self.clauses.per_item(rows)
@@ -64,16 +64,16 @@ class Passages:
 
     def is_credible(self, rows: Integers, is_praise: Flags, confidence: Floats) -> Flags:
         """Say whether each praise or blame stands, given the stars of its review."""
-        stars = self._reviews.stars[rows]
+        stars = self.reviews.stars[rows]
         # One star under words that read as praise throughout is irony, however sure they are.
-        is_jibe = is_praise & (stars < 1.5) & (self._reviews.p_positive[rows] > 0.5)
+        is_jibe = is_praise & (stars < 1.5) & (self.reviews.p_positive[rows] > 0.5)
         return is_credible(is_praise, confidence, stars) & ~is_jibe
 
     def _is_meant(
         self, topics: Integers, rows: Integers, starts: Integers, ends: Integers, sides: Integers
     ) -> Flags:
         """A clause judges this film, so its side does not pass to what the film is set against."""
-        spans = list(zip(self._reviews.text[rows], starts.tolist(), ends.tolist(), strict=True))
+        spans = list(zip(self.reviews.text[rows], starts.tolist(), ends.tolist(), strict=True))
         measures, spared = (np.array([*starmap(f, spans)], bool) for f in (is_yardstick, is_spared))
         is_title = np.array([text[start - 1 : start] == "《" for text, start, _ in spans], bool)
         as_work = np.bincount(topics, is_title | measures)[topics]
@@ -84,7 +84,7 @@ class Passages:
 
     def features(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
         """[mention, feature]: the sides of its clause, of its neighbours, and of the review."""
-        own, reviews = self.holding(rows, starts), self._reviews
+        own, reviews = self.holding(rows, starts), self.reviews
         size = self.clauses.end[own] - self.clauses.start[own] - (ends - starts)
         # A clause that is little more than the term, as in 至于特效，, is judged by the next.
         is_bare = (size <= 4)[:, None]
@@ -105,7 +105,7 @@ class Passages:
                 [bool(AWARDED.search(text, max(a - 8, 0), a)) for text, a, _ in spans],
                 by_words,
                 np.where(np.isnan(stars), by_words, stars),
-                np.log1p(self.clauses.lengths[np.searchsorted(self._rows, rows)]),
+                np.log1p(self.clauses.lengths[np.searchsorted(self.rows, rows)]),
             ]
         )
 
@@ -114,7 +114,7 @@ class Passages:
         found = self.opinions.where(self.opinions.spans[:, 1] > self.opinions.spans[:, 0])
         result = np.zeros((len(rows), 2))
         if len(found.spans):
-            first, last = found.per_item(self._rows << 32) + found.spans[:, :2].T
+            first, last = found.per_item(self.rows << 32) + found.spans[:, :2].T
             order = np.argsort(first, kind="stable")
             own = order[np.searchsorted(first[order], (rows << 32) + ends) - 1]
             holds = (first[own] < (rows << 32) + ends) & (last[own] > (rows << 32) + starts)

@@ -2,65 +2,56 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from yingping.core.arrays import Integers, rows_by
 from yingping.core.platforms import DOUBAN, FILES_LIKE
 from yingping.core.sides import UNKNOWN
+from yingping.summary.facts import FilmFacts
 from yingping.summary.from_words import ErrorProfile, counted_verdicts, verdicts_towards
 from yingping.summary.sampling import disagree, is_by_rating, lacks_a_band, listing_weights
 from yingping.summary.shares import as_shares, shares_of
 from yingping.summary.tables import FEW_REVIEWS, Platform, Reviews, Sampling, Texts
 
 
-@dataclass(frozen=True)
-class TrueShares:
-    """The sizes of a film's h, m and l listings, as fractions."""
-
-    sizes: Mapping[str, float]
-    is_from_user: bool = False
-
-
 class Ratings:
-    def __init__(
-        self, reviews: Reviews, truth: TrueShares | None, errors: ErrorProfile, is_film: bool
-    ) -> None:
-        self._errors, self._is_film = errors, is_film
+    def __init__(self, reviews: Reviews, facts: FilmFacts, errors: ErrorProfile) -> None:
+        self._errors, self._is_film = errors, facts.key is not None
         counted = np.flatnonzero(reviews.is_counted)
         groups = sorted(rows_by(reviews.platform[counted]).items(), key=lambda own: -len(own[1]))
         self.rows = {name: counted[rows] for name, rows in groups}
         """The counted reviews of each platform, the largest first."""
-        truths = self._truths(reviews, truth)
+        true_shares = self._true_shares(reviews, facts)
         weights, verdicts, self.platforms = np.zeros(len(reviews)), reviews.verdict.copy(), []
         for name, rows in self.rows.items():
-            own, stated = reviews[rows], truths.get(name)
+            own, stated = reviews[rows], true_shares.get(name)
             weights[rows], sampling = listing_weights(own.listing, own.rating, stated)
             own = replace(own, weight=weights[rows])
-            if is_film and not has_ratings(own) and (estimate := errors.estimate(own)):
+            if self._is_film and not has_ratings(own) and (estimate := errors.estimate(own)):
                 verdicts[rows] = verdicts_towards(own, estimate)
                 own = replace(own, verdict=verdicts[rows])
             self.platforms.append(self._figures(name, own, sampling, stated))
         self.reviews = replace(reviews, weight=weights, verdict=verdicts)
         self.overall = self._pooled()
 
-    def _truths(self, reviews: Reviews, truth: TrueShares | None) -> dict[str, Mapping[str, float]]:
-        """The true shares go to Douban's reviews and to any drawn by rating, or else to one."""
-        if not truth:
+    def _true_shares(self, reviews: Reviews, facts: FilmFacts) -> dict[str, Mapping[str, float]]:
+        """Douban's reviews and any drawn by rating take the true shares, or else one platform."""
+        if not facts.stated:
             return {}
         # What Douban states says nothing of another site.
         own = {
             name: reviews.listing[rows]
             for name, rows in self.rows.items()
-            if truth.is_from_user or name == DOUBAN or name.startswith(FILES_LIKE)
+            if facts.is_stated_by_user or name == DOUBAN or name.startswith(FILES_LIKE)
         }
         names = [name for name, listings in own.items() if is_by_rating(listings).any()]
         names += [DOUBAN] * (len(own.get(DOUBAN, ())) >= FEW_REVIEWS)
         names = names or _likeliest_douban({name: len(each) for name, each in own.items()})[:1]
         # A crawl of the unfiltered listing is a sample of its own, and needs no weights.
-        weighted = (n for n in names if truth.is_from_user or any(own[n] != "all"))
-        return dict.fromkeys(weighted, truth.sizes)
+        weighted = (n for n in names if facts.is_stated_by_user or any(own[n] != "all"))
+        return dict.fromkeys(weighted, facts.stated)
 
     def _pooled(self) -> Platform:
         # A few stray reviews, such as those on a film's own page, do not speak for a platform.

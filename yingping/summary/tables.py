@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
-from typing import Literal, Self, TypedDict
+from typing import Literal, Self, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,10 @@ class Platform(TypedDict):
     by_stars: Shares | None
     by_words: Shares | None
     mean_stars: float | None
+
+
+def leading_shares(own: Platform) -> Shares | None:
+    return own["by_stars"] if own["basis"] == "stars" else own["by_words"]
 
 
 class Band(TypedDict):
@@ -99,8 +103,15 @@ class Film:
     """A guess from the number of reviews on each day."""
 
     @property
-    def shares(self) -> Shares | None:
-        return self.by_stars if self.basis == "stars" else self.by_words
+    def overall(self) -> Platform:
+        """The film's own figures, in the form of a platform's. Its `platform` is ""."""
+        own = vars(self) | {"platform": "", "reviews": self.counted}
+        return cast(Platform, {key: own[key] for key in Platform.__annotations__})
+
+    @property
+    def parts(self) -> list[Platform]:
+        """The film's own figures, or each platform's where they differ."""
+        return self.platforms if self.sampling == "mixed" else [self.overall]
 
     @property
     def is_invented(self) -> bool:
@@ -133,6 +144,11 @@ class Topic:
     stars_gap: float | None = None
     """The mean stars of the reviews that mention it, less the film's."""
     quotations: list[Quotation] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        """How a page's address or an assistant names it."""
+        return f"person:{self.person}/{self.name}" if self.person else f"{self.kind}:{self.name}"
 
     def quoted(self, side: str) -> list[Quotation]:
         return [each for each in self.quotations if each["side"] == side]

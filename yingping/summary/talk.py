@@ -5,11 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from yingping.core.arrays import Integers
 from yingping.core.sides import NO_SIDE, SIDES
-from yingping.summary.facts import WordLists
+from yingping.summary.facts import FilmFacts
 from yingping.summary.passages import Passages
-from yingping.summary.scored import Scored
 from yingping.summary.tables import Findings, Kind, Mentions, Topic
 from yingping.topics import ideas
 from yingping.topics.candidates import find_candidates
@@ -25,23 +23,15 @@ _MOST_REASONS, _FEWEST_FOR_A_REASON = 3, 2
 
 
 class Talk:
-    def __init__(
-        self,
-        reviews: Scored,
-        rows: Integers,
-        passages: Passages,
-        title: str,
-        credits: Sequence[str],
-        nicknames: WordLists,
-        own_themes: WordLists,
-    ) -> None:
+    def __init__(self, passages: Passages, facts: FilmFacts) -> None:
+        reviews, rows = passages.reviews, passages.rows
         self._rows, self._passages = rows, passages
         self._text = text = FilmText(reviews.words(rows), reviews.text[rows].tolist())
         fewest = 2 if len(rows) < 20 else max(3, len(rows) // 1000)
         candidates = find_candidates(text, fewest)
-        titles = title_terms(candidates, title)
-        self._people = find_people(candidates, credits, nicknames, fewest)
-        owns = (subject_of(text, name, [name, *terms]) for name, terms in own_themes.items())
+        titles = title_terms(candidates, facts.title or "")
+        self._people = find_people(candidates, facts.credits, facts.nicknames, fewest)
+        owns = (subject_of(text, name, [name, *terms]) for name, terms in facts.themes.items())
         self._owns = [each for each in owns if each.terms]
         self._themes = list(find_themes(candidates, [*self._people, *self._owns], titles, fewest))
         terms = ideas.own_terms(titles, [*self._themes, *self._owns], self._people)

@@ -35,6 +35,7 @@ def test_a_regrouping_shows_in_the_report_without_scoring_again(workspace, cli):
     after, said = report(cli)
 
     assert "Scoring" not in said
+    assert cli("report")[1].endswith(", on 1 review.\n")
     assert packed(after)["aspects"] == [["<动作>", "<动作>"]]
     (workspace.root / "mine.toml").write_text("动作 = 打斗", encoding="utf-8")
     assert "not valid TOML" in cli("report")[2]

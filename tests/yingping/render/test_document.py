@@ -67,6 +67,12 @@ def test_it_gives_the_verdict_the_points_the_trend_and_the_worst_day(films):
     assert not any("fall" in line for line in written(films["liked"])["Risks"])
 
 
+def test_platforms_that_differ_each_have_their_own_stars_beside_a_point(films):
+    heading, row, *_ = written(films["mixed"])["What sinks the rating"]
+    assert heading.endswith("|Their stars · Douban|Their stars · Maoyan")
+    assert row.endswith("|1.0★ (-1.0)|1.0★ (-3.0)")
+
+
 def test_rivals_are_compared_only_with_their_like(films):
     rivals = (films[key] for key in ("disliked", "mixed", "elsewhere", "quota", "unrated"))
     lines = written(films["liked"], *rivals)["Against its rivals"]

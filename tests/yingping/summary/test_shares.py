@@ -7,6 +7,7 @@ from yingping.core.sides import BAD, GOOD, MIDDLING, SHARED_GRADES, UNKNOWN
 from yingping.summary.from_words import ErrorProfile, detailed_verdicts
 from yingping.summary.sampling import listing_weights
 from yingping.summary.shares import chances_of_grades, grades_by_stars, grades_by_words, shares_of
+from yingping.summary.tables import leading_shares
 
 BUNDLED = folders.read_description(folders.BUNDLED_MODEL, "model")["record"]
 
@@ -40,9 +41,9 @@ def test_stars_divide_as_on_douban_and_lead_where_there_are_any():
     assert (
         values(found.by_stars) == pytest.approx([0.5, 0.3, 0.2]) and found.by_stars["reviews"] == 10
     )
-    assert found.shares is found.by_stars and found.by_words["reviews"] == 17
+    assert leading_shares(found.overall) is found.by_stars and found.by_words["reviews"] == 17
     unrated = film(rated(s0=5)).film
-    assert unrated.by_stars is None and unrated.shares is unrated.by_words
+    assert unrated.by_stars is None and leading_shares(unrated.overall) is unrated.by_words
 
 
 def test_likes_and_dislikes_serve_where_there_are_no_stars():
