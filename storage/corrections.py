@@ -21,15 +21,18 @@ class Corrections(StoredRecord):
     if_damaged = "Restore it from a backup, or move it away to go on without your corrections."
     entries: list[Entry] = Field(default_factory=list)
 
-    def by_film(self, aliases: Mapping[str, str]) -> dict[str | None, list[Entry]]:
-        """Group the corrections that are not undone by film, merging films declared the same."""
-        films: dict[str | None, list[Entry]] = {}
-        for entry in self.entries:
-            if not entry.is_undone:
-                films.setdefault(aliases.get(entry.film or "", entry.film), []).append(entry)
+    @property
+    def in_force(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.is_undone]
+
+    def by_film(self, aliases: Mapping[str, str]) -> dict[str | None, list[Correction]]:
+        """Films that were declared the same share their corrections."""
+        films: dict[str | None, list[Correction]] = {}
+        for entry in self.in_force:
+            films.setdefault(aliases.get(entry.film or "", entry.film), []).append(entry.correction)
         return films
 
     def verdicts(self) -> dict[str, str]:
         """The grade that each corrected review was last given, by the review's id."""
-        in_force = (entry.correction for entry in self.entries if not entry.is_undone)
-        return {each.name: each.values[0] for each in in_force if each.action == "verdict"}
+        given = (entry.correction for entry in self.in_force)
+        return {each.name: each.values[0] for each in given if each.action == "verdict"}

@@ -41,7 +41,7 @@ def load_settings(file: Path, overrides: Sequence[str] = ()) -> Settings:
 
 
 def save_setting(file: Path, section: str, name: str, value: object) -> None:
-    """Changes one line of yingping.toml, and leaves the user's others and her comments."""
+    """Changes one line of yingping.toml, and keeps the other lines and the comments."""
     import tomlkit
 
     document = tomlkit.parse(_text(file) if file.exists() else "")

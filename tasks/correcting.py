@@ -1,4 +1,4 @@
-"""Checks a user's correction against the summary that she sees, and stores it."""
+"""Checks a user's correction against the summary that the user sees, and stores it."""
 
 import difflib
 import re
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from storage.corrections import Corrections, Entry
 from storage.workspace import Workspace
-from yingping.core.errors import YingpingError
+from yingping.core.errors import WordedError
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.wording import Wording, percent, shortened
 from yingping.summary.corrections import CORRECTABLE, Action, Correction
@@ -27,7 +27,7 @@ def checked(
         return Correction(action, "", _shares(",".join(values), say))
     if action == "verdict":
         if "".join(values) not in SHARED_GRADES:
-            raise YingpingError(say("correct_needs_grade"))
+            raise WordedError(say("correct_needs_grade"))
         return Correction(action, _review(summary, name, say), tuple(values))
     if action in ("theme", "person"):
         values = re.findall(r"[^,，、;；\s]+", " ".join(values))
@@ -37,18 +37,18 @@ def checked(
         or max(map(len, [name, *values])) > _LONGEST_NAME
         or (needs_one_value and len(values) != 1)
     ):
-        raise YingpingError(say("correct_needs_name", most=_LONGEST_NAME))
+        raise WordedError(say("correct_needs_name", most=_LONGEST_NAME))
     if action == "point" and values[0] not in ("praise", "blame"):
-        raise YingpingError(say("correct_needs_side"))
+        raise WordedError(say("correct_needs_side"))
     if action in ("hide", "rename", "merge"):
         topic = _topic(summary, name, say)
         if action == "merge":
             into = _topic(summary, values[0], say)
             are_points = "point" in (topic.kind, into.kind)
             if into == topic or (are_points and (topic.kind, topic.side) != (into.kind, into.side)):
-                raise YingpingError(say("correct_cannot_merge"))
+                raise WordedError(say("correct_cannot_merge"))
         if action == "rename" and any(each.name == values[0] for each in summary.shown(topic.kind)):
-            raise YingpingError(say("correct_name_taken", name=values[0]))
+            raise WordedError(say("correct_name_taken", name=values[0]))
     return Correction(action, name, tuple(values))
 
 
@@ -62,8 +62,8 @@ def store(workspace: Workspace, film: str | None, corrections: Sequence[Correcti
 
 def undo(workspace: Workspace, number: int, say: Wording) -> None:
     with Corrections.changing(workspace) as stored:
-        if not (found := [e for e in stored.entries if e.number == number and not e.is_undone]):
-            raise YingpingError(say("correct_no_number", number=number))
+        if not (found := [entry for entry in stored.in_force if entry.number == number]):
+            raise WordedError(say("correct_no_number", number=number))
         found[0].is_undone = True
 
 
@@ -85,7 +85,7 @@ def _shares(written: str, say: Wording) -> tuple[str, ...]:
     parts = re.split(r"[,、\s]+", unicodedata.normalize("NFKC", written).replace("%", "").strip())
     shares = [float(part) for part in parts if re.fullmatch(r"\d+(\.\d*)?", part)]
     if not len(shares) == len(parts) == 3 or abs(sum(shares) - 100) > _SLACK_OF_SHARES:
-        raise YingpingError(say("correct_needs_shares"))
+        raise WordedError(say("correct_needs_shares"))
     return tuple(str(round(share / sum(shares), 4)) for share in shares)
 
 
@@ -98,7 +98,7 @@ def _review(summary: FilmSummary, asked: str, say: Wording) -> str:
         review for review, text in zip(reviews.id, reviews.text, strict=True) if asked in text
     ]
     if len(found) != 1:
-        raise YingpingError(say("correct_no_review", count=len(found), text=shortened(asked, 40)))
+        raise WordedError(say("correct_no_review", count=len(found), text=shortened(asked, 40)))
     return str(found[0])
 
 
@@ -106,5 +106,5 @@ def _topic(summary: FilmSummary, name: str, say: Wording) -> Topic:
     topics = {each.name: each for each in reversed(summary.topics) if each.kind in CORRECTABLE}
     if name not in topics:
         close = say("comma").join(difflib.get_close_matches(name, topics, n=5, cutoff=0))
-        raise YingpingError(say("correct_no_topic", name=name, close=close or "–"))
+        raise WordedError(say("correct_no_topic", name=name, close=close or "–"))
     return topics[name]

@@ -19,7 +19,7 @@ from storage.settings_file import save_setting
 from tasks import correcting
 from tasks.briefing import delivery
 from yingping.core import folders
-from yingping.core.errors import YingpingError
+from yingping.core.errors import WordedError
 from yingping.core.platforms import INVENTED
 from yingping.douban.addresses import comments_path, film_in_url
 from yingping.douban.pages import read_page
@@ -29,24 +29,9 @@ from yingping.summary.corrections import Action
 Result = dict[str, Any]
 Upload = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 Column = Literal["text_column", "rating_column", "film_column", "time_column", "votes_column"]
-Option = (
-    Column
-    | Literal[
-        "film",
-        "platform",
-        "scale",
-        "date_order",
-        "sheet",
-        "encoding",
-        "separator",
-        "skip_bad_lines",
-    ]
-)
+Reading = Literal["scale", "date_order", "sheet", "encoding", "separator", "skip_bad_lines"]
+Option = Column | Reading | Literal["film", "platform"]
 _SITE = "https://movie.douban.com"
-
-
-class WordedError(YingpingError):
-    """Its message is already in the user's language."""
 
 
 class Actions:
@@ -102,10 +87,7 @@ class Actions:
 
     def correct(self, film: str, action: Action, name: str, values: list[str]) -> Result:
         summary = self._view.films(self._say)[film].summary
-        try:
-            correction = correcting.checked(summary, action, name, values, self._say)
-        except YingpingError as error:
-            raise WordedError(str(error)) from None
+        correction = correcting.checked(summary, action, name, values, self._say)
         (entry,) = correcting.store(self._workspace, summary.film.film, [correction])
         said = correcting.described(correction, self._say, summary)
         return {"said": [said], "undo": entry.number}
@@ -115,42 +97,28 @@ class Actions:
         return {"said": [self._say("app_undone")]}
 
     def watch(self, films: list[str]) -> Result:
-        save_setting(
-            self._workspace.settings_file,
-            "brief",
-            "films",
-            list(dict.fromkeys(filter(None, films))),
-        )
-        return {"said": [self._say("app_saved")]}
+        return self._save("films", list(dict.fromkeys(filter(None, films))))
 
     def address(self, address: str) -> Result:
         """It replaces the app's own file of addresses, and never one that the user wrote."""
         if faults := delivery.faults_of(address.split(), self._say):
             raise WordedError(" ".join(faults))
         file = self._workspace.root / "app-alerts.txt"
-        save_setting(
-            self._workspace.settings_file,
-            "brief",
-            "address_file",
-            file.name if address.strip() else "",
-        )
         file.touch(mode=0o600)
         file.write_text("\n".join(address.split()), encoding="utf-8")
-        return {"said": [self._say("app_saved")]}
+        return self._save("address_file", file.name if address.strip() else "")
 
     def test_alert(self) -> Result:
         settings = self._workspace.settings(self._overrides).brief
         if problems := delivery.send_test(self._workspace, settings, self._say):
             raise WordedError(" ".join(problems))
-        return {"said": [self._say("app_test_sent")]}
+        return {"said": [self._say("delivery_test_sent")]}
 
     def brief(self) -> Result:
         made = make_brief(Request(self._workspace, self._overrides))
         said = [self._say("app_briefed", count=len(made.alerts)), *made.problems]
-        return {
-            "said": said,
-            "links": self._links([f for f in made.files if "latest" not in f.name]),
-        }
+        dated = [file for file in made.files if "latest" not in file.name]
+        return {"said": said, "links": self._links(dated)}
 
     def download(self, films: list[str], suffix: Literal[".docx", ".xlsx", ".html"]) -> Result:
         own, named = self._view.films(self._say), list(filter(None, films))
@@ -166,12 +134,12 @@ class Actions:
 
     def _imported(self, files: list[Path], **options: Any) -> Result:
         report = import_files(self._store, files, **options)
-        counts = {
-            "added": report.added,
-            "known": report.duplicates,
-            "skipped": report.skipped.total(),
-        }
-        return {"said": [self._say("app_added", **counts)]}
+        added, known, skipped = report.added, report.duplicates, report.skipped.total()
+        return {"said": [self._say("app_added", added=added, known=known, skipped=skipped)]}
+
+    def _save(self, name: str, value: object) -> Result:
+        save_setting(self._workspace.settings_file, "brief", name, value)
+        return {"said": [self._say("app_saved")]}
 
     def _links(self, files: list[Path]) -> list[str]:
         return [file.relative_to(self._workspace.reports).as_posix() for file in files]

@@ -11,11 +11,11 @@ from fastapi.encoders import jsonable_encoder
 from fastapi.responses import FileResponse, HTMLResponse
 from pydantic import validate_call
 
-from flows.app.actions import Actions, Upload, WordedError
+from flows.app.actions import Actions, Upload
 from flows.app.jobs import Jobs
 from flows.app.view import View
 from storage.workspace import BusyError
-from yingping.core.errors import YingpingError
+from yingping.core.errors import WordedError, YingpingError
 from yingping.render.reviews_page import reviews_report, served_details
 from yingping.render.wording import Wording
 from yingping.tabular.questions import UnclearFileError
@@ -110,7 +110,7 @@ def _explained(error: Exception, action: str, say: Wording) -> dict[str, Any]:
     """What went wrong, in the user's language. A message in English alone is kept as detail."""
     if isinstance(error, UnclearFileError):
         choices = [(choice.label(say.language), dict(choice.options)) for choice in error.choices]
-        # The folder that holds the upload means nothing to her.
+        # The folder that holds the upload means nothing to the user.
         error.values = {**error.values, "file": Path(error.values.get("file", "")).name}
         return {"said": [error.question(say.language)], "choices": choices}
     if isinstance(error, WordedError):

@@ -68,8 +68,7 @@ class View:
                     titles.get(each.film or "", each.film),
                     described(each.correction, say, summaries.get(each.film)),
                 )
-                for each in reversed(Corrections.load(place).entries)
-                if not each.is_undone
+                for each in reversed(Corrections.load(place).in_force)
             ],
             "watched": watched,
             "has_address": has_address(pipeline.settings.brief),

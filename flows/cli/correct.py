@@ -52,7 +52,7 @@ def correct(
             raise YingpingError("The workspace holds several films. Name one with --film.")
         checked = [correcting.checked(summary, *each, say) for each in asked]
         correcting.store(place, summary.film.film, checked)
-    entries = [entry for entry in Corrections.load(place).entries if not entry.is_undone]
+    entries = Corrections.load(place).in_force
     if common.as_json:
         show_json([{"number": e.number, "film": e.film, **vars(e.correction)} for e in entries])
         return

@@ -20,11 +20,6 @@ def http(
     """Serve verdicts, opinions and summaries over HTTP, until Ctrl-C."""
     from flows.http.server import http_server
 
-    with (
-        http_server(common.workspace, common.overrides, model, (host, port), say) as (
-            server,
-            listener,
-        ),
-        suppress(KeyboardInterrupt),
-    ):
+    serving = http_server(common.workspace, common.overrides, model, (host, port), say)
+    with serving as (server, listener), suppress(KeyboardInterrupt):
         server.run([listener])

@@ -79,11 +79,11 @@ def prune(
 
     place = common.workspace
     freed = pruning.prune(Pipeline(place, place.settings(common.overrides)), training, dry_run)
-    size = sum(each.size for each in freed)
+    size = sum(freed.values())
     if common.as_json:
-        show_json({"dry_run": dry_run, "bytes": size, "removed": [each.path for each in freed]})
+        show_json({"dry_run": dry_run, "bytes": size, "removed": list(freed)})
         return
-    show_table([[each.path.relative_to(place.root), f"{each.size / 1e6:.1f} MB"] for each in freed])
+    show_table([[path.relative_to(place.root), f"{n / 1e6:.1f} MB"] for path, n in freed.items()])
     show(f"{'Would free' if dry_run else 'Freed'} {size / 1e6:.1f} MB.")
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from yingping.parser.treebank import Sentence
 
 _CHARACTERS_PER_BATCH = 200_000
+_SHOWN_OF_A_PAIR = ("head", "relation", "relation_zh", "relation_en")
 
 ReaderOption = Annotated[
     str | None,
@@ -51,15 +52,7 @@ def pairs(common: CommonOptions, given: TextOptions, model: ReaderOption = None)
     for record in records:
         show(" ".join(record["text"].split()))
         rows = [
-            [
-                "",
-                pair["dependent"],
-                "→",
-                pair["head"],
-                pair["relation"],
-                pair["relation_zh"],
-                pair["relation_en"],
-            ]
+            ["", pair["dependent"], "→", *(pair[name] for name in _SHOWN_OF_A_PAIR)]
             for pair in record["pairs"]
         ]
         show_table(rows or [["", "no pair of words"]])

@@ -1,7 +1,6 @@
 """Free the artifacts that nothing needs."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 
 from storage.artifacts import SCRATCH_PREFIX
@@ -12,17 +11,14 @@ from tasks.engine.pipeline import Graph, Pipeline
 _JOB_LOCKS = ("run", "score", "summarise", "detect", "render")
 
 
-@dataclass(frozen=True)
-class Freed:
-    path: Path
-    size: int
+def prune(pipeline: Pipeline, graph: Graph, dry_run: bool) -> dict[Path, int]:
+    """Give the bytes freed at each path.
 
-
-def prune(pipeline: Pipeline, graph: Graph, dry_run: bool) -> list[Freed]:
-    """Keep what the present settings use, and each stage's last output and last checkpoint."""
+    What the present settings use stays, and so do each stage's last output and last checkpoint.
+    """
     store, workspace = pipeline.store, pipeline.workspace
     if not store.root.exists():
-        return []
+        return {}
     with ExitStack() as stack:
         for lock in _JOB_LOCKS:
             stack.enter_context(workspace.lock(lock))
@@ -34,9 +30,9 @@ def prune(pipeline: Pipeline, graph: Graph, dry_run: bool) -> list[Freed]:
             if checkpoints := list(folder.glob(f"{SCRATCH_PREFIX}*")):
                 needed.add(max(checkpoints, key=lambda path: path.stat().st_mtime))
         found = [*store.root.glob("*/*"), *workspace.models.glob(f"{PARTIAL_PREFIX}*")]
-        freed = [Freed(path, _size(path)) for path in sorted(set(found) - needed)]
-        for each in () if dry_run else freed:
-            remove(each.path)
+        freed = {path: _size(path) for path in sorted(set(found) - needed)}
+        for path in () if dry_run else freed:
+            remove(path)
     return freed
 
 

@@ -90,8 +90,7 @@ class Sources:
 
     @cached_property
     def corrections(self) -> "dict[str | None, list[Correction]]":
-        films = Corrections.load(self._workspace).by_film(self.reviews.aliases)
-        return {film: [entry.correction for entry in own] for film, own in films.items()}
+        return Corrections.load(self._workspace).by_film(self.reviews.aliases)
 
     @cached_property
     def verdicts(self) -> dict[str, str]:

@@ -138,7 +138,7 @@ def test_from_a_copied_page_to_a_brief_and_its_test_alert(browser, shared_app):
         page.get_by_label("Address").fill(hook.address)
         page.keyboard.press("Enter")
         press(page, "Send a test message")
-        expect(page.locator(".job")).to_contain_text("was accepted")
+        expect(page.locator(".job")).to_contain_text("accepted the test message")
         press(page, "Write today's brief")
         expect(page.locator(".app-briefs li")).to_have_count(1)
         assert len(hook.received) == 1 and SECRET not in page.content()

@@ -3,3 +3,7 @@
 
 class YingpingError(Exception):
     """A fault that the user can mend. The message gives the cause and the next step."""
+
+
+class WordedError(YingpingError):
+    """Its message is already in the user's language."""

@@ -32,7 +32,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def written_report(films: Sequence[FilmNews], say: Wording) -> bytes:
-    """On the first film. The others are its rivals."""
+    """Write the report on the first film. The others are its rivals."""
     own, *rivals = films
     sections = written_sections(own, say)
     if rivals:
@@ -101,7 +101,7 @@ def _add_table(document: Any, rows: Sequence[list[str]]) -> None:
 
 
 def _width_of_figures(column: Sequence[str]) -> float:
-    """In centimetres, so that no figure is broken. It is 0 for a column of words."""
+    """The centimetres in which no figure of a column wraps, or 0 for a column of words."""
     heading, *cells = column
     if any(char.isalpha() for cell in cells for char in cell):
         return 0

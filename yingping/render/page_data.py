@@ -183,7 +183,7 @@ def _grades(summary: FilmSummary) -> Iterator[tuple[str, list[int]]]:
 
 
 def _reviews(reviews: Reviews, film: Film) -> dict[str, list[Any]]:
-    """As columns. A flag is 1 or 0, which takes less room than true or false."""
+    """The reviews as columns. A flag is 1 or 0, which takes less room than true or false."""
     platforms = [each["platform"] for each in film.platforms]
     columns = {
         "text": reviews.text,
@@ -215,6 +215,6 @@ def _day(day: date | None) -> int | None:
 
 
 def _douban_address(key: str) -> str | None:
-    """A shorter number is a title, as 2012 and 1921 are."""
+    """Only a Douban id gets a link. A shorter number is a title, as 2012 and 1921 are."""
     address = f"https://movie.douban.com/subject/{key}/"
     return address if film_in_url(address) == key and len(key) >= _FEWEST_DIGITS_OF_AN_ID else None

@@ -23,7 +23,7 @@ _UNFIT = re.compile(
 
 
 def quotable(summary: FilmSummary, say: Wording) -> Iterator[str]:
-    """They come from reviews that blame nothing, so that no writer is misrepresented."""
+    """Quote only from reviews that blame nothing, so that no writer is misrepresented."""
     reviews, praises = summary.reviews, summary.mentions.on(PRAISE)
     # A name is often mentioned in passing, but an opinion on an aspect is itself the praise.
     is_opinion = np.isin(praises.topic, [each.topic for each in summary.shown("aspect")])

@@ -94,7 +94,7 @@ class Sheets:
         return self._sheet("alerts", "day kind message", rows)
 
     def _days(self) -> Sheet:
-        """It holds counts, since these can be summed over any period, and shares cannot."""
+        """This sheet holds counts, since they can be summed over any period, unlike shares."""
         say, sheet = self._say, self._sheet("days", "day reviews copies", [])
         for basis in ("column_by_stars", "column_as_read"):
             sheet.header.extend(say(basis, share=say(grade)) for grade in SHARED_GRADES)

@@ -156,7 +156,7 @@ def _rated(summary: FilmSummary, unit: str, platform: str) -> list[_Rated]:
 
 
 def _telling_periods(summary: FilmSummary, platform: str) -> list[_Rated]:
-    """The latest few, in the finest unit in which they hold nearly as many reviews as in any."""
+    """The latest few periods, in the finest unit that covers nearly as many reviews as any."""
     units = [_rated(summary, unit, platform)[-most:] for unit, most in _PERIODS.items()]
     sizes = [sum(period.reviews for period, _ in own) * (len(own) > 1) for own in units]
     enough = max(_ENOUGH_COVERED * max(sizes), 1)

@@ -68,7 +68,7 @@ def count(
 
 
 def _ranked(found: Findings, weights: Floats) -> Findings:
-    """Topics come in the order in which they were found, unless weights change their sizes."""
+    """Rank the topics by their weighted sizes. Without weights, they keep the order found."""
     if np.isin(weights, [0, 1]).all():
         return found
     topics, once = found.topics, found.mentions[found.mentions.is_first_of_review]

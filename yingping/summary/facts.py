@@ -20,8 +20,8 @@ class FilmFacts:
     """The names on its page."""
     nicknames: WordLists = field(default_factory=dict)
     themes: WordLists = field(default_factory=dict)
-    """The user's own."""
+    """The themes that the user added, each with its words."""
     points: Mapping[str, str] = field(default_factory=dict)
-    """The user's own, each a sentence with its side."""
+    """The points that the user added, each a sentence with its side."""
     aspects: WordLists = field(default_factory=dict)
     """The user's changes to the grouping of aspects."""

@@ -17,7 +17,7 @@ from yingping.tabular.in_memory import read_table
 def summarise_table(
     reviews: Any, model: Model, nicknames: WordLists, themes: WordLists
 ) -> list[FilmSummary]:
-    """The most reviewed film first."""
+    """Summarise each film of a table, the most reviewed first."""
     table = scored_table(reviews, model)
     nicknames, themes = (
         {name: [own] if isinstance(own, str) else list(own) for name, own in lists.items()}

@@ -47,7 +47,7 @@ class Passages:
     def mentions(
         self, topics: Integers, rows: Integers, starts: Integers, ends: Integers
     ) -> Mentions:
-        """Of terms at these places. Without fitted weights, each takes its clause's side."""
+        """Give the terms at these places a side each, which without weights is its clause's."""
         if self._weights:
             chances = np.exp(self.features(rows, starts, ends) @ np.array(self._weights))
         else:
@@ -72,7 +72,7 @@ class Passages:
     def _is_meant(
         self, topics: Integers, rows: Integers, starts: Integers, ends: Integers, sides: Integers
     ) -> Flags:
-        """A clause judges this film, so its side does not pass to what the film is set against."""
+        """Whether each clause's side is meant for the term, and not for a film compared with it."""
         spans = list(zip(self.reviews.text[rows], starts.tolist(), ends.tolist(), strict=True))
         measures, spared = (np.array([*starmap(f, spans)], bool) for f in (is_yardstick, is_spared))
         is_title = np.array([text[start - 1 : start] == "《" for text, start, _ in spans], bool)

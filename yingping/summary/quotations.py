@@ -18,7 +18,7 @@ _REACH_OF_A_JIBE = 10
 
 
 def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> list[Quotation]:
-    """Each is a whole clause that can stand alone. If there is none, nothing is quoted."""
+    """Choose up to `count` whole clauses that take this side and can stand alone."""
     lengths = mentions.passage_end - mentions.passage_start
     is_fit = (mentions.side == side) & (mentions.confidence >= _LEAST_CONFIDENCE)
     rows = np.flatnonzero(is_fit & _agrees(reviews, mentions.review, side))

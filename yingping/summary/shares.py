@@ -32,7 +32,7 @@ def effective_size(weights: Floats) -> float:
 
 
 def shares_of(grades: Integers, weights: Floats) -> Shares | None:
-    """Of the reviews that have a grade and a weight, with Wilson's intervals."""
+    """The shares among the reviews that have a grade and a weight, with Wilson's intervals."""
     is_known = (grades != UNKNOWN) & (weights > 0)
     grades, weights = grades[is_known], weights[is_known]
     if not len(grades):

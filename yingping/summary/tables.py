@@ -78,7 +78,7 @@ class Film:
     """None for the reviews that name no film."""
     title: str | None
     digest: str
-    """Of all that the summary was made from. While it holds, the film is not summarised again."""
+    """It covers all that the summary was made from, so an equal one means nothing to redo."""
     reviews: int
     counted: int
     """The reviews that are left when each pasted text counts once."""

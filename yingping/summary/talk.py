@@ -52,13 +52,13 @@ class Talk:
         return Findings.join(found)
 
     def themes(self) -> Findings:
-        """The user's own, and then the most notable first."""
+        """The user's own themes come first, and then the others, the most notable first."""
         owns = self._findings("theme", self._owns)
         owns = replace(owns, topics=[replace(each, is_own=True) for each in owns.topics])
         return Findings.join([owns, self._findings("theme", self._themes)])
 
     def people(self) -> Findings:
-        """The most mentioned first, and after them what each is praised or blamed for."""
+        """The people, the most mentioned first, and then what each is praised or blamed for."""
         people = self._findings("person", self._people)
         reasons = (
             self._reasons_for(person, people.mentions.of_topic(at))

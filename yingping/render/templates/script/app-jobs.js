@@ -33,7 +33,7 @@ async function act(action, values = {}) {
 
 async function followJob(job) {
   for (; job.state === "running"; job = await ask("GET", "job")) showJob(job);
-  // A reload would otherwise lose her place in a long page or list.
+  // A reload would otherwise lose the reader's place in a long page or list.
   if (films.length) rememberPlace();
   if (job.state !== "failed" && !READING_ACTIONS.includes(job.action)) return location.reload();
   showJob(job);
