@@ -2,7 +2,8 @@
 
     python tools/build_themes.py train.parquet more.parquet ... [--output FOLDER]
 
-Each file needs the columns `film` and `text`. It takes about a minute.
+Each file needs the columns `film` and `text`. It takes about a minute. The classifier reads the
+bundled model's word vectors, so run it when that model changes.
 """
 
 import argparse
@@ -17,22 +18,21 @@ from sklearn.linear_model import LogisticRegression
 
 from yingping.core.keys import word_key
 from yingping.text.normalise import normalise
-from yingping.text.tokenizer import parts_of_speech
 from yingping.text.words import Segmenter
-from yingping.topics.background import (
-    BACKGROUND_FILE,
-    Background,
-    common_terms,
-    short_keys,
-    word_set,
-)
+from yingping.topics.background import BACKGROUND_FILE, Background, short_keys, word_set
 from yingping.topics.candidates import find_candidates
-from yingping.topics.name_classifier import WEIGHTS_FILE, name_features
+from yingping.topics.name_classifier import (
+    HASHED_FEATURES,
+    WEIGHTS_FILE,
+    hashed_features,
+    vector_features,
+)
 from yingping.topics.phrases import Phrases
 from yingping.topics.text import FilmText
 
 MOST_OF_A_FILM = 250
 FEWEST_FILMS = 4
+FEWEST_IF_UNLABELLED = 5
 
 
 def count_phrases(films, output):
@@ -47,17 +47,23 @@ def count_phrases(films, output):
     print(f"{is_kept.sum():,} phrases from {len(films):,} films, {characters:,} characters")
 
 
+def name_features(candidates):
+    """[candidate, feature], in the order of the weights."""
+    hashed = sparse.csr_array(hashed_features(candidates), (len(candidates.terms), HASHED_FEATURES))
+    vectors = np.hstack(list(vector_features(candidates).swapaxes(0, 1)))
+    return sparse.hstack([hashed, sparse.csr_array(vectors)], "csr")
+
+
 def fit_names(films, output):
     names = word_set("names.txt")
     labelled = names | word_set("not_names.txt")
-    plain = word_set("vague_words.txt") | set(common_terms())
     features, terms, times = [], [], Counter()
     for film in films:
         candidates, rows = find_candidates(FilmText(film), 3), []
-        for row, (term, words) in enumerate(zip(candidates.terms, candidates.words, strict=True)):
-            # These were not worth labelling, for none is a name.
-            is_plain = not plain.isdisjoint(words) or parts_of_speech().get(term, "n")[0] in "vad"
-            if times[term] < (3 if term in labelled else is_plain):
+        for row, term in enumerate(candidates.terms):
+            # Every likely name with this many reviews was read, so the rest are no names.
+            is_read = candidates.reviews[row] >= FEWEST_IF_UNLABELLED
+            if times[term] < (3 if term in labelled else is_read):
                 times[term] += 1
                 rows.append(row)
                 terms.append(term)
@@ -66,7 +72,7 @@ def fit_names(films, output):
     features.indices, features.indptr = sparse.safely_cast_index_arrays(features)
     is_name = np.array([term in names for term in terms])
     is_held_out = np.array([word_key(term) % 4 == 0 for term in terms])
-    model = LogisticRegression(C=4, fit_intercept=False, solver="liblinear", random_state=0)
+    model = LogisticRegression(C=1.5, fit_intercept=False, solver="liblinear", random_state=0)
     called = model.fit(features[~is_held_out], is_name[~is_held_out]).predict(features[is_held_out])
     truth = is_name[is_held_out]
     print(f"Unseen names: precision {truth[called].mean():.2f}, recall {called[truth].mean():.2f}")

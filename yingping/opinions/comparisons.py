@@ -25,6 +25,13 @@ _SPARED_BEFORE = re.compile(
 _SPARED_AFTER = re.compile(
     rf"{_WITHIN_CLAUSE}{{0,5}}(?:救不[了回]|带不动|撑不[起住]|被(?:浪费|糟蹋|毁|坑)|白瞎|可惜了)"
 )
+# What the film only calls to mind, as in 像周星驰, 宫崎骏式 and 诺兰的《盗梦空间》.
+_LIKENED_BEFORE = re.compile(
+    rf"(?:像|想[起到]|联想|致敬|模?仿|抄|学|[神酷类]似|版|以为|[当看]成|借鉴|山寨|低配){_WITHIN_CLAUSE}{{0,4}}$"
+)
+_LIKENED_AFTER = re.compile(
+    rf"的?《|{_WITHIN_CLAUSE}{{0,3}}(?:式|[既即]视感|附体|上身|的影子|[一那]样|那种|似的)"
+)
 # 一星给特效 praises the effects, even in a one-star review.
 AWARDED = re.compile(r"[星分].{0,2}给.{0,4}$")
 _LOOK_BACK = 12
@@ -36,6 +43,13 @@ def is_yardstick(text: str, start: int, end: int) -> bool:
     return bool(_YARDSTICK_BEFORE.search(before)) or any(
         first.search(before) and last.match(text, end) for first, last in _YARDSTICK_BETWEEN
     )
+
+
+def is_compared(text: str, start: int, end: int) -> bool:
+    """Say whether the film is likened to the term at these offsets, or measured against it."""
+    before = text[max(start - _LOOK_BACK, 0) : start]
+    is_likened = _LIKENED_BEFORE.search(before) or _LIKENED_AFTER.match(text, end)
+    return bool(is_likened) or is_yardstick(text, start, end)
 
 
 def is_spared(text: str, start: int, end: int) -> bool:

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from safetensors.numpy import load_file
 
-from yingping.core.arrays import Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers
 from yingping.core.folders import BUNDLED_THEMES
 from yingping.core.keys import Keys, find
 from yingping.text.lexicon import synonyms
@@ -26,6 +26,10 @@ class Background:
     uses: Integers
     characters: Integers
     """One number: the length of all the reviews that were counted."""
+
+    def has(self, hashes: Hashes) -> Flags:
+        """Whether each phrase is in the reviews of several films."""
+        return find(self.keys, short_keys(hashes)) >= 0
 
     def expected_uses(self, hashes: Hashes, characters: int) -> Floats:
         """In reviews of no film in particular, of this length in all."""

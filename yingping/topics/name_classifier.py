@@ -1,4 +1,4 @@
-"""Whether a phrase is a name, by a logistic regression on its spelling and its neighbours."""
+"""Whether a phrase is a name, by a logistic regression on its spelling, neighbours and meaning."""
 
 import re
 from functools import cache
@@ -6,18 +6,18 @@ from itertools import chain
 
 import numpy as np
 from safetensors.numpy import load_file
-from scipy import sparse
 
 from yingping.core.arrays import Floats, Integers, sigmoid
 from yingping.core.keys import combine, word_key
 from yingping.text.tokenizer import parts_of_speech
-from yingping.topics.background import FOLDER, word_set
+from yingping.topics.background import FOLDER, background, word_set
 from yingping.topics.candidates import Candidates
+from yingping.topics.text import hashes_of
 from yingping.topics.vectors import word_vectors
 
 WEIGHTS_FILE = FOLDER / "names.safetensors"
-_FEATURES = 1 << 16
-_WEIGHT_OF_USE, _USED_AS_A_THING = 25, -1.65
+HASHED_FEATURES = 1 << 16
+_USED_AS_A_THING = -1.2
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖萧田董袁潘于蒋蔡余杜叶程"
     "苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚"
@@ -36,20 +36,23 @@ def is_chinese(name: str) -> bool:
 
 def name_chances(candidates: Candidates) -> Floats:
     """A word that was labelled no name may still be one in some film, as 杜鹃 is."""
-    vectors, (direction, middle) = word_vectors(candidates.terms), _towards_names()
-    # Its spelling makes 安全带 look like a name, but reviews at large use it as they use things.
-    by_use = np.where(vectors.any(axis=1), _WEIGHT_OF_USE * (vectors @ direction - middle), 0)
-    chances = sigmoid(name_features(candidates) @ _weights() + by_use.clip(max=0))
+    (values, (rows, columns)), vectors = hashed_features(candidates), vector_features(candidates)
+    by_hash, by_vector = np.split(_weights(), [HASHED_FEATURES])
+    # [candidate, vector]: what each of its vectors adds to the log odds.
+    meanings = np.einsum("cvd,vd->cv", vectors, by_vector.reshape(vectors.shape[1:]))
+    chances = sigmoid(np.bincount(rows, values * by_hash[columns]) + meanings.sum(axis=1))
+    # However a film's reviews use 安全带, reviews at large use it as they use things.
+    chances[meanings[:, 0] < _USED_AS_A_THING] = 0
     is_labelled = [
         np.array([term in word_set(file) for term in candidates.terms], bool)
         for file in ("names.txt", "not_names.txt")
     ]
-    return np.select([*is_labelled, by_use < _USED_AS_A_THING], [1.0, 0.5 * chances, 0], chances)
+    return np.select(is_labelled, [1.0, 0.5 * chances], chances)
 
 
-def name_features(candidates: Candidates) -> sparse.csr_array:
-    """[candidate, hashed feature]"""
-    size, hits, at = len(candidates.terms), candidates.hits, candidates.text.at
+def hashed_features(candidates: Candidates) -> tuple[Floats, tuple[Integers, Integers]]:
+    """The characters around each phrase and its spelling, as a sparse matrix's values and cells."""
+    hits, at = candidates.hits, candidates.text.at
     before, after = at(hits.start - 1), at(hits.end)
     two_after = combine(after, at(hits.end + 1))
     neighbours = [
@@ -59,17 +62,33 @@ def name_features(candidates: Candidates) -> sparse.csr_array:
         two_after,
         combine(two_after, at(hits.end + 2)),
     ]
-    context = _matrix(
-        np.tile(hits.term, len(neighbours)),
-        np.concatenate([combine(np.array([kind]), each) for kind, each in enumerate(neighbours)]),
-        size,
+    keys = np.stack([combine(np.array([kind]), each) for kind, each in enumerate(neighbours)])
+    cells, uses = np.unique(
+        hits.term * HASHED_FEATURES + keys % HASHED_FEATURES, return_counts=True
     )
-    context.data = np.sqrt(context.data / np.repeat(candidates.uses, np.diff(context.indptr)))
+    rows, columns = np.divmod(cells, HASHED_FEATURES)
     lifts = np.log2(candidates.lift).astype(int).tolist()
     spellings = list(map(_spelling, candidates.terms, candidates.words, lifts))
-    rows = np.repeat(np.arange(size), list(map(len, spellings)))
-    keys = np.fromiter(chain.from_iterable(spellings), np.int64)
-    return context + 0.5 * _matrix(rows, keys, size)
+    spelt = np.fromiter(chain.from_iterable(spellings), np.int64) % HASHED_FEATURES
+    values = np.append(np.sqrt(uses / candidates.uses[rows]), np.full(len(spelt), 0.5))
+    rows = np.append(rows, np.repeat(np.arange(len(spellings)), list(map(len, spellings))))
+    return values, (rows, np.append(columns, spelt))
+
+
+def vector_features(candidates: Candidates) -> Floats:
+    """[candidate, vector, dimension]: its own, its first and last word's, and its neighbours'."""
+    text, hits, terms = candidates.text, candidates.hits, candidates.terms
+    # A word of one film has a vector only if the model trained on that film, and a new one has not.
+    own = word_vectors(terms) * background().has(hashes_of(terms))[:, None]
+    ends = ([words[at] * (len(words) > 1) for words in candidates.words] for at in (0, -1))
+    parts = [2 * each for each in (own, *map(word_vectors, ends))]
+    for places in (hits.start - 1, hits.end):
+        codes = text.words.word.codes[text.word_at.take(places, mode="clip")]
+        used, columns = np.unique(codes, return_inverse=True)
+        shares = np.zeros((len(terms), len(used)), np.float32)
+        np.add.at(shares, (hits.term, columns), 1 / candidates.uses[hits.term])
+        parts.append(3 * shares @ word_vectors(text.words.word.distinct[at] for at in used))
+    return np.stack(parts, axis=1)
 
 
 def _spelling(term: str, words: list[str], lift: int) -> list[int]:
@@ -93,18 +112,6 @@ def _spelling(term: str, words: list[str], lift: int) -> list[int]:
     return list(map(word_key, features))
 
 
-def _matrix(rows: Integers, keys: Integers, size: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows)), (rows, keys % _FEATURES)), (size, _FEATURES))
-
-
 @cache
 def _weights() -> Floats:
     return load_file(WEIGHTS_FILE)["weights"].astype(float)
-
-
-@cache
-def _towards_names() -> tuple[Floats, float]:
-    """The line from the other phrases' mean vector to the names', and its middle."""
-    known = (word_vectors(sorted(word_set(file))) for file in ("names.txt", "not_names.txt"))
-    names, others = (each[each.any(axis=1)].mean(axis=0) for each in known)
-    return names - others, float((names + others) @ (names - others) / 2)

@@ -1,80 +1,71 @@
-"""The names in a film's reviews, and which of them are forms of one name."""
+"""The phrases in a film's reviews that are names."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
 
-from yingping.text.tokenizer import parts_of_speech
+from yingping.topics.aliases import is_part
 from yingping.topics.background import common_terms, word_lines, word_set
 from yingping.topics.candidates import Candidates
 from yingping.topics.name_classifier import is_chinese, name_chances
 from yingping.topics.text import Terms
 
-_LEAST_CHANCE, _LEAST_CHANCE_IF_LATIN = 0.45, 0.75
+# A phrase is a name at this chance. One that few reviews use needs more: 0.85 with three.
+_LEAST_CHANCE, _DOUBT = 0.65, 0.6
 # A longer form with fewer of a name's reviews than this is the name and a stray word: 和成龙.
 _FULL_NAME_SHARE = 0.25
-_NO_START, _NO_END = set("而去从把被让给对和跟与演像"), set("里比着上过中们演说")
-# jieba's tags for conjunctions, adverbs, prepositions, pronouns, verbs and places.
-_NO_NAME = re.compile("[cdprv]|ns")
-# A phrase that follows one of these in a tenth of its uses is a place.
-_GOING = re.compile("(?:[再重又][回返游]|[回来]到|去过|前往|抵达|位于|远在|[想要再]去)(.{2,10})")
 
 
-def found_names(candidates: Candidates) -> Iterator[list[str]]:
-    """The forms of each name, the fullest first: 易烊千玺 and 千玺."""
-    text, chances = candidates.text, name_chances(candidates).tolist()
-    is_title = candidates.mean(text.is_in_title(candidates.hits.start)) > 0.6
-    gone_to = "\n" + "\n".join(_GOING.findall(text.text))
-    is_place = [gone_to.count(f"\n{term}") for term in candidates.terms] > candidates.uses / 10
-    reviews = {
-        term: int(candidates.reviews[row])
-        for row, term in enumerate(candidates.terms)
-        if not is_title[row] and _is_name(candidates.words[row], chances[row], is_place[row])
-    }
+def found_names(candidates: Candidates) -> dict[str, int]:
+    """Each form of a name, with the number of its reviews."""
+    text = candidates.text
+    is_name = name_chances(candidates) >= _LEAST_CHANCE + _DOUBT / candidates.reviews.clip(min=3)
+    is_name |= np.array([term in known_nicknames() for term in candidates.terms], bool)
+    is_name &= candidates.mean(text.is_in_title(candidates.hits.start)) <= 0.6
+    reviews = {candidates.terms[at]: int(candidates.reviews[at]) for at in np.flatnonzero(is_name)}
     hits = text.search(_long_known_names(), is_strict=False).outermost()
     hits = hits[~text.is_in_title(hits.start)]
     counts = text.count_reviews(hits.term, hits.start, 0)
     for at in np.flatnonzero(counts > 1).tolist():
         reviews.setdefault(_long_known_names().terms[at], int(counts[at]))
-    names = [name for name in reviews if not _is_stray(name, reviews)]
-    groups: dict[str, list[str]] = {}
-    for name in sorted(names, key=len, reverse=True):
-        fuller = [other for other in groups if _is_part(name, other)]
-        groups.setdefault(max(fuller, key=reviews.__getitem__, default=name), []).append(name)
-    either = "|".join(map(re.escape, groups))
-    pairs = re.findall(f"({either})·({either})", text.text) if groups and "·" in text.text else []
-    for given, family in dict.fromkeys(pairs):
-        is_a_list = given == family or all(map(is_chinese, (given, family)))
-        if not is_a_list and {given, family} <= groups.keys():
-            groups[family] = [f"{given}·{family}", *groups[family], *groups.pop(given)]
-    yield from groups.values()
+    capitals = Counter(re.findall("[A-Z]{2,}", " ".join(text.typed)))
+    names = {
+        name: count
+        for name, count in reviews.items()
+        # Mostly in capitals, it is an abbreviation: DCEU.
+        if not (_is_plain(name) or _is_stray(name, reviews) or 2 * capitals[name.upper()] > count)
+    }
+    return _full_names(names, text.text) | names
 
 
-def _is_name(words: list[str], chance: float, is_place: bool) -> bool:
-    term = "".join(words)
-    if term in common_terms() or term in word_set("vague_words.txt") or re.search(r"\d", term):
-        return False
-    if chance == 1 or term in known_nicknames():
-        return True
-    tags = [parts_of_speech().get(word, "?") for word in words if len(word) > 1]
-    # 独孤 is a surname, whatever else it may be.
-    tags = tags[len(words) > 1 and is_chinese(term) :]
-    is_grammar = words[0] in _NO_START or words[-1] in _NO_END or any(map(_NO_NAME.match, tags))
-    least = _LEAST_CHANCE_IF_LATIN if term.isascii() else _LEAST_CHANCE
-    return chance >= least and not is_grammar and not is_place
+def _is_plain(term: str) -> bool:
+    return term in common_terms() or term in word_set("vague_words.txt") or term[-1].isdigit()
 
 
-def _is_part(name: str, fuller: str) -> bool:
-    return name in fuller and (not name.isascii() or len(name) > 3)
+def _full_names(names: Mapping[str, int], text: str) -> dict[str, int]:
+    """Given and family names that stand together, as in 艾玛·斯通. 王家卫·梁朝伟 is a list."""
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    pairs, found = Counter(re.findall(f"({either})([·和与跟、]?)({either})", text)), {}
+    lists = {frozenset((given, family)) for given, mark, family in pairs if mark not in "·"}
+    for (given, mark, family), count in pairs.items():
+        chinese = sum(map(is_chinese, (given, family)))
+        # With no dot it must be usual, and never the other way round, as 雷神洛基 may be.
+        is_usual = count >= max(2, min(names[given], names[family]) / 5)
+        is_fixed = is_usual and not chinese and (family, "", given) not in pairs
+        is_one = given != family and frozenset((given, family)) not in lists
+        if is_one and (is_fixed or (mark == "·" and chinese < 2)):
+            found[f"{given}·{family}"] = count
+    return found
 
 
 def _is_stray(name: str, reviews: Mapping[str, int]) -> bool:
     """Whether this is a name with another beside it, or with a stray word."""
     if name in word_set("names.txt"):
         return False
-    parts = [other for other in reviews if other != name and _is_part(other, name)]
+    parts = [other for other in reviews if other != name and is_part(other, name)]
     if parts and re.search("[的演和与跟]", name):
         return True
     return any(reviews[name] < _FULL_NAME_SHARE * reviews[part] for part in parts)

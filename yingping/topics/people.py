@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
+from yingping.opinions.comparisons import is_compared
 from yingping.text.tokenizer import parts_of_speech
-from yingping.topics.background import word_lines, word_set
+from yingping.topics.aliases import SAME, familiar_piece, is_latin, tie
+from yingping.topics.background import word_set
 from yingping.topics.candidates import Candidates
 from yingping.topics.name_classifier import is_chinese
 from yingping.topics.names import found_names, known_nicknames
@@ -16,13 +17,11 @@ from yingping.topics.subjects import Subject, as_term, used_terms
 from yingping.topics.text import Terms
 
 _MOST_PEOPLE = 20
-_DOMINANT = 0.7
 _DOTS = "[·•・.]"
-_REVIEWS_PER_MENTION = 150
-# A piece of a name, with a title or an endearment: 郭导, 老姜, 青霞姐, 爱菜酱, 硕硕.
-_FAMILIAR = re.compile(
-    "[老小阿]?([^老小阿大]{1,4}?)(?:\\1|[导哥姐叔爷酱君]|导演|老师|将军|宝|大叔|叔叔|姐姐|哥哥|欧巴|欧尼)?"
-)
+# A person needs five reviews, or 3% of a small film's. A large film's need one review in 150.
+_ENOUGH, _SMALL_SHARE, _LEAST_SHARE = 5, 0.03, 1 / 150
+# Someone whom this share of mentions only compare is from another film, unless many name them.
+_COMPARED, _WIDE_SHARE = 0.25, 0.1
 
 
 @dataclass
@@ -43,24 +42,34 @@ def find_people(
     text = candidates.text
     people = [_Person(list(map(as_term, [name, *own])), name) for name, own in nicknames.items()]
     for name in credits:
-        _add(people, _credited(name, text.text), name)
-    for terms in found_names(candidates):
-        _add(people, terms)
-    people = _with_other_forms(people, candidates)
+        terms = _credited(name, text.text)
+        if known := [each for each in people if not set(terms).isdisjoint(each.terms)]:
+            known[0].terms += terms
+        else:
+            people.append(_Person(terms, name))
+    _add_found(people, candidates)
     owners = {term: at for at, each in reversed(list(enumerate(people))) for term in each.terms}
-    fewest_reviews = max(fewest_reviews, len(text.words) // _REVIEWS_PER_MENTION)
+    size = len(text.words)
+    fewest = max(fewest_reviews, min(_ENOUGH, int(_SMALL_SHARE * size)), _LEAST_SHARE * size)
     # 大圣归来 is a film, with or without its title marks.
     titles = [title for title in candidates.titles if title not in owners]
     hits = text.search(Terms([*owners, *titles]), is_strict=False).outermost()
     hits = hits[(hits.term < len(owners)) & ~text.is_in_title(hits.start)]
     owner = np.array(list(owners.values()), int)[hits.term]
     reviews = text.count_reviews(owner, hits.start, len(people))
-    subjects = []
-    for place, at in enumerate(np.argsort(-reviews, kind="stable").tolist()):
-        is_notable = place < _MOST_PEOPLE and reviews[at] >= fewest_reviews
-        if is_notable or (reviews[at] and people[at].given_name):
-            uses = used_terms(text, own := hits[owner == at])
-            subjects.append(Subject(_name(people[at], uses), list(uses), own))
+    subjects: list[Subject] = []
+    for at in np.argsort(-reviews, kind="stable")[: np.count_nonzero(reviews)].tolist():
+        person, own = people[at], hits[owner == at]
+        # A lone nickname or Latin name may be one more name of someone who is listed.
+        is_alias = all(is_latin(term) or familiar_piece(term) for term in person.terms)
+        is_notable = len(subjects) < _MOST_PEOPLE and reviews[at] >= fewest * (1 + is_alias)
+        if is_notable and subjects and reviews[at] < _WIDE_SHARE * size:
+            spans = zip(own.start.tolist(), own.end.tolist(), strict=True)
+            compared = sum(is_compared(text.text, *span) for span in spans)
+            is_notable = compared < _COMPARED * len(own.start)
+        if is_notable or person.given_name:
+            uses = used_terms(text, own)
+            subjects.append(Subject(_name(person, uses), list(uses), own))
     return subjects
 
 
@@ -70,70 +79,44 @@ def _name(person: _Person, uses: dict[str, int]) -> str:
     return person.given_name or (full if is_used else next(iter(uses)))
 
 
-def _add(people: list[_Person], terms: list[str], given_name: str | None = None) -> None:
-    """To whoever has one of these terms already, or else as someone new."""
-    known = next((known_nicknames()[term] for term in terms if term in known_nicknames()), [])
-    terms = list(dict.fromkeys([*known, *terms]))
-    for person in people:
-        if not set(map(_sound, terms)).isdisjoint(map(_sound, person.terms)):
-            person.terms += terms
-            return
-    people.append(_Person(terms, given_name))
-
-
 def _credited(name: str, text: str) -> list[str]:
     """A foreign name is mostly shortened, to whichever of its parts the reviews use most."""
     whole = as_term(name)
     parts = [part for part in re.split(_DOTS, whole) if len(part) > 1]
-    return [whole, re.sub(_DOTS, "", whole), max(reversed(parts), key=text.count, default=whole)]
+    terms = [whole, re.sub(_DOTS, "", whole), max(reversed(parts), key=text.count, default=whole)]
+    return [*terms, *(form for term in terms for form in known_nicknames().get(term, ()))]
 
 
-def _with_other_forms(people: list[_Person], candidates: Candidates) -> list[_Person]:
-    """Familiar and Latin forms join whoever is by far the likeliest to be meant."""
+def _add_found(people: list[_Person], candidates: Candidates) -> None:
+    """Each name joins the person whom it most surely means, or else is someone new."""
+    names = found_names(candidates)
     words = dict(zip(candidates.terms, candidates.words, strict=True))
-    for person in [each for each in people if is_chinese(each.terms[0])]:
-        # 郭导 and 亦菲 mean nothing else, so one use is enough.
-        surname, given = person.terms[0][0], person.terms[0][1:]
-        _add(people, [f"{surname}导"])
-        is_sure = given in words or given not in parts_of_speech()
-        if len(given) > 1 and is_sure and given not in word_set("vague_words.txt"):
-            person.terms.append(given)
-    uses = [sum(map(candidates.text.text.count, set(each.terms))) for each in people]
-    pieces = [_pieces(each.terms, words) for each in people]
-    full, kept = [at for at, own in enumerate(pieces) if not own], []
-    for at, person in enumerate(people):
-        meant = [k for k in full if any(piece in " ".join(people[k].terms) for piece in pieces[at])]
-        best = max(meant, key=uses.__getitem__, default=at)
-        is_clear = bool(meant) and uses[best] >= _DOMINANT * sum(uses[k] for k in meant)
-        # 小马 is a character of his own if he is named far more often than 马丽.
-        is_own = person.given_name or (uses[at] > 4 * uses[best] and not person.terms[0].isascii())
-        if is_clear and not is_own:
-            people[best].terms += person.terms
+
+    def reviews(person: _Person) -> int:
+        return max(names.get(term, 0) for term in person.terms)
+
+    for name in sorted(sorted(names, key=names.__getitem__, reverse=True), key=_fullest_first):
+        forms, ties = known_nicknames().get(name, [name]), []
+        parts = name.split("·") if "·" in name else words.get(name, [])
+        for person in people:
+            ratio = names[name] / max(reviews(person), 1)
+            surest = max(tie(name, parts, term, ratio) for term in person.terms)
+            ties.append((SAME if forms[0] in person.terms else surest, reviews(person)))
+        if ties and max(ties)[0]:
+            people[ties.index(max(ties))].terms += forms
         else:
-            kept.append(person)
-    return kept
+            people.append(_Person(list(forms)))
+    taken = {term for person in people for term in person.terms}
+    for person in sorted(people, key=reviews, reverse=True):
+        if is_chinese(full := person.terms[0]):
+            # 郭导 and 亦菲 mean nothing else, so one use is enough.
+            given = full[1:]
+            is_sure = given in words or given not in parts_of_speech()
+            is_sure &= len(given) > 1 and given not in word_set("vague_words.txt")
+            person.terms += [t for t in [f"{full[0]}导", *[given] * is_sure] if t not in taken]
+            taken.update(person.terms)
 
 
-def _pieces(terms: list[str], words: Mapping[str, list[str]]) -> list[str]:
-    """What a fuller name would hold, if these are only familiar or Latin forms of one."""
-    if all(map(str.isascii, terms)):
-        parts = [word for term in terms for word in words.get(term, [term])]
-        return [form for part in parts for form in _latin_names().get(part, ())]
-    found = _FAMILIAR.fullmatch(terms[0])
-    return [found[1]] if found and found[1] not in terms else []
-
-
-@cache
-def _sound(name: str) -> str:
-    """Reviewers write a name as it sounds to them: 文淇 and 文琪 are one."""
-    return name.translate(_homophones())
-
-
-@cache
-def _homophones() -> dict[int, str]:
-    return {ord(each): alike[0] for alike in word_set("homophones.txt") for each in alike}
-
-
-@cache
-def _latin_names() -> dict[str, list[str]]:
-    return {line[0]: line[1:] for line in word_lines("latin_names.txt")}
+def _fullest_first(name: str) -> tuple[bool, bool, bool, int]:
+    """A name must be in place before the forms that lean on it."""
+    return name not in known_nicknames(), bool(familiar_piece(name)), is_latin(name), -len(name)

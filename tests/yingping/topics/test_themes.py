@@ -104,12 +104,41 @@ def test_a_pronoun_a_place_or_a_thing_is_no_person(texts):
 
 @pytest.mark.parametrize(
     ("name", "other"),
-    [("林青霞", "青霞姐"), ("孔孝真", "孔欧尼"), ("文淇", "文琪"), ("布拉德皮特", "Brad Pitt")],
+    [
+        ("林青霞", "青霞姐"),
+        ("孔孝真", "孔欧尼"),
+        ("文淇", "文琪"),
+        ("布拉德皮特", "Brad Pitt"),
+        ("塞尔玛", "Thelma"),
+        ("约翰", "John"),
+        ("卡西莫多", "加西莫多"),
+    ],
 )
 def test_a_familiar_misspelt_or_latin_form_is_the_same_person(name, other):
     texts = ("{}的演技真好", "喜欢{}的表演", "主演是{}")
     counts = {text.format(form): n for form, n in ((name, 4), (other, 2)) for text in texts}
     assert people(counts) == {name: 18}
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [("顾森西", "顾森湘"), ("张家辉", "梁家辉"), ("唐僧", "大圣"), ("杰克", "Rose")],
+)
+def test_two_people_with_like_names_stay_apart(name, other):
+    texts = ("{}的演技真好", "喜欢{}的表演", "主演是{}")
+    counts = {text.format(form): n for form, n in ((name, 5), (other, 3)) for text in texts}
+    assert people(counts) == {name: 15, other: 9}
+
+
+def test_a_given_and_a_family_name_are_one_person_but_a_pair_is_two():
+    apart = {"喜欢艾米丽": 6, "布兰切特真好": 6}
+    assert list(people(apart | {"艾米丽布兰切特": 2}).values()) == [14]
+    assert len(people(apart | {"艾米丽布兰切特": 2, "布兰切特和艾米丽": 1})) == 2
+
+
+def test_someone_whom_the_film_only_calls_to_mind_is_not_of_it():
+    counts = {"是黄晓明": 9, "是马思纯": 6, "在模仿周星驰": 3, "不如周星驰": 2, "周星驰真好": 2}
+    assert list(people(counts)) == ["黄晓明", "马思纯"]
 
 
 def test_an_insult_does_not_name_a_neutral_theme():

@@ -1,0 +1,125 @@
+"""Whether two names mean one person. Reviewers shorten a name, or write it as they hear it."""
+
+import re
+from difflib import SequenceMatcher
+from functools import cache
+
+from yingping.topics.background import word_lines
+from yingping.topics.name_classifier import is_chinese
+
+# How surely a name means someone. A Latin name's tie is between 0 and 2, by its likeness.
+SAME, PART, MISSPELT, FAMILIAR = 5, 4, 3, 2
+_LEAST_LIKENESS, _LEAST_IF_AN_END = 0.8, 0.5
+# A piece of a name, with a title or an endearment: 郭导, 老姜, 青霞姐, 爱菜酱, 硕硕.
+_FAMILIAR = re.compile(
+    r"[老小阿]?([^老小阿大]{1,4}?)(?:\1|[老大小阿]?[哥姐妹叔爷姨]{1,2}|[导酱君宝仔老少总]|sir"
+    "|导演|老师|老爷子|先生|天王|影帝|老板|将军|欧巴|欧尼)?"
+)
+_NEAR_SOUNDS = str.maketrans("bdgcrvy", "ptkklwi")
+# The Latin consonants that a syllable's first letter may stand for. C is ch, and T is th.
+_INITIALS = "b:bpv p:p m:m f:fv w:wv h:hw d:dtT t:tdT n:n l:lr r:r g:gk k:kgC j:jgkC q:Cjgks x:sChT"
+_CONSONANTS = dict(each.split(":") for each in f"{_INITIALS} z:zsjg c:Czs s:szTC".split())
+# In this order, these reduce a Latin word to the consonants that are heard.
+_SPELLINGS = {"ph": "f", "th": "T", "s?ch": "C", "sh|c(?=[eiy])": "s", "[cq]": "k", "x": "ks"}
+_SILENT = r"gh|[rhw]+(?![aeiouy])|(?<=n)g(?![aeiou])|(.)(?=\1)|[aeiouy]"
+
+
+def tie(name: str, words: list[str], term: str, ratio: float) -> float:
+    """How surely a name of these `words` means the person who has `term`, or 0 if it does not.
+
+    `ratio` is the name's number of reviews over the person's.
+    """
+    piece = familiar_piece(name)
+    if _pinyin(name) == _pinyin(term):
+        return SAME
+    is_longer = is_part(term, name) and not is_chinese(name) and not familiar_piece(term)
+    if is_longer or is_part(name, term):
+        return PART
+    if is_latin(name) and not is_latin(term):
+        return 0 if familiar_piece(term) else _latin_tie(name, words, term)
+    # 顾森西 and 顾森湘 are brother and sister. Only a rare form is a slip of the pen.
+    are_full = is_chinese(name) and is_chinese(term) and len(name) == len(term)
+    may_be_a_slip = (
+        name[0] == term[0] and ratio <= 0.2 if are_full else {*(piece or name)} & {*term}
+    )
+    if may_be_a_slip and _likeness(name, term) >= _LEAST_LIKENESS:
+        return MISSPELT
+    # One character says little of a foreign name, unless it is at either end: 小本.
+    telling = term if len(piece) > 1 or is_chinese(term) else term[0] + term[-1]
+    # 小马 is a character of his own if he is named far more often than 马丽.
+    return FAMILIAR if piece and piece in telling and ratio <= 4 else 0
+
+
+def familiar_piece(name: str) -> str:
+    """The piece of a fuller name that a familiar form holds, or nothing."""
+    found = _FAMILIAR.fullmatch(name)
+    return found[1] if found and found[1] != name else ""
+
+
+def is_latin(name: str) -> bool:
+    return name.replace("·", "").isascii()
+
+
+def is_part(name: str, fuller: str) -> bool:
+    """A few Latin letters stand inside many names, so three must open it: Moz and Mozzie."""
+    is_short = name.isascii() and len(name) <= 3
+    return len(name) == 3 and fuller.startswith(name) if is_short else name in fuller
+
+
+def _latin_tie(latin: str, words: list[str], term: str) -> float:
+    """The term may be one of the Latin words, or one of its ends may be all of them."""
+    if whole := [word for word in [latin, *words] if _transcribes(term, word)]:
+        return 1 + _likeness(term, whole[0])
+    ends = (end for size in range(2, len(term)) for end in (term[:size], term[-size:]))
+    best = max((_likeness(end, latin) for end in ends if _transcribes(end, latin)), default=0)
+    return best if best >= _LEAST_IF_AN_END else 0
+
+
+def _likeness(one: str, other: str) -> float:
+    """From 0 to 1. 卡提亚 and 卡蒂亚 have 1, and 鲁赫曼 and 鲁曼 have 0.83."""
+    first, second = (_pinyin(name).translate(_NEAR_SOUNDS) for name in (one, other))
+    return SequenceMatcher(None, first, second).ratio()
+
+
+def _transcribes(chinese: str, latin: str) -> bool:
+    """Whether the characters have the consonants of the Latin word, as 维果 has Viggo's."""
+    if chinese in _irregular().get(latin, ()):
+        return True
+    heard, initials = _consonants(latin), _CONSONANTS.get(_pinyin(chinese)[0], "aeiouy")
+    first = latin[0] if latin[0] in "aeiouy" else heard[:1]
+    return first in initials and bool(re.fullmatch(_pattern(chinese), heard))
+
+
+def _pattern(chinese: str) -> str:
+    parts = []
+    for syllable in map(_pinyin, chinese.replace("·", "")):
+        if initials := _CONSONANTS.get(syllable[0]):
+            # A consonant that also ended the last syllable is written once: 安妮 is Anne.
+            parts.append(f"(?:[{initials}]|(?<=[{initials}])(?<=[nm]))")
+        if syllable.endswith(("n", "ng")):
+            parts.append("[nm]")
+        elif syllable.endswith(("er", "o", "u")):
+            parts.append("[lr]?")
+    return "".join(parts) + "l?"
+
+
+@cache
+def _consonants(latin: str) -> str:
+    for spelling, sound in _SPELLINGS.items():
+        latin = re.sub(spelling, sound, latin)
+    return re.sub(_SILENT, "", latin)
+
+
+def _pinyin(name: str) -> str:
+    """With no tones or dots, so that 文淇 and 文琪 are one."""
+    return name.translate(_readings()).replace("·", "")
+
+
+@cache
+def _readings() -> dict[int, str]:
+    return {ord(each): sound for sound, alike in word_lines("syllables.txt") for each in alike}
+
+
+@cache
+def _irregular() -> dict[str, list[str]]:
+    return {line[0]: line[1:] for line in word_lines("latin_names.txt")}
