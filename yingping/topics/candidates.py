@@ -58,7 +58,8 @@ def find_candidates(text: FilmText, fewest_reviews: int) -> Candidates:
     first = phrases.first_use
     edges = np.stack([text.at(first.start), text.at(first.end - 1)])
     is_alone = text.lengths[text.word_at[np.stack([first.start, first.end - 1])]] == 1
-    has_particle = (np.isin(edges, _PARTICLE_POINTS) & is_alone).any(axis=0)
+    # jieba joins 的 to unknown words, as in 骨头社的.
+    has_particle = (np.isin(edges, _PARTICLE_POINTS) & is_alone | (edges == ord("的"))).any(axis=0)
     rows = np.flatnonzero((lift >= _LEAST_LIFT) & (surprise >= _LEAST_SURPRISE) & ~has_particle)
     rows = rows[_most_common_neighbour(text, phrases.hits_of(rows), len(rows)) < _BOUND]
     rows = rows[np.lexsort((phrases.first_use.start[rows], -surprise[rows]))[:_MOST_CANDIDATES]]
