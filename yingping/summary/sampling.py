@@ -15,6 +15,8 @@ _PAGE, _VISITORS_CAP = 20, 220
 # Listings of one size differ by this much after duplicates and empty comments are dropped.
 _SAME_SIZE = 0.04
 _LARGE_SAMPLE = 150
+# The kindest real films get three stars or fewer from one in a hundred, and four from seven.
+_LARGE_BAND = 100
 _MOST_UNRATED = 0.1
 _FEWEST_UNFILTERED = 30
 _NEGLIGIBLE_SHARE = 0.03
@@ -47,6 +49,14 @@ def is_quota(ratings: Integers, stars: Floats) -> bool:
     return any(cap * (1 - _SAME_SIZE / 2) <= second <= largest <= cap for cap in caps)
 
 
+def is_one_band(ratings: Integers, stars: Floats) -> bool:
+    """Whether so many reviews are all good, all middling or all bad that one listing gave them."""
+    sizes = np.bincount(ratings, minlength=4)[:3]
+    has_four_stars = ((stars > 3) & (stars <= 4)).any()
+    least = max(_LARGE_SAMPLE if has_four_stars else _LARGE_BAND, (1 - _MOST_UNRATED) * len(stars))
+    return bool(sizes.sum() == sizes.max() >= least)
+
+
 def are_one_size(sizes: Sequence[int]) -> bool:
     return min(sizes) >= max(_PAGE, max(sizes) * (1 - _SAME_SIZE))
 
@@ -55,7 +65,13 @@ def listings_of(listings: Texts, files: Texts, ratings: Integers, stars: Floats)
     """One platform's listings, with those filled in that a file was evidently drawn from."""
     unlisted = np.flatnonzero([each is None for each in listings])
     listings = listings.copy()
-    for rows in (unlisted, *(unlisted[own] for own in rows_by(files[unlisted]).values())):
+    of_files = [unlisted[own] for own in rows_by(files[unlisted]).values()]
+    bands = [set(ratings[rows].tolist()) for rows in of_files if len(rows) >= _PAGE]
+    has_a_file_a_band = {BAD} in bands and {MIDDLING} in bands and {GOOD} in bands
+    is_apart = has_a_file_a_band and max(map(len, bands)) == 1
+    if is_apart or is_one_band(ratings[unlisted], stars[unlisted]):
+        listings[unlisted] = _LISTINGS[ratings[unlisted]]
+    for rows in (unlisted, *of_files):
         # One small file among others is judged by the surest sign alone.
         is_large = len(rows) >= min(len(unlisted), 2 * _LARGE_SAMPLE)
         is_even = are_one_size(np.bincount(ratings[rows], minlength=3)[:3].tolist())

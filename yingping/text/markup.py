@@ -4,6 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 
+from yingping.text.stickers import STICKERS
+
 # A start, an end, and what to put in their place.
 Edit = tuple[int, int, str]
 
@@ -39,13 +41,16 @@ _PRIVATE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 
-# Sites keep adding stickers, so they are known by their shape. Reviewers also bracket titles and
-# grades, as in 比[重庆森林]好 and [B+]. A long title is told by the word that ties it in.
+# Reviewers also bracket titles and grades, as in 比[狗镇]好 and [B+]. So a Chinese word that is no
+# listed sticker must end the text or name a face, with no word that ties it into the sentence.
+_BEFORE_A_TITLE = "比像和与跟同如于的是在及似起到过爱部作片版荐"
 _DECORATION = re.compile(
-    r"""\[(?: [一-鿿]{1,3} | [一-鿿]{1,6}(?:[RH]|cry|call|doge)
-        | (?<![比像和与跟同如于的是在及]\[)[一-鿿]{4,7}(?!\][的里中式和与是])
-        | [a-z][A-Z一-鿿]{1,3} | /?[A-Za-z]{2,12} | [^\W_]{1,12}_[^\W_]{1,12} | 666 | V5 | 2233
-      )\]
+    rf"""(?=\[)(?<=[^{_BEFORE_A_TITLE}\]]) (?:\[[一-鿿]{{1,7}}\])++ (?=\s*\Z)
+    | (?<![{_BEFORE_A_TITLE}]) \[(?=[一-鿿]{{0,6}}[笑哭泪脸])[一-鿿]{{1,7}}\] (?![的里中式和与是])
+    | (?P<sticker>\[[一-鿿]{{1,7}}\])(?P=sticker)+ | \[(?:{"|".join(STICKERS.split())})\]"""
+    r"""
+    | \[(?: [一-鿿]{1,6}(?:[RH]|cry|call|doge) | [a-z][A-Z一-鿿]{1,3} | /?[A-Za-z]{2,12}
+          | [^\W_]{1,12}_[^\W_]{1,12} | 666 | V5 | 2233 )\]
     | [#＃](?=[^\W_]|《)(?:[^#＃\s。]{1,40}|[^#＃\n,，。!！?？]{1,40}(?<!\s))[#＃]
     | (?<![A-Za-z])[#＃][^\W\d_][\w·]{1,19}(?![^\s#＃@])""",
     re.VERBOSE,

@@ -6,7 +6,7 @@ from tests.scored import RECORD, filler, film, record
 from yingping.summary.corrections import Correction
 from yingping.summary.facts import FilmFacts
 from yingping.summary.film import corrected
-from yingping.summary.sampling import is_quota
+from yingping.summary.sampling import is_one_band, is_quota
 from yingping.summary.shares import grades_by_stars
 
 TEXTS = {1: "剧情", 2: "剧情", 3: "配乐", 4: "画面", 5: "画面"}
@@ -24,6 +24,10 @@ def reviews(*counts, **facts):
 
 def is_drawn_by_rating(stars):
     return is_quota(grades_by_stars(stars), stars)
+
+
+def is_from_listings(stars):
+    return is_drawn_by_rating(stars) or is_one_band(grades_by_stars(stars), stars)
 
 
 @pytest.mark.parametrize(
@@ -51,13 +55,34 @@ def test_a_sample_that_was_drawn_by_rating_is_recognised(counts, expected):
     assert is_drawn_by_rating(np.repeat(np.arange(1.0, 6), counts)) == expected
 
 
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        ((0, 0, 0, 0, 100), "quota"),
+        ((0, 0, 0, 20, 180), "quota"),
+        ((0, 0, 100, 0, 0), "quota"),
+        ((95, 5, 0, 0, 0), "quota"),
+        ((0, 0, 0, 9, 91), "plain"),
+        ((0, 0, 1, 20, 180), "plain"),
+    ],
+)
+def test_a_large_sample_of_one_band_is_a_quota(counts, expected):
+    assert film(reviews(*counts)).film.sampling == expected
+
+
+def test_a_file_for_each_band_is_a_quota_whatever_their_sizes():
+    bands = {"bad.csv": (20, 7), "middling.csv": (0, 0, 43), "good.csv": (0, 0, 0, 30, 41)}
+    own = [each for name, counts in bands.items() for each in reviews(*counts, source=name)]
+    assert film(own).film.sampling == "quota"
+
+
 def test_no_natural_film_is_taken_for_a_quota(real_data):
     def drawn(name):
         stars = pd.read_parquet(real_data / "reviews" / f"{name}.parquet").groupby("film").stars
         return {
             key
             for key, own in stars
-            if own.count() >= 150 and is_drawn_by_rating(own.to_numpy(float))
+            if own.count() >= 150 and is_from_listings(own.to_numpy(float))
         }
 
     for name in ("train", "noisy", "excerpts", "maoyan", "test", "releases"):

@@ -8,6 +8,7 @@ from yingping.text.normalise import as_shown, letters_of, normalise
 PLAIN = "特效有些粗糙，结尾太仓促"
 MARKED = [
     "{}[捂脸]",
+    "[吃瓜][冲鸭][冲鸭]{}[绝绝子][张牙舞爪] ",
     "[哭惹R][doge]{}[笑cry][tv_微笑][打call][流下了眼泪]",
     "回复 @王小雨 :{}",
     "回复@王小雨：{}",
@@ -55,6 +56,10 @@ def test_paragraphs_stay_apart_and_entities_are_read():
     [
         "比[重庆森林]好看",
         "[重庆森林]的配乐",
+        "[狗镇]",
+        "[狗镇]真好看",
+        "让我想起[狗镇]",
+        "冯提尔的水准,[狗镇][白痴]都更好",
         "导演回复观众:谢谢",
         "[3.5/5.0] [b+]",
         "像<ice age>",
