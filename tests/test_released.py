@@ -119,4 +119,5 @@ def test_a_brief_goes_on_from_a_released_record(ask, workspace, monkeypatch, has
     assert not BriefRecord.load(workspace).waiting and brief["problems"] == []
     assert {film["collected_since"] for film in brief["films"]} == {0}
     assert ReviewStore(workspace).count() == REVIEWS
-    assert has_moved or len(ask("remove")) == 4
+    # Each watched file is read once more, for its columns, and adds nothing.
+    assert (len(ask("remove")), ReviewStore(workspace).count()) == (6, REVIEWS)

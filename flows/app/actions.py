@@ -11,8 +11,8 @@ from crawler.launch import plan_crawl, run_crawl
 from flows.app.view import View
 from flows.briefing import Request, make_brief
 from flows.reporting import write_report
-from storage.files.formats import is_page
 from storage.files.importing import import_files
+from storage.files.reader import is_page
 from storage.files.saved_pages import read_saved_page
 from storage.reviews import ReviewStore
 from storage.settings_file import save_setting
@@ -57,7 +57,7 @@ class Actions:
 
     def paste(self, upload: Upload) -> Result:
         files = self._files(upload)
-        page = read_page(read_saved_page(files[0])) if is_page(files[0], None) else None
+        page = read_page(read_saved_page(files[0])) if is_page(files[0]) else None
         if not (page and page.subject == "film"):
             raise WordedError(self._say("app_not_a_page"))
         result, links = self._imported(files), []

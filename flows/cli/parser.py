@@ -194,7 +194,7 @@ def _parser_folder(output: Path, workspace: Workspace) -> Path:
 
 
 def _texts_in(file: Path, reading: FileOptions) -> list[str]:
-    return [text for batch in file_batches(file, reading) for text in batch.text]
+    return [text for texts, _ in file_batches(file, reading) for text in texts]
 
 
 def _save(parser: "Student", record: dict[str, Any], output: Path, as_json: bool) -> None:

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from yingping.model.model import Model
-    from yingping.tabular.reviews import ReviewBatch
 
 _STANDARD_INPUT = "-"
 _LINES_PER_BATCH = 5000
@@ -50,7 +49,7 @@ class TextOptions(FileOptions):
         if texts and self.file:
             raise YingpingError("Give texts or --input FILE, not both.")
         if self.file:
-            return ((batch.text, batch.rows) for batch in file_batches(self.file, self))
+            return file_batches(self.file, self)
         if texts and len(texts) == 1 and Path(texts[0]).suffix and os.path.isfile(texts[0]):  # noqa: PTH113
             raise YingpingError(
                 f"{texts[0]} is a file. To read its reviews, put --input before it."
@@ -78,7 +77,7 @@ def choose_model(common: WorkspaceOptions, chosen: str | None) -> "Model":
     return model
 
 
-def file_batches(file: Path, reading: FileOptions) -> Iterator["ReviewBatch"]:
+def file_batches(file: Path, reading: FileOptions) -> Iterator[tuple[list[str], "pa.Table"]]:
     """Open the file at once, so that a bad one is refused before a model is loaded."""
     from storage.files.reader import open_reviews
     from yingping.tabular.questions import advising_only
@@ -88,7 +87,7 @@ def file_batches(file: Path, reading: FileOptions) -> Iterator["ReviewBatch"]:
     with advising_only(options):
         opened = open_reviews(file, ratings=False, **options)
     say(opened.describe().replace(", no rating", ""))
-    return iter(opened)
+    return ((batch.text.to_pylist(), batch.chunk.rows) for batch in opened)
 
 
 def _piped() -> Path:

@@ -10,7 +10,7 @@ from typing import Any
 from storage.files import limits
 from storage.files.header import Header
 from storage.files.tables import Table, chosen_name, open_tables
-from yingping.core.errors import YingpingError
+from yingping.tabular.questions import UnclearFileError
 from yingping.tabular.sources import Source, unique_names
 
 # A view or a virtual table runs code that came with the file, and may never end.
@@ -60,10 +60,8 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
             database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.DATABASE_VALUE_BYTES)
             yield database
     except sqlite3.Error as error:
-        cause = str(error).partition(" with text ")[0][:100]
         if isinstance(error, sqlite3.DataError):
-            cause = f"a value is over {limits.DATABASE_VALUE_BYTES >> 20} MB, which is the limit"
-        raise YingpingError(
-            f"{path} cannot be read as a SQLite database ({cause}). Export its reviews as CSV, "
-            "once the program that writes it is closed."
-        ) from None
+            limit = limits.DATABASE_VALUE_BYTES >> 20
+            raise UnclearFileError("too_large", path, limit=limit) from None
+        cause = str(error).partition(" with text ")[0][:100]
+        raise UnclearFileError("damaged_database", path, cause=cause) from None

@@ -8,21 +8,15 @@ from itertools import islice
 
 import clevercsv
 
+from storage.files.chunks import text_chunks
 from storage.files.header import find_header
 from storage.files.plain_text import open_lines, refuse_syntax
 from storage.files.quoting import SEPARATOR_STAND_IN, Dialect, find_dialect
 from storage.files.row_mending import Cells, Line, RowMender, is_anchor
 from storage.files.text_file import BYTE_ORDER_MARK, LINE_CHARACTERS, TextFile
-from yingping.core.errors import YingpingError
 from yingping.tabular.names import read_names
-from yingping.tabular.sources import (
-    Chunk,
-    Problem,
-    Source,
-    in_batches,
-    separate_problems,
-    text_table,
-)
+from yingping.tabular.questions import UnclearFileError
+from yingping.tabular.sources import Chunk, Source
 
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _SAMPLE_LINES = 300
@@ -38,7 +32,7 @@ def open_delimited(file: TextFile, expected: Sequence[str], separator: str | Non
     lines = [line for line in first if line.strip()]
     refuse_syntax(file.path, lines)
     named_table = bool(separator) or file.path.suffix.lower() in (".csv", ".tsv")
-    separator = separator or _separator(lines)
+    separator = "\t" if separator in ("\\t", "tab") else separator or _separator(lines)
     if not named_table and not _is_table(lines, separator):
         return open_lines(file, cr_ends_lines)
     dialect = find_dialect(file, lines, separator)
@@ -52,18 +46,14 @@ def open_delimited(file: TextFile, expected: Sequence[str], separator: str | Non
         body = islice(
             _lines(file, dialect, set() if cr_ends_lines else cr_lines), header.body_start, None
         )
-        rows = (
-            mender.rows(body, cr_lines)
-            if len(names) > 1
-            else _one_column(body, cr_lines, separator)
-        )
-        for batch in in_batches(rows, lambda row: len("".join(row))):
-            cells, problems = separate_problems(batch)
-            yield Chunk(text_table(cells, names), problems)
+        if len(names) == 1:
+            return text_chunks(_one_column(body, cr_lines, separator), names)
+        return text_chunks(mender.rows(body, cr_lines), names)
 
     form = f"{file.encoding} text separated by {_SEPARATORS.get(separator, repr(separator))}"
-    above = max(header.body_start - 1, 0)
-    return Source(file.path, form, names, header.present, chunks, above, True, mender.joined)
+    return Source(
+        file.path, form, names, header.present, chunks, header.body_start, True, mender.joined
+    )
 
 
 def _separator(lines: list[str]) -> str:
@@ -152,16 +142,10 @@ def _lines(file: TextFile, dialect: Dialect, cr_lines: set[int]) -> Iterator[Lin
             )
             start = reader.line_num + 1
     except csv.Error:
-        raise YingpingError(
-            f"{file.path}, line {start}: a cell opens with a quote that does not close at the "
-            "cell's end, so the rows after it cannot be told apart. The file may be cut short. "
-            "Mend or delete that line and try again."
-        ) from None
+        raise UnclearFileError("open_quote", file.path, line=start) from None
 
 
-def _one_column(
-    lines: Iterator[Line], cr_lines: set[int], separator: str
-) -> Iterator[Cells | Problem]:
+def _one_column(lines: Iterator[Line], cr_lines: set[int], separator: str) -> Iterator[Cells]:
     pieces: list[str] = []
     for number, row in lines:
         if pieces and number - 1 not in cr_lines:

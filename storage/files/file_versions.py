@@ -1,22 +1,23 @@
 """Makes the store follow the files of the watched folder, as they change, grow and move."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path, PurePosixPath
 
-import numpy as np
 import pyarrow as pa
 
 from storage.files.imported import printable
-from storage.files.importing import Importer, Stored, given_film, users_files
-from storage.files.table_rows import ImportReport, Request
+from storage.files.importer import Importer
+from storage.files.importing import given_film, users_files
 from storage.reviews import ReviewStore
-from storage.reviews.identity import Versions
+from storage.reviews.identity import StoredRows, Versions
 from storage.reviews.parts import Notes, WatchedFile
-from storage.reviews.row_keys import DAY, key, row_keys
+from storage.reviews.unnamed_sources import UnnamedSources
+from storage.reviews.withdrawals import Row, withdrawn
 from yingping.core.platforms import known_site
+from yingping.tabular.choosing import Options
 
 
 class StillWrittenError(Exception):
@@ -36,7 +37,7 @@ class FileVersions:
         self._store, self._folder = store, folder
         self.paths = {printable(p.relative_to(folder).as_posix()): p for p in users_files(folder)}
         parts = store.snapshot().parts
-        self._stored = Stored(parts)
+        self._rows, self._sources = StoredRows(parts), UnnamedSources(parts)
         self._parts = {part.name.number: part for part in parts if part.name.kind == "import"}
         self._films_in_place = {_named_by_folders(name)[0] for name in self.paths}
         noted = {n: part.notes.watched for n, part in self._parts.items() if part.notes.watched}
@@ -71,7 +72,8 @@ class FileVersions:
     def is_new(self, name: str) -> bool:
         if name in self._digests:
             return self._digests[name] != _digest(self.paths[name])
-        return self._listed.get(name) != state_of(self.paths[name])
+        # An earlier release kept no columns, so its files are read once more to part their sources.
+        return name in self._latest or self._listed.get(name) != state_of(self.paths[name])
 
     def imported_today(self) -> list[tuple[int, WatchedFile]]:
         """The latest versions that came today, each with its import's number."""
@@ -86,8 +88,7 @@ class FileVersions:
         """Import the file as it is now. `state` is its `state_of` a moment ago."""
         path, (film, platform) = self.paths[name], _named_by_folders(name)
         file = WatchedFile(name, state[0], _digest(path), film)
-        notes, report = Notes(name, watched=file), ImportReport()
-        importer = Importer(Request(film, platform), self._stored, report, notes)
+        importer = Importer(Options(film=film, platform=platform), Notes(name, watched=file))
         here = self._latest.get(name)
         namesakes = [here] if here else self._gone[PurePosixPath(name).stem]
         related = [*namesakes, *self._gone[file.digest]]
@@ -95,15 +96,18 @@ class FileVersions:
         versions = Versions(list(earlier))
 
         def tables() -> Iterator[pa.Table]:
-            yield from importer.tables([path], versions)
+            rows = []
+            for table in importer.tables([path], self._rows, self._sources, versions):
+                rows += [table.select(Row._fields)] if earlier else []
+                yield table
             # SQLite gives a whole state of a database, even while it is written.
             if state_of(path) != state and not _log_of(path).exists():
                 raise StillWrittenError
-            file.skipped = report.skipped.total()
+            file.skipped = importer.report.skipped.total()
             if before := earlier[versions.found] if versions.found else here:
-                self._follow(file, *before, versions)
+                self._follow(file, *before, versions.found, rows)
 
-        self._latest[name] = (self._store.add_watched(tables(), notes), file)
+        self._latest[name] = (self._store.add_watched(tables(), importer.notes), file)
         self._films_in_place.add(file.renamed_from)
 
     def _to_compare(self, number: int, file: WatchedFile) -> list[int]:
@@ -111,23 +115,29 @@ class FileVersions:
         numbers = [n for n in (*file.earlier, number) if n in self._parts and self._parts[n].rows]
         return numbers[-1:] if file.digest else numbers
 
-    def _follow(self, file: WatchedFile, number: int, was: WatchedFile, versions: Versions) -> None:
+    def _follow(
+        self,
+        file: WatchedFile,
+        number: int,
+        was: WatchedFile,
+        found: int | None,
+        rows: list[pa.Table],
+    ) -> None:
         """Note what the new version changes in the earlier ones."""
         file.earlier, file.is_rolling = sorted({*was.earlier, number}), was.is_rolling
         if file.film and was.film not in self._films_in_place:
             file.renamed_from = was.film
         # A file that was read half written is the beginning of the whole one.
-        path = self.paths[file.path]
-        has_grown = 0 < was.size < file.size and was.digest == _digest(path, was.size)
-        if len(versions.rows) and (versions.found or has_grown):
-            old = row_keys(self._parts[versions.found or number].read())
-            is_lost = ~np.isin(old["id"], versions.rows["id"])
-            if is_lost.any() and not has_grown:
-                rolled_off = is_lost & _rolled_off(old, versions.rows, was.is_rolling)
-                rolled_off |= is_lost & _is_ranked_anew(old, versions.rows)
-                file.is_rolling |= bool(rolled_off.any())
-                is_lost &= ~rolled_off
-            file.withdrawn = np.unique(old["id"][is_lost]).astype(str).tolist()
+        has_grown = 0 < was.size < file.size and was.digest == _digest(
+            self.paths[file.path], was.size
+        )
+        if any(map(len, rows)) and (found or (has_grown and number in self._parts)):
+            old, new = self._parts[found or number].read(list(Row._fields)), pa.concat_tables(rows)
+            lost = set(old["id"].to_pylist()) - set(new["id"].to_pylist())
+            file.withdrawn = sorted(
+                lost if has_grown or not lost else withdrawn(old, new, was.is_rolling)
+            )
+            file.is_rolling |= len(file.withdrawn) < len(lost)
 
 
 def state_of(path: Path) -> tuple[int, int]:
@@ -136,42 +146,6 @@ def state_of(path: Path) -> tuple[int, int]:
     except OSError:
         return 0, 0
     return status.st_size, status.st_mtime_ns
-
-
-def _rolled_off(old: np.ndarray, new: np.ndarray, is_rolling: bool) -> np.ndarray:
-    """Which old rows an export of the latest reviews drops as it goes on. They stay stored.
-
-    They lie outside the new version's times, or at the other end of the file from its new rows.
-    """
-    is_gained = ~np.isin(new["id"], old["id"])
-    times = new["time"][new["time"] != 0]
-    outside = np.zeros(len(old), bool)
-    if len(times) and (is_gained.any() or is_rolling):
-        outside = (old["time"] != 0) & ((old["time"] < times.min()) | (old["time"] > times.max()))
-    # Identical rows are paired in any order, so only a text that comes once marks a place.
-    texts, counts = np.unique(old["text"], return_counts=True)
-    is_single = np.isin(old["text"], texts[counts == 1])
-    marks = np.intersect1d(old["id"][is_single], new["id"])
-    old_start, old_end = _ends(np.isin(old["id"], marks))
-    new_start, new_end = _ends(np.isin(new["id"], marks))
-    at_ends = (old_start & is_gained[new_end].any()) | (old_end & is_gained[new_start].any())
-    rolled = at_ends & is_single & ~np.isin(old["id"], new["id"])
-    found: np.ndarray = outside | rolled | (~is_single & rolled.any())
-    return found
-
-
-def _is_ranked_anew(old: np.ndarray, new: np.ndarray) -> bool:
-    """An export of the most liked reviews keeps its size, changes its order and gains others."""
-    kept = old["id"][np.isin(old["id"], new["id"]) & old["is_distinctive"]]
-    is_reordered = not np.array_equal(kept, new["id"][np.isin(new["id"], kept)])
-    # A corrected text keeps its rating and day, so it is no gain.
-    before, now = (Counter(key(rows, ("stars", "time"), DAY).tolist()) for rows in (old, new))
-    return is_reordered and len(new) > 0.95 * len(old) and (now - before).total() > 2
-
-
-def _ends(is_marked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows before the first mark, and those after the last."""
-    return np.cumsum(is_marked) == 0, np.cumsum(is_marked[::-1])[::-1] == 0
 
 
 def _named_by_folders(path: str) -> tuple[str | None, str | None]:

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from storage.files import limits
-from yingping.core.errors import YingpingError
+from storage.files.chunks import Row
 from yingping.tabular.cells import SENTENCE_MARK, is_time, is_value
 from yingping.tabular.names import read_names
 from yingping.tabular.questions import UnclearFileError
-from yingping.tabular.sources import Row, cell_text, unique_names
+from yingping.tabular.sources import cell_text, unique_names
 
 _HEADER_SEARCH_ROWS = 30
 _TESTS_OF_A_ROLE: dict[str, Callable[[str], bool]] = {
@@ -32,14 +32,11 @@ def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str], width:
     sample = [[cell_text(cell).strip() for cell in row] for row in islice(rows, 300)]
     filled = [place for place, row in enumerate(sample) if any(row)]
     if not filled:
-        raise YingpingError(f"{path} is empty. Give a file that holds reviews.")
+        raise UnclearFileError("empty", path)
     widths = Counter(len(sample[place]) for place in filled)
     width = width or max(widths, key=lambda each: (widths[each], each))
     if max(map(len, sample)) > limits.COLUMNS:
-        raise YingpingError(
-            f"{path} has over {limits.COLUMNS:,} columns, which is the limit. "
-            "Save it with one review a row."
-        )
+        raise UnclearFileError("many_columns", path, limit=limits.COLUMNS)
     place = _named_row(sample, filled, expected)
     if place is None:
         place = _row_unlike_the_rest(sample, filled, width)
@@ -61,8 +58,9 @@ def _refuse_shifted_columns(
         if fits := _TESTS_OF_A_ROLE.get(str(name.role)):
             here, later = (sum(fits(row[at]) for row in rows) for at in (place, place + extra))
             if here < len(rows) / 10 and later > len(rows) / 2:
-                values = {"file": str(path), "extra": extra, "column": f'"{names[place]}"'}
-                raise UnclearFileError("short_header", values)
+                raise UnclearFileError(
+                    "short_header", path, extra=extra, column=f'"{names[place]}"'
+                )
 
 
 def _widened(names: list[str], rows: list[list[str]]) -> list[str]:

@@ -39,7 +39,7 @@ def was_imported(file: Path, workspace: Workspace) -> bool:
     untouched = any(changed < part.notes.started for part in namesakes)
     try:
         opened = open_reviews(file, ratings=False, text_column=1)
-        rows = next(iter(opened)).rows[:200].to_pylist()
+        rows = next(opened.source.chunks()).rows[:200].to_pylist()
     except YingpingError:
         return any(changed <= part.notes.started for part in namesakes)
     if any(columns <= set(opened.source.names) for columns in _OUTPUT_COLUMNS) and not untouched:

@@ -7,20 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from storage.files import limits
-from storage.files.json_records import Record, RecordFinder, too_deep
+from storage.files.chunks import Row, typed_chunks
+from storage.files.json_records import RecordFinder
 from storage.files.plain_text import refuse_syntax
 from storage.files.text_file import BYTE_ORDER_MARK, LINE_CHARACTERS, TextFile
-from yingping.core.errors import YingpingError
-from yingping.tabular.sources import (
-    BROKEN_JSON,
-    Chunk,
-    ColumnTypes,
-    Problem,
-    Source,
-    in_batches,
-    separate_problems,
-)
+from yingping.tabular.questions import UnclearFileError
+from yingping.tabular.sources import BadLine, Source
 
+BROKEN_JSON = "not valid JSON"
 _BETWEEN_VALUES = re.compile(rf"[\s,{BYTE_ORDER_MARK}]*")
 _BRACKETS = re.compile(r"[\[\]\s,]*")
 
@@ -36,46 +30,32 @@ _DECODER = json.JSONDecoder(strict=False, object_hook=_unwrapped)
 
 
 def open_json(file: TextFile, expected: Sequence[str]) -> Source:
-    values = _values(file)
-    finder = RecordFinder(file.path, expected)
+    values, finder = _values(file), RecordFinder(file.path, expected)
+    names: list[str] = []
 
-    def records() -> Iterator[Record | Problem]:
+    def rows() -> Iterator[Row]:
+        known = set(names)
         for value in values():
-            yield from (value, {}) if isinstance(value, Problem) else finder.records(value)
+            if isinstance(value, BadLine):
+                yield value
+                continue
+            for record in finder.records(value, is_whole=True):
+                names.extend(name for name in record if name not in known)
+                known.update(record)
+                if len(names) > limits.COLUMNS:
+                    raise UnclearFileError("many_columns", file.path, limit=limits.COLUMNS)
+                yield list(map(record.get, names))
 
-    types = ColumnTypes()
-    for record in records():
-        types.see(record.items() if isinstance(record, dict) else ())
-        if len(types.names) > limits.COLUMNS:
-            raise YingpingError(
-                f"{file.path} has over {limits.COLUMNS:,} different keys, which is the limit. "
-                "Save it as a list with one object for each review."
-            )
-    names = types.names
+    chunks = typed_chunks(rows, names)
     if not names:
-        raise YingpingError(f"{file.path} is empty. Give a file that holds reviews.")
-
-    def chunks() -> Iterator[Chunk]:
-        rows = (r if isinstance(r, Problem) else [r.get(n) for n in names] for r in records())
-        for batch in in_batches(rows, lambda row: sum(len(str(cell)) for cell in row)):
-            cells, problems = separate_problems(batch)
-            yield Chunk(types.table(cells), problems)
-
-    has_header = not all(name.startswith("#") for name in names)
-    outer = [f'"{name}" around the reviews' for name in finder.left_out]
-    return Source(
-        file.path,
-        f"{file.encoding} JSON",
-        names,
-        has_header,
-        chunks,
-        left_out=outer,
-        unpaired=[*finder.unpaired],
-    )
+        raise UnclearFileError("empty", file.path)
+    form, has_header = f"{file.encoding} JSON", not all(name.startswith("#") for name in names)
+    outer, unpaired = [f'"{name}" around the reviews' for name in finder.left_out], finder.unpaired
+    return Source(file.path, form, names, has_header, chunks, left_out=outer, unpaired=[*unpaired])
 
 
 def _values(file: TextFile) -> Callable[[], Iterator[Any]]:
-    """Streams a file with one value a line, and reads any other whole. A bad line is a Problem."""
+    """Streams a file with one value a line, and reads any other whole."""
     large = file.path.stat().st_size > limits.JSON_BYTES
     with file.path.open(encoding=file.encoding, errors="replace") as text:
         first = [
@@ -87,10 +67,7 @@ def _values(file: TextFile) -> Callable[[], Iterator[Any]]:
     opens_a_wrapper = bool(first) and first[0] != "[" and first[0].endswith(("[", "{"))
     by_line = sum(whole) > len(whole) / 3 and not opens_a_wrapper
     if large and not by_line:
-        raise YingpingError(
-            f"{file.path} is over {limits.JSON_BYTES >> 20} MB, which is the limit for one "
-            "JSON document. Save it as JSON Lines or CSV, which have none."
-        )
+        raise UnclearFileError("too_large", file.path, limit=limits.JSON_BYTES >> 20)
     if not (large or (by_line and whole[0])):
         text_of_file = "".join(file.lines(limits.JSON_BYTES))
         try:
@@ -99,10 +76,8 @@ def _values(file: TextFile) -> Callable[[], Iterator[Any]]:
             if not by_line:
                 refuse_syntax(file.path, [line for line in first if "'" in line[:20]][:1])
                 line = 1 + text_of_file.rstrip().count("\n", 0, getattr(error, "pos", 0))
-                raise YingpingError(
-                    f"{file.path}, line {line}, is not valid JSON ({getattr(error, 'msg', error)})."
-                    " The file may be cut short. Mend that line and try again."
-                ) from None
+                cause = getattr(error, "msg", error)
+                raise UnclearFileError("invalid_json", file.path, line=line, cause=cause) from None
         else:
             return lambda: iter(document)
     return lambda: _lines(file)
@@ -114,7 +89,7 @@ def _lines(file: TextFile) -> Iterator[Any]:
             yield from _parse(file.path, line)
         except ValueError:
             if not _BRACKETS.fullmatch(line):
-                yield Problem(number, BROKEN_JSON)
+                yield BadLine([], number, BROKEN_JSON)
 
 
 def _is_record(line: str) -> bool:
@@ -131,7 +106,17 @@ def _parse(path: Path, text: str) -> list[Any]:
     while (gap := _BETWEEN_VALUES.match(text, place)) and gap.end() < len(text):
         try:
             value, place = _DECODER.raw_decode(text, gap.end())
+            _descend(value, limits.NESTING)
         except RecursionError:
-            raise too_deep(path) from None
+            raise UnclearFileError("deep_json", path, limit=limits.NESTING) from None
         values.append(value)
     return values
+
+
+def _descend(value: Any, levels: int) -> None:
+    """Raises RecursionError, as the decoder does far deeper, if the value has more levels."""
+    if levels < 0:
+        raise RecursionError
+    for item in value.values() if type(value) is dict else value if type(value) is list else ():
+        if type(item) in (dict, list):
+            _descend(item, levels - 1)

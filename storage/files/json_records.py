@@ -8,7 +8,6 @@ from typing import Any
 
 from storage.files import limits
 from storage.files.header import find_header
-from yingping.core.errors import YingpingError
 from yingping.douban.addresses import film_in_url
 from yingping.tabular.cells import NO_TITLE, is_value, join_items, read_rating
 from yingping.tabular.names import read_name
@@ -19,13 +18,6 @@ Record = dict[str, Any]
 _ONE_TEXT = ("content", "text", "body", "full", "review", "正文", "内容", "影评")
 
 
-def too_deep(path: Path) -> YingpingError:
-    return YingpingError(
-        f"{path} is nested more than {limits.NESTING} levels deep, which is the limit. "
-        "Save it as a list with one object for each review."
-    )
-
-
 class RecordFinder:
     def __init__(self, path: Path, expected: Sequence[str]) -> None:
         self.left_out: dict[str, None] = {}
@@ -33,11 +25,10 @@ class RecordFinder:
         self._path = path
         self._expected = expected
 
-    def records(self, value: Any, depth: int = 0) -> Iterator[Record]:
-        if depth > limits.NESTING:
-            raise too_deep(self._path)
+    def records(self, value: Any, is_whole: bool = False) -> Iterator[Record]:
+        """`is_whole` says that the value is a whole document or line, and lies in no other."""
         if isinstance(value, dict):
-            yield from self._object(value, depth)
+            yield from self._object(value, is_whole)
         elif not isinstance(value, list):
             yield {"text": value}
         elif value and all(_is_row(item) for item in value):
@@ -45,23 +36,23 @@ class RecordFinder:
             for row in islice(value, header.body_start, None):
                 extra = (f"#{place + 1}" for place in range(len(header.names), len(row)))
                 yield dict(zip([*header.names, *extra], row, strict=False))
-        elif depth == 0 and _is_row(value) and _is_one_review(value):
+        elif is_whole and _is_row(value) and _is_one_review(value):
             yield {f"#{place}": cell for place, cell in enumerate(value, 1)}
         else:
             for item in value:
-                yield from self.records(item, depth + 1) if item is not None else ()
+                yield from self.records(item) if item is not None else ()
 
-    def _object(self, value: Record, depth: int) -> Iterator[Record]:
+    def _object(self, value: Record, is_whole: bool) -> Iterator[Record]:
         if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-            yield from self.records([value["columns"], *value["data"]], depth + 1)
+            yield from self.records([value["columns"], *value["data"]])
             return
         texts = {key: item for key, item in value.items() if self._names_text(key)}
         if any(self._is_text(item) for item in texts.values()) and not self._is_film(value, texts):
-            yield self._flat(value, depth)
+            yield self._flat(value)
         elif texts and (table := self._by_column(value, texts)) is not None:
-            yield from (self._flat(record, depth) for record in table)
+            yield from (self._flat(record) for record in table)
         elif any(_is_row(item) and self._is_paragraphs(key, value) for key, item in texts.items()):
-            yield self._flat(value, depth)
+            yield self._flat(value)
         elif _is_keyed(value):
             # The key of a list of reviews may be their film or rating. One review's key is an id.
             lists = isinstance(next(iter(value.values())), list)
@@ -69,15 +60,15 @@ class RecordFinder:
             self.left_out |= dict.fromkeys(islice(value, 5) if lists and not field else ())
             for key, item in value.items():
                 shared = {field: key} if field else {}
-                yield from (shared | record for record in self.records(item, depth + 1))
-        elif holders := self._holders(value, depth):
-            outer = self._flat({k: v for k, v in value.items() if k not in holders}, depth)
+                yield from (shared | record for record in self.records(item))
+        elif holders := self._holders(value, is_whole):
+            outer = self._flat({k: v for k, v in value.items() if k not in holders})
             film = self._film_fields(outer, is_film=any(map(self._names_text, holders)))
             for key in holders:
                 shared = film | ({"rating": key} if _key_field([key]) == "rating" else {})
-                yield from (shared | record for record in self.records(value[key], depth + 1))
+                yield from (shared | record for record in self.records(value[key]))
         elif value:
-            yield self._flat(value, depth)
+            yield self._flat(value)
 
     def _is_text(self, item: Any) -> bool:
         """Whether this is a string, or an object around one like Bilibili's `content.message`."""
@@ -132,27 +123,25 @@ class RecordFinder:
         columns = {key: item for key, item in lists.items() if len(item) == length}
         return (value | {key: item[row] for key, item in columns.items()} for row in range(length))
 
-    def _holders(self, value: Record, depth: int) -> list[str]:
+    def _holders(self, value: Record, is_whole: bool) -> list[str]:
         """The keys under which an outer object, such as a film, keeps its reviews."""
         keys = [
             key
             for key, item in value.items()
             if (self._names_text(key) and isinstance(item, list))
-            or (isinstance(item, list | dict) and self._holds_reviews(item, depth + 1))
+            or (isinstance(item, list | dict) and self._holds_reviews(item))
         ]
         lists = [k for k, v in value.items() if v and isinstance(v, list) and not _is_row(v)]
-        return keys or (lists if len(lists) == 1 and depth == 0 else [])
+        return keys or (lists if len(lists) == 1 and is_whole else [])
 
-    def _holds_reviews(self, value: Any, depth: int, listed: bool = False) -> bool:
-        if depth > limits.NESTING:
-            raise too_deep(self._path)
+    def _holds_reviews(self, value: Any, listed: bool = False) -> bool:
         if isinstance(value, list):
-            return any(self._holds_reviews(item, depth + 1, True) for item in value[:20])
+            return any(self._holds_reviews(item, True) for item in value[:20])
         if not isinstance(value, dict):
             return False
         return any(
             (self._names_text(key) and (listed or isinstance(item, list)))
-            or self._holds_reviews(item, depth + 1, listed or key.isdigit())
+            or self._holds_reviews(item, listed or key.isdigit())
             for key, item in islice(value.items(), 100)
         )
 
@@ -176,23 +165,18 @@ class RecordFinder:
                 self.left_out[key] = None
         return fields
 
-    def _flat(self, value: Record, depth: int, prefix: str = "") -> Record:
-        if depth > limits.NESTING:
-            raise too_deep(self._path)
+    def _flat(self, value: Record, prefix: str = "") -> Record:
         flat: Record = {}
         for key, item in value.items():
             name = prefix + key.encode(errors="replace").decode()
             if isinstance(item, dict):
-                flat |= self._flat(item, depth + 1, f"{name}.")
+                flat |= self._flat(item, f"{name}.")
             elif not isinstance(item, list):
                 flat[name] = item
             elif _is_row(item):
                 flat[name] = item[0] if len(item) == 1 else join_items(item) or None
             else:
-                try:
-                    flat[name] = json.dumps(item, ensure_ascii=False)
-                except RecursionError:
-                    raise too_deep(self._path) from None
+                flat[name] = json.dumps(item, ensure_ascii=False)
         return flat
 
 

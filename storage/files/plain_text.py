@@ -6,6 +6,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from storage.files.chunks import text_chunks
 from storage.files.line_groups import (
     field_labels,
     is_in_paragraphs,
@@ -16,7 +17,7 @@ from storage.files.line_groups import (
 )
 from storage.files.text_file import BYTE_ORDER_MARK, TextFile
 from yingping.core.errors import YingpingError
-from yingping.tabular.sources import Chunk, Source, in_batches, text_table
+from yingping.tabular.sources import Source
 
 _SAMPLE_LINES = 300
 _SQL = re.compile(r"(INSERT INTO|REPLACE INTO|CREATE TABLE|DROP TABLE) \S", re.I)
@@ -78,8 +79,5 @@ def open_lines(file: TextFile, cr_ends_lines: bool) -> Source:
     else:
         form, rows = "one review a line", lambda lines: ([line] for line in lines)
 
-    def chunks() -> Iterator[Chunk]:
-        for batch in in_batches(rows(lines()), lambda row: len("".join(row))):
-            yield Chunk(text_table(batch, names))
-
-    return Source(file.path, f"{file.encoding} text, {form}", names, True, chunks)
+    form = f"{file.encoding} text, {form}"
+    return Source(file.path, form, names, True, lambda: text_chunks(rows(lines()), names))

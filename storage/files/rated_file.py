@@ -23,17 +23,14 @@ def read_rated(path: Path, **options: Any) -> tuple[ReviewFile, Iterator[pa.Tabl
     """
     with advising_only(options):
         file = open_reviews(path, time_column=NO_COLUMN, votes_column=NO_COLUMN, **options)
-    if not file.has_ratings:
+    if not file.layout.rating:
         how = "with --rating-column" if "rating_column" in options else "stars"
         raise YingpingError(f"{path} has no ratings to score against. Name their column {how}.")
-    return file, _batches(file)
+    return file, (_rated(batch.reviews) for batch in file)
 
 
-def _batches(file: ReviewFile) -> Iterator[pa.Table]:
-    for batch in file:
-        stars = np.array(batch.stars, float)
-        labels = labels_from(stars, np.array(batch.label, float))
-        columns = {"film": file.films(batch.rows), "text": pa.array(batch.text, pa.string())}
-        is_review = np.array([problem is None for problem in batch.problems], bool)
-        is_rated = (labels != NO_LABEL) | ~np.isnan(stars)
-        yield pa.table(columns | {"stars": stars, "label": labels}).filter(is_review & is_rated)
+def _rated(reviews: pa.Table) -> pa.Table:
+    stars, labels = (reviews[name].cast(pa.float64()).to_numpy() for name in ("stars", "label"))
+    labels = labels_from(stars, labels)
+    columns = {"film": reviews["film"], "text": reviews["text"], "stars": stars, "label": labels}
+    return pa.table(columns).filter((labels != NO_LABEL) | ~np.isnan(stars))

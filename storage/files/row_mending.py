@@ -9,13 +9,14 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 
-from yingping.tabular.cells import BLANKS, is_time, read_rating
+from yingping.tabular.cells import is_blank, is_time, read_rating
 from yingping.tabular.names import read_names
-from yingping.tabular.sources import UNPLACED, Problem
+from yingping.tabular.sources import BadLine
 
 Cells = list[str]
 Line = tuple[int, Cells]
 
+UNPLACED = "cells that do not fit the columns"
 _A_NOTE = "a note beside the table"
 _VALUE_WORDS = re.compile(r"\d ?[年月日天:：分星]|[前昨今刚].?$|[前昨今]天|小时|[评打][分星价]")
 _NOTE = re.compile(
@@ -32,7 +33,7 @@ _MOST_LINES_OF_A_TEXT = 2_000
 def kind_of(cell: str) -> str | None:
     """Gives "blank", "number", "link" or "time", or None if the cell holds words."""
     cell = cell.strip()
-    if cell.casefold() in BLANKS:
+    if is_blank(cell):
         return "blank"
     if cell.isdecimal() or read_rating(cell):
         return "number"
@@ -89,8 +90,8 @@ class RowMender:
         self._broken = any(not (_NOTE.match(line) or _MAYBE_NOTE.match(line)) for line in short)
         self._spills = self._overflows or (self._broken and not (quoted or self._omits_cells))
 
-    def rows(self, lines: Iterable[Line], cr_lines: Container[int]) -> Iterator[Cells | Problem]:
-        """Yields each row, after its Problem if it has one. `cr_lines` end in a lone CR."""
+    def rows(self, lines: Iterable[Line], cr_lines: Container[int]) -> Iterator[Cells]:
+        """`cr_lines` are the numbers of the lines that end in a lone CR."""
         width, first = self._width, next(iter(self._anchors), None)
         leads = first is not None and first < self._text
         dated = first is not None and "time" in self._anchors[first]
@@ -219,7 +220,7 @@ class RowMender:
         stop = column + 1 + len(row) - self._width
         return [*row[:column], self._separator.join(row[column:stop]), *row[stop:]]
 
-    def _finished_rows(self, row: Cells, group: list[Line]) -> Iterator[Cells | Problem]:
+    def _finished_rows(self, row: Cells, group: list[Line]) -> Iterator[Cells]:
         """Yields the one row that the lines make or, if they make none, each line alone."""
         width = self._width
         is_note = len(group) == 1 and self._is_note(row)
@@ -239,9 +240,10 @@ class RowMender:
             yield placed
             return
         for number, cells in group:
+            padded = self._merged([*cells, *[""] * (width - len(cells))], self._text)
             if self._is_note(cells):
-                yield from (Problem(number, _A_NOTE), [""] * width)
-                continue
-            if any(cells) and (len(row) >= width or not self._may_lack_cells(cells)):
-                yield Problem(number, UNPLACED)
-            yield self._merged([*cells, *[""] * (width - len(cells))], self._text)
+                yield BadLine([""] * width, number, _A_NOTE)
+            elif any(cells) and (len(row) >= width or not self._may_lack_cells(cells)):
+                yield BadLine(padded, number, UNPLACED)
+            else:
+                yield padded

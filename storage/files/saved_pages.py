@@ -9,14 +9,38 @@ from xml.parsers.expat import ExpatError
 from storage.files import limits
 from storage.files.text_file import TextFile
 from yingping.core.errors import YingpingError
+from yingping.douban.pages import Page, read_page
+from yingping.douban.refusals import Refusal, read_refusal
+from yingping.tabular.questions import UnclearFileError
+
+
+class NoReviewsError(YingpingError):
+    """A page that holds no film's reviews. `kind` says in a few words what it is."""
+
+    def __init__(self, path: Path, kind: str, what: str) -> None:
+        super().__init__(f"{path} is {what}.")
+        self.kind = kind
+
+
+def film_page(path: Path, encoding: str | None = None) -> Page:
+    page = read_page(html := read_saved_page(path, encoding))
+    if page and page.subject == "film":
+        return page
+    if page:
+        kind = f"page of a {page.subject}"
+        raise NoReviewsError(path, kind, f"Douban's {kind}, not of a film or a series")
+    if not (refusal := read_refusal(html)):
+        what = "not recognised as a Douban page of reviews"
+        raise NoReviewsError(path, "page not recognised", what)
+    if refusal in (Refusal.MISSING, Refusal.UNDER_REVIEW):
+        raise NoReviewsError(path, "missing-film page", refusal.value)
+    what = f"a block page ({refusal.value}) that Douban sent in place of reviews"
+    raise NoReviewsError(path, "block page", what)
 
 
 def read_saved_page(path: Path, encoding: str | None = None) -> str:
     if path.stat().st_size > limits.PAGE_BYTES:
-        raise YingpingError(
-            f"{path} is over {limits.PAGE_BYTES >> 20} MB, which is the limit for a page. "
-            'Save it again as "HTML only".'
-        )
+        raise UnclearFileError("large_page", path, limit=limits.PAGE_BYTES >> 20)
     if path.suffix.lower() == ".webarchive":
         # Safari's format. A damaged one gives no text, and is then named as no page of reviews.
         with suppress(

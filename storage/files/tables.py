@@ -6,12 +6,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from storage.files.chunks import Row, typed_chunks
 from storage.files.header import Header
 from yingping.core.errors import YingpingError
 from yingping.douban.addresses import subject_in_url
 from yingping.tabular.names import read_names
 from yingping.tabular.questions import Choice, UnclearFileError
-from yingping.tabular.sources import Chunk, ColumnTypes, Source, in_batches, unique_names
+from yingping.tabular.sources import Source, unique_names
 
 # A backup of a Douban account has a sheet for each of these too.
 _NOT_FILM_REVIEWS = re.compile("想[看读听玩]|在[读听玩]|[读听玩]过|书评|乐评|游戏评论.*")
@@ -20,7 +21,7 @@ _NOT_FILM_REVIEWS = re.compile("想[看读听玩]|在[读听玩]|[读听玩]过|
 class Table(NamedTuple):
     name: str
     header: Header
-    rows: Callable[[], Iterator[Sequence[Any]]]
+    rows: Callable[[], Iterator[Row]]
 
 
 def chosen_name(path: Path, kind: str, names: Sequence[str], wanted: str) -> str:
@@ -38,19 +39,18 @@ def open_tables(
 ) -> Source:
     """Reads tables with the same columns as one, and leaves out those with no texts."""
     if not tables:
-        raise YingpingError(f"{path} is empty. Give a file that holds reviews.")
+        raise UnclearFileError("empty", path)
     chosen = [
         table
         for table in tables
         if any(name.role == "text" for name in read_names(table.header.names))
         or set(expected) & set(table.header.names)
     ] or tables
-    header = chosen[0].header
+    header, listed = chosen[0].header, ", ".join(table.name for table in chosen)
     of_films = [table.name for table in chosen if len(chosen) == 1 or _may_review_films(table)]
     if len(of_films) < len(chosen) or any(table.header.names != header.names for table in chosen):
-        values = {"file": str(path), "sheets": ", ".join(table.name for table in chosen)}
         choices = [Choice("sheet", {"sheet": name}, {"sheet": name}) for name in of_films]
-        raise UnclearFileError("which_sheet", values, choices)
+        raise UnclearFileError("which_sheet", path, choices, sheets=listed)
     # Their names may be films or ratings, so they are a column like any other.
     names = unique_names([*header.names, "sheet"]) if len(chosen) > 1 else header.names
 
@@ -61,18 +61,9 @@ def open_tables(
                 filled = any(cell is not None for cell in cells)
                 yield [*cells, table.name if filled else None][: len(names)]
 
-    types = ColumnTypes()
-    types.see((name, None) for name in names)
-    for row in rows():
-        types.see(zip(names, row, strict=True))
-
-    def chunks() -> Iterator[Chunk]:
-        return (Chunk(types.table(batch)) for batch in in_batches(rows(), len))
-
-    form = f"{form}, {kind} {', '.join(table.name for table in chosen)}"
-    above = max(header.body_start - 1, 0)
+    form, chunks = f"{form}, {kind} {listed}", typed_chunks(rows, names)
     passed = [f"{kind} {table.name}" for table in tables if table not in chosen]
-    return Source(path, form, names, header.present, chunks, above, left_out=passed)
+    return Source(path, form, names, header.present, chunks, header.body_start, left_out=passed)
 
 
 def _may_review_films(table: Table) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 import chardet
 
 from yingping.core.errors import YingpingError
+from yingping.tabular.questions import UnclearFileError
 
 LINE_CHARACTERS = 2_000_000
 BYTE_ORDER_MARK = "\ufeff"
@@ -33,10 +34,7 @@ class TextFile:
                     compat_names=False,
                 )["encoding"]
         if encoding is None:
-            raise YingpingError(
-                f"{path} is not a kind of file that can be read. Give CSV, TSV, xlsx, xls, JSON, "
-                "JSON Lines, Parquet or plain text, and unpack an archive first."
-            )
+            raise UnclearFileError("unknown_kind", path)
         try:
             "".encode(encoding)
         except LookupError:
@@ -53,13 +51,7 @@ class TextFile:
                     file.seek(0)
                 while line := file.readline(longest + 1):
                     if len(line) > longest:
-                        raise YingpingError(
-                            f"{self.path} has a line of over {longest:,} characters, which is the "
-                            "limit. Save it with one review a line."
-                        )
+                        raise UnclearFileError("long_line", self.path, limit=longest)
                     yield line
         except UnicodeError:
-            raise YingpingError(
-                f"{self.path} is not valid {self.encoding} text throughout: it is damaged, or in "
-                "another encoding. Save it again as UTF-8. If it is an archive, unpack it first."
-            ) from None
+            raise UnclearFileError("bad_bytes", self.path, encoding=self.encoding) from None

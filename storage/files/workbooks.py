@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from storage.files import limits
 from storage.files.header import find_header
 from storage.files.tables import Table, chosen_name, open_tables
-from yingping.core.errors import YingpingError
+from yingping.tabular.questions import UnclearFileError
 from yingping.tabular.sources import Source
 
 _LAST_CELL = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,9})"')
@@ -25,13 +25,11 @@ def open_sheets(path: Path, sheet: str | None, expected: Sequence[str]) -> Sourc
             _check_size(path)
         # Opened by contents, since an xlsx is often named .xls and the other way round.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            names = _sheet_names(path, book, sheet)
+            names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            names = [chosen_name(path, "sheet", book.sheet_names, sheet)] if sheet else names
             sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        raise YingpingError(
-            f"{path} cannot be opened as a workbook ({error}). Save it again as xlsx or CSV with "
-            "no password. If it is an archive, unpack it first."
-        ) from None
+        raise UnclearFileError("damaged_workbook", path, cause=error) from None
     tables = [
         Table(one.name, find_header(path, _rows(one), expected), partial(_rows, one))
         for one in sheets
@@ -59,31 +57,18 @@ def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
         yield row
 
 
-def _sheet_names(path: Path, book: CalamineWorkbook, wanted: str | None) -> list[str]:
-    names = book.sheet_names
-    if wanted is None:
-        return [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
-    return [chosen_name(path, "sheet", names, wanted)]
-
-
 def _check_size(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
-            raise YingpingError(
-                f"{path} unpacks to over {limits.UNPACKED_BYTES >> 20:,} MB, which is the limit "
-                "for a workbook. Save it as CSV, which has none."
-            )
+            raise UnclearFileError("too_large", path, limit=limits.UNPACKED_BYTES >> 20)
         for member in archive.namelist():
             if not member.startswith("xl/worksheets/"):
                 continue
             with archive.open(member) as sheet:
                 last = _LAST_CELL.search(sheet.read(4096))
             if last and _column_number(last[1]) * int(last[2]) > limits.SHEET_CELLS:
-                raise YingpingError(
-                    f"A sheet of {path} reaches to cell {(last[1] + last[2]).decode()}, past the "
-                    f"limit of {limits.SHEET_CELLS:,} cells. Delete the stray cells, or copy the "
-                    "reviews into a new workbook."
-                )
+                cell = (last[1] + last[2]).decode()
+                raise UnclearFileError("far_cell", path, cell=cell, limit=limits.SHEET_CELLS)
 
 
 def _column_number(letters: bytes) -> int:

@@ -23,6 +23,7 @@ from storage.atomic import replacing
 from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
 from yingping.core.progress import Progress, no_progress
+from yingping.tabular.sources import Chunk
 
 # A leading apostrophe is guarded too, so that taking one off always gives the original.
 _FORMULA = r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"
@@ -63,10 +64,10 @@ def check_writable(path: Path) -> None:
         )
 
 
-def unguard_formulas(table: pa.Table) -> pa.Table:
+def unguard_formulas(chunk: Chunk) -> Chunk:
     """Undo what writing CSV does to cells that a spreadsheet would run."""
-    columns = [pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1") for cells in table]
-    return pa.table(columns, table.column_names)
+    columns = [pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1") for cells in chunk.rows]
+    return chunk._replace(rows=pa.table(columns, chunk.rows.column_names))
 
 
 def _guard(cells: list[Any]) -> list[str | None]:

@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from storage.reviews.matching import Matching, earlier_version, size_of
-from storage.reviews.parts import SCHEMA, Part, content_ids
+from storage.reviews.parts import PART_SCHEMA, Notes, Part, content_ids, with_columns
 from storage.reviews.repeated_rows import originals
-from storage.reviews.row_keys import MAY_BE_MISSING, ROW, complete, hashes, row_keys
+from storage.reviews.row_keys import MAY_BE_MISSING, ROW, complete, row_keys
 from yingping.tabular.cells import read_film
-from yingping.tabular.reviews import each_cell, plain_reviews
+from yingping.tabular.columns import each_cell
+from yingping.tabular.reviews import plain_reviews
 
 _IN_MEMORY_BYTES = 1 << 25
 
@@ -26,11 +27,7 @@ class Versions:
 
     imports: Sequence[int] | None = None
     """For a watched file, their imports' numbers. Otherwise they are the files of its name."""
-    titles: Mapping[str, str] = field(default_factory=dict)
-    """By film id. An earlier reading may have taken the title for the film."""
     found: int | None = None
-    rows: np.ndarray = field(default_factory=lambda: np.zeros(0, ROW))
-    """The file's rows, once they have their ids."""
 
 
 class StoredRows:
@@ -43,37 +40,41 @@ class StoredRows:
         self._files: dict[int | str | None, list[int]] = defaultdict(list)
         """By an import's number, and by a file's name."""
         self._films: dict[int, str] = {}
-        for part in parts:
-            if part.name.kind == "import" and part.rows:
-                self._add_part(part)
+        self._unread = [part for part in parts if part.name.kind == "import" and part.rows]
 
     def identify(
-        self, batches: Iterable[tuple[pa.Table, pa.Array]], name: str, versions: Versions
+        self, tables: Iterable[pa.Table], name: str, notes: Notes, versions: Versions
     ) -> Iterator[pa.Table]:
-        """Yield one file's tables with their ids. A batch's user names are compared and not kept.
+        """Yields one file's tables with their ids. Their `user` is compared and not kept.
 
         The whole file decides which review a row is, so the tables wait in a temporary file.
         """
-        pieces, hashed = [np.zeros(0, ROW)], [np.zeros(0, ROW["id"])]
+        while self._unread:
+            self._add_part(self._unread.pop(0))
+        pieces, hashed = [], []
         with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as waiting:
-            with pa.ipc.new_stream(waiting, SCHEMA) as writer:
-                for table, users in batches:
-                    pieces.append(self._keys(table))
-                    pieces[-1]["user"] = hashes(users.to_pylist())
+            with pa.ipc.new_stream(waiting, PART_SCHEMA) as writer:
+                for table in tables:
+                    users, table = table["user"].to_pylist(), with_columns(table, PART_SCHEMA.names)
+                    pieces.append(self._keys(table, users))
                     hashed.append(np.array(content_ids(table).to_pylist(), ROW["id"]))
                     writer.write_table(table)
-            rows = versions.rows = np.concatenate(pieces)
+            rows = np.concatenate(pieces)
             del pieces
             if len(rows):
-                self._identify(rows, np.concatenate(hashed), name, versions)
+                self._identify(rows, np.concatenate(hashed), name, notes.titles, versions)
             waiting.seek(0)
-            start = 0
             for batch in pa.ipc.open_stream(waiting):
-                yield self._with_values(batch, rows[start : start + len(batch)])
-                start += len(batch)
+                yield self._with_values(batch, rows[: len(batch)])
+                rows = rows[len(batch) :]
 
     def _identify(
-        self, rows: np.ndarray, hashed: np.ndarray, name: str, versions: Versions
+        self,
+        rows: np.ndarray,
+        hashed: np.ndarray,
+        name: str,
+        titles: Mapping[str, str],
+        versions: Versions,
     ) -> None:
         complete(rows)
         places = np.arange(len(rows))
@@ -85,8 +86,9 @@ class StoredRows:
         version = earlier_version(rows, old, self._sizes, files)
         versions.found = None if version is None else self._imports[version]
         if len(old) and len(own):
-            if version is not None and versions.titles:
-                ids = {hash(title): hash(film) for film, title in versions.titles.items()}
+            if version is not None and titles:
+                # An earlier reading may have taken the title for the film.
+                ids = {hash(title): hash(film) for film, title in titles.items()}
                 old["film"] = [ids.get(film, film) for film in old["film"].tolist()]
             matching = Matching(rows[own], old, self._sizes, version)
             matching.pair_all(film_may_change=versions.imports is not None)
@@ -100,22 +102,23 @@ class StoredRows:
         self._add_file(rows, None, name)
 
     def _with_values(self, batch: pa.RecordBatch, rows: np.ndarray) -> pa.Table:
-        columns = dict(zip(SCHEMA.names, batch.columns, strict=True))
+        columns = dict(zip(PART_SCHEMA.names, batch.columns, strict=True))
         columns["id"] = pa.array(rows["id"].tolist()).cast(pa.string())
         columns["film"] = pa.array(map(self._films.get, rows["film"].tolist()), pa.string())
         columns["time"] = pa.array(rows["time"].copy(), mask=rows["time"] == 0)
         stars = pa.array(rows["stars"] / np.float32(100), mask=rows["stars"] == 0)
         columns["stars"] = pc.coalesce(columns["stars"], stars)
         columns["label"] = pa.array(rows["label"] - 1, mask=rows["label"] == 0)
-        return pa.table(columns).cast(SCHEMA)
+        columns["writer"] = pa.array(rows["writer"].copy(), mask=rows["writer"] == 0)
+        return pa.table(columns).cast(PART_SCHEMA)
 
-    def _keys(self, table: pa.Table) -> np.ndarray:
+    def _keys(self, table: pa.Table, users: list[str] | None = None) -> np.ndarray:
         self._films |= {hash(film): film for film in table["film"].unique().to_pylist() if film}
-        return row_keys(table)
+        return row_keys(table, users)
 
     def _add_part(self, part: Part) -> None:
         pieces = []
-        for table in part.batches():
+        for table in part.batches(PART_SCHEMA.names):
             if part.format == 1:
                 # An earlier release may have stored what today's reading takes off.
                 texts = plain_reviews(table["text"].combine_chunks())
@@ -151,7 +154,7 @@ class StoredRows:
             firsts = np.repeat(starts - np.cumsum(counts) + counts, counts)
             found.append(rows[firsts + np.arange(len(firsts))])
         old = np.concatenate(found)
-        return old[np.lexsort((old["place"], old["file"]))]
+        return old[np.lexsort((old["place"], -old["file"]))]
 
 
 def _take_over(rows: np.ndarray, places: np.ndarray, old: np.ndarray, version: int | None) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from storage.reviews.parts import CONTENT_ID_PREFIX
 from storage.reviews.row_keys import CONTENT, EXACT, MAY_BE_MISSING, MINUTE, key, occurrence
+from storage.reviews.short_texts import in_both_files
 
 # Files share a few distinctive texts by chance. A fifth of them shows the same reviews.
 _LEAST_OVERLAP = 0.2
@@ -15,7 +16,7 @@ _EXACT_CONTENT = (*CONTENT, "exact_text")
 
 
 class Matching:
-    """`old` are the stored rows that have a first line of `new`, in the order of their storing.
+    """`old` are the stored rows that have a first line of `new`, the latest file first.
 
     `sizes` has each stored file's `size_of`. `version` is the stored file that `new` is a later
     version of. A review is paired at most once.
@@ -27,28 +28,20 @@ class Matching:
         self._new, self._old, self._sizes = new, old, sizes
         self.found = np.full(len(new), -1)
         """For each new row, the latest stored row of its review, or -1."""
-        reviews = np.unique(old["id"], return_inverse=True)[1]
-        latest = np.zeros(len(old), int)
-        np.maximum.at(latest, reviews, np.arange(len(old)))
-        self._latest = latest[reviews]
+        _, firsts, reviews = np.unique(old["id"], return_index=True, return_inverse=True)
+        self._latest = firsts[reviews]
         self._is_free = np.char.startswith(old["id"], CONTENT_ID_PREFIX.encode())
         self._is_version = old["file"] == version
         self._has_clock = (old["precision"] <= MINUTE) & (new["precision"].min() <= MINUTE)
-        self._new_signs, self._old_signs = self._signs_of_overlap()
-
-    def _signs_of_overlap(self) -> tuple[np.ndarray, np.ndarray]:
-        """Two files' 好看 are two people, unless a longer review beside one of them is in both.
-
-        A pair needs two signs of that between its rows. A row with no such neighbour has both.
-        """
-        new, old = self._new, self._old
         of_film = _may_agree(old["film"], new["film"]) | self._is_version
         shared = old[of_film & old["is_distinctive"]]
-        beside_shared = np.isin(new["neighbour"], shared["first_line"])
-        in_sharing_file = self._of_reviews(np.isin(old["file"], shared["file"]))
-        is_sure = np.isin(old["neighbour"], np.append(new["first_line"], 0)) | self._has_clock
-        new_signs = beside_shared + 2 * (new["neighbour"] == 0)
-        return new_signs, in_sharing_file + 2 * self._of_reviews(is_sure)
+        in_new, in_old = in_both_files(new, old, shared)
+        # A pair needs two signs. A new row in the overlap has one, as has any row of a file that
+        # overlaps. A row that is distinctive, timed, stored in the overlap or alone has both.
+        is_alone = (new["above"] == 0) & (new["below"] == 0)
+        self._new_signs = in_new + 2 * (new["is_distinctive"] | is_alone)
+        is_related = self._of_reviews(np.isin(old["file"], shared["file"]))
+        self._old_signs = is_related + 2 * self._of_reviews(in_old | self._has_clock)
 
     def pair_all(self, film_may_change: bool) -> None:
         """The surest pairs are made first. Only in an earlier version may the time differ."""
@@ -57,11 +50,9 @@ class Matching:
         # A site's reviews are not another's, unless their file is being given another platform.
         overlaps = self._in_overlapping_files()
         on_site = self._of_reviews(_may_agree(old["platform"], new["platform"]) | overlaps)
-        is_latest = self._latest == np.arange(len(old))
-        for fields, wanted in product((_EXACT_CONTENT, CONTENT), (is_latest, ~is_latest)):
-            self._pair(fields, wanted & on_site)
-        alike = is_latest & self._of_reviews(overlaps | (on_site & self._has_clock))
-        self._pair(CONTENT, alike, loosely=True)
+        self._pair(_EXACT_CONTENT, on_site)
+        self._pair(CONTENT, on_site)
+        self._pair(CONTENT, overlaps | (on_site & self._has_clock), loosely=True)
         # The same words at the same time are one review, whose rating was changed since.
         self._pair(("text", "film", "time"), on_site & (old["precision"] == EXACT))
         self._pair(("text", "film", "time"), overlaps, loosely=True)
@@ -85,15 +76,13 @@ class Matching:
         news = np.flatnonzero(in_new & (self.found < 0))
         if not (len(olds) and len(news)):
             return
-        if loosely:
-            kinds = product(_by_kind(self._new, news), _by_kind(self._old, olds))
-            for (new_given, new_unit, new_mask), (old_given, old_unit, old_mask) in kinds:
-                both = [
-                    f for f in fields if MAY_BE_MISSING.get(f, 0) & ~(new_given & old_given) == 0
-                ]
-                self._pair_by(both, max(new_unit, old_unit), new_mask, old_mask)
-        else:
+        if not loosely:
             self._pair_by(list(fields), EXACT, news, olds)
+            return
+        kinds = product(_by_kind(self._new, news), _by_kind(self._old, olds))
+        for (new_given, new_unit, news), (old_given, old_unit, olds) in kinds:
+            both = [f for f in fields if not MAY_BE_MISSING.get(f, 0) & ~(new_given & old_given)]
+            self._pair_by(both, max(new_unit, old_unit), news, olds)
 
     def _pair_by(self, fields: list[str], unit: int, news: np.ndarray, olds: np.ndarray) -> None:
         news, olds = news[self.found[news] < 0], olds[self._is_free[olds]]

@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from storage.shards import arrow_file
 from yingping.core.errors import YingpingError
 
-FORMAT = 2
+FORMAT = 3
 SCHEMA = pa.schema(
     [
         ("id", pa.string()),
@@ -36,8 +36,14 @@ SCHEMA = pa.schema(
     ]
 )
 LISTINGS = ("all", "h", "m", "l")
-# `version` is a hash of the content, so that edits are found without reading any text.
-PART_SCHEMA = SCHEMA.append(pa.field("version", pa.binary(8)))
+PART_SCHEMA = pa.schema(
+    [
+        *SCHEMA,
+        ("version", pa.binary(8)),  # a hash of the content, so that edits are found without texts
+        ("writer", pa.uint16()),  # a check number that tells apart people who wrote the same text
+    ]
+)
+_FIRST_FORMAT_WITH = {"platform": 2, "writer": 3}
 IDENTITY = ("film", "text", "stars", "label", "time")
 """What a review with no Douban id is known by."""
 CONTENT_ID_PREFIX = "row-"
@@ -160,7 +166,7 @@ class Part:
                 )
             people = json.loads(self._file.metadata.metadata.get(_PEOPLE_KEY.encode(), "{}"))
             self.notes = Notes(**{"people": people} | written)
-            columns = [name for name in PART_SCHEMA.names if name != "platform" or self.format > 1]
+            columns = [n for n in PART_SCHEMA.names if self.format >= _FIRST_FORMAT_WITH.get(n, 1)]
             if self._file.schema_arrow.names != columns:
                 raise ValueError("unexpected columns")
 
@@ -180,24 +186,23 @@ class Part:
             table = self._file.read(columns, use_threads=False)
             if len(table) != self._file.metadata.num_rows:
                 raise ValueError("rows are missing")
-            return self._revised(table, 0).select(columns or PART_SCHEMA.names)
+            return self._revised(table, columns or PART_SCHEMA.names, 0)
 
-    def batches(self) -> Iterator[pa.Table]:
+    def batches(self, columns: list[str] = SCHEMA.names) -> Iterator[pa.Table]:
         start = 0
         with self._reading():
-            for batch in self._file.iter_batches(20_000, columns=SCHEMA.names, use_threads=False):
-                yield self._revised(pa.Table.from_batches([batch]), start)
+            for batch in self._file.iter_batches(20_000, columns=columns, use_threads=False):
+                yield self._revised(pa.table(batch), columns, start)
                 start += len(batch)
 
-    def _revised(self, table: pa.Table, start: int) -> pa.Table:
-        if self.format == 1:
-            table = table.append_column("platform", pa.nulls(len(table), pa.string()))
+    def _revised(self, table: pa.Table, columns: list[str], start: int) -> pa.Table:
+        table = with_columns(table, columns)
         for old, new in self._renamings if "film" in table.column_names else ():
             films = pc.if_else(pc.equal(table["film"], old), new, table["film"])
             table = table.set_column(table.column_names.index("film"), "film", films)
         if self._is_kept is not None:
             table = table.filter(self._is_kept.slice(start, len(table)))
-        return table.replace_schema_metadata()
+        return table
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -232,25 +237,21 @@ def write_part(path: Path, tables: Iterable[pa.Table], notes: Notes) -> None:
 
 def conform(table: pa.Table) -> pa.Table:
     """Rows in a part's schema. Missing columns are null, and a missing id is a content hash."""
-    table = in_schema(table)
+    unknown = set(table.column_names) - set(PART_SCHEMA.names)
+    if unknown or "text" not in table.column_names or table["text"].null_count:
+        raise ValueError(f"Reviews need a text and only the columns {SCHEMA.names}.")
+    table = with_columns(table, PART_SCHEMA.names)
     hashed_ids = content_ids(table)
     table = table.set_column(0, "id", pc.coalesce(table["id"], hashed_ids))
     content = joined([hashed_ids, table["id"], table["votes"], table["kind"]])
     versions = [hashlib.blake2b(row, digest_size=8).digest() for row in content.to_pylist()]
-    return pa.table([*table.columns, pa.array(versions, pa.binary(8))], schema=PART_SCHEMA)
+    return table.set_column(len(SCHEMA), "version", pa.array(versions, pa.binary(8)))
 
 
-def in_schema(table: pa.Table) -> pa.Table:
-    unknown = set(table.column_names) - set(SCHEMA.names)
-    if unknown or "text" not in table.column_names or table["text"].null_count:
-        raise ValueError(f"Reviews need a text and only the columns {SCHEMA.names}.")
-    columns = {
-        column.name: table[column.name].cast(column.type)
-        if column.name in table.column_names
-        else pa.nulls(len(table), column.type)
-        for column in SCHEMA
-    }
-    return pa.table(columns, schema=SCHEMA)
+def with_columns(table: pa.Table, names: list[str]) -> pa.Table:
+    """Just these columns of a part, in their types. Those that the table lacks are null."""
+    cells = (table[n] if n in table.column_names else pa.nulls(len(table)) for n in names)
+    return pa.table(list(cells), names).cast(pa.schema(map(PART_SCHEMA.field, names)))
 
 
 def content_ids(table: pa.Table) -> pa.Array:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from storage.reviews.row_keys import CONTENT, EXACT, key, occurrence
+from yingping.core.arrays import rows_by
 
 # In characters. Many people write 好看, and a few may even write 非常好看的一部电影.
 _LONG = 15
@@ -16,7 +17,8 @@ def originals(rows: np.ndarray) -> np.ndarray:
     """For each row, the row that it repeats, or else its own place.
 
     A row is signed if it has a user or a time to the second. Identical rows are one review if
-    they are signed or long, unless they make a flood, or if they lie in a run that came before.
+    they are signed or long, unless they make a flood, or if they lie in a run that came before
+    or on every page.
     """
     is_timed = rows["precision"] == EXACT
     # The same words in the same second are one review, even if its writer has changed name.
@@ -27,8 +29,13 @@ def originals(rows: np.ndarray) -> np.ndarray:
     is_signed = is_timed | (rows["user"] != 0)
     is_personal = is_signed | (rows["length"] >= _LONG)
     least_run = np.where(is_personal, _RUN_WITH_A_PERSONAL_ROW, _RUN)
-    least_run[counts[groups] >= _FLOOD_OF_ANONYMOUS] = _PAGE
-    left = np.flatnonzero(~_in_repeated_run(groups.tolist(), least_run))
+    is_frequent = counts[groups] >= _FLOOD_OF_ANONYMOUS
+    least_run[is_frequent] = _PAGE
+    is_fetched_again = _in_repeated_run(groups.tolist(), least_run)
+    may_be_pinned = np.flatnonzero(is_frequent & (is_personal | rows["is_liked"]))
+    for own in rows_by(groups[may_be_pinned].tolist()).values():
+        is_fetched_again[may_be_pinned[own[1:]]] |= _is_on_every_page(may_be_pinned[own])
+    left = np.flatnonzero(~is_fetched_again)
 
     # A file that was joined to itself and then sorted has every row as many times.
     personal_counts = np.bincount(groups[left][is_personal[left]])
@@ -44,6 +51,13 @@ def originals(rows: np.ndarray) -> np.ndarray:
     found: np.ndarray = firsts[groups]
     found[own] = own
     return found
+
+
+def _is_on_every_page(places: np.ndarray) -> bool:
+    """A pinned review comes again after each page, while a flood's copies come at any distance."""
+    gaps = np.diff(places)
+    page = np.median(gaps)
+    return bool(page >= _PAGE and np.mean(abs(gaps - page) <= page / 4) >= 0.8)
 
 
 def _in_repeated_run(groups: list[int], least_run: np.ndarray) -> np.ndarray:

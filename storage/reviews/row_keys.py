@@ -1,5 +1,6 @@
 """A file's rows as small records of numbers, which are quick to compare. Texts are hashed."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 
@@ -8,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from yingping.core.platforms import FILES_LIKE
-from yingping.tabular.columns import flat_text
-from yingping.tabular.reviews import each_cell, plain_reviews
+from yingping.tabular.columns import each_cell, flat_text
+from yingping.tabular.reviews import plain_reviews
 
 EXACT, MINUTE, DAY, NO_TIME = 1, 60_000, 86_400_000, 2**62
 """How finely a time is given, in milliseconds."""
@@ -20,28 +21,30 @@ ROW = np.dtype(
     [
         ("id", "S40"),
         *((name, "i8") for name in ("text", "first_line", "film", "time", "platform", "user")),
-        *((name, "i8") for name in ("exact_text", "neighbour", "precision")),
-        *((name, "i4") for name in ("length", "file", "place")),
+        *((name, "i8") for name in ("exact_text", "above", "below", "precision")),
+        *((name, "i4") for name in ("length", "file", "place", "writer")),
         *((name, "i2") for name in ("stars", "label", "given")),
-        ("is_distinctive", "?"),
+        *((name, "?") for name in ("is_distinctive", "is_liked")),
     ]
 )
 MAY_BE_MISSING = {"film": 1, "stars": 2, "label": 4}
 """Their bits in `given`."""
 # In characters. Two people seldom write the same text of this length.
 _DISTINCTIVE_LENGTH = 8
+_MANY_VOTES = 5
 _MAY_DIFFER_FROM_FIRST_LINE = r"^[(（\[\d]|[\r\n<]|剧透|展开|收起"
 _LINE_NUMBER = re.compile(r"^[(（]?\d[\W\d_]*")
 # Programs save spaces in different ways, and Excel saves an emoji in GBK as question marks.
 _UNSTEADY = re.compile("[\\s?\u200b-\u200d\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]")
 
 
-def row_keys(table: pa.Table) -> np.ndarray:
+def row_keys(table: pa.Table, users: list[str] | None = None) -> np.ndarray:
     """The fields that each row gives by itself. `complete` adds the rest."""
     rows = np.zeros(len(table), ROW)
     texts = table["text"].to_pylist()
     rows["exact_text"] = hashes(texts)
-    rows["text"] = rows["first_line"] = hashes([_UNSTEADY.sub("", text) for text in texts])
+    steady = [_UNSTEADY.sub("", text) for text in texts]
+    rows["text"] = rows["first_line"] = hashes(steady)
     rows["length"] = list(map(len, texts))
     rows["is_distinctive"] = rows["length"] >= _DISTINCTIVE_LENGTH
     # An earlier reading may have cut a text at a line break, or kept what stood around it.
@@ -55,7 +58,18 @@ def row_keys(table: pa.Table) -> np.ndarray:
     rows["time"] = table["time"].cast(pa.int64()).fill_null(0)
     rows["stars"] = np.asarray(table["stars"].fill_null(0)) * 100
     rows["label"] = np.asarray(table["label"].fill_null(-1)) + 1
+    rows["is_liked"] = np.asarray(table["votes"].fill_null(0)) >= _MANY_VOTES
+    rows["writer"] = table["writer"].fill_null(0)
+    if users is not None:
+        rows["user"] = hashes(users)
+        for row in np.flatnonzero((rows["user"] != 0) & (rows["time"] % DAY == 0)).tolist():
+            rows["writer"][row] = _check_number(users[row], steady[row])
     return rows
+
+
+def _check_number(user: str, text: str) -> int:
+    """Two bytes are too few to give a name back, and they differ between one person's reviews."""
+    return int.from_bytes(hashlib.blake2b(f"{user} {text}".encode(), digest_size=2).digest())
 
 
 def complete(rows: np.ndarray) -> None:
@@ -64,20 +78,15 @@ def complete(rows: np.ndarray) -> None:
     rows["precision"] = np.where(rows["time"] == 0, NO_TIME, finest)
     rows["given"] = (rows["film"] != 0) + 2 * rows["stars"].any() + 4 * rows["label"].any()
     rows["place"] = np.arange(len(rows))
-    rows["neighbour"] = _neighbours(rows)
-
-
-def _neighbours(rows: np.ndarray) -> np.ndarray:
-    """The nearest distinctive first line of each row's film and day, which may be its own."""
+    # These are the nearest distinctive first lines of each row's film and day.
     days = key(rows, ("film", "time"), DAY) << 32
     places = days + rows["place"]
     marks = np.sort(places[rows["is_distinctive"]])
-    found = np.zeros(len(rows), np.int64)
-    for step in (0, 1) if len(marks) else ():
-        near = marks.take(np.searchsorted(marks, places, "right") - step, mode="clip") - days
-        is_same_day = (near >= 0) & (near < len(rows))
-        found[is_same_day] = rows["first_line"][near[is_same_day]]
-    return found
+    for side, step in (("above", -1), ("below", rows["is_distinctive"])) if len(marks) else ():
+        near = marks.take(np.searchsorted(marks, places) + step, mode="clip") - days
+        is_beside = near < rows["place"] if side == "above" else near > rows["place"]
+        is_beside &= (near >= 0) & (near < len(rows))
+        rows[side] = np.where(is_beside, rows["first_line"].take(near, mode="clip"), 0)
 
 
 def hashes(values: Iterable[str]) -> np.ndarray:

@@ -22,7 +22,7 @@ from storage.reviews.parts import (
     Part,
     joined,
 )
-from storage.reviews.unknown_platforms import COLUMNS, fill_platforms
+from storage.reviews.unnamed_sources import COLUMNS, fill_platforms
 from yingping.core.platforms import DOUBAN, FILES_LIKE
 
 Rows = NDArray[np.int64]

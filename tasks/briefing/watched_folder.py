@@ -6,8 +6,8 @@ from pathlib import Path
 
 from storage.briefs import BriefRecord
 from storage.files.file_versions import FileVersions, StillWrittenError, state_of
-from storage.files.formats import PAGE_SUFFIXES, TABLE_SUFFIXES
 from storage.files.imported import printable, remember_imported
+from storage.files.reader import PAGE_SUFFIXES, TABLE_SUFFIXES
 from storage.reviews import ReviewStore
 from storage.workspace import Workspace
 from yingping.core.errors import YingpingError

@@ -92,7 +92,9 @@ EDITS = {
     "times moved": [(text, stars, time + timedelta(hours=20)) for text, stars, time in ROWS],
     "first rows deleted": ROWS[5:],
     "most rows deleted": ROWS[:5],
-    "rows deleted and added": ROWS[:10] + ROWS[15:] + reviews(8, day=2),
+    "a text corrected and rows added": [
+        (f"改{t}" if n == 5 else t, s, at) for n, (t, s, at) in enumerate(ROWS + reviews(8, day=2))
+    ],
     "sorted": sorted(ROWS),
 }
 
@@ -108,6 +110,24 @@ def test_the_store_follows_a_file_and_the_old_version_can_be_restored(inbox, edi
         inbox.store.remove(2)
     assert not inbox.brief()
     assert inbox.store.read() == before
+
+
+@pytest.mark.parametrize("times", ["seconds", "days", None])
+def test_rows_that_leave_the_middle_as_others_come_are_deleted_only_if_their_times_show_it(
+    inbox, times
+):
+    inbox.put(ROWS, times)
+    later = ROWS[:10] + ROWS[15:] + reviews(8, day=2)
+    inbox.put(later, times)
+    assert inbox.holds(later if times == "seconds" else ROWS + reviews(8, day=2))
+
+
+@pytest.mark.parametrize("times", ["seconds", "days", None])
+def test_an_export_of_one_size_keeps_all_that_it_drops(inbox, times):
+    rows = [row for row in reviews(80) if row[0] != "好看"]
+    for shown in (rows[:40], rows[:40:2] + rows[40:]):
+        assert not inbox.put(shown, times)
+    assert inbox.holds(rows)
 
 
 def test_a_file_that_excel_saved_without_seconds_changes_nothing(inbox):
@@ -249,8 +269,9 @@ def test_a_file_that_an_earlier_release_imported_is_followed(inbox, folder):
     store_as_format_1(inbox.workspace, "a.csv", rows)
     path = inbox.folder / "山海/a.csv"
     BriefRecord(files={str(path): state_of(path)}).save(inbox.workspace)
-    inbox.brief()
-    assert len(inbox.store.additions()) == 1
+    for _ in range(2):
+        assert not inbox.brief()
+        assert inbox.holds(ROWS) and len(inbox.store.additions()) == 2
 
     shutil.rmtree(path.parent)
     edited = EDITS["ratings corrected"][:-3]
@@ -258,6 +279,20 @@ def test_a_file_that_an_earlier_release_imported_is_followed(inbox, folder):
     inbox.put(reviews(8, day=2), name=f"{folder}/b.csv")
     assert inbox.holds(edited + reviews(8, day=2))
     assert (inbox.column("film"), len(inbox.column("platform"))) == ({folder: 45}, 1)
+
+
+def test_an_earlier_releases_files_are_parted_by_their_columns_unless_undone(inbox):
+    record = BriefRecord()
+    for day, (name, header) in enumerate({"a": "text", "b": "短评", "c": "text"}.items(), 1):
+        own, path = reviews(8, day), inbox.folder / f"{name}.csv"
+        inbox.write(path.name, as_csv(own).replace(b"text", header.encode()))
+        rows = [{"text": text, "stars": stars, "time": at} for text, stars, at in own]
+        store_as_format_1(inbox.workspace, path.name, rows)
+        record.files[str(path)] = state_of(path)
+    record.save(inbox.workspace)
+    inbox.store.remove(3)
+    inbox.brief()
+    assert inbox.column("platform") == {"files like a.csv": 8, "files like b.csv": 8}
 
 
 def test_an_earlier_releases_subfolder_may_get_its_name_back(inbox):

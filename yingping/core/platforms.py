@@ -33,6 +33,11 @@ def known_site(written: str) -> str | None:
     return _SITES.get(host[1] if host else _ENDING.sub("", name))
 
 
+def site_in(name: str) -> str | None:
+    """The site that a file's name mentions, if any."""
+    return next((site for word, site in _SITES.items() if word in _folded(name)), None)
+
+
 def platform_name(written: str) -> str | None:
     """A known site's one name. Any other name is kept, in lower case."""
     return known_site(written) or _folded(written) or None

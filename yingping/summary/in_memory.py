@@ -37,8 +37,7 @@ def scored_table(reviews: Any, model: Model) -> pa.Table:
     table = shown(read_table(reviews))
     scores = analyse(model, table["text"].to_pylist())
     unknown = pa.nulls(len(table), pa.string())
-    of_a_store = dict.fromkeys(["id", "listing", "source"], unknown)
-    columns = of_a_store | {"platform": unknown.fill_null(FILES_LIKE + "?")}
+    columns = dict.fromkeys(["id", "listing", "source"], unknown)
     for own in (table, scores):
         columns |= dict(zip(own.column_names, own.columns, strict=True))
-    return pa.table(columns)
+    return pa.table(columns | {"platform": table["platform"].fill_null(FILES_LIKE + "?")})

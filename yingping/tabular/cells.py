@@ -13,7 +13,7 @@ from dateutil import parser as dateutil
 
 from yingping.douban.addresses import film_in_url
 
-BLANKS = frozenset(
+_BLANKS = frozenset(
     ("", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "<na>", "\\n", "-", "--")
 )
 SENTENCE_MARK = re.compile(r"[，。！？、；…～,!?~]|\.\.|\w \w+ \w+ \w")
@@ -54,6 +54,10 @@ class Rating(NamedTuple):
     value: float = 0
 
 
+def is_blank(cell: str) -> bool:
+    return cell.strip().casefold() in _BLANKS
+
+
 @lru_cache(maxsize=4096)
 def read_rating(cell: str) -> Rating | None:
     """None when the cell is no rating."""
@@ -61,7 +65,7 @@ def read_rating(cell: str) -> Rating | None:
         return None
     plain = _plain(cell).casefold().replace("\ufe0f", "")
     plain = plain.strip("[]'\" ")
-    if plain in BLANKS:
+    if is_blank(plain):
         return Rating("unrated")
     if plain in _STAR_WORDS:
         return Rating("stars", _STAR_WORDS[plain])
@@ -197,7 +201,7 @@ def read_votes(cell: str) -> int | None:
 
 def read_film(cell: str) -> str | None:
     film = cell.strip()
-    if film.casefold() in BLANKS:
+    if is_blank(film):
         return None
     # A column of ids with a gap in it comes out of pandas as 1292052.0.
     return film_in_url(film) or re.sub(r"^(\d{5,})[.,]0+$", r"\1", read_title(film))

@@ -1,5 +1,6 @@
 """Keeps track of which columns have a role, and asks the user where a role is unclear."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn, get_args
@@ -25,13 +26,21 @@ class Options:
     votes_column: str | None = None
     scale: str | None = None
     date_order: DateOrder | None = None
-    film_is_known: bool = False
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    film: str | None = None
+    """The film of reviews that name none."""
+    platform: str | None = None
+    skip_bad_lines: bool = False
 
     def __post_init__(self) -> None:
         if self.scale not in (None, *SCALES):
             raise YingpingError(f"--scale takes 5, 10, 50 or label. It got {self.scale!r}.")
         if self.date_order not in (None, *get_args(DateOrder)):
             raise YingpingError(f"--date-order takes dmy, mdy or ymd. It got {self.date_order!r}.")
+        if (given := self.separator) is not None and not re.fullmatch(r'[^"\r\n]+', given):
+            raise YingpingError(f"--separator takes what parts a line's fields. It got {given!r}.")
 
 
 class Chooser:
@@ -58,7 +67,7 @@ class Chooser:
         return column.name if column else None
 
     def refuse(self, key: str, choices: Sequence[Choice] = (), **values: Any) -> NoReturn:
-        raise UnclearFileError(key, {"file": str(self.source.path), **values}, choices)
+        raise UnclearFileError(key, self.source.path, choices, **values)
 
     def ask_whether(self, key: str, role: str, column: Column) -> NoReturn:
         """Asks whether the column has the role, or the table has no such column."""

@@ -5,17 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from yingping.tabular.cells import BLANKS, SENTENCE_MARK, is_time, read_list, read_rating
+from yingping.tabular.cells import SENTENCE_MARK, is_blank, is_time, read_list, read_rating
 from yingping.tabular.names import NameHint, read_names
 from yingping.tabular.sources import Chunk, Source
 
 _SAMPLE_CELLS = 500
 _COUNTED_VALUES = 20_000
-_CHANGES_OF_RATING = 30_000
+_CHANGES_OF_RATING = 5_000
 _NOT_WORDS = re.compile(r"(https?://|www\.)\S+|[-+\d.,:/ eE%]+|[0-9a-f-]{16,}")
 _HANDLE = re.compile(r"[\w.@-]*[0-9_A-Za-z][\w.@-]*")
 _VERDICTS = ("sentiment", "stars", "p_stars", "stars_by_words")
@@ -36,7 +37,7 @@ class Column:
     def cells(self) -> list[str]:
         """The first cells, trimmed. A cell such as `nan` or `N/A` becomes empty."""
         cells = pc.utf8_trim_whitespace(self.first).to_pylist()
-        return ["" if cell.casefold() in BLANKS or cell == self.name else cell for cell in cells]
+        return ["" if is_blank(cell) or cell == self.name else cell for cell in cells]
 
     @cached_property
     def sample(self) -> list[str]:
@@ -105,8 +106,6 @@ def count_values(source: Source, columns: Sequence[Column]) -> None:
     """
     unsorted = 0
     for rows in map(_placed, source.chunks() if columns else ()):
-        if unsorted > _CHANGES_OF_RATING:
-            break
         for column in columns:
             if len(column.counts) < _COUNTED_VALUES:
                 cells = flat_text(rows.column(column.place))
@@ -115,6 +114,8 @@ def count_values(source: Source, columns: Sequence[Column]) -> None:
                 counted = pc.value_counts(cells)
                 values, counts = (part.to_pylist() for part in counted.flatten())
                 column.counts.update(dict(zip(values, counts, strict=True)))
+        if unsorted > _CHANGES_OF_RATING:
+            break
     for column in columns:
         column.counts.pop(column.name, None)
 
@@ -130,21 +131,29 @@ def flat_text(cells: pa.ChunkedArray, always: bool = False) -> pa.Array:
     lists = pc.sum(pc.match_substring_regex(text, r"""^\[(u?['"]|[\d.]*\]$)""")).as_py()
     if not (always or lists * 2 > pc.sum(pc.not_equal(text, "")).as_py()):
         return text
-    encoded = text.dictionary_encode()
-    flat = pa.array(map(read_list, encoded.dictionary.to_pylist()), pa.string())
-    return flat.take(encoded.indices)
+    return _each_text(text, read_list, pa.string())
+
+
+def each_cell(cells: pa.ChunkedArray, read: Callable[[str], Any], kind: pa.DataType) -> pa.Array:
+    return _each_text(flat_text(cells), read, kind)
+
+
+def _each_text(texts: pa.Array, read: Callable[[str], Any], kind: pa.DataType) -> pa.Array:
+    """Applies `read` to every text, calling it once for each different one."""
+    encoded = texts.dictionary_encode()
+    return pa.array(map(read, encoded.dictionary.to_pylist()), kind).take(encoded.indices)
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.Array:
     """A column of any type as text with no nulls."""
     try:
-        text = cells.cast(pa.string()).combine_chunks()
+        text = pa.chunked_array(cells.cast(pa.string())).combine_chunks()
         return text.fill_null("") if text.null_count else text
     except pa.ArrowException:
         return pa.array(["" if cell is None else str(cell) for cell in cells.to_pylist()], "string")
 
 
 def _placed(chunk: Chunk) -> pa.Table:
-    if not chunk.problems:
+    if not chunk.bad_lines:
         return chunk.rows
-    return chunk.rows.filter([place not in chunk.problems for place in range(len(chunk.rows))])
+    return chunk.rows.filter([place not in chunk.bad_lines for place in range(len(chunk.rows))])

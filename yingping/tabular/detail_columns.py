@@ -1,7 +1,10 @@
-"""Chooses the columns of a review's time, votes and writer."""
+"""Chooses the columns of a review's time, votes, writer and platform."""
 
+import math
 import re
+import statistics
 
+from yingping.core.platforms import known_site
 from yingping.tabular.cells import (
     DateOrder,
     is_time,
@@ -14,6 +17,9 @@ from yingping.tabular.choosing import Chooser, described, taking, without
 from yingping.tabular.columns import Column, count_values
 from yingping.tabular.film_column import says_title
 from yingping.tabular.questions import Choice
+
+_PLATFORM_HEADER = re.compile(r"(来源|评论|source[ _]?)?(platform|site|website|平台|网站)", re.I)
+_DEVICE = re.compile(r"ios|iphone|ipad|android|安卓|苹果|pc|web|wap|h5|app|\d+", re.I)
 
 
 def choose_time(file: Chooser) -> Column | None:
@@ -107,3 +113,16 @@ def choose_user(file: Chooser) -> Column | None:
         if column.has_words and column.is_varied and column.mean_length < 20
     ]
     return max(named or unnamed, key=lambda column: len(set(column.cells)), default=None)
+
+
+def choose_platform(file: Chooser, text: Column) -> tuple[Column | None, str | None]:
+    """The column named as the platform, or else one of sites or addresses, with its usual site."""
+    columns = [column for column in file.columns if column is not text and column.sample]
+    for column in columns:
+        if _PLATFORM_HEADER.fullmatch(column.name) and not column.share(_DEVICE.fullmatch):
+            return column, None
+    if not (of_sites := [column for column in columns if column.share(known_site) > 0.5]):
+        return None, None
+    # A reviewer's address says more than the film's, which a file may take from Douban.
+    best = max(of_sites, key=lambda c: len(set(c.sample)) if "/" in c.sample[0] else math.inf)
+    return best, statistics.mode(filter(None, map(known_site, best.sample)))

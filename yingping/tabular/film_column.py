@@ -64,7 +64,7 @@ def choose_film(file: Chooser, text: Column) -> tuple[Column | None, Column | No
         *(c for c in bare if says_title(c) and _is_diary(file, c, text)),
         *(c for c in columns if c.hint.role is None and _runs_of_titles(c, text)),
     ]
-    if doubtful and not file.options.film_is_known:
+    if doubtful and not file.options.film:
         file.ask_whether("maybe_film", "film", doubtful[0])
     return None, None
 

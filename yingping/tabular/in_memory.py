@@ -14,11 +14,11 @@ from yingping.tabular.choosing import Options, quoted
 from yingping.tabular.layout import choose_layout
 from yingping.tabular.questions import advising_only
 from yingping.tabular.reviews import UNREADABLE_RATING, ReviewFile
-from yingping.tabular.sources import Chunk, Source, unique_names, valid_text
+from yingping.tabular.sources import Chunk, Source, cell_text, unique_names
 
 
 def read_table(reviews: Any) -> pa.Table:
-    """The `text`, `film`, `stars`, `label`, `time` and `votes` of the rows that hold a review.
+    """The `text`, `film`, `stars`, `label`, `time`, `votes` and `platform` of each review.
 
     `reviews` is a DataFrame, an Arrow table, a mapping of columns, records, or a list of texts.
     """
@@ -29,34 +29,25 @@ def read_table(reviews: Any) -> pa.Table:
     # A column that has its role's own name needs no guess.
     named = {f"{role}_column": role for role in ("text", "film", "time", "votes") if role in names}
     ratings = [name for name in ("stars", "label") if name in names]
-    first, *others = [_read(source, named | {"rating_column": name}) for name in ratings] or [
-        _read(source, named)
-    ]
-    for other in others:
-        labels = pc.if_else(first["stars"].is_null(), other["label"], None)
-        first = first.drop_columns("label").append_column("label", labels)
-    return first
+    table = _read(source, named | {"rating_column": next(iter(ratings), None)})
+    if len(ratings) > 1:
+        labels = _read(source, named | {"rating_column": "label"})["label"]
+        labels = pc.if_else(table["stars"].is_null(), labels, None)
+        table = table.drop_columns("label").append_column("label", labels)
+    return table
 
 
 def _read(source: Source, columns: dict[str, Any]) -> pa.Table:
     with advising_only(()):
         file = ReviewFile(source, choose_layout(source, Options(**columns), True, True))
     (batch,) = file
-    if UNREADABLE_RATING in batch.problems:
-        name = str(file.layout.rating)
-        cell = batch.rows[name][batch.problems.index(UNREADABLE_RATING)]
-        raise YingpingError(
-            f"{cell} in {quoted(name)} is no rating. Give None where there is none."
-        )
-    found = {
-        "text": pa.array(batch.text, pa.string()),
-        "film": file.films(batch.rows),
-        "stars": pa.array(batch.stars, pa.float32()),
-        "label": pa.array(batch.label, pa.int8()),
-        "time": file.times(batch.rows)[0],
-        "votes": file.votes(batch.rows),
-    }
-    return pa.table(found).filter(pa.array([not each for each in batch.problems], pa.bool_()))
+    for place, reason in batch.problems.items():
+        if reason == UNREADABLE_RATING and (name := file.layout.rating):
+            raise YingpingError(
+                f"{batch.chunk.rows[name][place]} in {quoted(name)} is no rating. "
+                "Give None where there is none."
+            )
+    return batch.reviews.drop_columns(["title", "user"])
 
 
 def _as_frame(reviews: Any) -> pd.DataFrame:
@@ -69,4 +60,4 @@ def _as_frame(reviews: Any) -> pd.DataFrame:
 
 
 def _as_cells(values: pd.Series) -> pa.Array:
-    return pa.array(list(map(valid_text, values)), pa.string(), mask=values.isna().to_numpy())
+    return pa.array(list(map(cell_text, values)), pa.string(), mask=values.isna().to_numpy())

@@ -8,6 +8,7 @@ from yingping.tabular.choosing import Chooser, Options, described, listed, quote
 from yingping.tabular.columns import Column
 from yingping.tabular.detail_columns import (
     choose_clock,
+    choose_platform,
     choose_time,
     choose_user,
     choose_votes,
@@ -43,6 +44,9 @@ class Layout:
     votes: str | None = None
     user: str | None = None
     """This tells apart people who wrote the same words, and is never stored."""
+    platform: str | None = None
+    usual_site: str | None = None
+    """Where `platform` holds addresses, this is the site of those that show none."""
     left_out: tuple[str, ...] = ()
     own_export: bool = False
 
@@ -71,8 +75,10 @@ def choose_layout(source: Source, options: Options, ratings: bool, details: bool
         layout.votes = file.take(choose_votes(file))
         film, title = choose_film(file, text)
         layout.film, layout.title = file.take(film), layout.title or file.take(title)
-        user = None if own else choose_user(file)
-        layout.user = user.name if user else None
+    if details and not own:
+        layout.user = user.name if (user := choose_user(file)) else None
+        platform, layout.usual_site = choose_platform(file, text)
+        layout.platform = file.take(platform)
     _refuse_unpaired(file, {"rating": ratings, "time": details})
     names = (*(column.name for column in file.unassigned), *source.unpaired)
     layout.left_out = (*map(quoted, dict.fromkeys(names)), *source.left_out)

@@ -35,9 +35,12 @@ class Choice:
 class UnclearFileError(YingpingError):
     """A file that needs the user's decision. With no choices, only changing the file helps."""
 
-    def __init__(self, key: str, values: Mapping[str, Any], choices: Sequence[Choice] = ()) -> None:
-        super().__init__(key, values, choices)
-        self.key, self.values, self.choices = key, values, choices
+    def __init__(
+        self, key: str, file: object, choices: Sequence[Choice] = (), /, **values: Any
+    ) -> None:
+        super().__init__(key, file)
+        self.key, self.choices = key, choices
+        self.values: Mapping[str, Any] = {"file": str(file), **values}
 
     def question(self, language: str = "en") -> str:
         return worded(self.key, language, **self.values)

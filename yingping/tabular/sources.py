@@ -2,31 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-BATCH_ROWS = 10_000
-UNPLACED = "cells that do not fit the columns"
-BROKEN_JSON = "not valid JSON"
-_BATCH_CHARACTERS = 16_000_000
 
-Row = Sequence[Any]
+class BadLine(list[Any]):
+    """The cells of a line that is no review."""
 
-
-class Problem(NamedTuple):
-    """Why a line of the file is no review."""
-
-    line: int
-    reason: str
+    def __init__(self, cells: Iterable[Any], line: int, reason: str) -> None:
+        super().__init__(cells)
+        self.line, self.reason = line, reason
 
 
 class Chunk(NamedTuple):
     rows: pa.Table
-    problems: Mapping[int, Problem] = {}
-    """Each key is the position of the row that stands for the bad line."""
+    bad_lines: Mapping[int, BadLine] = {}
+    """By their places among the rows."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +31,8 @@ class Source:
     names: list[str]
     has_header: bool
     chunks: Callable[[], Iterator[Chunk]]
-    lines_above_header: int = 0
+    """It yields at least one, so that a table with no rows still has columns."""
+    header_row: int = 1
     delimited: bool = False
     joined: Set[int] = frozenset()
     """Reading fills this with the lines where a text was joined from several cells or lines."""
@@ -49,11 +43,11 @@ class Source:
 
 
 def cell_text(value: Any) -> str:
-    if value is None:
-        return ""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        return str(int(value))
-    return str(value)
+        value = int(value)
+    # JSON can spell half of an emoji, which Arrow refuses.
+    units = str("" if value is None else value).encode("utf-16", "surrogatepass")
+    return units.decode("utf-16", "replace")
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
@@ -64,76 +58,3 @@ def unique_names(names: Iterable[str]) -> list[str]:
             name = f"{name} #{place}"
         found[name] = None
     return list(found)
-
-
-def in_batches(rows: Iterable[Any], size: Callable[[Any], int]) -> Iterator[list[Any]]:
-    """Yields at least one batch, so that a file with no rows still has columns."""
-    batch: list[Any] = []
-    characters = 0
-    for row in rows:
-        full = len(batch) >= BATCH_ROWS or characters > _BATCH_CHARACTERS
-        if full and not isinstance(batch[-1], Problem):
-            yield batch
-            batch, characters = [], 0
-        batch.append(row)
-        characters += 0 if type(row) is Problem else size(row)
-    yield batch
-
-
-def text_table(rows: Sequence[Sequence[str]], names: list[str]) -> pa.Table:
-    columns = zip(*rows, strict=True) if rows else [()] * len(names)
-    return pa.table([pa.array(column, pa.string()) for column in columns], names)
-
-
-def separate_problems(batch: list[Any]) -> tuple[list[Any], dict[int, Problem]]:
-    """Separates the Problems from the rows, and keys each by the position of its row."""
-    places = [place for place, row in enumerate(batch) if type(row) is Problem]
-    problems = {place - before: batch[place] for before, place in enumerate(places)}
-    return [row for row in batch if type(row) is not Problem] if places else batch, problems
-
-
-class ColumnTypes:
-    """Numbers and dates keep their type where a whole column agrees. Other columns are text."""
-
-    def __init__(self) -> None:
-        self._seen: dict[str, set[type]] = {}
-
-    @property
-    def names(self) -> list[str]:
-        return list(self._seen)
-
-    def see(self, cells: Iterable[tuple[str, Any]]) -> None:
-        for name, value in cells:
-            kinds = self._seen.setdefault(name, set())
-            if isinstance(value, int | float) and abs(value) >= 2**53:
-                kinds.add(str)
-            elif value is not None:
-                kinds.add(int if isinstance(value, float) and value.is_integer() else type(value))
-
-    def table(self, rows: Sequence[Row]) -> pa.Table:
-        columns = {}
-        for place, (name, kinds) in enumerate(self._seen.items()):
-            kind, convert = _TYPES.get(frozenset(kinds), (pa.string(), valid_text))
-            values = [None if row[place] is None else convert(row[place]) for row in rows]
-            columns[name] = pa.array(values, kind)
-        return pa.table(columns)
-
-
-def valid_text(value: Any) -> str:
-    # JSON can spell half of an emoji, which Arrow refuses.
-    return cell_text(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _as_datetime(value: date) -> datetime:
-    return value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
-
-
-_TYPES: dict[frozenset[type], tuple[pa.DataType, Callable[[Any], Any]]] = {
-    frozenset([int]): (pa.int64(), int),
-    frozenset([float]): (pa.float64(), float),
-    frozenset([int, float]): (pa.float64(), float),
-    frozenset([bool]): (pa.bool_(), bool),
-    frozenset([date]): (pa.date32(), lambda value: value),
-    frozenset([datetime]): (pa.timestamp("ms"), _as_datetime),
-    frozenset([date, datetime]): (pa.timestamp("ms"), _as_datetime),
-}

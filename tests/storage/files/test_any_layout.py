@@ -9,11 +9,12 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 
-from storage.files.platform_column import UnnamedSources
+from storage.files.importer import Importer
 from storage.files.reader import open_reviews
-from storage.files.table_rows import ImportReport, Request, TableRows
 from storage.reviews.parts import Notes
+from storage.reviews.unnamed_sources import UnnamedSources
 from yingping.core.errors import YingpingError
+from yingping.tabular.choosing import Options
 
 CLAUSES = [
     *("灯塔那场戏很克制", "配乐一响就哭了", "转折全靠巧合", "后半段泄了气", "美术很用心"),
@@ -123,8 +124,8 @@ def outcome(seed, folder):
     path = folder / f"{seed}{suffix}"
     write(path, names, [[row[role] for role in roles] for row in rows], chance)
     try:
-        importer = TableRows(Request(), UnnamedSources([]), ImportReport(), Notes())
-        ((table, _),) = importer.read(open_reviews(path, details=True))
+        file = open_reviews(path, details=True)
+        (table,) = Importer(Options(), Notes()).read(file, UnnamedSources([]))
     except YingpingError:
         return "refused" if headed else "refused, with no header"
     expected = [{key: r[key] if key in roles else None for key in r} for r in reviews]

@@ -65,6 +65,46 @@ def test_short_texts_are_doubled_by_no_overlap_and_lost_to_no_other_file(add, st
     assert add(page(2)[5:], "d.csv") == 0
 
 
+@pytest.mark.parametrize(
+    ("pinned", "votes"), [("这是被置顶在每一页最上面的一条长长的短评", 0), ("神作", 3200)]
+)
+def test_a_review_that_is_pinned_to_every_page_is_no_flood(store, tmp_path, pinned, votes):
+    pages = ([f"{pinned},{votes}", *(f"{text},0" for text in page(n)[n % 2 :])] for n in range(8))
+    (tmp_path / "a.csv").write_text("text,votes\n" + "\n".join(map("\n".join, pages)), "utf-8")
+    import_files(store, [tmp_path / "a.csv"])
+    assert (store.read()["text"].to_pylist().count(pinned), store.count()) == (1, 157)
+
+
+@pytest.mark.parametrize(
+    ("columns", "second", "shuffled"),
+    [
+        ("text", slice(60, 200), ""),
+        ("text", slice(60, 200), "a"),
+        ("text", slice(60, 200), "b"),
+        ("text", slice(30, 90), "ab"),
+        ("text", slice(0, 200), "ab"),
+        ("text", slice(120, 200), "ab"),
+        ("text,date", slice(60, 200), "ab"),
+        ("text,user", slice(60, 200), "ab"),
+    ],
+)
+def test_files_that_overlap_in_any_order_count_each_person_once(
+    store, tmp_path, columns, second, shuffled
+):
+    chance = random.Random(1)
+    rows = []
+    for n in range(200):
+        is_short = chance.random() < 0.3 and n % 60 not in (0, 59)
+        text = chance.choice(["好看", "不错"]) if is_short else f"第{n}位观众自己写下的一条看法"
+        cells = {"text": text, "date": f"2024-05-{1 + n // 20}", "user": f"观众{n}"}
+        rows.append(",".join(cells[name] for name in columns.split(",")))
+    for name, own in (("a", rows[:120]), ("b", rows[second])):
+        own = chance.sample(own, len(own)) if name in shuffled else own
+        (tmp_path / f"{name}.csv").write_text("\n".join([columns, *own]), "utf-8")
+        import_files(store, [tmp_path / f"{name}.csv"])
+    assert store.count() == max(120, second.stop)
+
+
 def test_files_that_overlap_share_only_the_short_texts_of_the_overlap(add):
     assert add(page(1) + page(2)) == 40
     assert add(page(2)[1:] + page(3)[1:], "b.csv") == 19

@@ -1,8 +1,12 @@
+import hashlib
+import json
 import shutil
 from collections import Counter
+from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from storage.files.importing import export_tables, import_files
@@ -11,6 +15,7 @@ from storage.reviews import ReviewStore
 from storage.reviews.parts import Notes, conform
 from storage.workspace import Workspace
 from tests.douban_site import comments_page, make_film
+from tests.stored_before import store_as_format_1
 
 RELEASED = Path(__file__).parents[2] / "released/format-2/reviews"
 
@@ -62,6 +67,40 @@ def test_files_with_the_same_columns_are_one_source_under_a_lasting_name(add, st
     assert add("d/a.csv", "评论,星级") == {"files like a.csv": 4, "files like a.csv (2)": 2}
 
 
+@pytest.mark.parametrize(
+    ("name", "header", "rest", "sources"),
+    [
+        ("b.csv", "text,star,time,city", "5,2024-05-02,北京", 1),
+        ("b.csv", "text,star", "5", 1),
+        ("b.csv", "text,star,time,city", "4.5,2024-05-02,北京", 2),
+        ("猫眼.csv", "text,star,time,city", "5,2024-05-02,北京", 2),
+        ("b.csv", "text,star,time,city,user", "5,2024-05-02,北京,阿木", 2),
+    ],
+)
+def test_a_column_more_or_fewer_makes_no_new_source(add, name, header, rest, sources):
+    add("a.csv", "text,star,time", "5,2024-05-01")
+    assert len(add(name, header, rest)) == sources
+
+
+@pytest.mark.parametrize(
+    ("name", "differences", "sources"),
+    [
+        ("june.csv", {}, 1),
+        ("douban_2.csv", {}, 1),
+        ("山海_猫眼.csv", {}, 2),
+        ("b.csv", {"time": datetime(2024, 6, 1, 9, 30)}, 2),
+        ("b.csv", {"stars": 4.5}, 2),
+        ("b.csv", {"stars": None, "label": 1}, 2),
+        ("b.csv", {"votes": 3}, 2),
+    ],
+)
+def test_an_earlier_releases_sites_are_told_apart(store, workspace, name, differences, sources):
+    row = {"film": "山海", "text": "配乐动人", "stars": 4, "time": datetime(2024, 5, 1)}
+    store_as_format_1(workspace, "may.csv", [row])
+    store_as_format_1(workspace, name, [row | {"text": "结尾仓促"} | differences])
+    assert len(platforms(store)) == sources
+
+
 def test_a_named_platform_replaces_an_unnamed_one_and_stays(add, store):
     add("a.csv")
     before = store.snapshot().fingerprint()
@@ -111,3 +150,13 @@ def test_the_order_of_an_earlier_releases_crawl_is_known(store):
         store.add_crawled(None, conform(rows), notes)
     assert store.snapshot().in_newest_first.tolist() == [False, True, True]
     assert platforms(store) == {"douban": 3}
+
+
+def test_a_source_of_format_2_opens_and_goes_on(add, store, workspace):
+    rows = conform(pa.table({"text": ["配乐动人"], "platform": ["files like first.csv"]}))
+    columns = hashlib.sha256(b"star\ntext").hexdigest()[:16]
+    notes = json.dumps({"format": 2, "platforms": {columns: "files like first.csv"}})
+    workspace.reviews.mkdir(parents=True)
+    rows = rows.drop_columns("writer").replace_schema_metadata({"yingping": notes})
+    pq.write_table(rows, workspace.reviews / "000001-import-1.parquet")
+    assert add("next.csv") == {"files like first.csv": 3}

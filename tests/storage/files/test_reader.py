@@ -10,11 +10,10 @@ import pytest
 import xlsxwriter
 import xlwt
 
-from storage.files import limits
+from storage.files import chunks, limits
 from storage.files.reader import open_reviews
 from yingping.core.errors import YingpingError
 from yingping.core.texts import MAX_TEXT_CHARACTERS
-from yingping.tabular import sources
 
 TEXTS = [
     "節奏很好，演員也都在狀態。",
@@ -48,12 +47,9 @@ def save(tmp_path):
 
 def reviews_in(path, **options):
     return [
-        (text, stars if label is None else "+" if label else "-")
+        (row["text"], row["stars"] if row["label"] is None else "-+"[row["label"]])
         for batch in open_reviews(path, **options)
-        for text, stars, label, problem in zip(
-            batch.text, batch.stars, batch.label, batch.problems, strict=True
-        )
-        if not problem
+        for row in batch.reviews.to_pylist()
     ]
 
 
@@ -126,10 +122,10 @@ def test_rating_scales(save, name, ratings, expected):
 
 
 def test_the_scale_is_judged_on_the_whole_file(save, monkeypatch):
-    monkeypatch.setattr(sources, "BATCH_ROWS", 3)
+    monkeypatch.setattr(chunks, "ROWS", 3)
     path = save(rated([2, 2, 4, 4, 8, 10]))
     assert [stars for _, stars in reviews_in(path)] == [1, 1, 2, 2, 4, 5]
-    assert [len(batch) for batch in open_reviews(path)] == [3, 3]
+    assert [len(batch.text) for batch in open_reviews(path)] == [3, 3]
 
 
 @pytest.mark.parametrize(
@@ -165,9 +161,9 @@ def test_without_ratings_every_row_is_kept_as_it_was(save):
         save("id,text,rating\n007, 好看 ,2\n008,,4\n,,\n009,难看,2\n"), ratings=False
     )
     (batch,) = file
-    assert batch.text == ["好看", "", "", "难看"]
-    assert batch.rows.to_pydict()["id"] == ["007", "008", "", "009"]
-    assert batch.rows["text"][0].as_py() == " 好看 "
+    assert batch.text.to_pylist() == ["好看", "", "", "难看"]
+    assert batch.chunk.rows.to_pydict()["id"] == ["007", "008", "", "009"]
+    assert batch.chunk.rows["text"][0].as_py() == " 好看 "
     assert 'text from "text", no rating' in file.describe()
 
 
@@ -260,7 +256,7 @@ def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
         sheet.write_column("C4", TEXTS)
         sheet.merge_range("B4:B6", "山海")
     (batch,) = open_reviews(tmp_path / "a.xlsx")
-    assert batch.rows["电影"].to_pylist() == ["山海", "山海", "山海", None]
+    assert batch.chunk.rows["电影"].to_pylist() == ["山海", "山海", "山海", None]
 
 
 def test_an_old_workbook(tmp_path):

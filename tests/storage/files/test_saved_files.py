@@ -114,7 +114,7 @@ def test_nothing_that_may_matter_is_left_out_unasked(imported, save, header, pat
         imported(path)
     assert imported(path, **option)[0]["text"] == TEXTS
     if header:
-        assert next(iter(open_reviews(path, ratings=False))).text == TEXTS
+        assert next(iter(open_reviews(path, ratings=False))).text.to_pylist() == TEXTS
 
 
 @pytest.mark.parametrize(
@@ -161,7 +161,7 @@ def test_a_spiders_page_of_lists_is_paired_or_refused(imported, tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(page | {"star": page["star"][1:]}))
     with pytest.raises(YingpingError, match="cannot be paired"):
         imported(tmp_path / "a.json")
-    assert next(iter(open_reviews(tmp_path / "a.json", ratings=False))).text == TEXTS
+    assert next(iter(open_reviews(tmp_path / "a.json", ratings=False))).text.to_pylist() == TEXTS
 
 
 def test_a_database_is_only_read_and_its_table_can_be_named(imported, tmp_path):

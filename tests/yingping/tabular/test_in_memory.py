@@ -26,7 +26,7 @@ def test_a_table_in_memory_reads_as_its_file_imports(columns, tmp_path, workspac
     frame.to_csv(tmp_path / "a.csv", index=False)
     import_files(store, [tmp_path / "a.csv"])
     for given in (frame, columns, frame.to_dict("records")):
-        table = read_table(given)
+        table = read_table(given).drop_columns("platform")
         assert table.to_pylist() == store.read().select(table.column_names).to_pylist()
 
 
@@ -42,6 +42,11 @@ def test_a_label_stands_in_for_missing_stars():
         [5, None, None],
         [None, 0, None],
     )
+
+
+def test_a_column_gives_the_platform():
+    table = read_table({"text": TEXTS, "平台": ["豆瓣", "猫眼", None]})
+    assert table["platform"].to_pylist() == ["douban", "maoyan", None]
 
 
 def test_texts_alone():
