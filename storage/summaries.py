@@ -18,6 +18,7 @@ from yingping.core.sides import GRADES, SIDES
 from yingping.summary.tables import Film, FilmSummary, Mentions, Period, Reviews, Topic
 
 TABLES = ("films", "topics", "periods", "reviews", "mentions")
+_QUICK_TO_WRITE = {"row_group_size": None, "compression": "lz4", "use_dictionary": ["film"]}
 # These are stored by name, so that the files can be read without this code.
 _NAMES = {"side": SIDES, "rating": GRADES, "verdict": GRADES}
 _TYPES = {
@@ -41,7 +42,7 @@ def write_summaries(folder: Path, summaries: Sequence[FilmSummary]) -> None:
         tables.append(table.add_column(0, "film", films["film"].take(owners)))
     # With no film, there is only the first table.
     for name, table in zip(TABLES, tables, strict=False):
-        write_table(folder / f"{name}.parquet", table, row_group_size=None, compression="lz4")
+        write_table(folder / f"{name}.parquet", table, **_QUICK_TO_WRITE)
 
 
 def read_summaries(folder: Path) -> list[FilmSummary]:

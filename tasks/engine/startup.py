@@ -4,11 +4,11 @@ import atexit
 import gc
 
 
-def collect_garbage_seldom() -> None:
+def collect_garbage_seldom(objects_between: int = 200_000) -> None:
     """Importing Prefect and torch makes millions of lasting objects, and no garbage.
 
     At Python's default threshold, searching them takes two fifths of the start-up time, and the
     last searches, as Python exits, take half a second more.
     """
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(objects_between, 20, 20)
     atexit.register(gc.freeze)

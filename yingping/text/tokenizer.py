@@ -38,7 +38,7 @@ def cut(texts: Sequence[str]) -> list[list[str]]:
 @cache
 def parts_of_speech() -> dict[str, str]:
     """The dictionary's one tag for each word, such as `a` for adjectives and `nr` for names."""
-    cells = _dictionary_cells()
+    cells = _dictionary_text().split()
     return dict(zip(cells[::3], map(sys.intern, cells[2::3]), strict=True))
 
 
@@ -124,14 +124,16 @@ def _inside_words(run: str) -> tuple[int, ...]:
 @cache
 def _dictionary() -> _Dictionary:
     """jieba's own loader logs, and trusts a cache in the shared temporary folder."""
-    cells = _dictionary_cells()
-    words, counts = cells[::3], np.fromiter(map(int, cells[1::3]), np.int64)
+    # Each line is a word, its frequency and its tag. Splitting would make a million strings.
+    points = np.frombuffer(_dictionary_text().encode("utf-32-le"), "<u4")
+    word_ends, count_ends, line_ends = np.flatnonzero(points <= ord(" ")).reshape(-1, 3).T
+    counts = _numbers_at(points, word_ends + 1, count_ends)
     log_total = log(counts.sum())
     # NumPy's logarithm can differ from Python's in the last digit, which could break a tie.
     distinct, rows = np.unique(counts, return_inverse=True)
     chances = np.array([log(count) - log_total for count in distinct.tolist()])[rows]
-    points, lengths = _code_points("".join(words)), np.fromiter(map(len, words), np.int64)
-    starts, parents = bounds_of(lengths)[:-1], np.zeros_like(lengths)
+    starts = np.append(0, line_ends[:-1] + 1)
+    lengths, parents = word_ends - starts, np.zeros_like(starts)
     keys: list[Integers] = []
     log_chances = []
     for offset in range(lengths.max()):
@@ -151,11 +153,18 @@ def _code_points(text: str) -> Integers:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.int64)
 
 
-def _dictionary_cells() -> list[str]:
-    """Word, frequency and tag, over and over."""
+def _numbers_at(points: Integers, starts: Integers, ends: Integers) -> Integers:
+    """The numbers that the digits in these spans spell."""
+    numbers, rows = np.zeros(len(starts), np.int64), np.arange(len(starts))
+    for offset in range((ends - starts).max()):
+        rows = rows[starts[rows] + offset < ends[rows]]
+        numbers[rows] = 10 * numbers[rows] + points[starts[rows] + offset] - ord("0")
+    return numbers
+
+
+def _dictionary_text() -> str:
     with _jieba().Tokenizer().get_dict_file() as file:
-        cells: list[str] = file.read().decode().split()
-    return cells
+        return str(file.read().decode())
 
 
 @cache
