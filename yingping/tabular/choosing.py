@@ -73,6 +73,13 @@ class Chooser:
         """Asks whether the column has the role, or the table has no such column."""
         self.refuse(key, [taking(role, column), without(role)], **described(column))
 
+    def refuse_film_list(self, fact: Column | None) -> None:
+        """A list of films has a fact about them, a row for each, and no writers or times."""
+        by_role = {column.hint.role: column for column in reversed(self.columns)}
+        titles = by_role.get("film") or by_role.get("headline") or by_role.get("name")
+        if fact and titles and titles.is_varied and not {"user", "time"} & set(by_role):
+            self.refuse("film_list", **described(fact))
+
     def _find(self, choice: str, role: str) -> Column:
         # A position wins over a header like pandas' 0, 1, 2, as the help promises positions.
         if choice.isdecimal() and 1 <= int(choice) <= len(self.columns):

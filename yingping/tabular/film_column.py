@@ -58,6 +58,8 @@ def choose_film(file: Chooser, text: Column) -> tuple[Column | None, Column | No
             fitting, None
         )
     if title := title or next((c for c in bare if _is_title(c, file, text)), None):
+        if _heads_groups(title) and not file.options.film:
+            file.refuse("film_once", **described(title))
         return title, None
     doubtful = [
         *(column for column in (*bare, *numbers) if _reviews_per_value(column, text) >= 1.5),
@@ -99,6 +101,12 @@ def _title(columns: list[Column], text: Column) -> Column | None:
         key=lambda c: (c.has_words, not "".join(c.sample).isascii(), c.hint.exact or _is_name(c)),
         default=None,
     )
+
+
+def _heads_groups(column: Column) -> bool:
+    """Whether each film stands only beside its first review, as merged cells do in a CSV."""
+    filled = list(filter(None, column.cells))
+    return bool(column.cells[0]) and 1 < len(filled) == len(set(filled)) < len(column.cells) / 2
 
 
 def _is_name(column: Column) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from yingping.tabular.cells import DateOrder
+from yingping.tabular.cells import DateOrder, read_rating
 from yingping.tabular.choosing import Chooser, Options, described, listed, quoted, taking, without
 from yingping.tabular.columns import Column
 from yingping.tabular.detail_columns import (
@@ -118,7 +118,7 @@ def _text(file: Chooser) -> tuple[Column, Column | None]:
     found = [c for c in found if c.hint.exact] or found or unnamed or sentences
     found = found or _short_texts(file)
     if not any(column.hint.role == "text" for column in found):
-        _refuse_film_list(file)
+        file.refuse_film_list(next((c for c in file.columns if c.hint.role == "film_fact"), None))
     if not found:
         wordy = [
             c
@@ -147,23 +147,14 @@ def _text(file: Chooser) -> tuple[Column, Column | None]:
     return text, next((column for column in excerpts if column in found), None)
 
 
-def _refuse_film_list(file: Chooser) -> None:
-    """A list of films has facts about them, a row for each, and no writers or times."""
-    by_role = {column.hint.role: column for column in reversed(file.columns)}
-    titles = by_role.get("film") or by_role.get("headline") or by_role.get("name")
-    if (
-        "film_fact" in by_role
-        and titles
-        and titles.is_varied
-        and not {"user", "time"} & set(by_role)
-    ):
-        file.refuse("film_list", [], **described(by_role["film_fact"]))
-
-
 def _ask_which_text(file: Chooser, columns: list[Column]) -> None:
     # Choosing one of 短评1, 短评2 and 短评3 would lose the reviews in the others.
     names = {re.sub(r"[\W_]*[\d一二三四五]+\W*$", "", column.name) for column in columns}
     are_many = len(columns) > 2 and all(column.has_sentences for column in columns)
+    # Names such as 好评 and 差评 may have been taken for a first row.
+    are_many |= all(
+        c.sample and read_rating(c.sample[0] if c.name[0] == "#" else c.name) for c in columns
+    )
     if are_many or (len(names) == 1 and columns[0].hint.role == "text"):
         file.refuse("several_reviews_a_row", columns=listed(columns))
     file.refuse("which_text", [taking("text", column) for column in columns])

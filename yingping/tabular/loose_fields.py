@@ -9,7 +9,8 @@ from yingping.tabular.cells import is_value, read_rating
 from yingping.tabular.choosing import Chooser, separating
 from yingping.tabular.names import read_name
 
-_LOOSE_SEPARATOR = re.compile(r"[\s，；;|:：#@$]+|-{2,}|\+{2,}")
+_LOOSE_SEPARATOR = re.compile(r"[\s，；;|:：#@$】]+|-{2,}|\+{2,}|(?<=[★☆])(?=\w)")
+_TITLE = re.compile("《[^《]+》[:：]?")
 _DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?")
 _LABEL = re.compile(r"(?:^|[\s,，;；-])([^\W\d]{2,12})\s*[:：]")
 _SPEAKER = re.compile(r"[\w.-]{1,16} ?[:：]")
@@ -26,6 +27,7 @@ def refuse_fields(file: Chooser, lines: Sequence[str]) -> None:
         or max(places.values(), default=0) > max(2, 0.7 * len(lines))
         or sum(name.exact or name.role == "time" for name in labels) > max(2, len(lines) / 2)
         or sum(bool(_SPEAKER.match(line)) for line in lines) > max(9, 0.9 * len(lines))
+        or (sum(map(bool, map(_TITLE.fullmatch, lines))) > 1 and _TITLE.fullmatch(lines[0]))
         or _recurs([bool(_DATE.search(line)) for line in lines])
         or _recurs([len(row) == 1 and _is_rating([*row, ""], 0) for row in pieces], lone=True)
     ):
@@ -35,7 +37,7 @@ def refuse_fields(file: Chooser, lines: Sequence[str]) -> None:
 
 def _separator_on_every_line(lines: Sequence[str]) -> list[str]:
     """The separator that all lines share, if it sets a rating or a date apart in most of them."""
-    for separator in dict.fromkeys(_LOOSE_SEPARATOR.findall(lines[0])):
+    for separator in dict.fromkeys(filter(None, _LOOSE_SEPARATOR.findall(lines[0]))):
         rows = [line.split(separator) for line in lines]
         with_values = sum(any(map(is_value, filter(None, row))) for row in rows[1:])
         if min(map(len, rows)) > 1 and with_values > 0.7 * len(rows[1:]):

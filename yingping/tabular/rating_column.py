@@ -9,6 +9,7 @@ from yingping.tabular.questions import Choice
 from yingping.tabular.scales import Fit, fit_scale, on_scale
 
 _BOOLEAN = re.compile("true|false", re.I)
+_AVERAGE = re.compile(r"[2-9]\.\d分?")
 _RATING_ROLES = ("stars", "rating", "label")
 
 
@@ -26,6 +27,7 @@ def choose_rating(file: Chooser, text: Column) -> tuple[Column | None, str | Non
     if not clear and named:
         if forced:
             return named[0], forced
+        file.refuse_film_list(named[0] if named[0].share(_AVERAGE.fullmatch) > 0.5 else None)
         others = [
             taking("rating", c) for c in candidates if fits[c].scales and _name_allows_rating(c)
         ]

@@ -62,7 +62,8 @@ def fit_scale(cells: Mapping[str, int], role: str | None) -> Fit:
             numbers[rating.value] += count
     spelled = forms["stars"] + forms["label"]
     rated = spelled + forms["number"]
-    if not rated or forms["other"] > (rated if role else _STRAY_SHARE * rated):
+    # One odd cell costs no small file its ratings.
+    if not rated or forms["other"] > (rated if role else max(rated > 5, _STRAY_SHARE * rated)):
         return Fit(())
     if not any(numbers.keys() - {0}) and spelled:
         scales: tuple[str, ...] = ("5",) if forms["stars"] >= forms["label"] else ("label",)

@@ -132,6 +132,8 @@ def test_a_first_review_with_no_rating_costs_the_others_none(imported, save):
     [
         ("好评,中评,差评", "一：{text},二：{text},三：{text}", "Reshape"),
         ("电影,热评一,热评二", "片{n},一：{text},二：{text}", "Reshape"),
+        ("电影,好评,差评", "片{n},一：{text},二：{text}", "Reshape"),
+        ("电影名,评分,短评", "片{n},9.3,{text}", "holds no reviews"),
         ("title,rating,quote", "片{n},9.{n},{text}", "holds no reviews"),
     ],
 )
@@ -139,6 +141,25 @@ def test_other_wide_tables_and_film_lists_get_no_flag(imported, save, header, ro
     rows = [row.format(n=n, text=text) for n, text in enumerate(TEXTS)]
     error = refusal(imported, save([header, *rows], "a.csv"))
     assert cause in str(error) and not error.choices
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["电影,短评", *(f"{f'片{n}' * (n % 4 == 0)},{t}" for n, t in enumerate(TEXTS))], "Fill"),
+        (["《雾港》", *TEXTS[:6], "《远山》", *TEXTS[6:]], "among its texts"),
+        ([f"★★★☆☆{text}" for text in TEXTS], "among its texts"),
+        ([f"【力荐】{text}" for text in TEXTS], "among its texts"),
+    ],
+)
+def test_films_and_ratings_are_neither_lost_nor_stored_as_text(imported, save, lines, cause):
+    error = refusal(imported, save(lines))
+    assert cause in str(error) and not error.choices
+
+
+def test_one_odd_cell_costs_a_file_with_no_header_only_its_row(imported, save):
+    rows = [f"{text},{1 + n % 5 if n else '#REF!'}" for n, text in enumerate(TEXTS)]
+    assert imported(save(["sep=,", *rows], "a.csv"))["stars"] == [1 + n % 5 for n in range(1, 12)]
 
 
 def test_an_empty_line_between_pages_joins_no_reviews(imported, save):
