@@ -76,8 +76,7 @@ def tell(message: str) -> None:
 
 def _long_reviews(stored: Snapshot) -> dict[str, Review]:
     found = {}
-    for table in stored.tables():
-        for row in table.filter(pc.equal(table["kind"], "long")).to_pylist():
-            facts = (row[name] for name in ("text", "stars", "time", "votes"))
-            found[row["id"]] = Review(row["id"].removeprefix("long-"), "long", *facts)
+    for row in stored.table.filter(pc.equal(stored.table["kind"], "long")).to_pylist():
+        facts = (row[name] for name in ("text", "stars", "time", "votes"))
+        found[row["id"]] = Review(row["id"].removeprefix("long-"), "long", *facts)
     return found

@@ -15,7 +15,7 @@ from yingping.text.normalise import normalise
 
 @stage("clean", sources=("reviews", "doubtful", "verdicts"))
 def clean(job: Job) -> Summary:
-    stored = pa.concat_tables(job.sources.reviews.tables())
+    stored = job.sources.reviews.table
     reviews = stored.filter(pc.not_equal(stored["platform"], INVENTED))
     normalised, has_words = [], np.zeros(len(reviews), bool)
     for row, text in enumerate(map(normalise, reviews["text"].to_pylist())):

@@ -14,10 +14,8 @@ def attempt_of(pipeline: Pipeline) -> tuple[str, int]:
     settings = pipeline.settings.model_dump(include={"split", "hmm", "features", "train"})
     # Corrections are in the digest, so a new one never waits for more labels.
     sources = [pipeline.sources.digest(name) for name in ("base_model", "verdicts")]
-    labels = len(pipeline.sources.verdicts) + sum(
-        int((labels_from(each["stars"].to_numpy(), each["label"].to_numpy()) != NO_LABEL).sum())
-        for each in pipeline.sources.reviews.tables()
-    )
+    stars, given = (pipeline.sources.reviews.table[name].to_numpy() for name in ("stars", "label"))
+    labels = len(pipeline.sources.verdicts) + int((labels_from(stars, given) != NO_LABEL).sum())
     return digest_of([settings, sources]), labels
 
 

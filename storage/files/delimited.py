@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 
 import clevercsv
 
@@ -28,7 +28,9 @@ _WORDS = re.compile(r"[^\x01-\x7f]+|[^,;|\t\r\n\"]{50,}")
 def open_delimited(file: TextFile, expected: Sequence[str], separator: str | None) -> Source:
     csv.field_size_limit(LINE_CHARACTERS)
     first = list(islice(file.lines(), _SAMPLE_LINES))
-    cr_ends_lines = sum(line.endswith("\r") for line in first) > 0.7 * len(first)
+    quotes = accumulate(line.count('"') for line in first)
+    endings = [line[-1] for line, count in zip(first, quotes, strict=True) if count % 2 == 0]
+    cr_ends_lines = endings.count("\r") > 0.7 * len(endings)
     lines = [line for line in first if line.strip()]
     refuse_syntax(file.path, lines)
     named_table = bool(separator) or file.path.suffix.lower() in (".csv", ".tsv")
@@ -131,6 +133,8 @@ def _lines(file: TextFile, dialect: Dialect, cr_lines: set[int]) -> Iterator[Lin
             if line[-1] == "\r":
                 cr_lines.discard(number - 2)
                 cr_lines.add(number)
+            # Excel takes a first line such as `sep=;` for a hint, and does not show it.
+            line = "\n" if number == 1 and re.fullmatch(r'"?sep=.\W*', line) else line
             yield line.lstrip(BYTE_ORDER_MARK) if number == start else line
 
     reader, long = dialect.reader(lines()), len(dialect.separator) > 1

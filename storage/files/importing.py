@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from storage.files import chunks
 from storage.files.imported import printable, remember_imported
 from storage.files.importer import SHOWN, Importer, ImportReport
 from storage.files.reader import PAGE_SUFFIXES, TABLE_SUFFIXES, is_page
@@ -87,7 +88,7 @@ def export_tables(store: ReviewStore) -> Iterator[pa.Table]:
     snapshot = store.snapshot()
     films = pa.array(snapshot.titles.keys(), pa.string())
     titles = pa.array(snapshot.titles.values(), pa.string())
-    for table in snapshot.tables():
+    for table in map(pa.table, snapshot.table.to_batches(chunks.ROWS)):
         yield table.append_column("film_title", titles.take(pc.index_in(table["film"], films)))
 
 

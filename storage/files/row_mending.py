@@ -20,7 +20,7 @@ UNPLACED = "cells that do not fit the columns"
 _A_NOTE = "a note beside the table"
 _VALUE_WORDS = re.compile(r"\d ?[年月日天:：分星]|[前昨今刚].?$|[前昨今]天|小时|[评打][分星价]")
 _NOTE = re.compile(
-    r"\s*(```|sep=|(合计|总计|小计|总数|total\b)[\W\d条]*$|共\s*\d+\s*[条页]|\(?\d+ (rows|records)"
+    r"\s*(```|(合计|总计|小计|总数|total\b)[\W\d条]*$|共\s*\d+\s*[条页]|\(?\d+ (rows|records)"
     r"|[-=*\s]*第\s*\d+\s*页\W*$|导出时间|(export|generat)ed )",
     re.I,
 )

@@ -18,7 +18,7 @@ from yingping.tabular.cells import read_film
 from yingping.tabular.columns import each_cell
 from yingping.tabular.reviews import plain_reviews
 
-_IN_MEMORY_BYTES = 1 << 25
+_IN_MEMORY_BYTES, _BATCH_ROWS = 1 << 25, 20_000
 
 
 @dataclass
@@ -117,16 +117,16 @@ class StoredRows:
         return row_keys(table, users)
 
     def _add_part(self, part: Part) -> None:
-        pieces = []
-        for table in part.batches(PART_SCHEMA.names):
+        stored, pieces = part.read(), []
+        for table in map(pa.table, stored.to_batches(_BATCH_ROWS)):
             if part.format == 1:
                 # An earlier release may have stored what today's reading takes off.
                 texts = plain_reviews(table["text"].combine_chunks())
                 films = each_cell(table["film"], read_film, pa.string())
                 table = table.set_column(1, "film", films).set_column(2, "text", texts)
             pieces.append(self._keys(table))
-        rows = np.concatenate([np.zeros(0, ROW), *pieces])
-        names = part.read(["source"])["source"].fill_null("").combine_chunks().dictionary_encode()
+        rows = np.concatenate(pieces)
+        names = stored["source"].fill_null("").combine_chunks().dictionary_encode()
         order = np.argsort(names.indices, kind="stable")
         files = np.split(rows.take(order), np.cumsum(np.bincount(names.indices))[:-1])
         for name, own in zip(names.dictionary.to_pylist(), files, strict=True):

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from storage.reviews.parts import CONTENT_ID_PREFIX
-from storage.reviews.row_keys import CONTENT, EXACT, MAY_BE_MISSING, MINUTE, key, occurrence
+from storage.reviews.row_keys import CONTENT, EXACT, MAY_BE_MISSING, MINUTE, is_in, key, occurrence
 from storage.reviews.short_texts import in_both_files
 
 # Files share a few distinctive texts by chance. A fifth of them shows the same reviews.
@@ -40,7 +40,7 @@ class Matching:
         # overlaps. A row that is distinctive, timed, stored in the overlap or alone has both.
         is_alone = (new["above"] == 0) & (new["below"] == 0)
         self._new_signs = in_new + 2 * (new["is_distinctive"] | is_alone)
-        is_related = self._of_reviews(np.isin(old["file"], shared["file"]))
+        is_related = self._of_reviews(is_in(old["file"], shared["file"]))
         self._old_signs = is_related + 2 * self._of_reviews(in_old | self._has_clock)
 
     def pair_all(self, film_may_change: bool) -> None:
@@ -61,7 +61,7 @@ class Matching:
         self._pair((*known, "stars", "label", "time"), is_version, loosely=True)
         self._pair((*known, "time"), is_version, loosely=True)
         self._pair((*known, "stars", "place"), is_version, loosely=True)
-        is_alone = np.isin(new["text"], new["text"][occurrence(new["text"]) > 0], invert=True)
+        is_alone = ~is_in(new["text"], new["text"][occurrence(new["text"]) > 0])
         self._pair(known, is_version, new["is_distinctive"] & is_alone, loosely=True)
 
     def _pair(
@@ -87,7 +87,7 @@ class Matching:
     def _pair_by(self, fields: list[str], unit: int, news: np.ndarray, olds: np.ndarray) -> None:
         news, olds = news[self.found[news] < 0], olds[self._is_free[olds]]
         new_keys, old_keys = key(self._new, fields, unit), key(self._old, fields, unit)
-        olds = olds[np.isin(old_keys[olds], new_keys[news])]
+        olds = olds[is_in(old_keys[olds], new_keys[news])]
         if not len(olds):
             return
         news = news[np.argsort(-self._new_signs[news], kind="stable")]
@@ -104,12 +104,12 @@ class Matching:
     def _in_overlapping_files(self) -> np.ndarray:
         """Mark the rows of the stored files that share many distinctive texts with the new one."""
         shared = self._old[
-            self._old["is_distinctive"] & np.isin(self._old["text"], self._new["text"])
+            self._old["is_distinctive"] & is_in(self._old["text"], self._new["text"])
         ]
         is_first = occurrence(key(shared, ("file", "first_line"))) == 0
         files, counts = np.unique(shared["file"][is_first], return_counts=True)
         sizes = np.minimum([self._sizes[file] for file in files.tolist()], size_of(self._new))
-        return np.isin(self._old["file"], files[counts > _LEAST_OVERLAP * sizes])
+        return is_in(self._old["file"], files[counts > _LEAST_OVERLAP * sizes])
 
     def _of_reviews(self, chosen: np.ndarray) -> np.ndarray:
         """Widen a choice of stored rows to every stored version of the same reviews."""
@@ -129,7 +129,7 @@ def earlier_version(
             size = min(size, max(min(size_of(new), sizes[file]), _LEAST_SIZE))
         precision = max(rows["precision"].min(), old["precision"].min())
         for fields in (("first_line", "time"), ("first_line", "stars", "place")):
-            same = np.isin(key(rows, fields, precision), key(old, fields, precision))
+            same = is_in(key(rows, fields, precision), key(old, fields, precision))
             if 2 * len(np.unique(rows["first_line"][same])) > size:
                 return file
     return None
@@ -143,7 +143,7 @@ def size_of(rows: np.ndarray) -> int:
 
 def _may_agree(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Mark the old values that are among the new. A missing value agrees with any."""
-    return np.isin(old, np.append(new, 0)) | (0 in new)
+    return is_in(old, np.append(new, 0)) | (0 in new)
 
 
 def _by_kind(rows: np.ndarray, chosen: np.ndarray) -> list[tuple[int, int, np.ndarray]]:

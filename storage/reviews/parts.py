@@ -181,28 +181,15 @@ class Part:
     def rename_film(self, old: str, new: str | None) -> None:
         self._renamings.append((old, new))
 
-    def read(self, columns: list[str] | None = None) -> pa.Table:
+    def read(self, columns: list[str] = PART_SCHEMA.names) -> pa.Table:
         with self._reading():
-            table = self._file.read(columns, use_threads=False)
+            table = with_columns(self._file.read(columns, use_threads=False), columns)
             if len(table) != self._file.metadata.num_rows:
                 raise ValueError("rows are missing")
-            return self._revised(table, columns or PART_SCHEMA.names, 0)
-
-    def batches(self, columns: list[str] = SCHEMA.names) -> Iterator[pa.Table]:
-        start = 0
-        with self._reading():
-            for batch in self._file.iter_batches(20_000, columns=columns, use_threads=False):
-                yield self._revised(pa.table(batch), columns, start)
-                start += len(batch)
-
-    def _revised(self, table: pa.Table, columns: list[str], start: int) -> pa.Table:
-        table = with_columns(table, columns)
-        for old, new in self._renamings if "film" in table.column_names else ():
+        for old, new in self._renamings if "film" in columns else ():
             films = pc.if_else(pc.equal(table["film"], old), new, table["film"])
-            table = table.set_column(table.column_names.index("film"), "film", films)
-        if self._is_kept is not None:
-            table = table.filter(self._is_kept.slice(start, len(table)))
-        return table
+            table = table.set_column(columns.index("film"), "film", films)
+        return table if self._is_kept is None else table.filter(self._is_kept)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

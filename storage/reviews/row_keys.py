@@ -107,6 +107,11 @@ def key(rows: np.ndarray, fields: Iterable[str], precision: int = EXACT) -> np.n
     return keys
 
 
+def is_in(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Arrow's hash table is several times as quick as `np.isin` on hashes."""
+    return np.asarray(pc.is_in(pa.array(values), pa.array(others)))
+
+
 def occurrence(keys: np.ndarray) -> np.ndarray:
     """How many times each key has come before."""
     order = np.argsort(keys, kind="stable")

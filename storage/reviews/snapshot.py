@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 from functools import cached_property
 
@@ -68,9 +68,7 @@ class Snapshot:
         is_known = pc.or_(_names_site(stated), pc.is_in(stated, pa.array(with_columns, "string")))
         if pc.all(is_known, min_count=0).as_py():
             return stated
-        reviews = {name: self._column(name).take(self._winners) for name in COLUMNS}
-        reviews["film"] = self._resolve(reviews["film"])
-        return fill_platforms(pa.table(reviews), stated, ~np.asarray(is_known))
+        return fill_platforms(self._take(self._winners, COLUMNS), stated, ~np.asarray(is_known))
 
     @cached_property
     def titles(self) -> dict[str, str]:
@@ -104,44 +102,22 @@ class Snapshot:
 
     def fingerprint(self) -> str:
         """A hash of the reviews as they are read, whenever and however they came."""
-        films = self._resolve(self._column("film").take(self._winners)).dictionary_encode()
-        sources = self._column("source").take(self._winners).dictionary_encode()
+        films, sources = self._take(self._winners, ["film", "source"]).columns
         digest = hashlib.sha256(self.versions.tobytes())
-        for column in (
-            films,
-            sources,
-            *map(pc.dictionary_encode, (self._listings, self.platforms)),
-        ):
-            digest.update(column.indices.fill_null(-1).to_numpy().tobytes())
-            digest.update(json.dumps(column.dictionary.to_pylist()).encode())
-        facts = [(self.titles.get(f), self.shares.get(f)) for f in films.dictionary.to_pylist()]
-        digest.update(json.dumps(facts, sort_keys=True).encode())
-        if self.people:
-            digest.update(json.dumps(self.people, sort_keys=True).encode())
+        for column in (films, sources, self._listings, self.platforms):
+            values = column.unique()
+            digest.update(np.asarray(pc.index_in(column, values, skip_nulls=False)).tobytes())
+            digest.update(json.dumps(values.to_pylist()).encode())
+        facts = [(self.titles.get(f), self.shares.get(f)) for f in films.unique().to_pylist()]
+        digest.update(json.dumps([facts, self.people], sort_keys=True).encode())
         return digest.hexdigest()
 
     @cached_property
     def table(self) -> pa.Table:
-        """Every review at once. `tables` gives the same a batch at a time."""
-        return pa.concat_tables([SCHEMA.empty_table(), *self.tables()]).combine_chunks()
-
-    def tables(self) -> Iterator[pa.Table]:
-        edited = self._winners != self._firsts
-        edit_rows = np.sort(self._winners[edited])
-        edits = pa.concat_tables([SCHEMA.empty_table(), *self._take(edit_rows)]).combine_chunks()
-        start = 0
-        for table in self._take(self._firsts):
-            span = slice(start, start + len(table))
-            if edited[span].any():
-                places = np.searchsorted(edit_rows, self._winners[span][edited[span]])
-                order = np.arange(len(table))
-                order[edited[span]] = len(table) + np.arange(len(places))
-                table = pa.concat_tables([table, edits.take(places)]).take(order)
-            columns = {name: table[name] for name in SCHEMA.names}
-            columns.update(film=self._resolve(table["film"]), listing=self._listings[span])
-            columns["platform"] = self.platforms[span]
-            yield pa.table(columns, schema=SCHEMA)
-            start = span.stop
+        stored = self._take(self._winners, SCHEMA.names)
+        columns = dict(zip(SCHEMA.names, stored.columns, strict=True))
+        columns |= {"listing": self._listings, "platform": self.platforms}
+        return pa.table(columns, schema=SCHEMA).combine_chunks()
 
     def news_in_last_part(self) -> tuple[int, int]:
         """How many reviews the last part added, and how many earlier ones it changed."""
@@ -162,21 +138,16 @@ class Snapshot:
         """Where a review came under two keys of one film, map its second id to the first."""
         if not self.aliases:
             return {}
-        keys = self._column("film").unique()
-        films = Counter(self._resolve(keys).to_pylist())
-        doubled = pa.array(
-            [film for film in set(self.aliases.values()) if films[film] > 1], pa.string()
-        )
-        rows = np.flatnonzero(pc.is_in(self._resolve(self._column("film")), doubled))
-        reviews: list[tuple[bool, bytes, str]] = []
-        for table in self._take(rows):
-            table = table.set_column(1, "film", self._resolve(table["film"]))
-            by_content = pc.starts_with(table["id"], CONTENT_ID_PREFIX).to_pylist()
-            # What follows the hash tells apart the people who wrote the same words.
-            reviewer = pc.replace_substring_regex(table["id"], r"^row-[0-9a-f]+(.*)|.+", r"\1")
-            contents = joined([*table.select(IDENTITY).columns, reviewer]).to_pylist()
-            digests = (hashlib.blake2b(row, digest_size=12).digest() for row in contents)
-            reviews += zip(by_content, digests, table["id"].to_pylist(), strict=True)
+        keys = self._column("film")
+        films = Counter(_replaced(keys.unique(), self.aliases).to_pylist())
+        doubled = pa.array({film for film in self.aliases.values() if films[film] > 1}, "string")
+        rows = np.flatnonzero(pc.is_in(_replaced(keys, self.aliases), doubled))
+        table = self._take(rows, ["id", *IDENTITY])
+        by_content = pc.starts_with(table["id"], CONTENT_ID_PREFIX).to_pylist()
+        # What follows the hash tells apart the people who wrote the same words.
+        reviewer = pc.replace_substring_regex(table["id"], r"^row-[0-9a-f]+(.*)|.+", r"\1")
+        contents = joined([*table.select(IDENTITY).columns, reviewer]).to_pylist()
+        reviews = zip(by_content, contents, table["id"].to_pylist(), strict=True)
         kept: dict[bytes, str] = {}
         twins: dict[str, str] = {}
         targets: set[str] = set()
@@ -246,19 +217,17 @@ class Snapshot:
         chunks = [chunk for part in self.parts for chunk in part.read([name])[name].chunks]
         return pa.chunked_array(chunks, PART_SCHEMA.field(name).type).combine_chunks()
 
-    def _take(self, rows: Rows) -> Iterator[pa.Table]:
-        """Reads the given rows, which must be sorted. A part with none of them is not read."""
-        start = 0
+    def _take(self, rows: Rows, columns: list[str]) -> pa.Table:
+        """Reads the given rows, with their films as declared. A part with none is not read."""
+        pieces, start, in_order = [SCHEMA.empty_table().select(columns)], 0, np.sort(rows)
         for part in self.parts:
-            wanted = _between(rows, start, part.rows)
+            first, end = np.searchsorted(in_order, [start, start + part.rows])
+            if first < end:
+                pieces.append(_picked(part.read(columns), in_order[first:end] - start))
             start += part.rows
-            offset = 0
-            for table in part.batches() if len(wanted) else ():
-                yield table.take(_between(wanted, offset, len(table)))
-                offset += len(table)
-
-    def _resolve(self, films: pa.Array) -> pa.Array:
-        return _replaced(films, self.aliases)
+        table = _picked(pa.concat_tables(pieces), np.searchsorted(in_order, rows))
+        films = _replaced(table["film"], self.aliases)
+        return table.set_column(columns.index("film"), "film", films)
 
 
 def _names_site(platforms: pa.Array) -> pa.Array:
@@ -272,6 +241,6 @@ def _replaced(keys: pa.Array, replacements: dict[str, str]) -> pa.Array:
     return pc.coalesce(pa.array(replacements.values(), pa.string()).take(places), keys)
 
 
-def _between(rows: Rows, start: int, length: int) -> Rows:
-    low, high = np.searchsorted(rows, [start, start + length])
-    return rows[low:high] - start
+def _picked(table: pa.Table, rows: Rows) -> pa.Table:
+    """Makes no copy where the rows are the whole table."""
+    return table if np.array_equal(rows, np.arange(len(table))) else table.take(rows)

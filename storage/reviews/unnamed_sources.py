@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from storage.reviews.parts import CONTENT_ID_PREFIX, Notes, Part, joined
 from yingping.core.platforms import DOUBAN, FILES_LIKE, site_in
 
-COLUMNS = ("id", "film", "stars", "label", "time", "votes", "source")
+COLUMNS = ["id", "film", "stars", "label", "time", "votes", "source"]
 
 
 def signature_of(file: str, names: Sequence[str], scale: str | None, stars: pa.Array) -> str:

@@ -77,11 +77,11 @@ def test_a_reading_is_not_disturbed_by_a_crawl_or_a_removal(store, workspace):
     store.append(texts("甲"))
     crawl = CrawlLog(store, Notes())
     crawl.add(texts("乙"))
-    reading = store.snapshot().tables()
+    reading = store.snapshot()
     with workspace.lock("run"):
         crawl.add(texts("丙"))
     store.remove(1)
-    assert [batch["text"][0].as_py() for batch in reading] == ["甲", "乙"]
+    assert reading.table["text"].to_pylist() == ["甲", "乙"]
     assert len(list(workspace.reviews.iterdir())) == 1, "a crawl's pages share a file"
     with workspace.lock("crawl"), pytest.raises(BusyError):
         store.remove(crawl.number)

@@ -66,7 +66,7 @@ class Chooser:
         self.unassigned = [other for other in self.unassigned if other is not column]
         return column.name if column else None
 
-    def refuse(self, key: str, choices: Sequence[Choice] = (), **values: Any) -> NoReturn:
+    def refuse(self, key: str, choices: Sequence[Choice] = (), /, **values: Any) -> NoReturn:
         raise UnclearFileError(key, self.source.path, choices, **values)
 
     def ask_whether(self, key: str, role: str, column: Column) -> NoReturn:

@@ -182,6 +182,14 @@ def test_quotes_in_a_lone_column(save):
     assert reviews_in(save('text\n"两行\n而已"\n还行\n'))[0] == ("两行\n而已", None)
 
 
+def test_line_breaks_in_quotes_do_not_hide_that_rows_end_in_a_lone_cr(save):
+    rows = [("一\n二\n三", 5), ("", 3), ("还行吧，真的", 2), ("", 1)] * 3
+    content = as_csv([("text", "star"), *rows], lineterminator="\r").replace(
+        "一\n二\n三,", '"一\n二\n三",'
+    )
+    assert reviews_in(save(content)) == [row for row in rows if row[0]]
+
+
 def test_unquoted_separators(save):
     assert reviews_in(save("star,text\n5,好看,真的\n1,难看\n")) == [("好看,真的", 5), ("难看", 1)]
     path = save("text,star\n好看,真的,5\n难看,1\n还行,3\n一般吧,3\n")
