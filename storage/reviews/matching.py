@@ -143,7 +143,7 @@ def size_of(rows: np.ndarray) -> int:
 
 def _may_agree(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Mark the old values that are among the new. A missing value agrees with any."""
-    return is_in(old, np.append(new, 0)) | (0 in new)
+    return np.ones(len(old), bool) if 0 in new else is_in(old, np.append(new, 0))
 
 
 def _by_kind(rows: np.ndarray, chosen: np.ndarray) -> list[tuple[int, int, np.ndarray]]:
