@@ -1,15 +1,19 @@
 """Replay weeks of a source through the scheduled `retrain` flow, and score the model in use.
 
-python benchmarks/retraining.py SOURCE KNOWN [--start FOLDER] [--weeks 10] [--reviews N]
+python benchmarks/retraining.py SOURCE KNOWN [--start FOLDER] [--weeks 10] [--reviews N] [--later N]
 
 SOURCE is a Parquet file of reviews that the starting model has not seen, with `text`, `stars` or
 `label`, and perhaps `film` and `date`. Its last quarter, by the films' first dates or else by row,
 is never stored. KNOWN is a file of the kind that the model knows already, with `text` and `stars`.
+
+The bundled model has seen every source that its card lists. Release 0.2.0's model has seen only
+train and noisy, and `git archive 8d96bf1:yingping/bundled/model | tar x -C FOLDER` gives it.
 """
 
 import argparse
 import tempfile
 from pathlib import Path
+from time import monotonic, process_time
 
 import numpy as np
 import pandas as pd
@@ -68,22 +72,18 @@ class Yardstick:
         )
 
 
-def replay(
-    workspace: Workspace, weeks: list[pd.DataFrame], yardsticks: dict[str, Yardstick]
-) -> None:
+def replay(workspace: Workspace, weeks: list[pd.DataFrame], known: Yardstick) -> None:
     from flows.retrain import retrain
 
     for number, week in enumerate(weeks, start=1):
         columns = week[["text", "stars", "label", "film"]].dropna(axis=1, how="all")
         ReviewStore(workspace).append(pa.Table.from_pandas(columns, preserve_index=False))
+        started, cpu_started = monotonic(), process_time()
         result = retrain(str(workspace.root), continues=True)
-        seconds = sum(stage.seconds for stage in result.stages)
-        print(
-            f"Week {number}, {len(week):,} reviews, {seconds:.0f} s. {result.decision}", flush=True
-        )
-        if result.model and (result.is_current or number == len(weeks)):
-            for name, yardstick in yardsticks.items():
-                print(f"    {name}: {yardstick.describe(result.model)}", flush=True)
+        cost = f"{monotonic() - started:.0f} s, {process_time() - cpu_started:.0f} of CPU here"
+        print(f"Week {number}, {len(week):,} reviews, {cost}. {result.decision}", flush=True)
+        if result.model and result.is_current:
+            print(f"    Known kind: {known.describe(result.model)}", flush=True)
 
 
 def main() -> None:
@@ -93,22 +93,25 @@ def main() -> None:
     options.add_argument("--start", type=Path, help="a model's folder, in place of the bundled one")
     options.add_argument("--weeks", type=int, default=10)
     options.add_argument("--reviews", type=int, help="store only a sample of this many")
+    options.add_argument("--later", type=int, help="judge on a sample of this many later reviews")
     arguments = options.parse_args()
     source = read(arguments.source)
     is_later = source.turn >= 0.75 * (source.turn.max() + 1)
     stored = source[~is_later].sample(arguments.reviews or (~is_later).sum(), random_state=0)
+    later = source[is_later].sample(arguments.later or is_later.sum(), random_state=0)
     turns = np.array_split(np.unique(stored.turn), arguments.weeks)
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace.locate(folder)
         registry = ModelRegistry(workspace)
         if arguments.start:
             registry.use(registry.add(arguments.start))
-        yardsticks = {
-            "Later reviews": Yardstick(source[is_later], registry.choose()),
-            "Known kind": Yardstick(read(arguments.known), registry.choose()),
-        }
+        start = registry.choose()
+        known = Yardstick(read(arguments.known), start)
         with prefect_session(workspace):
-            replay(workspace, [stored[stored.turn.isin(each)] for each in turns], yardsticks)
+            replay(workspace, [stored[stored.turn.isin(each)] for each in turns], known)
+        # The later reviews are looked at once, for the model that the user is left with.
+        outcome = Yardstick(later, start).describe(registry.choose())
+        print(f"Later reviews of {later.film.nunique()} films: {outcome}")
 
 
 if __name__ == "__main__":
