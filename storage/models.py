@@ -71,7 +71,7 @@ class ModelRegistry:
         return folders.expand_home(chosen).resolve()
 
     def choose(self, chosen: str | None = None) -> Path:
-        """The folder of a model that is whole. With nothing `chosen`, it is the current one."""
+        """Return the folder of the `chosen` model or else the current one, unless it is damaged."""
         folder = self.locate(chosen) if chosen else self.folder(self.index().current)
         try:
             folders.read_description(folder, "model")
@@ -81,7 +81,7 @@ class ModelRegistry:
         return folder
 
     def origin_of_current(self) -> str | None:
-        """The model that the current one was continued from, if that is still here.
+        """Name the model that the current one was continued from, if that is still here.
 
         Continuing takes that step again with all of today's labels. Steps on top of steps would
         add up, and wear away what the first model knew.
@@ -91,7 +91,7 @@ class ModelRegistry:
         return origin if origin and self.is_whole(origin) else None
 
     def passed_over(self) -> str | None:
-        """The newest trained model, if it is still stored and is not in use."""
+        """Name the newest trained model, if it is still stored and is not in use."""
         index = self.index()
         newest = next(reversed(index.models), index.current)
         return newest if newest != index.current and self.folder(newest).exists() else None
@@ -117,7 +117,7 @@ class ModelRegistry:
         return self.validation(name) is not None
 
     def validation(self, name: str) -> dict[str, Any] | None:
-        """A model's scores on its own validation reviews. None if it cannot be read."""
+        """Return a model's scores on its own validation reviews, or None if it is damaged."""
         try:
             description = folders.read_description(self.folder(name), "model")
         except YingpingError:

@@ -23,6 +23,7 @@ def report(
     description = folders.read_description(model, "model")
     record, scores = description["record"], evaluated.summary
     test = read_table(evaluated / "predictions.parquet")
+    with_baselines = {"reviews": len(test), "resampled": None, "classifiers": scores}
     has_hmm = "hmm.safetensors" in description["files"]
 
     figures = {
@@ -34,9 +35,7 @@ def report(
         "split": split.summary,
         "scores": scores["model"],
         "lead": json.loads((evaluated / "lead.json").read_bytes()),
-        "comparison": training.comparison_figures(
-            scores, job.sources.comparisons.get(split.digest)
-        ),
+        "comparison": job.sources.comparisons.get(split.digest, with_baselines),
         "transitions": training.transition_figures(Hmm.load(model)) if has_hmm else None,
     } | training.prediction_figures(
         test["text"].to_pylist(),

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import yingping
@@ -18,8 +19,12 @@ from tasks.outputs.cleaned import read_partition, texts_of
 from tasks.split import split
 from tests import corpus
 from yingping.core.errors import YingpingError
+from yingping.core.folders import DEMO_REVIEWS
+from yingping.core.settings import TrainSettings
+from yingping.estimator import fine_tune
 from yingping.hmm.features import Features, featurise
 from yingping.hmm.polarity import FEATURES
+from yingping.model.model import bundled_model
 from yingping.summary.corrections import Correction
 
 SLANG = {"praise": ["咕噜", "嗒嗒"], "blame": ["噼啪", "咔嚓"]}
@@ -82,6 +87,19 @@ def test_a_corrected_verdict_is_learned_whichever_side_its_film_is_on(workspace)
     assert after.labels[rows].tolist() == [0, -1] and after.stars[rows[1]] == 3
     met = np.sort([*after.keys[rows], *np.arange(100, dtype=np.uint64)])
     assert after.to_learn(met)[rows].all()
+
+
+def test_a_few_bad_reviews_among_many_good_ones_do_not_tilt_the_ngrams_to_praise():
+    base, texts = bundled_model(), pd.read_csv(DEMO_REVIEWS)["text"].unique()
+    # The labels follow the model's own chances, so they have nothing to teach it.
+    labels = (np.random.default_rng(0).random(len(texts)) < base.p_positive(texts)).astype(np.int8)
+    rows = np.r_[np.flatnonzero(labels == 1)[:200], np.flatnonzero(labels == 0)[:25]]
+    others = np.delete(np.array(texts, object), rows).tolist()
+
+    tuned = fine_tune(base, list(texts[rows]), labels[rows], TrainSettings())
+
+    assert np.mean(tuned.ngrams.log_odds(others) - base.ngrams.log_odds(others)) < 0.1
+    assert abs(np.mean(tuned.p_positive(others) - base.p_positive(others))) < 0.02
 
 
 def test_a_named_model_refuses_another_shape(trained, trained_once):

@@ -14,7 +14,7 @@ from yingping.model.logistic import fit_logistic
 
 _MIN_TEXTS = 2
 _MAX_NGRAMS = 350_000
-_PULL = 0.3
+PULL = 0.3
 _CHARACTERS_PER_BATCH = 1_000_000
 
 
@@ -26,7 +26,7 @@ class NgramModel:
     """One for each key, then the intercept."""
 
     def log_odds(self, texts: Sequence[str]) -> Floats:
-        """`texts` are normalised."""
+        """Return the log odds of praise for texts that are already normalised."""
         odds = [
             np.bincount(rows, values * self.coefficients[columns], size)
             for size, rows, columns, values in _weighted_ngrams(texts, self.keys, self.scale)
@@ -47,8 +47,9 @@ def fit_ngrams(
     weights: Floats,
     base: NgramModel | None = None,
     leans: Floats | None = None,
+    pull: float = PULL,
 ) -> NgramModel:
-    """With a `base`, its n-grams are kept and its coefficients are the prior."""
+    """Fit with an L2 penalty of strength `pull`, towards zero or the coefficients of a `base`."""
     from scipy import sparse
 
     rated = np.flatnonzero(labels != NO_LABEL)
@@ -68,12 +69,12 @@ def fit_ngrams(
         format="csr",
     )
     given = 0.0 if leans is None else leans[rated]
-    coefficients, _ = fit_logistic(matrix, labels, weights, prior, _PULL, given_odds=given)
+    coefficients, _ = fit_logistic(matrix, labels, weights, prior, pull, given_odds=given)
     return NgramModel(keys, scale, coefficients.astype(np.float16))
 
 
 def _common_ngrams(texts: Sequence[str], labels: Integers, weights: Floats) -> tuple[Keys, Floats]:
-    """Keys, and the geometric mean of each one's IDF and its naive Bayes log ratio."""
+    """Return keys, and the geometric mean of each one's IDF and its naive Bayes log ratio."""
     keys = np.concatenate([keys for _, _, keys, _ in _counted_ngrams(texts)])
     keys, counts = np.unique(keys, return_counts=True)
     kept = commonest(counts, _MIN_TEXTS, _MAX_NGRAMS)
@@ -100,7 +101,7 @@ def _weighted_ngrams(
 
 
 def _counted_ngrams(texts: Sequence[str]) -> Iterator[tuple[slice, Integers, Keys, Integers]]:
-    """For a batch at a time: its texts, and each (text, n-gram) in it with its count."""
+    """Yield each batch's rows, and the text, key and count of every n-gram in it."""
     for batch in consecutive_batches(map(len, texts), _CHARACTERS_PER_BATCH):
         points = np.frombuffer("".join(texts[batch]).encode("utf-32-le"), "<u4")
         lengths = list(map(len, texts[batch]))

@@ -1,6 +1,6 @@
 """A training run's figures, as plain values that can be kept as JSON and shown later."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -51,15 +51,6 @@ def transition_figures(hmm: Hmm) -> dict[str, Any]:
         "next": [hmm.relations[int(hmm.transitions[state].argmax())] for state in shown],
         "next_chance": [float(hmm.transitions[state].max()) for state in shown],
     }
-
-
-def comparison_figures(
-    baselines: Mapping[str, Any], comparison: Mapping[str, Any] | None
-) -> dict[str, Any]:
-    """The `compare` flow's table if there is one, or else the model beside its baselines."""
-    if comparison:
-        return dict(comparison)
-    return {"reviews": baselines["model"]["n"], "resampled": None, "classifiers": dict(baselines)}
 
 
 def _shortened(text: str) -> str:

@@ -27,19 +27,19 @@ class Examples:
     """NaN where unknown. Three stars has no label, yet teaches what lies between."""
     weights: Floats
     leans: Floats
-    """Log odds of praise that training grants the review's film, so the text need not earn them."""
+    """Log odds of praise that the text need not earn: its film's, and any from other voters."""
     is_doubtful: Flags
     soft: SoftLabels
 
     @classmethod
     def labelled(cls, inputs: Inputs, texts: list[str], labels: Integers) -> "Examples":
-        """With no stars and no film."""
+        """Make examples that have a label alone, with no stars and no film."""
         ones = np.ones(len(labels))
         soft = SoftLabels.none(len(labels))
         return cls(inputs, texts, labels, ones * np.nan, ones, ones * 0, ones == 0, soft)
 
     def with_soft(self, inputs: Inputs, texts: list[str], soft: SoftLabels) -> "Examples":
-        """These examples, then some that have soft labels alone."""
+        """Append examples that have soft labels alone."""
         more = Examples.labelled(inputs, texts, np.full(len(texts), NO_LABEL, np.int8))
         columns = ("labels", "stars", "weights", "leans", "is_doubtful")
         return Examples(
@@ -84,7 +84,7 @@ class Corpus:
 def film_leans(
     films: NDArray[np.object_], labels: Integers, weights: Floats, share: float
 ) -> Floats:
-    """`share` of each film's own log odds, and more for an oversized film, whose weights are low.
+    """Give each review `share` of its film's log odds, and more if the film is oversized.
 
     Without it, whatever marks a film's reviews, such as names or mere brevity, learns its rating.
     """

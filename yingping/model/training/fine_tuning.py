@@ -1,11 +1,12 @@
 """What training needs when it continues from a trained model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from yingping.core.arrays import Flags
+from yingping.core.arrays import Flags, Floats
 from yingping.core.errors import YingpingError
 from yingping.core.folders import CURRENT
 from yingping.core.settings import TrainSettings
@@ -14,7 +15,7 @@ from yingping.hmm.mhmm import Hmm
 from yingping.hmm.polarity import PolarityHmm
 from yingping.model.model import Model
 from yingping.model.network import SETTINGS, Network
-from yingping.model.training.examples import Corpus
+from yingping.model.training.examples import Corpus, Examples
 from yingping.model.training.soft_labels import SoftLabels
 from yingping.text.clauses import Clauses
 
@@ -23,7 +24,7 @@ _MOST_REHEARSED = 80_000
 
 @loading()
 def starting_model(base: Model, hmm: Hmm | None, polarity: PolarityHmm | None) -> Model:
-    """A copy of `base` that reads the features of these HMMs, if it reads pairs at all."""
+    """Copy `base`. The copy reads the features of these HMMs, if it reads pairs at all."""
     old = base.network
     network = Network(
         old.architecture, old.words.weight.clone(), old.characters.weight.clone(), hmm
@@ -48,6 +49,15 @@ def with_shape_of(model: Model, settings: TrainSettings) -> TrainSettings:
                 f"change. Leave train.{name} unset, or train without train.start_from."
             )
     return settings.model_copy(update=shape)
+
+
+def other_votes(model: Model, examples: Examples, originals: Sequence[str]) -> Floats:
+    """Return [review, voter]: the model's calibrated log odds, less that voter's own."""
+    clauses = Clauses.of(originals)
+    outputs = model.network.outputs(examples.inputs, clauses.bounds)
+    votes = model.votes(examples.texts, outputs, clauses)
+    odds: Floats = votes @ model.calibration[:-1] + model.calibration[-1]
+    return odds[:, None] - votes
 
 
 def with_own_labels(model: Model, corpus: Corpus, learned: Flags) -> SoftLabels | None:

@@ -39,7 +39,13 @@ def fit_network(
     progress: Progress,
     is_trained: bool = False,
 ) -> list[dict[str, Any]]:
-    """Leave `network` as it was at its best epoch, and return each epoch's scores."""
+    """Train `network` in place, and return each epoch's scores.
+
+    It ends as it was at its best epoch, unless the run has a fixed length. A trained network that
+    must `keep` a share of its weights ends as the average of its first and last weights.
+    """
+    keep = settings.keep if is_trained else 0
+    first = copy.deepcopy(network.state_dict()) if keep else {}
     device = training.best_device()
     is_plain = settings.optimiser == "sgd"
     # In evaluation mode, cuDNN would keep nothing for the backward pass.
@@ -49,7 +55,8 @@ def fit_network(
         [weight for weight in each.parameters() if weight.requires_grad]
         for each in (learner, average)
     )
-    optimiser = _optimiser(weights, settings, is_trained)
+    # A trained network needs small steps, unless averaging will shorten them.
+    optimiser = _optimiser(weights, settings, is_gentle=is_trained and not keep)
     is_tuning = settings.vector_rate and not is_plain
     tuner = VectorTuner([learner.words, learner.characters] if is_tuning else [])
     modules = {"best": network, "learner": learner, "tuner": tuner}
@@ -90,9 +97,11 @@ def fit_network(
         scores = _validate(average, validation)
         history.append({"epoch": epoch + 1, "train_loss": total / wanted} | scores)
         progress(_describe(history[-1]), epoch + 1, epochs)
-        if settings.steps or _best(history) == epoch + 1:
+        if settings.steps or keep or _best(history) == epoch + 1:
             network.load_state_dict(average.state_dict())
         training.save_checkpoint(checkpoint, modules, optimiser, {"history": history})
+    for name, weight in first.items():
+        network.state_dict()[name].lerp_(weight, keep)
     return history
 
 
@@ -101,18 +110,18 @@ def _best(history: list[dict[str, Any]]) -> int:
 
 
 def _optimiser(
-    weights: list[Any], settings: TrainSettings, is_trained: bool
+    weights: list[Any], settings: TrainSettings, is_gentle: bool
 ) -> torch.optim.Optimizer:
     if settings.optimiser == "sgd":
         return torch.optim.SGD(weights, lr=settings.learning_rate)
-    peak = settings.learning_rate / (3 if is_trained else 1)
+    peak = settings.learning_rate / (3 if is_gentle else 1)
     return training.adam([(weights, peak)], weight_decay=0.02)
 
 
 def _schedule(
     lengths: Integers, chances: Floats, settings: TrainSettings, is_trained: bool
 ) -> tuple[int, int]:
-    """The number of epochs, and of steps in each."""
+    """Return the number of epochs, and of steps in each."""
     if settings.steps:
         return min(_REPORTS_IN_FIXED_RUN, settings.steps), 0
     steps = len(_one_pass(lengths, chances, settings, 0, 0))
@@ -123,7 +132,7 @@ def _schedule(
 def _batches(
     lengths: Integers, chances: Floats, settings: TrainSettings, epoch: int
 ) -> Iterator[Integers]:
-    """Endless."""
+    """Yield batches of rows without end, in one pass after another."""
     for turn in count():
         yield from _one_pass(lengths, chances, settings, epoch, turn)
 
@@ -153,7 +162,7 @@ def _describe(scores: dict[str, Any]) -> str:
 
 
 def _validate(network: Network, validation: Examples) -> dict[str, Any]:
-    """Scores after calibration, with both classes weighted equally, as the model will be used."""
+    """Score after calibration, with both classes weighted equally, as the model will be used."""
     votes = network.outputs(validation.inputs).log_odds[:, None]
     calibration, loss = calibrate(votes, validation.labels)
     scores = metrics.score(validation.labels, calibrated(votes, calibration))

@@ -26,12 +26,12 @@ from yingping.model.inputs import Lexicon
 from yingping.model.logistic import calibrate, calibrated
 from yingping.model.model import Model
 from yingping.model.network import SETTINGS, Architecture, Network
-from yingping.model.ngrams import NgramModel, fit_ngrams
+from yingping.model.ngrams import PULL, NgramModel, fit_ngrams
 from yingping.model.packing import pack, unpack
 from yingping.model.stars import UNCALIBRATED, WITHOUT_STARS, calibrate_stars
 from yingping.model.training.drills import make_drills
 from yingping.model.training.examples import Corpus, Examples
-from yingping.model.training.fine_tuning import with_own_labels, with_shape_of
+from yingping.model.training.fine_tuning import other_votes, with_own_labels, with_shape_of
 from yingping.model.training.fit import fit_network
 from yingping.model.training.soft_labels import SoftLabels
 from yingping.parser.reader import Reader
@@ -45,12 +45,15 @@ _SOFT_LABEL_WEIGHT = 0.7
 _CLEAR_SOFT_LABEL = 0.9
 # A few dozen validation reviews must not undo a calibration that thousands made.
 _FINE_TUNING_PULL = 10.0
+# N-grams that learn a few bad reviews by heart lean to praise on all others, and a kept
+# calibration cannot correct that.
+_KEPT_NGRAM_PULL = 3.0
 # A network that has learned from doubtful sources gains by ending on the others.
 _DOUBTFUL_WEIGHT_WHEN_TRAINED = 0.1
 
 
 def common_words(texts: Iterable[list[str]]) -> tuple[list[str], Floats]:
-    """A vocabulary for a network that reads no word vectors, and vectors to leave unread."""
+    """Return a vocabulary and placeholder vectors, for a network that reads no word vectors."""
     counts = Counter(chain.from_iterable(texts)).most_common(_MOST_UNREAD_WORDS)
     words = [word for word, count in counts if count > 1]
     return words, np.zeros((len(words), 1), np.float32)
@@ -127,7 +130,7 @@ def train_model(
     # Reviews that the store lacks cannot be rehearsed. Averaging the weights keeps their lessons,
     # but new heads would not understand the averaged layers.
     keep = settings.keep if is_fine_tuning and not gains_heads else 0
-    first = {name: each.clone() for name, each in network.state_dict().items() if keep}
+    settings = settings.model_copy(update={"keep": keep})
     if is_fine_tuning:
         # Further passes would teach a trained network little, and make it forget more.
         epochs = (settings.epochs + 1) // 2 if keep else settings.epochs
@@ -136,49 +139,49 @@ def train_model(
     train, validation, rated = (
         corpus.examples(rows, settings.film_lean) for rows in (used, partition.validation, is_rated)
     )
-    if keep:
-        # The calibration stays and offsets the voters' bias, which training must not undo as well.
-        train = replace(train, leans=train.leans + model.calibration[-1])
     # The inputs are most of a large run's memory, so only one copy is kept.
     del corpus.inputs
     originals, marked = list(compress(corpus.originals, used)), read_marked_sentences(sentences)
+    # With the calibration kept, each voter learns only what the whole model gets wrong.
+    others = other_votes(model, train, originals) if keep else np.zeros((len(originals), 2))
     texts, soft = make_drills(train, originals, marked, settings.drills, settings.seed)
     if texts:
         normalised, inputs = model.read_inputs(texts, progress)
         train = train.with_soft(inputs, normalised, soft)
+    leans = train.leans[:, None] + np.pad(others, ((0, len(texts)), (0, 0)))
+    train = replace(train, leans=leans[:, 0])
 
     # A network with new heads needs the full rate, and must not be kept as it started.
     is_ready = is_trained and not gains_heads
     history = fit_network(network, train, validation, settings, checkpoint, progress, is_ready)
-    for name, weight in first.items():
-        network.state_dict()[name].lerp_(weight, keep)
-    # The n-grams need the room.
+    # The inputs are dropped, since fitting the n-grams needs their memory.
     train = replace(train, inputs=train.inputs.take(np.zeros(0, int)))
     # Storing rounds the weights, so calibrate what will be stored.
     network.load_state_dict(unpack(pack(network.state_dict())))
     if network.design.ngrams:
         progress("Fitting character n-grams", 0, 1)
-        model.ngrams = _fit_ngrams(train, model.ngrams if is_fine_tuning else None)
+        base = model.ngrams if is_fine_tuning else None
+        model.ngrams = _fit_ngrams(train, leans[:, 1], base, _KEPT_NGRAM_PULL if keep else PULL)
     has_stars = settings.optimiser != "sgd" and not np.isnan(train.stars).all()
     clauses = Clauses.of(list(compress(corpus.originals, is_rated)))
     scores = _calibrate(model, rated, clauses, is_fine_tuning, has_stars, keep > 0)
     model.trained_keys = np.union1d(model.trained_keys, partition.keys[partition.train])
     model.record = {
         # A folder's path says nothing on another machine.
-        "settings": settings.model_dump() | {"start_from": is_trained, "keep": keep},
+        "settings": settings.model_dump() | {"start_from": is_trained},
         "reviews": int(used.sum()),
         "history": history,
         "validation": scores,
     }
 
 
-def _fit_ngrams(train: Examples, base: NgramModel | None) -> NgramModel:
-    """They take no soft labels, so a text whose only label is soft and clear gets that side."""
+def _fit_ngrams(train: Examples, leans: Floats, base: NgramModel | None, pull: float) -> NgramModel:
+    """N-grams take no soft labels, so a text whose only label is soft and clear gets that side."""
     is_clear = np.isnan(train.stars) & (train.labels == NO_LABEL)
     is_clear &= train.soft.verdicts.max(axis=1) > _CLEAR_SOFT_LABEL
     labels = np.where(is_clear, train.soft.verdicts.argmax(axis=1), train.labels)
     weights = np.where(is_clear, _SOFT_LABEL_WEIGHT, balanced_weights(train.labels, train.weights))
-    return fit_ngrams(train.texts, labels, weights, base, train.leans)
+    return fit_ngrams(train.texts, labels, weights, base, leans, pull)
 
 
 def _calibrate(
@@ -189,7 +192,7 @@ def _calibrate(
     has_stars: bool,
     is_kept: bool,
 ) -> dict[str, Any]:
-    """On the validation reviews, three stars included. Returns the scores on them."""
+    """Calibrate on the validation reviews, three stars included, and return their scores."""
     outputs = model.network.outputs(rated.inputs, clauses.bounds)
     votes, labelled = model.votes(rated.texts, outputs, clauses), rated.labels != NO_LABEL
     labels = rated.labels[labelled]
