@@ -34,7 +34,7 @@ class FileVersions:
     def __init__(
         self, store: ReviewStore, folder: Path, listed: Mapping[str, tuple[int, int]]
     ) -> None:
-        self._store, self._folder = store, folder
+        self._store = store
         self.paths = {printable(p.relative_to(folder).as_posix()): p for p in users_files(folder)}
         parts = store.snapshot().parts
         self._rows, self._sources = StoredRows(parts), UnnamedSources(parts)
@@ -56,7 +56,7 @@ class FileVersions:
             film = _named_by_folders(name)[0]
             if name not in self._latest and film not in renamed:
                 self._listed[name] = listed[str(path)]
-                if numbers := [n for n, p in self._parts.items() if p.notes.about == path.name]:
+                if numbers := self._imports_named(path.name, film):
                     self._latest[name] = (numbers[-1], WatchedFile(name, 0, "", film, 0, numbers))
         self._gone: dict[str, list[tuple[int, WatchedFile]]] = defaultdict(list)
         """Files that have left their place, by their names' stems and by their digests."""
@@ -85,7 +85,7 @@ class FileVersions:
         ]
 
     def add(self, name: str, state: tuple[int, int]) -> None:
-        """Import the file as it is now. `state` is its `state_of` a moment ago."""
+        """Imports the file as it is now. `state` is its `state_of` a moment ago."""
         path, (film, platform) = self.paths[name], _named_by_folders(name)
         file = WatchedFile(name, state[0], _digest(path), film)
         importer = Importer(Options(film=film, platform=platform), Notes(name, watched=file))
@@ -110,6 +110,12 @@ class FileVersions:
         self._latest[name] = (self._store.add_watched(tables(), importer.notes), file)
         self._films_in_place.add(file.renamed_from)
 
+    def _imports_named(self, name: str, film: str | None) -> list[int]:
+        """Subfolders may have files of one name, so those imports that have the film are chosen."""
+        numbers = [n for n, part in self._parts.items() if part.notes.about == name]
+        films = (self._parts[n].read(["film"])["film"].unique().to_pylist() for n in numbers)
+        return [n for n, own in zip(numbers, films, strict=True) if film in own] or numbers
+
     def _to_compare(self, number: int, file: WatchedFile) -> list[int]:
         """The last version that held reviews or, of a listed file, every import of its name."""
         numbers = [n for n in (*file.earlier, number) if n in self._parts and self._parts[n].rows]
@@ -123,21 +129,18 @@ class FileVersions:
         found: int | None,
         rows: list[pa.Table],
     ) -> None:
-        """Note what the new version changes in the earlier ones."""
+        """Notes what the new version changes in the earlier ones."""
         file.earlier, file.is_rolling = sorted({*was.earlier, number}), was.is_rolling
         if file.film and was.film not in self._films_in_place:
             file.renamed_from = was.film
         # A file that was read half written is the beginning of the whole one.
-        has_grown = 0 < was.size < file.size and was.digest == _digest(
-            self.paths[file.path], was.size
-        )
+        path = self.paths[file.path]
+        has_grown = 0 < was.size < file.size and was.digest == _digest(path, was.size)
         if any(map(len, rows)) and (found or (has_grown and number in self._parts)):
             old, new = self._parts[found or number].read(list(Row._fields)), pa.concat_tables(rows)
             lost = set(old["id"].to_pylist()) - set(new["id"].to_pylist())
-            file.withdrawn = sorted(
-                lost if has_grown or not lost else withdrawn(old, new, was.is_rolling)
-            )
-            file.is_rolling |= len(file.withdrawn) < len(lost)
+            gone = lost if has_grown or not lost else withdrawn(old, new, was.is_rolling)
+            file.withdrawn, file.is_rolling = sorted(gone), was.is_rolling or gone != lost
 
 
 def state_of(path: Path) -> tuple[int, int]:

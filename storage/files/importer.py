@@ -94,10 +94,7 @@ class Importer:
             skipped.update(reason for reason in batch.problems.values() if reason != EMPTY_ROW)
             for line in batch.chunk.bad_lines.values():
                 lines[line.reason].append(line.line)
-            stars = batch.reviews["stars"]
-            signature = signature or signature_of(
-                source.path.name, source.names, layout.scale, stars
-            )
+            signature = signature or _signature(file, batch)
             table = self._rows(file, batch, sources, signature)
             platforms.update(table["platform"].drop_null().unique().to_pylist())
             kept, filmless = kept + len(table), filmless + table["film"].null_count
@@ -169,6 +166,13 @@ class Importer:
         # A review whose page does not give its number is known by its content.
         numbered = pc.match_substring_regex(rows["id"], r"\d$")
         return rows.set_column(0, "id", pc.if_else(numbered, rows["id"], None))
+
+
+def _signature(file: ReviewFile, batch: ReviewBatch) -> str:
+    """With no header, the places of the text and the time stand in for the columns' names."""
+    source, layout = file.source, file.layout
+    names = source.names if source.has_header else [f"{layout.text} {layout.time} {source.names}"]
+    return signature_of(source.path.name, names, layout.scale, batch.reviews["stars"])
 
 
 def _refuse_losses(

@@ -6,7 +6,7 @@ import numpy as np
 
 from storage.reviews.parts import CONTENT_ID_PREFIX
 from storage.reviews.row_keys import CONTENT, EXACT, MAY_BE_MISSING, MINUTE, is_in, key, occurrence
-from storage.reviews.short_texts import in_both_files
+from storage.reviews.short_texts import SURE, signs_of_overlap
 
 # Files share a few distinctive texts by chance. A fifth of them shows the same reviews.
 _LEAST_OVERLAP = 0.2
@@ -35,13 +35,9 @@ class Matching:
         self._has_clock = (old["precision"] <= MINUTE) & (new["precision"].min() <= MINUTE)
         of_film = _may_agree(old["film"], new["film"]) | self._is_version
         shared = old[of_film & old["is_distinctive"]]
-        in_new, in_old = in_both_files(new, old, shared)
-        # A pair needs two signs. A new row in the overlap has one, as has any row of a file that
-        # overlaps. A row that is distinctive, timed, stored in the overlap or alone has both.
-        is_alone = (new["above"] == 0) & (new["below"] == 0)
-        self._new_signs = in_new + 2 * (new["is_distinctive"] | is_alone)
-        is_related = self._of_reviews(is_in(old["file"], shared["file"]))
-        self._old_signs = is_related + 2 * self._of_reviews(in_old | self._has_clock)
+        self._new_signs, signs = signs_of_overlap(new, old, shared)
+        is_sure = self._of_reviews((signs >= SURE) | self._has_clock)
+        self._old_signs = self._of_reviews(signs > 0) + SURE * is_sure
 
     def pair_all(self, film_may_change: bool) -> None:
         """The surest pairs are made first. Only in an earlier version may the time differ."""
@@ -97,12 +93,12 @@ class Matching:
         places = np.searchsorted(old_keys[order], new_keys) + occurrence(new_keys)
         is_paired = places < np.searchsorted(old_keys[order], new_keys, "right")
         news, olds = news[is_paired], olds[order[places[is_paired]]]
-        is_same = self._new_signs[news] + self._old_signs[olds] >= 2
+        is_same = self._new_signs[news] + self._old_signs[olds] >= SURE
         self.found[news[is_same]] = self._latest[olds[is_same]]
         self._is_free &= ~self._of_reviews(olds[is_same])
 
     def _in_overlapping_files(self) -> np.ndarray:
-        """Mark the rows of the stored files that share many distinctive texts with the new one."""
+        """Marks the rows of the stored files that share many distinctive texts with the new one."""
         shared = self._old[
             self._old["is_distinctive"] & is_in(self._old["text"], self._new["text"])
         ]
@@ -112,7 +108,7 @@ class Matching:
         return is_in(self._old["file"], files[counts > _LEAST_OVERLAP * sizes])
 
     def _of_reviews(self, chosen: np.ndarray) -> np.ndarray:
-        """Widen a choice of stored rows to every stored version of the same reviews."""
+        """Widens a choice of stored rows to every stored version of the same reviews."""
         return np.bincount(self._latest[chosen], minlength=len(self._latest))[self._latest] > 0
 
 
@@ -142,7 +138,7 @@ def size_of(rows: np.ndarray) -> int:
 
 
 def _may_agree(old: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """Mark the old values that are among the new. A missing value agrees with any."""
+    """Marks the old values that are among the new. A missing value agrees with any."""
     return np.ones(len(old), bool) if 0 in new else is_in(old, np.append(new, 0))
 
 

@@ -73,7 +73,7 @@ class WatchedFile:
     withdrawn: list[str] = field(default_factory=list)
     """The ids of reviews that those versions no longer give."""
     is_rolling: bool = False
-    """Some version dropped its oldest reviews as it gained new ones."""
+    """Some version dropped reviews as it gained new ones."""
     renamed_from: str | None = None
     """The film that the subfolder named before, whose reviews follow it to its new name."""
 

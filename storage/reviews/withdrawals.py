@@ -1,6 +1,7 @@
 """Which reviews leave the store when a watched file no longer has them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import datetime, time
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 class Row(NamedTuple):
     id: str
+    film: str | None
     text: str
     stars: float | None
     time: datetime | None
@@ -19,8 +21,7 @@ def withdrawn(before: pa.Table, now: pa.Table, is_rolling: bool) -> set[str]:
     """The ids of the reviews that someone deleted or reworded between two versions of a file.
 
     An export of the latest or most liked reviews also loses rows, from anywhere, as it gains
-    others. So if the file gains reviews, or `is_rolling`, a lost one stays unless it is reworded,
-    or its time of day lies between those of a list that has neither moved on nor been ranked anew.
+    others. So if the file gains reviews, or `is_rolling`, a lost one usually stays.
     """
     old, new = _by_id(before), _by_id(now)
     lost = [row for row in old.values() if row.id not in new]
@@ -38,12 +39,19 @@ def withdrawn(before: pa.Table, now: pa.Table, is_rolling: bool) -> set[str]:
     found = {
         lost_by_text[a] for a, b in replaced if SequenceMatcher(None, a, b).quick_ratio() > 0.5
     }
-    times = [row.time for row in new.values() if row.time]
+    # A list that keeps its size or is ranked anew may drop a review of any time.
     keeps_order = [each for each in old if each in marks] == [each for each in new if each in marks]
-    if keeps_order and len(old) != len(new) and any(each.time() != time() for each in times):
-        first, last = min(times), max(times)
-        found |= {row.id for row in lost if row.time and first < row.time < last}
-    return found
+    return found | (_between(lost, new.values()) if keeps_order and len(old) != len(new) else set())
+
+
+def _between(lost: list[Row], rows: Iterable[Row]) -> set[str]:
+    """The lost rows whose time of day lies between two of their film that are still there."""
+    times: dict[str | None, list[datetime]] = defaultdict(list)
+    for row in rows:
+        times[row.film] += [row.time] if row.time and row.time.time() != time() else []
+    spans = {film: (min(own), max(own)) for film, own in times.items() if own}
+    timed = ((row.id, row.time, *spans[row.film]) for row in lost if row.time and row.film in spans)
+    return {review for review, written, first, last in timed if first < written < last}
 
 
 def _by_id(table: pa.Table) -> dict[str, Row]:

@@ -130,6 +130,18 @@ def test_an_export_of_one_size_keeps_all_that_it_drops(inbox, times):
     assert inbox.holds(rows)
 
 
+def test_each_film_of_an_export_rolls_by_itself(inbox):
+    days = {"山海": (1, 9), "雾港": (5, 6)}
+    lines = {
+        film: [f"{film},{film}{t},{s},{at}" for day in own for t, s, at in reviews(20, day)]
+        for film, own in days.items()
+    }
+    for shown in (lines["山海"] + lines["雾港"][:20], lines["山海"] + lines["雾港"][10:]):
+        inbox.write("a.csv", "\n".join(["film,text,star,time", *shown]).encode())
+        assert not inbox.brief()
+    assert inbox.column("film") == {"山海": 40, "雾港": 40}
+
+
 def test_a_file_that_excel_saved_without_seconds_changes_nothing(inbox):
     inbox.put(ROWS)
     before = inbox.store.snapshot().fingerprint()
@@ -293,6 +305,18 @@ def test_an_earlier_releases_files_are_parted_by_their_columns_unless_undone(inb
     inbox.store.remove(3)
     inbox.brief()
     assert inbox.column("platform") == {"files like a.csv": 8, "files like b.csv": 8}
+
+
+def test_an_earlier_releases_files_of_one_name_are_not_each_others_versions(inbox):
+    record = BriefRecord()
+    for film in ("山海", "雾港"):
+        inbox.write(f"{film}/a.csv", as_csv(ROWS))
+        rows = [{"text": t, "stars": stars, "time": at, "film": film} for t, stars, at in ROWS]
+        store_as_format_1(inbox.workspace, "a.csv", rows)
+        record.files[str(inbox.folder / film / "a.csv")] = state_of(inbox.folder / film / "a.csv")
+    record.save(inbox.workspace)
+    assert not inbox.brief()
+    assert inbox.column("film") == {"山海": 40, "雾港": 40}
 
 
 def test_an_earlier_releases_subfolder_may_get_its_name_back(inbox):

@@ -102,8 +102,8 @@ def read_names(names: Sequence[str]) -> list[NameHint]:
     found = []
     for name in names:
         whole, rest = read_name(name), read_name(name.removeprefix(prefix))
-        # `movie_name`, `user_id` and `评论人` still need their first half.
-        needs_prefix = rest.role in ("name", "id") or len(name) - len(prefix) < 2
+        # `movie_name`, `user_id`, `评论等级` and `评论人` still need their first half.
+        needs_prefix = rest.role in ("name", "id", "level") or len(name) - len(prefix) < 2
         found.append(whole if needs_prefix or whole.role == "film_id" else rest)
     return found
 

@@ -101,6 +101,18 @@ def test_an_earlier_releases_sites_are_told_apart(store, workspace, name, differ
     assert len(platforms(store)) == sources
 
 
+def test_files_with_no_header_are_one_source_if_their_columns_stand_alike(store, tmp_path):
+    for name, row in {
+        "a": "{0},5,2024-05-01",
+        "b": "2024-05-01,5,{0}",
+        "c": "{0},1,2024-05-02",
+    }.items():
+        lines = (row.format(f"在{name}里写下的第{n}条评论。") for n in range(9))
+        (tmp_path / f"{name}.csv").write_text("\n".join(lines), "utf-8")
+        import_files(store, [tmp_path / f"{name}.csv"], scale="5")
+    assert platforms(store) == {"files like a.csv": 18, "files like b.csv": 9}
+
+
 def test_a_named_platform_replaces_an_unnamed_one_and_stays(add, store):
     add("a.csv")
     before = store.snapshot().fingerprint()

@@ -77,6 +77,7 @@ LAYOUTS = {
         ["comment_id", "comment_user", "comment_time", "comment_info", "comment_star"],
         *((1, "阿木", "2020-01-02", *r) for r in REVIEWS),
     ],
+    "a shared prefix": [["评论人", "评论内容", "评论等级"], *(("阿木", *r) for r in REVIEWS)],
     "a misleading name": [["comment", "x", "rating"], *((f"user{r[1]}", *r) for r in REVIEWS)],
     "the film's score": [["movie_score", "text", "user_score"], *((8, *r) for r in REVIEWS)],
     "a title and a model's score": [
