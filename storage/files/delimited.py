@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 
-import clevercsv
-
 from storage.files.chunks import text_chunks
 from storage.files.header import find_header
 from storage.files.plain_text import open_lines, refuse_syntax
@@ -75,6 +73,9 @@ def _separator(lines: list[str]) -> str:
             likely = ["\t"]
     if len(likely) == 1:
         return likely[0]
+    # Its import takes a tenth of a second, and few files get this far.
+    import clevercsv
+
     sample = _WORDS.sub("x", "".join(lines))[:_SAMPLE_CHARACTERS]
     sniffed = sample and clevercsv.Detector().detect(sample, delimiters=likely)
     return (sniffed and sniffed.delimiter) or likely[0]

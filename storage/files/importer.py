@@ -119,8 +119,9 @@ class Importer:
     ) -> pa.Table:
         reviews, name = batch.reviews, printable(file.source.path.name)
         columns = dict(zip(reviews.column_names, reviews.columns, strict=True))
-        titles = zip(columns["film"].to_pylist(), columns.pop("title").to_pylist(), strict=True)
-        self.notes.titles |= {f: title for f, title in titles if f and title and f != title}
+        titled = pa.table([columns["film"], columns.pop("title")], ["film", "title"]).drop_null()
+        pairs = zip(*titled.to_pydict().values(), strict=True)
+        self.notes.titles |= {film: title for film, title in pairs if title and film != title}
         self.report.unreadable_times += batch.unreadable_times
         columns["film"] = pc.coalesce(columns["film"], pa.scalar(self.options.film, pa.string()))
         columns["source"] = pa.repeat(name, len(reviews))

@@ -57,12 +57,12 @@ class StoredRows:
                 for table in tables:
                     users, table = table["user"].to_pylist(), with_columns(table, PART_SCHEMA.names)
                     pieces.append(self._keys(table, users))
-                    hashed.append(np.array(content_ids(table).to_pylist(), ROW["id"]))
+                    hashed.append(content_ids(table).cast(pa.binary()))
                     writer.write_table(table)
             rows = np.concatenate(pieces)
             del pieces
             if len(rows):
-                self._identify(rows, np.concatenate(hashed), name, notes.titles, versions)
+                self._identify(rows, pa.concat_arrays(hashed), name, notes.titles, versions)
             waiting.seek(0)
             for batch in pa.ipc.open_stream(waiting):
                 yield self._with_values(batch, rows[: len(batch)])
@@ -71,7 +71,7 @@ class StoredRows:
     def _identify(
         self,
         rows: np.ndarray,
-        hashed: np.ndarray,
+        hashed: pa.Array,
         name: str,
         titles: Mapping[str, str],
         versions: Versions,
@@ -95,7 +95,7 @@ class StoredRows:
             paired = matching.found >= 0
             _take_over(rows, own[paired], old[matching.found[paired]], version)
             own = own[~paired]
-        rows["id"][own] = _unused(hashed[own], old["id"])
+        rows["id"][own] = _unused(hashed.take(own).to_pylist(), old["id"])
         repeats = np.flatnonzero(sources != places)
         rows[repeats] = rows[sources[repeats]]
         complete(rows)
@@ -103,7 +103,7 @@ class StoredRows:
 
     def _with_values(self, batch: pa.RecordBatch, rows: np.ndarray) -> pa.Table:
         columns = dict(zip(PART_SCHEMA.names, batch.columns, strict=True))
-        columns["id"] = pa.array(rows["id"].tolist()).cast(pa.string())
+        columns["id"] = pa.array(rows["id"].copy()).cast(pa.string())
         columns["film"] = pa.array(map(self._films.get, rows["film"].tolist()), pa.string())
         columns["time"] = pa.array(rows["time"].copy(), mask=rows["time"] == 0)
         stars = pa.array(rows["stars"] / np.float32(100), mask=rows["stars"] == 0)
@@ -169,11 +169,11 @@ def _take_over(rows: np.ndarray, places: np.ndarray, old: np.ndarray, version: i
     rows["time"][places[is_rounded]] = old["time"][is_rounded]
 
 
-def _unused(hashed: np.ndarray, taken: np.ndarray) -> np.ndarray:
-    """Give each review its content's hash as an id, with `-2`, `-3` and so on if that is taken."""
+def _unused(hashed: list[bytes], taken: np.ndarray) -> list[bytes]:
+    """Gives each review its content's hash as an id, with `-2`, `-3` and so on if that is taken."""
     used = set(taken.tolist())
     numbers: dict[bytes, Iterator[int]] = defaultdict(lambda: count(2))
-    for place, content in enumerate(map(bytes, hashed)):
+    for place, content in enumerate(hashed):
         chosen = content
         while chosen in used:
             chosen = b"%s-%d" % (content, next(numbers[content]))

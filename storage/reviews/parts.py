@@ -243,8 +243,8 @@ def with_columns(table: pa.Table, names: list[str]) -> pa.Table:
 
 def content_ids(table: pa.Table) -> pa.Array:
     rows = joined(table[name] for name in IDENTITY).to_pylist()
-    hashes = (hashlib.blake2b(row, digest_size=12).hexdigest() for row in rows)
-    return pa.array([CONTENT_ID_PREFIX + digest for digest in hashes], pa.string())
+    ids = [CONTENT_ID_PREFIX + hashlib.blake2b(row, digest_size=12).hexdigest() for row in rows]
+    return pa.array(ids, pa.string())
 
 
 def joined(columns: Iterable[pa.Array]) -> pa.Array:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -91,7 +92,7 @@ class ReviewFile:
             if reason := self._why_no_review(chunk.rows, place, text[place].as_py()):
                 problems[place] = reason
         problems |= {place: line.reason for place, line in chunk.bad_lines.items()}
-        is_usable = pa.array([place not in problems for place in range(len(text))], pa.bool_())
+        is_usable = pa.array(~np.isin(np.arange(len(text)), list(problems)))
         rows = chunk.rows.filter(is_usable)
         times, unreadable_times = self._times(rows)
         said = {"text": text, "stars": stars, "label": label}
