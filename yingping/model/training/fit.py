@@ -55,8 +55,7 @@ def fit_network(
         [weight for weight in each.parameters() if weight.requires_grad]
         for each in (learner, average)
     )
-    # A trained network needs small steps, unless averaging will shorten them.
-    optimiser = _optimiser(weights, settings, is_gentle=is_trained and not keep)
+    optimiser = _optimiser(weights, settings, is_trained)
     is_tuning = settings.vector_rate and not is_plain
     tuner = VectorTuner([learner.words, learner.characters] if is_tuning else [])
     modules = {"best": network, "learner": learner, "tuner": tuner}
@@ -110,11 +109,12 @@ def _best(history: list[dict[str, Any]]) -> int:
 
 
 def _optimiser(
-    weights: list[Any], settings: TrainSettings, is_gentle: bool
+    weights: list[Any], settings: TrainSettings, is_trained: bool
 ) -> torch.optim.Optimizer:
     if settings.optimiser == "sgd":
         return torch.optim.SGD(weights, lr=settings.learning_rate)
-    peak = settings.learning_rate / (3 if is_gentle else 1)
+    # At the full rate, a trained network would lose three times as many of its opinions.
+    peak = settings.learning_rate / (3 if is_trained else 1)
     return training.adam([(weights, peak)], weight_decay=0.02)
 
 
