@@ -1,18 +1,16 @@
-"""How often alerts are false, a real change is caught, and a planted cause is named.
+"""How often alerts are false, and how often a real change is caught.
 
-python benchmarks/alerts.py REVIEWS.parquet... [--only rates|causes] [--workspace FOLDER]
+python benchmarks/alerts.py REVIEWS.parquet... [--workspace FOLDER]
 
 The files have film, text, stars and date, and need no model. With a workspace, its reviews are
 scored, and complaints are counted too, on shuffled dates.
 """
 
 import argparse
-import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,16 +18,13 @@ import pandas as pd
 from yingping.changes import findings
 from yingping.changes.daily import FEWEST_ON_A_DAY, WEEK
 from yingping.changes.film import film_changes
-from yingping.changes.reasons import ReasonFinder
 from yingping.changes.timeline import Arrivals, Timeline
 from yingping.core.sides import BAD, GOOD, MIDDLING, UNKNOWN
 from yingping.summary.repeats import find_repeats
 from yingping.summary.shares import grades_by_stars
-from yingping.summary.tables import Reviews
 
 CHANCE = np.random.default_rng(0)
 LAST_DAY = np.datetime64("2020-01-31")
-CAUSES = tomllib.loads(Path(__file__).with_name("causes.toml").read_text("utf-8"))
 
 
 def timeline(days: np.ndarray, grades: np.ndarray, repeat: np.ndarray | None = None) -> Timeline:
@@ -128,62 +123,6 @@ def show_rates_of(films: list[Timeline]) -> None:
         print(f"{slides[1]} raise one slide, and {100 - slides[0] - slides[1]} more than one")
 
 
-def reasons_of(texts: np.ndarray, grades: np.ndarray, size: int) -> list[str]:
-    """Of the first `size` reviews, against the rest."""
-    rows, zeros = np.arange(len(texts)), np.zeros(len(texts), int)
-    blank = Reviews(**{each.name: zeros for each in fields(Reviews)})
-    reviews = replace(blank, text=texts, rating=grades, verdict=grades)
-    found = ReasonFinder(reviews, {})(rows[:size], rows[size:], rows[grades != GOOD])
-    return [reason.text for reason in found]
-
-
-def planted(
-    texts: np.ndarray, grades: np.ndarray, size: int, spare: np.ndarray, cause: dict, rate: float
-) -> list[str]:
-    """A quarter of the day becomes `spare` bad reviews, and `rate` of the day gives the cause."""
-    texts, grades = texts.copy(), grades.copy()
-    rows = CHANCE.permutation(size)[: min(size // 4, len(spare))]
-    texts[rows], grades[rows] = CHANCE.permutation(spare)[: len(rows)], BAD
-    for row in [*rows, *np.setdiff1d(range(size), rows)][: round(rate * size)]:
-        said = CHANCE.choice(cause["wordings"])
-        texts[row] = str(CHANCE.choice([said, f"{said}，{texts[row]}", f"{texts[row]} {said}"]))
-        grades[row] = BAD
-    return reasons_of(texts, grades, size)
-
-
-def show_causes(films: list[tuple[Timeline, np.ndarray]], causes: list[dict]) -> None:
-    """On up to eight days of each film that have 50 reviews, and 100 in the week before."""
-    named: dict[tuple[float, str], list[bool]] = {}
-    quiet = []
-    for film, texts in films:
-        grades, is_own = film.grades["stars"], film.repeat < 0
-        for date in CHANCE.permutation(judged_days(film.written[is_own], 50))[:8]:
-            ages = (date - film.written).astype(int)
-            now, before = (
-                np.flatnonzero(is_own & own) for own in (ages == 0, (ages > 0) & (ages <= WEEK))
-            )
-            if len(before) < 100:
-                continue
-            rows, spare = (
-                np.append(now, before),
-                texts[is_own & (grades == BAD) & ((ages < 0) | (ages > WEEK))],
-            )
-            mixed = CHANCE.permutation(rows)
-            quiet.append(not reasons_of(texts[mixed], grades[mixed], len(now)))
-            for rate in (0.05, 0.1, 0.2):
-                for cause in CHANCE.choice(causes, 2, replace=False):
-                    found = "|".join(
-                        planted(texts[rows], grades[rows], len(now), spare, cause, rate)[:3]
-                    )
-                    size = "100 or more" if len(now) >= 100 else "50 to 99"
-                    named.setdefault((rate, size), []).append(
-                        any(word in found for word in cause["keywords"])
-                    )
-    for (rate, size), own in sorted(named.items()):
-        print(f"A cause in {rate:.0%} of {size} reviews: named in {np.mean(own):.0%} of {len(own)}")
-    print(f"A day shuffled with its week has no reason: {np.mean(quiet):.0%} of {len(quiet)}")
-
-
 def all_kinds_when_shuffled(workspace: str) -> Iterator[list[str]]:
     """Each day is replayed. Topics are those of the whole film."""
     from flows.stages import Reading, summarising
@@ -204,15 +143,10 @@ def all_kinds_when_shuffled(workspace: str) -> Iterator[list[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*")
-    parser.add_argument("--only", choices=["rates", "causes"])
-    parser.add_argument("--causes", choices=list(CAUSES), default="test")
     parser.add_argument("--workspace")
     options = parser.parse_args()
-    films = list(real_films(options.files))
-    if films and options.only != "causes":
-        show_rates_of([film for film, _ in films])
-    if films and options.only != "rates":
-        show_causes(films, CAUSES[options.causes])
+    if films := [film for film, _ in real_films(options.files)]:
+        show_rates_of(films)
     if options.workspace:
         show_rates("All kinds, shuffled", list(all_kinds_when_shuffled(options.workspace)))
 

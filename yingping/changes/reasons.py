@@ -3,24 +3,20 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
-from scipy.special import betainc
 
 from yingping.changes.news import Reason
+from yingping.changes.rising import rising_phrases
 from yingping.core.arrays import Integers
-from yingping.core.sides import GRADES, UNKNOWN
+from yingping.core.sides import UNKNOWN
 from yingping.summary.tables import Reviews, Texts
 from yingping.text.clauses import clause_spans
-from yingping.text.normalise import letters_of, normalise
-from yingping.text.words import Segmenter
-from yingping.topics.background import FOLDER, background
-from yingping.topics.phrases import Phrases
-from yingping.topics.text import FilmText, Terms
+from yingping.text.normalise import letters_of
+from yingping.topics.background import FOLDER
 
 # A phrase's words, and the rows of the reviews that use it.
 Uses = dict[tuple[str, ...], set[int]]
@@ -28,10 +24,7 @@ Uses = dict[tuple[str, ...], set[int]]
 _MOST_REASONS, _MOST_TERMS = 4, 3
 # Phrases are sought in so many reviews of each period, and then counted in all.
 _MOST_READ, _MOST_COMPARED = 2000, 200
-_FEWEST_REVIEWS, _LEAST_SHARE, _LEAST_LIFT = 3, 0.01, 1.8
-# Most phrases overlap with others, so far fewer pass by chance than these levels suggest.
-_LEVEL, _RARE_WORD_LEVEL = 0.3, 1
-_RARE_USES_A_MILLION = 10
+_RARE_SHARE = 0.01
 _SHORTEST, _IDEAL, _LONGEST, _QUOTABLE = 7, 14, 30, 80
 _PARTICLES = set("的了是也都很就啊这那还但吧吗呢呀嘛啦着个在我你他给和部")
 _STARS = r"[打给]?[\d一二两三四五半个颗]+[星分]"
@@ -60,7 +53,7 @@ class ReasonFinder:
     def _find(self, now: Integers, before: Integers, alerted: Integers) -> Iterator[Reason]:
         samples = [rows[:: len(rows) // _MOST_READ + 1] for rows in (now, before)]
         if (key := b"|".join(rows.tobytes() for rows in samples)) not in self._rising:
-            self._rising[key] = _rising_phrases(self._reviews, *samples) if len(before) else {}
+            self._rising[key] = _news(self._reviews, *samples) if len(before) else {}
         texts = self._reviews.text
         for terms in _grouped(self._rising[key], set(alerted.tolist()), texts[samples[1]]):
             search = re.compile("|".join(map(re.escape, terms))).search
@@ -72,46 +65,14 @@ class ReasonFinder:
                 yield Reason(*found, terms, has, len(now), len(had), len(before))
 
 
-def _rising_phrases(reviews: Reviews, now: Integers, before: Integers) -> Uses:
-    """The most surprising first."""
-    both, size = reviews[np.append(now, before)], len(now)
-    text = FilmText(Segmenter().cut(list(map(normalise, both.text))))
-    phrases = Phrases(text, 2)
-    first = phrases.first_use
-    own = np.flatnonzero(text.review_at(first.start) < size)
-    hits = text.search(Terms(phrases.spellings(own)), is_strict=False)
-    places = (own[hits.term], text.review_at(hits.start))
-    has = sparse.csr_array((np.ones(len(hits.term), bool), places), (len(phrases), len(both)))
-    count, earlier = has[:, :size].sum(axis=1), has[:, size:].sum(axis=1)
-
-    # By chance, a phrase's uses fall to each period by its number of reviews, or by their length.
-    characters = int(text.edges[text.words.bounds[size]])
-    p_values = betainc(
-        count, earlier + 1, max(size / len(both), characters / max(len(text.text), 1))
-    )
-    # Bonferroni's correction counts the phrases that are used often enough to do as well. Words
-    # that are rare in other films' reviews are few, and likely to name an event, so they go apart.
-    lengths, a_million = first.end - first.start, background().expected_uses(phrases.hashes, 10**6)
-    is_word = (lengths == 2) | (text.word_at[first.start] == text.word_at[first.end - 1])
-    is_rare = is_word & (a_million < _RARE_USES_A_MILLION)
-    rare_rivals, rivals = (
-        np.searchsorted(np.sort(-uses), -count, "right").clip(1)
-        for uses in (phrases.reviews[is_rare], phrases.reviews)
-    )
-    is_sure = p_values < np.where(is_rare, _RARE_WORD_LEVEL / rare_rivals, _LEVEL / rivals)
-
-    # What bad reviews always say grows with their number, and is no cause of it.
+def _news(reviews: Reviews, now: Integers, before: Integers) -> Uses:
+    """The most striking first."""
+    both = reviews[np.append(now, before)]
     grades = np.where(both.rating == UNKNOWN, both.verdict, both.rating)
-    mix, old_mix = (np.bincount(part, minlength=len(GRADES)) for part in np.split(grades, [size]))
-    by_grade = has[:, size:] @ (mix / old_mix.clip(1))[grades[size:]]
-    usual = [earlier * size / len(before), by_grade, a_million * characters / 10**6]
-    expected = np.maximum.reduce(usual) + 0.5
-    fewest = np.maximum(_LEAST_LIFT * expected, max(_FEWEST_REVIEWS, _LEAST_SHARE * size))
-    surprise = count * np.log(count.clip(1) / expected) - count + expected
-    ranked = np.lexsort((-lengths, -surprise))
+    rising = rising_phrases(both.text, grades, len(now))
     return {
-        tuple(phrases.words(at)): set(now[has[[at], :size].indices].tolist())
-        for at in ranked[(is_sure & (count >= fewest))[ranked]].tolist()
+        tuple(rising.words[at]): set(now[rising.reviews[at]].tolist())
+        for at in rising.news().tolist()
     }
 
 
@@ -120,10 +81,10 @@ def _grouped(phrases: Uses, alerted: set[int], before: Texts) -> list[list[str]]
     usual = Counter("".join(before))
     groups: list[tuple[list[str], set[int]]] = []
     for words, own in phrases.items():
-        if 2 * len(own & alerted) <= len(own) or not _says_something(words):
+        if 2 * len(own & alerted) <= len(own) or not says_something(words):
             continue
         phrase = "".join(words)
-        rare = {c for c in phrase if usual[c] < _LEAST_SHARE * len(before) and not c.isascii()}
+        rare = {c for c in phrase if usual[c] < _RARE_SHARE * len(before) and not c.isascii()}
         for terms, rows in groups:
             if 2 * len(own & rows) >= min(len(own), len(rows)) or rare & set("".join(terms)):
                 # 逃税 adds to the count of 偷税, but a common word would only blur it.
@@ -136,7 +97,7 @@ def _grouped(phrases: Uses, alerted: set[int], before: Texts) -> list[list[str]]
     return [terms for terms, _ in groups[:_MOST_REASONS]]
 
 
-def _says_something(words: tuple[str, ...]) -> bool:
+def says_something(words: Sequence[str]) -> bool:
     """A piece such as 的处女作 does not, and nor does a bare verdict or a number of stars."""
     telling = set(_verdicts().sub("", "".join(words))) - _PARTICLES
     return bool(telling) and _PARTICLES.isdisjoint([words[0], words[-1]])

@@ -1,0 +1,131 @@
+"""The phrases that some reviews use more than those before them, and which of these are news.
+
+A phrase is news if its counts alone are beyond chance. But a cause may be told in three reviews,
+so a logistic regression also weighs how rare the phrase is, who uses it, and what they say with it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import betainc
+
+from yingping.core.arrays import Flags, Floats, Integers
+from yingping.core.sides import GRADES
+from yingping.summary.tables import Texts
+from yingping.text.normalise import normalise
+from yingping.text.words import Segmenter
+from yingping.topics.background import background
+from yingping.topics.phrases import Phrases
+from yingping.topics.text import FilmText, Terms
+
+_FEWEST_REVIEWS, _LEAST_SHARE, _LEAST_LIFT = 2, 0.01, 1.8
+# Most phrases overlap with others, so far fewer pass by chance than these levels suggest.
+_LEVEL, _RARE_WORD_LEVEL = 0.1, 0.3
+_RARE_USES_A_MILLION = 10
+# From tools/fit_reasons.py.
+WEIGHTS = {
+    "constant": 1.61,
+    "unlikeliness": 0.19,
+    "surprise": 1.0,
+    "share": 0.59,
+    "earlier": -0.53,
+    "commonness": -0.3,
+    "rivals": -0.68,
+    "leaning": 1.21,
+    "novelty": 7.79,
+}
+
+
+@dataclass(frozen=True)
+class Rising:
+    """A row for each phrase."""
+
+    words: list[list[str]]
+    reviews: list[list[int]]
+    """The places of the new reviews that use it."""
+    is_beyond_chance: Flags
+    features: dict[str, Floats]
+
+    def news(self) -> Integers:
+        """The rows of the phrases that are news, the most striking first."""
+        log_odds = np.sum([WEIGHTS[name] * own for name, own in self.features.items()], axis=0)
+        lengths = [len("".join(each)) for each in self.words]
+        order = np.lexsort((lengths, log_odds.clip(0) + np.exp(self.features["surprise"])))[::-1]
+        return order[(self.is_beyond_chance | (log_odds > 0))[order]]
+
+
+def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
+    """The first `size` reviews are new, and the rest came before them."""
+    text = FilmText(Segmenter().cut(list(map(normalise, texts))))
+    end = int(text.edges[text.words.bounds[size]])
+    phrases = Phrases(text, _FEWEST_REVIEWS)
+    first = phrases.first_use
+    own = np.flatnonzero(first.start < end)
+    hits = text.search(Terms(phrases.spellings(own)), is_strict=False)
+    cells = own[hits.term], text.review_at(hits.start)
+    has = sparse.csr_array((np.ones(len(hits.term), bool), cells), (len(phrases), len(texts)))
+    count, earlier = has[:, :size].sum(axis=1), has[:, size:].sum(axis=1)
+
+    # What bad reviews always say grows with their number, and is no cause of it.
+    mix, old_mix = (np.bincount(part, minlength=len(GRADES)) for part in np.split(grades, [size]))
+    by_grade = has[:, size:] @ (mix / old_mix.clip(1))[grades[size:]]
+    a_million = background().expected_uses(phrases.hashes, 10**6)
+    usual = [earlier * size / (len(texts) - size), by_grade, a_million * end / 10**6]
+    expected = np.maximum.reduce(usual) + 0.5
+    fewest = np.maximum(_LEAST_LIFT * expected, max(_FEWEST_REVIEWS, _LEAST_SHARE * size))
+    rows = np.flatnonzero(count >= fewest)
+
+    # By chance, a phrase's uses fall to each period by its number of reviews, or by their length.
+    p_values = betainc(count, earlier + 1, max(size / len(texts), end / max(len(text.text), 1)))
+    # Bonferroni's correction counts the phrases that are used often enough to do as well. Words
+    # that are rare in other films' reviews are few, and likely to name an event, so they go apart.
+    is_word = text.word_at[first.start] == text.word_at[first.end - 1]
+    is_rare = (is_word | (first.end - first.start == 2)) & (a_million < _RARE_USES_A_MILLION)
+    rare_rivals, rivals = (
+        np.searchsorted(np.sort(-uses), -count, "right").clip(1)
+        for uses in (phrases.reviews[is_rare], phrases.reviews)
+    )
+    is_sure = p_values < np.where(is_rare, _RARE_WORD_LEVEL / rare_rivals, _LEVEL / rivals)
+
+    # Those who tell a cause are mostly among the reviews that their grade has gained.
+    gained = (1 - old_mix / old_mix.sum() * size / mix.clip(1)).clip(0) + 0.1
+    leaning = has[:, :size] @ np.log(gained / (gained @ mix / size))[grades[:size]]
+    new = hits[hits.start < end]
+    sums, uses = (
+        np.bincount(own[new.term], each, len(phrases))
+        for each in (_novelty(text, end)[new.start], None)
+    )
+    features = {
+        "constant": np.ones(len(phrases)),
+        "unlikeliness": -np.log(p_values.clip(1e-5)),
+        "surprise": np.log((count * np.log(count.clip(1) / expected) - count + expected).clip(0.1)),
+        "share": np.log((count / size).clip(_LEAST_SHARE, 0.05)),
+        "earlier": np.log1p(earlier),
+        "commonness": np.log(a_million),
+        "rivals": np.full(len(phrases), np.log1p(len(rows))),
+        "leaning": np.log(0.3 + 0.7 * np.exp(leaning.clip(max=6))),
+        "novelty": sums / uses.clip(1) * np.sqrt(count.clip(max=6)),
+    }
+    return Rising(
+        list(map(phrases.words, rows.tolist())),
+        list(has[rows][:, :size].tolil().rows),
+        (is_sure & (count > _FEWEST_REVIEWS))[rows],
+        {name: values[rows] for name, values in features.items()},
+    )
+
+
+def _novelty(text: FilmText, end: int) -> Floats:
+    """For each character before `end`, the share of its clause's pairs of letters that are new.
+
+    It is measured from the mean share, since few reviews before make every pair new.
+    """
+    points = text.points.astype(np.int64)
+    pairs = points << 32 | np.roll(points, -1)
+    is_in_review = np.diff(text.review_of_word[text.word_at], append=-1) == 0
+    is_pair = (text.is_letter & np.roll(text.is_letter, -1) & is_in_review)[:end]
+    is_new = is_pair & ~np.isin(pairs[:end], pairs[end:])
+    clause = np.cumsum(~is_pair) - ~is_pair
+    shares = np.bincount(clause, is_new) / (np.bincount(clause, is_pair) + 2)
+    result: Floats = shares[clause] - is_new.sum() / max(is_pair.sum(), 1)
+    return result
