@@ -1,4 +1,6 @@
-"""What to tell the user when Douban does not give a page."""
+"""What a crawl tells the user, above all when Douban does not give a page."""
+
+import sys
 
 from crawler.job import Ending, Stop
 from yingping.douban.refusals import Refusal
@@ -10,6 +12,10 @@ _RATE_LIMITS = (
     Refusal.FORBIDDEN,
     Refusal.TOO_MANY_REQUESTS,
 )
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
 
 
 def blocked(refusal: Refusal, path: str) -> Stop:

@@ -7,7 +7,7 @@ import time
 from datetime import datetime
 from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urljoin, urlsplit
 
 from scrapy import Request, signals
@@ -15,9 +15,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 from scrapy.http import Response
 
-from crawler.advice import blocked
+from crawler.advice import blocked, tell
 from crawler.job import Ending, Stop
-from crawler.state import Component, tell
 from storage.atomic import write_json
 from yingping.core.hosts import is_loopback
 from yingping.douban.refusals import Refusal, refusal_at
@@ -28,22 +27,27 @@ _LONGEST_PAUSE_SECONDS = 7 * 86_400
 _MAX_REDIRECTS = 4
 
 
-class Manners(Component):
+class Manners:
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+        spider: Any = crawler.spider
+        self._checkpoint, self._cookies = spider.checkpoint, spider.cookies
+        self._stopped: Stop | None = None
         self._user_agent = crawler.settings["USER_AGENT"]
-        self._settings = self._state.job.settings
+        self._settings = spider.job.settings
         self._delay = self._settings.delay
         # Kept on disk, so that a Retry-After binds the next run too.
-        self._pause_file = Path(self._state.job.workspace) / "crawl-pause.json"
+        self._pause_file = Path(spider.job.workspace) / "crawl-pause.json"
         self._not_before = self._stored_pause()
         crawler.signals.connect(self._take_crawl_delay, signals.robots_parsed)
 
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
     async def process_request(self, request: Request) -> None:
-        state = self._state
-        if state.stop:
-            raise IgnoreRequest
-        if state.checkpoint.requests >= self._settings.max_requests:
+        if self._stopped:
+            raise self._stopped
+        if self._checkpoint.requests >= self._settings.max_requests:
             raise self._stop(
                 Ending.BUDGET,
                 f"This run's budget of {self._settings.max_requests} requests (crawl.max_requests) "
@@ -57,9 +61,9 @@ class Manners(Component):
                 "Run the same command after that to go on.",
             )
         await asyncio.sleep(max(0, self._not_before - time.time()))
-        state.checkpoint.requests += 1
-        if state.cookies:
-            request.headers["Cookie"] = "; ".join(f"{k}={v}" for k, v in state.cookies.items())
+        self._checkpoint.requests += 1
+        if self._cookies:
+            request.headers["Cookie"] = "; ".join(f"{k}={v}" for k, v in self._cookies.items())
         if is_loopback(urlsplit(request.url).hostname):
             # A proxy would see the cookie in clear, and could not reach this machine anyway.
             request.meta["proxy"] = None
@@ -69,7 +73,7 @@ class Manners(Component):
         # One identity for the whole run: what the site sets, it gets back.
         for header in response.headers.getlist("Set-Cookie"):
             if match := re.match(r"([\w-]+)=([!-:<-~]*)", header.decode("latin-1"), re.ASCII):
-                self._state.cookies[match[1]] = match[2]
+                self._cookies[match[1]] = match[2]
         status = response.status
         if status >= 400 and (wait := _retry_after(response)) is not None:
             self._not_before = max(self._not_before, time.time() + wait)
@@ -86,11 +90,11 @@ class Manners(Component):
         return self._redirected(request, response) or response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if isinstance(exception, IgnoreRequest):
+        if isinstance(exception, IgnoreRequest | Stop):
             return None
         self._not_before = time.time() + self._delay
         if isinstance(exception, DownloadCancelledError):
-            raise self._stop(*too_large())
+            raise self._stop(Ending.UNRECOGNISED, too_large().reason)
         if re.search("certificate|VerificationError", repr(exception), re.IGNORECASE):
             raise self._stop(
                 Ending.UNTRUSTED,
@@ -139,14 +143,14 @@ class Manners(Component):
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return 0
 
-    def _stop(self, ending: Ending, reason: str) -> IgnoreRequest:
-        # Kept in the shared state, since Scrapy swallows what goes wrong in fetching robots.txt.
-        self._state.stop = Stop(ending, reason)
-        return IgnoreRequest()
+    def _stop(self, ending: Ending, reason: str) -> Stop:
+        # It is kept for the next request, since Scrapy swallows what befalls that for robots.txt.
+        self._stopped = Stop(ending, reason)
+        return self._stopped
 
 
-def too_large() -> tuple[Ending, str]:
-    return (
+def too_large() -> Stop:
+    return Stop(
         Ending.UNRECOGNISED,
         f"An answer was damaged or over {MAX_RESPONSE_BYTES >> 20} MB, which no Douban page is. "
         "Reviews collected so far are kept. Check crawl.base_url, and try again later.",

@@ -1,19 +1,25 @@
 """The spider: one request at a time, each sent only when the answer before it is stored."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from importlib.metadata import version
-from typing import Any, Self
+from pathlib import Path
+from typing import Any
 
-from scrapy import Request, Spider, signals
-from scrapy.crawler import Crawler
-from scrapy.http import Response
-from twisted.python.failure import Failure
+import pyarrow.compute as pc
+from scrapy import Request, Spider
 
-from crawler.job import CrawlJob, Ending, Report, Stop
+from crawler.advice import tell
+from crawler.checkpoint import starting_point
+from crawler.cookie import load_cookies
+from crawler.job import CrawlJob, Ending, FilmReport, Report, Stop
 from crawler.middleware import MAX_RESPONSE_BYTES, Manners, too_large
-from crawler.pipeline import StorePipeline
-from crawler.state import CrawlState
-from crawler.walk import Answer, Harvest
+from crawler.walk import Answer, Walk
+from storage.reviews import ReviewStore
+from storage.reviews.page_rows import review_rows
+from storage.reviews.snapshot import Snapshot
+from storage.reviews.store import CrawlLog
+from storage.workspace import Workspace
+from yingping.douban.pages import Review
 
 
 def scrapy_settings(job: CrawlJob) -> dict[str, Any]:
@@ -37,7 +43,6 @@ def scrapy_settings(job: CrawlJob) -> dict[str, Any]:
         "COOKIES_ENABLED": False,
         "HTTPERROR_ALLOW_ALL": True,
         "DOWNLOADER_MIDDLEWARES": {Manners: 600},
-        "ITEM_PIPELINES": {StorePipeline: 100},
     }
 
 
@@ -46,59 +51,86 @@ class ReviewSpider(Spider):
 
     def __init__(self, job: CrawlJob) -> None:
         super().__init__()
-        self.crawl_state = CrawlState(job)
-        self.fault: BaseException | None = None
-        self._steps = self.crawl_state.walk.steps()
-        self._next: Request | None = None
+        self.job, self.cookies = job, load_cookies(job.settings, Path(job.workspace))
+        store = ReviewStore(Workspace(Path(job.workspace)))
+        stored = store.snapshot()
+        number, notes, self.checkpoint = starting_point(job, stored)
+        self.checkpoint.note_login(bool(self.cookies))
+        if number:
+            tell(f"Going on with crawl {number}, which was not finished")
+        self._log = CrawlLog(store, notes, number)
+        long = _long_reviews(stored) if job.settings.long else {}
+        self._walk = Walk(self.checkpoint, notes, long, self._fetch, self._store)
+        self._fault: Exception | None = RuntimeError("the spider closed before its work was done")
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        crawler.signals.connect(spider._go_on, signals.item_scraped)
-        # Scrapy would log these, and finish as if all were well.
-        crawler.signals.connect(spider._note_fault, signals.item_error)
-        crawler.signals.connect(spider._note_fault, signals.spider_error)
-        return spider
-
-    async def start(self) -> AsyncIterator[Request | Harvest]:
-        for result in self._step(None):
-            yield result
-
-    def parse(self, response: Response, **kwargs: Any) -> Iterator[Request | Harvest]:
-        location = (response.headers.get("Location") or b"").decode("latin-1")
-        return self._step(Answer(response.status, getattr(response, "text", ""), location))
+    async def start(self) -> AsyncIterator[Any]:
+        try:
+            await self._walk.run()
+            self._fault = None
+        except Exception as error:
+            # Scrapy would log it, and finish as if all were well.
+            self._fault = error
+        yield None
 
     def report(self) -> Report:
-        if self.fault:
-            raise self.fault
-        return self.crawl_state.report()
+        if self._fault:
+            raise self._fault
+        checkpoint, stop = self.checkpoint, self._walk.stop
+        films = [
+            FilmReport(
+                film=film,
+                title=self._log.notes.titles.get(film),
+                added=checkpoint.added.get(film, 0),
+                updated=checkpoint.updated.get(film, 0),
+                ending=self._walk.ending(film),
+            )
+            for film in self._walk.films
+        ]
+        return Report(
+            added=sum(checkpoint.added.values()),
+            updated=sum(checkpoint.updated.values()),
+            requests=checkpoint.requests,
+            films=films,
+            number=self._log.number,
+            stopped=stop.ending if stop else None,
+            reason=stop.reason if stop else None,
+        )
 
-    def _step(self, outcome: Answer | Stop | None) -> Iterator[Request | Harvest]:
+    async def _fetch(self, path: str) -> Answer:
+        assert self.crawler.engine
         try:
-            if isinstance(outcome, Stop):
-                path = self._steps.throw(outcome)
-            else:
-                path = self._steps.send(outcome) if outcome else next(self._steps)
-            url = self.crawl_state.job.settings.base_url + path
-            self._next = Request(url, self.parse, errback=self._failed, dont_filter=True)
-        except StopIteration:
-            self._next = None
-        harvest, self.crawl_state.walk.harvest = self.crawl_state.walk.harvest, None
-        if result := harvest or self._next:
-            yield result
-
-    def _go_on(self) -> None:
-        if self._next and self.crawler.engine:
-            self.crawler.engine.crawl(self._next)
-
-    def _failed(self, failure: Failure) -> Iterator[Request | Harvest]:
-        if self.crawl_state.stop is None and "robots.txt" in failure.getErrorMessage():
-            self.crawl_state.stop = Stop(
+            request = Request(self.job.settings.base_url + path)
+            response = await self.crawler.engine.download_async(request)
+        except Stop:
+            raise
+        except Exception as error:
+            if "robots.txt" not in str(error):
+                raise too_large() from error
+            raise Stop(
                 Ending.FORBIDDEN,
                 "The site's robots.txt forbids these pages, so they were not fetched. Save them "
                 "from your browser for `yingping import`.",
-            )
-        return self._step(self.crawl_state.stop or Stop(*too_large()))
+            ) from error
+        location = (response.headers.get("Location") or b"").decode("latin-1")
+        return Answer(response.status, getattr(response, "text", ""), location)
 
-    def _note_fault(self, failure: Failure) -> None:
-        self.fault = failure.value
+    def _store(self, film: str | None, listing: str | None, reviews: list[Review]) -> None:
+        """Reviews are stored in one step with the progress that they made."""
+        log, checkpoint = self._log, self.checkpoint
+        rows = review_rows(reviews, film, listing, "crawl")
+        if film and reviews:
+            added, updated = log.compare(rows)
+            checkpoint.added[film] = checkpoint.added.get(film, 0) + added
+            checkpoint.updated[film] = checkpoint.updated.get(film, 0) + updated
+        log.notes.progress = checkpoint.model_dump(mode="json", exclude_defaults=True)
+        # A crawl that has found nothing leaves no trace.
+        if log.number or reviews or log.notes.titles:
+            log.add(rows)
+
+
+def _long_reviews(stored: Snapshot) -> dict[str, Review]:
+    found = {}
+    for row in stored.table.filter(pc.equal(stored.table["kind"], "long")).to_pylist():
+        facts = (row[name] for name in ("text", "stars", "time", "votes"))
+        found[row["id"]] = Review(row["id"].removeprefix("long-"), "long", *facts)
+    return found

@@ -1,10 +1,9 @@
-"""Which page comes next, and what each answer means. It fetches nothing and stores nothing."""
+"""Which page comes next, and what each answer means. Its caller fetches and stores."""
 
-from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, field
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 
-from crawler.advice import blocked, unrecognised
+from crawler.advice import blocked, tell, unrecognised
 from crawler.checkpoint import Checkpoint, Cursor
 from crawler.excerpts import completed, looks_unchanged
 from crawler.job import SKIPPED, Ending, Stop
@@ -20,8 +19,6 @@ _SIGNS_OF_A_CAP = (Refusal.FORBIDDEN, Refusal.LOGIN, Refusal.PRIVATE, Refusal.WI
 # More private reviews than this in a row are a block that looks like them.
 _PRIVATE_IN_A_ROW = 4
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class Answer:
@@ -30,36 +27,19 @@ class Answer:
     location: str = ""
 
 
-Steps = Generator[str, Answer, T]
-"""Yields a path to fetch, and is sent the answer or has a Stop thrown in."""
-
-
-@dataclass
-class Harvest:
-    """What one answer gave."""
-
-    film: str | None = None
-    listing: str | None = None
-    reviews: list[Review] = field(default_factory=list)
-
-
 class Walk:
     def __init__(
         self,
         checkpoint: Checkpoint,
         notes: Notes,
-        sort: str,
         stored_long: Mapping[str, Review],
-        tell: Callable[[str], None],
+        fetch: Callable[[str], Awaitable[Answer]],
+        store: Callable[[str | None, str | None, list[Review]], None],
     ) -> None:
-        self.checkpoint = checkpoint
+        """`fetch` may raise a Stop. `store` keeps the progress, with a listing's reviews if any."""
+        self.checkpoint, self._notes, self._stored_long = checkpoint, notes, stored_long
+        self._fetch, self._store = fetch, store
         self.stop: Stop | None = None
-        self.harvest: Harvest | None = None
-        """Set whenever there are reviews or progress to store. Whoever stores them clears it."""
-        self._notes = notes
-        self._sort = sort
-        self._stored_long = stored_long
-        self._tell = tell
         self._current: str | None = None
         self._just_capped: Cursor | None = None
         self._private_in_a_row = 0
@@ -69,21 +49,20 @@ class Walk:
         plan = self.checkpoint.plan
         return list(dict.fromkeys([*plan.films, *self.checkpoint.top_films[: plan.top250]]))
 
-    def steps(self) -> Steps[None]:
+    async def run(self) -> None:
         try:
-            yield from self._top250()
+            await self._top250()
             for film in self.films:
                 self._current = film
-                yield from self._film(film)
+                await self._film(film)
         except Stop as stop:
             self.stop = stop
             if stop.ending is Ending.BLOCKED and self._just_capped:
                 # The refusal before this one was the block's beginning, and no cap after all.
                 self._just_capped.ending = None
-                self._keep()
         else:
             self.checkpoint.finished = True
-            self._keep()
+        self._store(None, None, [])
 
     def ending(self, film: str) -> Ending:
         cursors = [
@@ -97,7 +76,7 @@ class Walk:
         begun = film == self._current or any(cursors)
         return self.stop.ending if self.stop and begun else Ending.NOT_STARTED
 
-    def _top250(self) -> Steps[None]:
+    async def _top250(self) -> None:
         found = self.checkpoint.top_films
         while len(found) < self.checkpoint.plan.top250:
             cursor = self.checkpoint.cursors.setdefault(
@@ -105,27 +84,27 @@ class Walk:
             )
             if cursor.ending:
                 return
-            page = yield from self._open(cursor.path, "top250")
+            page = await self._open(cursor.path, "top250")
             if isinstance(page, Refusal):
                 raise blocked(page, cursor.path)
             found.extend(film for film in page.titles if film not in found)
             self._notes.titles.update({f: page.titles[f] for f in self.films if page.titles.get(f)})
             self._advance(cursor, page, list(page.titles))
+            self._store(None, None, [])
 
-    def _film(self, film: str) -> Steps[None]:
+    async def _film(self, film: str) -> None:
         for listing in self.checkpoint.plan.listings:
             long = listing == "long"
             first = (
                 addresses.reviews_path(film)
                 if long
-                else addresses.comments_path(film, listing, self._sort)
+                else addresses.comments_path(film, listing, self.checkpoint.plan.order)
             )
             cursor = self.checkpoint.cursors.setdefault(f"{film} {listing}", Cursor(path=first))
             while cursor.ending is None:
-                page = yield from self._open(cursor.path, "reviews" if long else "comments")
+                page = await self._open(cursor.path, "reviews" if long else "comments")
                 if isinstance(page, Page) and page.subject != "film":
                     cursor.ending = Ending.NOT_A_FILM
-                    self._keep()
                     break
                 if isinstance(page, Page) and is_withheld(page, listing, cursor.seen):
                     page = Refusal.WITHHELD
@@ -139,15 +118,15 @@ class Walk:
                     self._notes.titles.setdefault(film, title)
                 if page.shares:
                     self._notes.shares[film] = page.shares
-                self._keep(film, None if long else listing, page.reviews)
                 if long:
-                    yield from self._long_reviews(film, cursor, page.excerpts)
+                    await self._long_reviews(film, cursor, page.excerpts)
                 self._advance(cursor, page, [review.id for review in page.reviews + page.excerpts])
-                self._tell(f"Film {film}, listing {listing}: {cursor.seen} read")
+                self._store(film, None if long else listing, page.reviews)
+                tell(f"Film {film}, listing {listing}: {cursor.seen} read")
             if cursor.ending in SKIPPED:
                 return
 
-    def _long_reviews(self, film: str, cursor: Cursor, excerpts: list[Review]) -> Steps[None]:
+    async def _long_reviews(self, film: str, cursor: Cursor, excerpts: list[Review]) -> None:
         for excerpt in excerpts:
             if excerpt.number in cursor.opened:
                 continue
@@ -155,13 +134,13 @@ class Walk:
             if stored and looks_unchanged(stored, excerpt):
                 whole = [stored]
             else:
-                whole = yield from self._long_review(cursor, excerpt.number)
+                whole = await self._long_review(cursor, excerpt.number)
             cursor.opened.append(excerpt.number)
-            self._keep(film, None, [completed(excerpt, review) for review in whole])
+            self._store(film, None, [completed(excerpt, review) for review in whole])
 
-    def _long_review(self, cursor: Cursor, number: str) -> Steps[list[Review]]:
+    async def _long_review(self, cursor: Cursor, number: str) -> list[Review]:
         path = addresses.review_path(number)
-        page = yield from self._open(path, "review")
+        page = await self._open(path, "review")
         self._private_in_a_row = self._private_in_a_row + 1 if page is Refusal.PRIVATE else 0
         if isinstance(page, Page):
             return page.reviews
@@ -169,14 +148,13 @@ class Walk:
         # A bare refusal may be a block. Met again in the next crawl, it is this review's own.
         refused_before = page in _SIGNS_OF_A_CAP and cursor.refused == number
         if page in (Refusal.MISSING, Refusal.UNDER_REVIEW) or private or refused_before:
-            self._tell(f"Long review {number} is deleted or private, and is left out")
+            tell(f"Long review {number} is deleted or private, and is left out")
             return []
         cursor.refused = number
-        self._keep()
         raise blocked(page, path)
 
-    def _open(self, path: str, kind: str) -> Steps[Page | Refusal]:
-        answer = yield path
+    async def _open(self, path: str, kind: str) -> Page | Refusal:
+        answer = await self._fetch(path)
         page = read_page(answer.html) if answer.status == 200 else None
         if page and page.kind == kind:
             return page
@@ -200,7 +178,6 @@ class Walk:
             cursor.ending, self._just_capped = Ending.CAP, cursor
         else:
             raise blocked(refusal, cursor.path)
-        self._keep()
 
     def _advance(self, cursor: Cursor, page: Page, ids: list[str]) -> None:
         contents = short_hash(*sorted(ids))
@@ -215,12 +192,3 @@ class Walk:
             cursor.ending, cursor.visited = Ending.END, []
         else:
             cursor.path = following
-        self._keep()
-
-    def _keep(
-        self, film: str | None = None, listing: str | None = None, found: list[Review] | None = None
-    ) -> None:
-        self.harvest = self.harvest or Harvest()
-        if found:
-            self.harvest.film, self.harvest.listing = film, listing
-            self.harvest.reviews += found

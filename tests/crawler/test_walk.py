@@ -1,5 +1,6 @@
 """The walk's decisions, driven by the site's answers without a process for each case."""
 
+import asyncio
 import re
 
 import pytest
@@ -25,15 +26,16 @@ from tests.douban_site import (
 @pytest.fixture
 def walk(site):
     def walk(job, checkpoint=None):
-        walker = Walk(checkpoint or Checkpoint(plan=Plan.of(job)), Notes(), "new_score", {}, print)
-        walker.paths, steps, answer = [], walker.steps(), None
-        try:
-            while True:
-                walker.paths.append(path := steps.send(answer))
-                reply = site.intercept(path) or site.reply(path)
-                answer = Answer(reply.status, reply.body, reply.headers.get("Location", ""))
-        except StopIteration:
-            return walker
+        async def fetch(path):
+            walker.paths.append(path)
+            reply = site.intercept(path) or site.reply(path)
+            return Answer(reply.status, reply.body, reply.headers.get("Location", ""))
+
+        checkpoint = checkpoint or Checkpoint(plan=Plan.of(job))
+        walker = Walk(checkpoint, Notes(), {}, fetch, lambda *own: walker.stored.extend(own[2]))
+        walker.paths, walker.stored = [], []
+        asyncio.run(walker.run())
+        return walker
 
     return walk
 
@@ -95,14 +97,14 @@ def test_deleted_and_private_long_reviews_do_not_hold_a_crawl_up_for_ever(walk, 
 
     second = walk(job, first.checkpoint)
     assert second.ending("1") is Ending.END
-    assert [review.id for review in second.harvest.reviews] == ["long-10002"]
+    assert [review.id for review in second.stored] == ["long-10002"]
 
 
 def test_a_review_that_says_it_is_private_is_left_out_at_once(walk, plan, site):
     site.script("/review/10001/", PRIVATE)
     done = walk(plan(make_film(1, 0, long_reviews=3), long=True))
     assert done.ending("1") is Ending.END
-    assert [review.id for review in done.harvest.reviews] == ["long-10000", "long-10002"]
+    assert [review.id for review in done.stored] == ["long-10000", "long-10002"]
 
 
 def test_a_run_of_private_reviews_is_a_block(walk, plan, site):
@@ -157,7 +159,7 @@ def test_the_id_of_a_book_is_passed_over(walk, plan, site):
     site.script("/2/", Reply(page))
     done = walk(plan("1", "2", make_film(3, 1), by_rating=True))
     assert [done.ending(film) for film in "123"] == [*[Ending.NOT_A_FILM] * 2, Ending.END]
-    assert [review.id for review in done.harvest.reviews] == ["short-30000"]
+    assert [review.id for review in done.stored] == ["short-30000"]
 
 
 def test_a_checkpoint_as_release_0_2_stored_it_resumes(walk, plan, site, workspace):
