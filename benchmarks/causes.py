@@ -85,7 +85,7 @@ def planted(day: Trial, spare: np.ndarray, cause: dict, rate: float, is_varied: 
     return Trial(texts, grades, day.size, case, cause["keywords"], said)
 
 
-def trials(files: list[str], group: str, rates=(0.05, 0.1, 0.2), times=2) -> Iterator[Trial]:
+def trials(files: list[str], group: str, rates=(0.05, 0.1, 0.2), times=4) -> Iterator[Trial]:
     for day, spare in real_days(files):
         for is_varied, name in enumerate((group, f"varied_{group}")):
             yield from (shuffled(day, bool(is_varied)) for _ in range(times))

@@ -101,21 +101,20 @@ def _write(
         films = read_news(summary, changes, say)
         brief.notices += notices.of_gaps(snapshot, chosen, films, None if as_of else day, say)
         brief.notices += notices.of_model(workspace, model, previous, say)
+        facts = novelty.what_is_new(BriefFacts(brief.title), films, snapshot, previous)
         # Alerts are queued before the page is made, in case that fails.
         if request.send and has_address(settings):
             brief.notices += [say("undelivered", count=len(record.waiting))] * bool(record.waiting)
-            novelty.queue_alerts(record, films, snapshot, day, say)
+            too_old = {*novelty.queue_alerts(record, films, snapshot, day, say)} & {*facts.alerts}
+            brief.notices += [say("too_old", count=len(too_old))] * bool(too_old)
             record.save(workspace)
-        facts = novelty.what_is_new(
-            BriefFacts(brief.title, brief.notices), films, snapshot, previous
-        )
         brief.alerts = [film.record(alert) for film in films for alert in facts.alerts_of(film)]
         brief.films = list(map(facts.record_of, films))
         brief.day = max(filter(None, (film["day"] for film in brief.films)), default=None)
         # A preview tells nobody, so its alerts are still news in the next brief.
         raised = [alert.key for film in films for alert in film.changes.alerts]
         mark.alerts = raised if request.send else marks[-1].alerts if marks else []
-        return asdict(facts)
+        return asdict(facts) | {"notices": brief.notices}
 
     made = reading(as_run(pipeline), Reading(chosen, as_of=as_of), _FORMATS, tell)
     files = BriefFiles(workspace, series, day, bool(as_of))

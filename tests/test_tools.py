@@ -1,5 +1,6 @@
 """The scripts that fit what the package ships run on a small input."""
 
+import ast
 import random
 import runpy
 import shutil
@@ -11,6 +12,7 @@ from safetensors.numpy import load_file
 
 import yingping
 from tests import corpus
+from yingping.changes.rising import WEIGHTS
 from yingping.core import folders
 from yingping.topics.background import BACKGROUND_FILE, word_set
 from yingping.topics.name_classifier import WEIGHTS_FILE
@@ -41,6 +43,17 @@ def test_build_themes_writes_tables_like_the_bundled_ones(tmp_path):
         assert all(np.any(values) for values in built.values())
     weights = load_file(tmp_path / WEIGHTS_FILE.name)["weights"]
     assert weights.shape == load_file(WEIGHTS_FILE)["weights"].shape
+
+
+def test_fit_reasons_gives_a_weight_for_each_feature(tmp_path, capsys):
+    reviews = pd.DataFrame(corpus.invented_reviews(270, films=1))
+    days = ["2024-05-01"] * 40 + ["2024-05-02"] * 40 + ["2024-05-03"] * 40 + ["2024-05-04"] * 150
+    reviews[["film", "text", "stars"]].assign(date=days).to_parquet(tmp_path / "reviews.parquet")
+
+    run_tool("fit_reasons.py", tmp_path / "reviews.parquet")
+
+    weights = ast.literal_eval(capsys.readouterr().out)
+    assert weights.keys() == WEIGHTS.keys() and weights["novelty"] > 0
 
 
 def test_fit_summary_stores_its_fits_in_a_model_that_then_uses_them(tmp_path):

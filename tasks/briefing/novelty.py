@@ -10,7 +10,7 @@ import numpy as np
 from storage.briefs import BriefRecord, Mark, Waiting
 from storage.reviews.snapshot import Snapshot
 from yingping.changes.news import ALERT_DAYS, Alert, Figures
-from yingping.render.news import BriefFacts, FilmNews
+from yingping.render.news import BriefFacts, FilmNews, explanation
 from yingping.render.wording import Wording, shortened
 
 _FILM_OF_KEY = re.compile(r"(.*?)(\|\d{4}-\d\d-\d\d\|.*)", re.DOTALL)
@@ -41,16 +41,20 @@ class Told:
 
 def queue_alerts(
     record: BriefRecord, films: Sequence[FilmNews], snapshot: Snapshot, today: date, say: Wording
-) -> None:
-    told = Told([*record.sent, *record.waiting], snapshot)
+) -> list[str]:
+    """Queues those that were never sent, and returns the keys of any that are too old to send."""
+    told, too_old = Told([*record.sent, *record.waiting], snapshot), []
     for film in films:
-        for alert in film.changes.alerts:
-            if (today - alert.day).days <= ALERT_DAYS and not told.has(film, alert):
-                # The title may become a mail's header, so it holds no words but ours.
-                title = say("alert_title", kind=say(f"kind_{alert.kind}"), day=alert.day)
-                first = say("of_film", film=shortened(film.title, 80), message=film.message(alert))
-                body = "\n".join([first, *film.explained(alert)])
-                record.queue(alert.key, Waiting(title=title, body=body, severity=alert.severity))
+        for alert in (each for each in film.changes.alerts if not told.has(film, each)):
+            if (today - alert.day).days > ALERT_DAYS:
+                too_old.append(alert.key)
+                continue
+            # The title may become a mail's header, so it holds no words but ours.
+            title = say("alert_title", kind=say(f"kind_{alert.kind}"), day=alert.day)
+            first = say("of_film", film=shortened(film.title, 80), message=film.message(alert))
+            body = "\n".join([first, *explanation(film.record(alert))])
+            record.queue(alert.key, Waiting(title=title, body=body, severity=alert.severity))
+    return too_old
 
 
 def what_is_new(

@@ -74,6 +74,7 @@ def test_each_film_is_judged_on_its_own_days_and_only_recent_turns_are_sent(desk
     made = desk.brief()
     assert {each["film"] for each in made.alerts if each["kind"] == "turn"} == {"山海", "旧片"}
     assert desk.turns() == [("山海", "worse", day(9))]
+    assert "not sent, as they are over two weeks old" in made.notices[-1]
 
     desk.drop("长夜", reviews(4, 5, 25))
     desk.brief()

@@ -21,7 +21,6 @@ from yingping.summary.tables import FilmSummary
 
 _QUOTATIONS = 2
 _QUOTABLE_LENGTH = 40
-_MOST_NEW_REPEATS = 3
 _PAST_DAYS_TRIED = 5
 _POINTS_A_SIDE, _FEWEST_MAKING = 3, 3
 _DIRECTIONS: dict[int | None, str] = {GOOD: "better", BAD: "worse"}
@@ -65,7 +64,6 @@ def film_changes(
         main,
         counts.get(main, 0),
         platforms,
-        _new_repeats(summary, main)[:_MOST_NEW_REPEATS],
         sorted(distinct.values(), key=lambda own: (own.day, own.severity, own.key))[::-1],
         max(past, key=lambda own: len(own.reviews), default=None),
         finder.found,
@@ -78,13 +76,6 @@ def main_day(counts: Mapping[date, int], today: date) -> date:
     before = newest - timedelta(days=1)
     is_unfinished = newest == today or counts[newest] < FEWEST_ON_A_DAY
     return before if is_unfinished and 2 * counts[newest] < counts.get(before, 0) else newest
-
-
-def _new_repeats(summary: FilmSummary, day: date) -> list[int]:
-    """A post becomes a pasted one with its third copy."""
-    repeat, days = summary.reviews.repeat, summary.reviews.day
-    met = np.unique(repeat[(days == np.datetime64(day)) & (repeat >= 0)]).tolist()
-    return [at for at in met if np.sort(days[repeat == at])[2] == np.datetime64(day)]
 
 
 class _FilmDay:

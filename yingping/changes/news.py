@@ -74,8 +74,6 @@ class FilmChanges:
     """The day whose changes are told. None if no review has a date."""
     written: int = 0
     platforms: list[PlatformDay] = field(default_factory=list)
-    new_repeats: list[int] = field(default_factory=list)
-    """The places, among the film's pasted texts, of those that appeared on that day."""
     alerts: list[Alert] = field(default_factory=list)
     """The newest first."""
     past_turn: Alert | None = None

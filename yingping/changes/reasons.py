@@ -13,6 +13,7 @@ from yingping.changes.news import Reason
 from yingping.changes.rising import rising_phrases
 from yingping.core.arrays import Integers
 from yingping.core.sides import UNKNOWN
+from yingping.opinions.grammar import Role, role_of
 from yingping.summary.tables import Reviews, Texts
 from yingping.text.clauses import clause_spans
 from yingping.text.normalise import letters_of
@@ -98,9 +99,11 @@ def _grouped(phrases: Uses, alerted: set[int], before: Texts) -> list[list[str]]
 
 
 def says_something(words: Sequence[str]) -> bool:
-    """A piece such as 的处女作 does not, and nor does a bare verdict or a number of stars."""
-    telling = set(_verdicts().sub("", "".join(words))) - _PARTICLES
-    return bool(telling) and _PARTICLES.isdisjoint([words[0], words[-1]])
+    """A piece such as 的处女作 or 导演有点 does not, and nor does 这种, a bare verdict or stars."""
+    phrase, ends = "".join(words), {words[0], words[-1]}
+    telling = set(_verdicts().sub("", phrase)) - _PARTICLES
+    is_piece = ends & _PARTICLES or {*map(role_of, ends)} & {Role.STRONG, Role.SLIGHT}
+    return bool(telling) and not is_piece and role_of(phrase) == Role.CONTENT
 
 
 @cache

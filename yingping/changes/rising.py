@@ -22,18 +22,18 @@ from yingping.topics.text import FilmText, Terms
 _FEWEST_REVIEWS, _LEAST_SHARE, _LEAST_LIFT = 2, 0.01, 1.8
 # Most phrases overlap with others, so far fewer pass by chance than these levels suggest.
 _LEVEL, _RARE_WORD_LEVEL = 0.1, 0.3
-_RARE_USES_A_MILLION = 10
+_RARE_USES_A_MILLION, _SHORTEST_CLAUSE = 10, 5
 # From tools/fit_reasons.py.
 WEIGHTS = {
-    "constant": 1.61,
-    "unlikeliness": 0.19,
-    "surprise": 1.0,
-    "share": 0.59,
-    "earlier": -0.53,
-    "commonness": -0.3,
-    "rivals": -0.68,
-    "leaning": 1.21,
-    "novelty": 7.79,
+    "constant": 0.74,
+    "unlikeliness": 0.2,
+    "surprise": 0.82,
+    "share": 0.14,
+    "earlier": -0.7,
+    "commonness": -0.32,
+    "rivals": -0.92,
+    "leaning": 1.45,
+    "novelty": 7.44,
 }
 
 
@@ -52,7 +52,8 @@ class Rising:
         log_odds = np.sum([WEIGHTS[name] * own for name, own in self.features.items()], axis=0)
         lengths = [len("".join(each)) for each in self.words]
         order = np.lexsort((lengths, log_odds.clip(0) + np.exp(self.features["surprise"])))[::-1]
-        return order[(self.is_beyond_chance | (log_odds > 0))[order]]
+        rows: Integers = order[(self.is_beyond_chance | (log_odds > 0))[order]]
+        return rows
 
 
 def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
@@ -74,14 +75,17 @@ def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
     usual = [earlier * size / (len(texts) - size), by_grade, a_million * end / 10**6]
     expected = np.maximum.reduce(usual) + 0.5
     fewest = np.maximum(_LEAST_LIFT * expected, max(_FEWEST_REVIEWS, _LEAST_SHARE * size))
-    rows = np.flatnonzero(count >= fewest)
+    lengths = first.end - first.start
+    is_word = (text.word_at[first.start] == text.word_at[first.end - 1]) | (lengths == 2)
+    is_rare = is_word & (a_million < _RARE_USES_A_MILLION)
+    # Two reviews are worth telling only if they share a rare word or most of a clause.
+    is_enough = (count > _FEWEST_REVIEWS) | is_rare | (lengths >= _SHORTEST_CLAUSE)
+    rows = np.flatnonzero((count >= fewest) & is_enough)
 
     # By chance, a phrase's uses fall to each period by its number of reviews, or by their length.
     p_values = betainc(count, earlier + 1, max(size / len(texts), end / max(len(text.text), 1)))
     # Bonferroni's correction counts the phrases that are used often enough to do as well. Words
     # that are rare in other films' reviews are few, and likely to name an event, so they go apart.
-    is_word = text.word_at[first.start] == text.word_at[first.end - 1]
-    is_rare = (is_word | (first.end - first.start == 2)) & (a_million < _RARE_USES_A_MILLION)
     rare_rivals, rivals = (
         np.searchsorted(np.sort(-uses), -count, "right").clip(1)
         for uses in (phrases.reviews[is_rare], phrases.reviews)
@@ -94,7 +98,7 @@ def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
     new = hits[hits.start < end]
     sums, uses = (
         np.bincount(own[new.term], each, len(phrases))
-        for each in (_novelty(text, end)[new.start], None)
+        for each in (_novelty(text, end, grades)[new.start], None)
     )
     features = {
         "constant": np.ones(len(phrases)),
@@ -115,17 +119,19 @@ def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
     )
 
 
-def _novelty(text: FilmText, end: int) -> Floats:
+def _novelty(text: FilmText, end: int, grades: Integers) -> Floats:
     """For each character before `end`, the share of its clause's pairs of letters that are new.
 
-    It is measured from the mean share, since few reviews before make every pair new.
+    It is measured from the mean of its grade: after good reviews, all that bad ones say is new.
     """
     points = text.points.astype(np.int64)
     pairs = points << 32 | np.roll(points, -1)
-    is_in_review = np.diff(text.review_of_word[text.word_at], append=-1) == 0
+    review = text.review_of_word[text.word_at]
+    is_in_review, grade = np.diff(review, append=-1) == 0, grades[review[:end]]
     is_pair = (text.is_letter & np.roll(text.is_letter, -1) & is_in_review)[:end]
     is_new = is_pair & ~np.isin(pairs[:end], pairs[end:])
     clause = np.cumsum(~is_pair) - ~is_pair
     shares = np.bincount(clause, is_new) / (np.bincount(clause, is_pair) + 2)
-    result: Floats = shares[clause] - is_new.sum() / max(is_pair.sum(), 1)
+    usual = np.bincount(grade, is_new) / np.bincount(grade, is_pair).clip(1)
+    result: Floats = shares[clause] - usual[grade]
     return result

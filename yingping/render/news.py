@@ -44,9 +44,6 @@ class FilmNews:
             "topic": None if alert.topic is None else self.summary.topics[alert.topic].name,
         }
 
-    def explained(self, alert: Alert) -> list[str]:
-        return explanation(self.record(alert))
-
     def sentences(self, collected: Figures | None = None) -> Iterator[str]:
         """`collected` counts the reviews that have come since the last brief."""
         say, changes, film = self._say, self.changes, self.summary.film
@@ -54,10 +51,6 @@ class FilmNews:
             yield say("written", day=changes.day, count=self._written(changes.written))
         for each in changes.platforms:
             yield from (self._on(each.platform, said) for said in self._of_platform(each))
-        for at in changes.new_repeats:
-            repeat, rows = film.repeats[at], (self.summary.reviews.repeat == at).nonzero()[0]
-            text = shortened(repeat["text"], _LONGEST_QUOTATION)
-            yield say("new_repeat", copies=Figure(repeat["copies"], rows=rows), text=text)
         if collected:
             yield say("collected", **collected)
         days = (each for each in self.summary.periods if each.unit == "day" and not each.platform)

@@ -50,9 +50,18 @@ def test_reasons_are_whole_clauses_that_are_counted_once_and_truly():
     assert all(each.text in texts[each.rows] and not each.reviews_before for each in alert.reasons)
 
 
+def test_a_cause_in_three_reviews_and_three_wordings_is_found():
+    cause = ["剧组拖欠群演工资", "有钱办庆功宴没钱发工资", "先把灯光师的工资结清"]
+    days = [written(0, 60, 20), written(1, 20, 60, texts=cause)]
+    (alert,), _ = alerts(days)
+    assert [(each.terms, len(each.rows)) for each in alert.reasons] == [(["工资"], 3)]
+
+
 def test_insults_are_no_reason_and_the_alert_says_so():
     (alert,), news = turning(random.Random(0).choices(INSULTS, k=40))
-    assert alert.reasons == [] and news[-1].explained(alert)[0].startswith("Nothing that they say")
+    assert alert.reasons == [] and news[-1].record(alert)["reasons_note"].startswith(
+        "Nothing that they say"
+    )
 
 
 def test_a_slow_slide_is_raised_once_and_told_while_it_lasts():
