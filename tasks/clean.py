@@ -4,8 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from storage.shards import ROWS_PER_SHARD, write_table
+from storage.shards import ROWS_PER_SHARD, read_table, write_table
 from tasks.engine.stage import Job, Summary, stage
+from yingping.core.arrays import Flags
 from yingping.core.keys import text_keys
 from yingping.core.platforms import INVENTED
 from yingping.corpus.cleaning import choose_rows
@@ -13,17 +14,11 @@ from yingping.corpus.labels import NO_LABEL, corrected, labels_from
 from yingping.text.normalise import normalise
 
 
-@stage("clean", sources=("reviews", "doubtful", "verdicts"))
+@stage("clean", sources=("reviews", "doubtful", "verdicts"), keyed_by_row=("verdicts",))
 def clean(job: Job) -> Summary:
     stored = job.sources.reviews.table
     reviews = stored.filter(pc.not_equal(stored["platform"], INVENTED))
-    normalised, has_words = [], np.zeros(len(reviews), bool)
-    for row, text in enumerate(map(normalise, reviews["text"].to_pylist())):
-        normalised.append(text.text)
-        has_words[row] = text.has_words()
-        if row % ROWS_PER_SHARD == 0:
-            job.progress("texts", row, len(reviews))
-
+    normalised, has_words = _normalised(job, reviews["text"].to_pylist())
     grades = np.array([job.sources.verdicts.get(each, "") for each in reviews["id"].to_pylist()])
     stars, given = corrected(reviews["stars"].to_numpy(), reviews["label"].to_numpy(), grades)
     keys, labels, is_corrected = text_keys(normalised), labels_from(stars, given), grades != ""
@@ -42,3 +37,20 @@ def clean(job: Job) -> Summary:
         "dropped": dropped,
         "labels": {name: int(np.sum(labels[kept] == label)) for name, label in classes.items()},
     }
+
+
+def _normalised(job: Job, texts: list[str]) -> tuple[list[str], Flags]:
+    """Normalise the texts that the last cleaning did not keep, and say which texts have words."""
+    known: dict[str, str] = {}
+    if earlier := job.earlier():
+        kept = read_table(earlier / "reviews.parquet", ["text", "normalised"]).to_pydict()
+        known = dict(zip(kept["text"], kept["normalised"], strict=True))
+    has_words = np.ones(len(texts), bool)
+    normalised = [known.get(text, "") for text in texts]
+    for row, text in enumerate(texts):
+        if text not in known:
+            new = normalise(text)
+            normalised[row], has_words[row] = new.text, new.has_words()
+        if row % ROWS_PER_SHARD == 0:
+            job.progress("texts", row, len(texts))
+    return normalised, has_words

@@ -16,6 +16,7 @@ def assert_reuse_equals_a_fresh_build(workspace, *overrides):
     pipeline = Pipeline(workspace, workspace.settings(overrides))
     cleaned = clean.clean(pipeline)
     parses = parse.parse(pipeline, cleaned)
+    assert pipeline.build(clean.clean, [], afresh=True).digest == cleaned.digest
     assert pipeline.build(parse.parse, [cleaned], afresh=True).digest == parses.digest
     return parses.summary
 
