@@ -1,4 +1,4 @@
-"""Fit the two regressions behind key points: a statement's side, and a wording's merit.
+"""Fit the small networks behind key points, and score them on the films that are held out.
 
     python tools/fit_points.py FOLDER [--labels LABELS] [--output FILE]
 
@@ -7,98 +7,212 @@ FOLDER holds the files of reviews that the labels name. Run it when the bundled 
 
 import argparse
 import json
-from collections import Counter
-from itertools import chain
+import warnings
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.neural_network import MLPClassifier
 
 import yingping
 from yingping.core.sides import SIDES
+from yingping.summary.facts import FilmFacts
 from yingping.summary.in_memory import scored_table
+from yingping.summary.passages import Passages
 from yingping.summary.scored import Scored
-from yingping.topics import wordings
+from yingping.summary.tables import Topic
+from yingping.summary.talk import Talk
+from yingping.topics import networks, points, wordings
+from yingping.topics.claims import Claims
 from yingping.topics.ideas import Idea, Kind
-from yingping.topics.statements import WEIGHTS_FILE, Statements
+from yingping.topics.side import Side
+from yingping.topics.statements import SIGNS, Statements
 from yingping.topics.subjects import as_term
 from yingping.topics.text import FilmText
 
 LABELS = Path(__file__).parents[1] / "benchmarks" / "point_labels"
-FEWEST_USES = 4
+# Each film is also read as if it were small, so that the networks meet small films too.
+SIZES = (1500, 50)
+ENSEMBLE = 3
+LIKELY, LEAST_OVERLAP = 0.35, 0.2
 
 
-def read(path, folder, model):
-    """The labels, each with its review's place, and the statements of those reviews."""
-    labels = pd.read_csv(path)
+@dataclass
+class View:
+    """One side of a film, as its first few reviews show it."""
+
+    side: Side
+    is_held_out: bool
+    rows: np.ndarray
+    """Each review's row in its file."""
+    is_read: np.ndarray
+    """For each review, whether the labeller read it."""
+    points: list[dict]
+    claims: pd.DataFrame
+    """Each has its `text`, and its place among the statements' sentences as `sentence`."""
+
+
+def numbers(text):
+    return [int(each) for each in text.split()]
+
+
+def views(labels, folder, model):
+    main_points = json.loads((labels / "points.json").read_bytes())
+    rated = pd.read_csv(labels / "wordings.csv", dtype={"film": str, "reviews": str})
+    films = pd.read_csv(labels / "films.csv", dtype={"film": str, "read": str})
+    files = {name: pd.read_parquet(folder / name) for name in films.file.unique()}
+    for film in films.itertuples():
+        reviews, own = files[film.file], rated[rated.film == film.film]
+        read, others = numbers(film.read), reviews.index[reviews.film == film.film]
+        rows = pd.unique(np.array([*read, *own.row, *others]))[: SIZES[0]]
+        table = scored_table(reviews.loc[rows, ["text", "stars"]], model)
+        own = labelled_claims(own, main_points[film.film], rows, table)
+        sentences = [Topic("point", each.text, [], side=each.side) for each in own.itertuples()]
+        for size in SIZES:
+            passages = Passages(Scored(table[:size]), np.arange(len(rows[:size])))
+            statements = Talk(passages, FilmFacts(film.film, film.film), sentences).statements
+            for side in SIGNS:
+                yield View(
+                    Side(statements, side),
+                    bool(film.is_held_out),
+                    rows[:size],
+                    np.isin(rows[:size], read),
+                    [each for each in main_points[film.film] if each["side"] == SIDES[side]],
+                    own[own.side == SIDES[side]],
+                )
+
+
+def labelled_claims(rated, main_points, rows, table):
+    """The rated wordings, and the main points' claims, which are like a user's own sentences."""
+    columns = table.select(["text", "clauses"]).to_pydict().values()
+    written = {
+        (row, clause["start"]): text[clause["start"] : clause["end"]]
+        for row, text, clauses in zip(rows, *columns, strict=True)
+        for clause in clauses
+    }
+    places = zip(rated.row, rated.start, strict=True)
+    texts = [wordings.as_wording(written.get(place, "")) for place in places]
+    rated = rated.assign(text=texts, reviews=rated.reviews.map(numbers, na_action="ignore"))
+    main = pd.DataFrame(main_points).rename(columns={"claim": "text"}).assign(label=2)
+    claims = pd.concat([rated.dropna(subset="text"), main], ignore_index=True)
+    return claims.assign(sentence=claims.index)
+
+
+def side_examples(labels, folder, model):
+    """Whether a clause takes a side on a term. These labels are of single reviews of many films."""
+    labels = pd.read_csv(labels / "sides.csv")
     files = {name: pd.read_parquet(folder / name) for name in labels.file.unique()}
-    rows = labels[["file", "row"]].to_numpy()
-    labels[["film", "text"]] = [files[file].loc[row, ["film", "text"]] for file, row in rows]
+    labels["text"] = [files[file].text[row] for file, row in labels[["file", "row"]].to_numpy()]
     labels["review"], texts = pd.factorize(labels.text)
     reviews, rows = Scored(scored_table(list(texts), model)), np.arange(len(texts))
-    named = labels[labels.is_person == 1] if "is_person" in labels else labels[:0]
-    names = {as_term(each.text[each.start : each.end]) for each in named.itertuples()}
-    people = {name: Idea(Kind.PERSON, name) for name in sorted(names)}
+    named = labels[labels.is_person == 1].itertuples()
+    names = sorted({as_term(each.text[each.start : each.end]) for each in named})
+    people = {name: Idea(Kind.PERSON, name) for name in names}
     text = FilmText(reviews.words(rows), reviews.text.tolist())
-    return labels, Statements(text, reviews.clauses(rows), reviews.opinions(rows), people)
-
-
-def at_places(labels, reviews, starts):
-    """The labels that stand at one of these places, each with that place's number as `at`."""
-    places = pd.DataFrame({"review": reviews, "start": starts, "at": np.arange(len(starts))})
-    return labels.merge(places.drop_duplicates(["review", "start"]))
-
-
-def fit(name, regression, labels, features):
-    method = "decision_function" if hasattr(regression, "decision_function") else "predict"
-    folds = GroupKFold(min(5, labels.film.nunique()))
-    held_out = cross_val_predict(
-        regression, features, labels.label, groups=labels.film, cv=folds, method=method
+    own = Statements(
+        text, reviews.clauses(rows), reviews.opinions(rows), reviews.ratings, people, []
     )
-    aucs = [roc_auc_score(labels.label > each, held_out) for each in range(labels.label.max())]
-    print(f"{name}: {len(labels):,} labels. AUC at each step, films held out: {np.round(aucs, 3)}")
-    return regression.fit(features, labels.label).coef_.ravel()
+    places = {"review": text.review_at(own.hits.start), "start": text.as_typed(own.hits)[0]}
+    labels = labels.merge(pd.DataFrame(places).drop_duplicates().reset_index(names="at"))
+    of_sides = {SIDES[side]: own.features(side) for side in SIGNS}
+    features = [of_sides[side][at] for side, at in labels[["side", "at"]].to_numpy()]
+    return np.array(features), labels.label
 
 
-def fit_sides(labels, statements):
-    text, hits = statements.text, statements.hits
-    labels = at_places(labels, text.review_at(hits.start), text.as_typed(hits)[0])
-    of_sides = {side: statements.features(SIDES.index(side)) for side in labels.side.unique()}
-    features = np.array([of_sides[side][at] for side, at in labels[["side", "at"]].to_numpy()])
-    regression = LogisticRegression(fit_intercept=False, max_iter=1000)
-    return fit("Sides", regression, labels, features).round(3).tolist()
+def keyword_examples(view):
+    """Whether a term is among the keywords of a main point."""
+    own = view.side.statements
+    terms, features = view.side.keyword_features()
+    keywords = [word.lower() for each in view.points for word in each["keywords"]]
+    is_key = [any(word in own.terms[at] for word in keywords) for at in terms]
+    return features, np.array(is_key, bool)
 
 
-def fit_wordings(labels, statements):
-    labels = at_places(labels, statements.review, statements.clauses.start)
-    labels["wording"] = [wordings.standing_alone(statements.written(at)) for at in labels["at"]]
-    labels = labels.dropna(subset="wording")
-    rows = [
-        wordings.features(statements, SIDES.index(side), at, wording)
-        for side, at, wording in labels[["side", "at", "wording"]].to_numpy()
-    ]
-    uses, vectoriser = Counter(chain.from_iterable(rows)), DictVectorizer()
-    rows = [{name: row[name] for name in row if uses[name] >= FEWEST_USES} for row in rows]
-    regression = Ridge(0.5, fit_intercept=False)
-    found = fit("Wordings", regression, labels, vectoriser.fit_transform(rows))
-    return dict(zip(vectoriser.feature_names_, found.round(2).tolist(), strict=True))
+def merit_examples(view):
+    """A wording's label of 0, 1 or 2 counts as that many successes in two tries."""
+    own = view.side.statements
+    places = pd.DataFrame({"row": view.rows[own.review], "start": own.clauses.start})
+    rated = view.claims.merge(places.reset_index(names="clause"))
+    features = wordings.merit_features(view.side, rated.clause.to_numpy(), list(rated.text))
+    return np.vstack([features, features]), np.append(rated.label > 0, rated.label > 1)
+
+
+def match_examples(view):
+    """Whether a review makes a claim. The clause that has most of the claim stands for it."""
+    own, asked = view.side.statements, view.claims.dropna(subset="reviews").query("label > 0")
+    claims = Claims(view.side, own.sentences[asked.sentence.to_numpy()])
+    clauses = np.flatnonzero(view.is_read[own.review])
+    claim, row, features = claims.features(clauses)
+    pairs = pd.DataFrame({"claim": claim, "row": view.rows[own.review[clauses[row]]]})
+    # The first features are the cosine, and how much of the claim the clause has in each role.
+    pairs["promise"] = features[:, :5].sum(1) * (view.side.leaning[clauses[row]] + 0.3)
+    best = pairs.loc[pairs.groupby(["claim", "row"]).promise.idxmax()]
+    makers = list(map(set, asked.reviews))
+    makes = [each.row in makers[each.claim] for each in best.itertuples()]
+    return features[best.index], np.array(makes, bool)
+
+
+def worth_examples(view):
+    """Whether a wording has a main point's keyword, and is made by many of the same reviews."""
+    own, found = view.side.statements, wordings.find_wordings(view.side)
+    claims = Claims(view.side, found.ideas)
+    chances, reviews = claims.chances(own.sample), own.review[own.sample]
+    made = (chances > LIKELY) & view.is_read[reviews]
+    is_main = np.zeros(len(found.text), bool)
+    for point in view.points:
+        is_maker = np.isin(view.rows[reviews], point["reviews"])
+        sizes = made.sum(1) + len(np.unique(reviews[is_maker]))
+        overlap = 2 * (made & is_maker).sum(1) / sizes.clip(min=1)
+        has_keyword = [any(w.lower() in t.lower() for w in point["keywords"]) for t in found.text]
+        is_main |= np.array(has_keyword, bool) & (overlap >= LEAST_OVERLAP)
+    return points.worth_features(found, claims, chances), is_main
+
+
+def fit(name, examples, all_views, width, penalty, epochs):
+    """Several networks are fitted and set side by side as one, which gives their mean log odds."""
+    (features, labels), held_out = (
+        [np.concatenate(part) for part in zip(*map(examples, own), strict=True)]
+        for own in ([v for v in all_views if v.is_held_out == wanted] for wanted in (False, True))
+    )
+    options = {"alpha": penalty, "max_iter": epochs, "learning_rate_init": 0.002}
+    fitted = [MLPClassifier((width,), random_state=seed, **options) for seed in range(ENSEMBLE)]
+    # Stopping before they converge keeps them from learning the films by heart.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        for each in fitted:
+            each.fit(features, labels)
+    hidden = np.hstack([m.coefs_[0] for m in fitted]), np.hstack([m.intercepts_[0] for m in fitted])
+    weights = np.vstack([m.coefs_[1] for m in fitted]) / ENSEMBLE
+    use(name, [hidden, (weights, np.mean([m.intercepts_[1] for m in fitted], 0))])
+    auc = roc_auc_score(held_out[1], networks.predict(name, held_out[0]))
+    print(f"{name}: {len(labels):,} examples, and an AUC of {auc:.3f} on films held out")
+
+
+def use(name, layers):
+    """Each network's examples are made with the networks that were fitted before it."""
+    networks.all_layers()[name] = [[each.astype(float).round(3) for each in own] for own in layers]
 
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--labels", type=Path, default=LABELS)
-    parser.add_argument("--output", type=Path, default=WEIGHTS_FILE)
+    parser.add_argument("--output", type=Path, default=networks.WEIGHTS_FILE)
     options, model = parser.parse_args(arguments), yingping.load()
-    weights = {
-        name: fitting(*read(options.labels / f"{name}.csv", options.folder, model))
-        for name, fitting in (("sides", fit_sides), ("wordings", fit_wordings))
-    }
-    options.output.write_text(json.dumps(weights, ensure_ascii=False) + "\n", encoding="utf-8")
+    examples = side_examples(options.labels, options.folder, model)
+    sides = LogisticRegression(max_iter=1000).fit(*examples)
+    use("sides", [(sides.coef_.T, sides.intercept_)])
+    all_views = list(views(options.labels, options.folder, model))
+    fit("keywords", keyword_examples, all_views, 8, 0.05, 12)
+    fit("merits", merit_examples, all_views, 16, 0.05, 30)
+    fit("matches", match_examples, all_views, 16, 0.02, 15)
+    fit("worths", worth_examples, all_views, 8, 0.05, 25)
+    weights = json.dumps(networks.all_layers(), default=np.ndarray.tolist, separators=(",", ":"))
+    options.output.write_text(weights + "\n", encoding="utf-8")
+    networks.all_layers.cache_clear()
 
 
 if __name__ == "__main__":

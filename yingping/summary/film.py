@@ -45,10 +45,9 @@ def summarise_film(
     reviews, repeats = _graded(scored)
     rows = np.flatnonzero(reviews.is_counted)
     passages = Passages(scored, rows, record.get("mention_sides"))
-    talk = Talk(passages, facts)
-    points = talk.points(facts.points, previous.shown("point") if previous else ())
+    talk = Talk(passages, facts, previous.shown("point") if previous else ())
     aspects = find_aspects(passages, Aspects(facts.aspects))
-    found = [aspects, points, talk.themes(), talk.people()]
+    found = [aspects, talk.points(), talk.themes(), talk.people()]
     ratings = Ratings(reviews, facts, ErrorProfile.of(record))
     return count(facts, digest, ratings, repeats, Findings.join(found))
 

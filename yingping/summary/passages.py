@@ -90,8 +90,7 @@ class Passages:
         is_bare = (size <= 4)[:, None]
         after = self._leaning(own + 1, rows)
         spans = list(zip(reviews.text[rows], starts.tolist(), ends.tolist(), strict=True))
-        by_words = reviews.p_stars[rows] @ np.linspace(-1, 1, 5)
-        stars = (reviews.stars[rows] - 3) / 2
+        by_stars, by_words = reviews.ratings[rows].T
         return np.column_stack(
             [
                 np.ones(len(rows)),
@@ -104,7 +103,7 @@ class Passages:
                 [text[a - 1 : a] == "《" for text, a, _ in spans],
                 [bool(AWARDED.search(text, max(a - 8, 0), a)) for text, a, _ in spans],
                 by_words,
-                np.where(np.isnan(stars), by_words, stars),
+                by_stars,
                 np.log1p(self.clauses.lengths[np.searchsorted(self.rows, rows)]),
             ]
         )

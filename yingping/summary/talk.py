@@ -1,6 +1,6 @@
 """A film's points, themes and people, as rows of the summary's tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +23,10 @@ _MOST_REASONS, _FEWEST_FOR_A_REASON = 3, 2
 
 
 class Talk:
-    def __init__(self, passages: Passages, facts: FilmFacts) -> None:
+    def __init__(
+        self, passages: Passages, facts: FilmFacts, previous: Sequence[Topic] = ()
+    ) -> None:
+        """`previous` has the points of the film's last summary."""
         reviews, rows = passages.reviews, passages.rows
         self._rows, self._passages = rows, passages
         self._text = text = FilmText(reviews.words(rows), reviews.text[rows].tolist())
@@ -35,20 +38,26 @@ class Talk:
         self._owns = [each for each in owns if each.terms]
         self._themes = list(find_themes(candidates, [*self._people, *self._owns], titles, fewest))
         terms = ideas.own_terms(titles, [*self._themes, *self._owns], self._people)
-        self._statements = Statements(text, passages.clauses, passages.opinions, terms)
+        self._known = [Point(text, SIDES.index(side), True) for text, side in facts.points.items()]
+        self._known += [Point(t.name, SIDES.index(t.side)) for t in previous if t.side]
+        self.statements = Statements(
+            text,
+            passages.clauses,
+            passages.opinions,
+            reviews.ratings[rows],
+            terms,
+            [each.text for each in self._known],
+        )
 
-    def points(self, own: Mapping[str, str], previous: Sequence[Topic]) -> Findings:
-        """`own` has the user's sentences with their sides, and `previous` the last summary's."""
-        owns = [Point(text, SIDES.index(side)) for text, side in own.items()]
-        earlier = [Point(t.name, SIDES.index(t.side), t.terms) for t in previous if t.side]
+    def points(self) -> Findings:
         found = []
-        for point, statements, confidence in find_points(self._statements, owns, earlier):
-            hits = self._statements.hits[statements]
+        for point, statements, confidence in find_points(self.statements, self._known):
+            hits = self.statements.hits[statements]
             rows, term = self._rows[self._text.review_at(hits.start)], self._text.as_typed(hits)
             side, passage = np.full(len(rows), point.side), self._passages.around(rows, *term)
-            topic = Topic("point", point.text, [*point.terms], side=SIDES[point.side])
+            topic = Topic("point", point.text, [], side=SIDES[point.side], is_own=point.is_own)
             mentions = Mentions(0 * rows, rows, side, confidence, *term, *passage)
-            found.append(Findings([replace(topic, is_own=point in owns)], mentions))
+            found.append(Findings([topic], mentions))
         return Findings.join(found)
 
     def themes(self) -> Findings:
@@ -71,7 +80,7 @@ class Talk:
         own = replace(mentions, topic=0 * mentions.topic)[mentions.side != NO_SIDE]
         places: dict[str, list[int]] = {}
         for at, clause in enumerate(self._passages.holding(own.review, own.start).tolist()):
-            for idea in sorted(self._statements.ideas[clause]):
+            for idea in sorted(self.statements.ideas_in(clause)):
                 if idea.name in ideas.reasons():
                     places.setdefault(idea.name, []).append(at)
         reasons = []
@@ -90,7 +99,7 @@ class Talk:
         rows = self._rows[self._text.review_at(hits.start)]
         mentions = self._passages.mentions(numbers, rows, *self._text.as_typed(hits))
         # A clause that takes a side may yet only pass the term by, and is then a poor quotation.
-        of_the_term = self._statements.chances_at(hits.start, mentions.side)
+        of_the_term = self.statements.chances_at(hits.start, mentions.side)
         mentions = replace(mentions, confidence=np.minimum(mentions.confidence, of_the_term))
         topics = [Topic(kind, each.name, each.terms, each.english) for each in subjects]
         return Findings(topics, mentions.once_each())

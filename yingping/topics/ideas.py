@@ -33,8 +33,10 @@ class Idea(NamedTuple):
     name: str
 
 
-def find_ideas(text: FilmText, own: Mapping[str, Idea | None]) -> tuple[Hits, list[Idea], Integers]:
-    """Where ideas stand, each one's idea, and its lean: 1 for praise, -1 for blame, or 0.
+def find_ideas(
+    text: FilmText, own: Mapping[str, Idea | None]
+) -> tuple[Hits, list[tuple[str, Idea]], Integers]:
+    """Where terms stand, each term with its idea, and each hit's lean: 1, -1 for blame, or 0.
 
     `own` has the film's own terms. One that stands for None, as the title does, says nothing.
     """
@@ -54,7 +56,10 @@ def find_ideas(text: FilmText, own: Mapping[str, Idea | None]) -> tuple[Hits, li
     hits = hits[np.fromiter(map(bool, meanings), bool)[hits.term]]
     lean = leans.take(hits.term, mode="clip") * (hits.term < len(ideas))
     lean = np.where(_is_negated(text, hits.start), -lean, lean)
-    return hits, list(filter(None, map(meanings.__getitem__, hits.term.tolist()))), lean
+    used, numbers = np.unique(hits.term, return_inverse=True)
+    spellings = [*ideas, *own, *words.distinct]
+    terms = [(spellings[at], idea) for at in used.tolist() if (idea := meanings[at])]
+    return Hits(numbers, hits.start, hits.end), terms, lean
 
 
 def own_terms(
@@ -65,20 +70,16 @@ def own_terms(
     for each in themes:
         kind = Kind.ASIDE if each.name.startswith("《") else Kind.SUBJECT
         # A longer theme is a whole line that many wrote, and would hide the ideas in it.
-        if not each.english and (kind == Kind.ASIDE or len(each.name) <= _LONGEST_SUBJECT):
+        is_a_thing = len(each.name) <= _LONGEST_SUBJECT and not _is_bare_verdict(each.name)
+        if not each.english and (kind == Kind.ASIDE or is_a_thing):
             terms |= dict.fromkeys(map(as_term, each.terms), Idea(kind, each.name))
     return terms | {as_term(t): Idea(Kind.PERSON, each.name) for each in people for t in each.terms}
 
 
-def implies(thing: Idea, idea: Idea) -> bool:
-    """Whether to judge the thing and say no more is to mean the idea, as 特效很好 means 震撼."""
+def implied_by(thing: Idea) -> list[str]:
+    """The ideas that one may mean by judging this thing alone, as 特效很好 means 震撼."""
     name = {Kind.PERSON: "a person", Kind.SUBJECT: "a subject"}.get(thing.kind, thing.name)
-    return idea.name in _claims()["implied"].get(name, ())
-
-
-def are_apart(one: Idea, other: Idea) -> bool:
-    """Whether the two stand side by side in a clause, as in 有笑有泪, and make no one claim."""
-    return [one.name, other.name] in _claims()["apart"]
+    return list(_claims()["implied"].get(name, ()))
 
 
 @cache
@@ -110,7 +111,13 @@ def _is_negated(text: FilmText, starts: Integers) -> Flags:
 @cache
 def _as_detail(word: str) -> Idea | None:
     is_grammar = parts_of_speech().get(word, "n").startswith(_GRAMMAR_TAGS)
-    return Idea(Kind.DETAIL, word) if word.isalpha() and not is_grammar else None
+    is_word = word.isalpha() and not is_grammar and not _is_bare_verdict(word)
+    return Idea(Kind.DETAIL, word) if is_word else None
+
+
+def _is_bare_verdict(term: str) -> bool:
+    """真差 and 片子真差 may pass for rare words, but say no more than 差."""
+    return len(term) > 1 and ord(term[-2]) in _DEGREES and _listed()[0].get(term[-1], True) is None
 
 
 @cache

@@ -1,146 +1,113 @@
-"""A film's key points: the claims that most reviews make, each in one reviewer's words.
+"""A film's key points: the claims that most reviews make, each in one reviewer's words."""
 
-A claim's gist is what it comes down to: 特效震撼 and 特效很好 have one gist, so only one is shown.
-"""
-
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from math import log
 
 import numpy as np
 
 from yingping.core.arrays import Floats, Integers
 from yingping.core.sides import BLAME, PRAISE
-from yingping.topics.claims import JUDGING, NAMED, USUAL, Claim, Claims
-from yingping.topics.ideas import Idea, Kind, are_apart
+from yingping.topics.claims import Claims
+from yingping.topics.networks import predict
+from yingping.topics.side import Side, log_share
 from yingping.topics.statements import Statements
-from yingping.topics.wordings import best_wording
+from yingping.topics.vectors import unit
+from yingping.topics.wordings import Wordings, find_wordings
 
-_MOST_ON_A_SIDE, _MOST_PEOPLE = 8, 3
+# It is better to miss a review than to count one that does not make the point.
+COUNTED_ABOVE = 0.55
+_MOST_ON_A_SIDE = 8
 _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.005
-_MOST_OVERLAP = 0.45
-# A claim that says why is worth more than one that only names what is good or bad.
-_WORTH = {Kind.JUDGEMENT: 1.2, Kind.PERSON: 0.9, Kind.PART: 0.8, Kind.SUBJECT: 1.2}
-_WORTH_OF_TWO_IDEAS, _WORTH_OF_STAYING, _GREATEST_LIFT = 1.5, 1.5, 8
-_WORTH_OF_A_MATTER = 1.4
-_COST_OF_AN_IDEA, _COST_OF_RARITY = 0.5, 0.2
+_LEAST_WORTH, _POWER_OF_MERIT, _WORTH_OF_STAYING = 0.15, 0.7, 2
+_MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.6, 0.5
 
 
 @dataclass(frozen=True)
 class Point:
     text: str
     side: int
-    terms: Sequence[str] = ()
-    """The words for its ideas, by which the next summary knows it. The user's own has none."""
-
-
-_Made = tuple[Point, dict[int, int]]
+    is_own: bool = False
+    """Whether the user wrote it."""
 
 
 def find_points(
-    statements: Statements, own: Sequence[Point], previous: Sequence[Point]
+    statements: Statements, known: Sequence[Point]
 ) -> Iterator[tuple[Point, Integers, Floats]]:
-    """Each point, with a statement for each clause that makes it, and their confidences.
+    """Give each point, with a statement and a confidence for each review that makes it.
 
-    `own` are the user's. One of `previous`, from the last summary, keeps its text while it holds.
+    `known` are the user's points and the last summary's. Their texts are the statements' sentences.
     """
-    for side in (PRAISE, BLAME):
-        claims = Claims(statements, side)
-        owns = [(each, claims.making_sentence(each.text)) for each in own if each.side == side]
-        kept = {claims.claim_in("，".join(p.terms)): p.text for p in previous if p.side == side}
-        found = _chosen(claims, kept, owns)
-        for point, making in [*owns, *islice(found, _MOST_ON_A_SIDE)]:
-            rows = np.array(sorted(making.values()), int)
-            yield point, rows, claims.chances[rows]
-
-
-def _ranked(claims: Claims, kept: Collection[Claim]) -> list[tuple[Claim, Claim, dict[int, int]]]:
-    """Each claim that enough reviews make, with its gist and its clauses, the worthiest first."""
-    statements, found = claims.statements, {}
-    fewest = max(_FEWEST_REVIEWS, _LEAST_SHARE * len(statements.clauses))
-    for claim in {*filter(_worth, claims.stated(kept)), *claims.matters}:
-        gist, making = claims.making(claim)
-        if (reviews := len({statements.review[clause] for clause in making})) >= fewest:
-            # What is said of this film more than of others is what its analyst needs to know.
-            lift = min(max(statements.lifts[idea] for idea in gist), _GREATEST_LIFT)
-            worth = _WORTH_OF_A_MATTER if claim in claims.matters else _worth(claim)
-            worth *= log(1 + lift) * (_WORTH_OF_STAYING if claim in kept else 1)
-            if len(claim) == 1 and claim[0].kind in NAMED:
-                # Talk of a film's own matters is long-winded, so less of it is surely counted.
-                worth *= len(claims.uses[claim[0]]) / len(making)
-            found[-worth * reviews, claim] = claim, gist, making
-    return [found[key] for key in sorted(found)]
-
-
-def _chosen(claims: Claims, kept: Mapping[Claim, str], owns: list[_Made]) -> Iterator[_Made]:
-    """No point repeats an earlier one, or is largely made of clauses that are counted already."""
-    gists: set[Claim] = set()
-    said: set[Idea] = set()
-    parts: set[Idea] = set()
-    texts, taken = {each.text for each, _ in owns}, {clause for _, own in owns for clause in own}
-    for claim, gist, making in _ranked(claims, kept):
-        is_repeat = gist in gists or (len(claim) == 1 and claim[0] in said)
-        # Three ways of blaming the story would crowd out what is particular to the film.
-        is_of_a_person = any(idea.kind == Kind.PERSON for idea in claim)
-        own_parts = {idea for idea in claim if idea.kind == Kind.PART and not is_of_a_person}
-        is_repeat |= bool(own_parts & parts)
-        people = {idea for idea in (*said, *claim) if idea.kind == Kind.PERSON}
-        is_counted = len(taken.intersection(making)) > _MOST_OVERLAP * len(making)
-        if is_repeat or is_counted or len(people) > _MOST_PEOPLE:
+    for side in (Side(statements, PRAISE), Side(statements, BLAME)):
+        wordings = find_wordings(side)
+        rows = [at for at, each in enumerate(known) if each.side == side.side]
+        points = [*(Point(text, side.side) for text in wordings.text), *(known[at] for at in rows)]
+        if not points:
             continue
-        if claim in kept:
-            text, ideas = kept[claim], set(claims.claim_in(kept[claim]))
-        else:
-            told = {each[0] for each in gists if len(each) == 1 and each[0].kind not in JUDGING}
-            costs = _costs(claims, claim, making, told)
-            text, ideas = best_wording(
-                claims.statements, claims.side, costs, claim in claims.matters
-            )
-        if text and text not in texts:
-            taken.update(making)
-            texts.add(text)
-            parts |= own_parts
-            gists |= {gist, *((idea,) for idea in claim if idea.kind == Kind.JUDGEMENT)}
-            said |= {*claim, *(idea for idea in ideas if idea.kind == Kind.PART)}
-            yield Point(text, claims.side, claims.terms_of(claim)), making
+        ideas = np.vstack([wordings.ideas, statements.sentences[rows]])
+        claims = Claims(side, ideas)
+        chances = claims.chances(statements.sample)
+        chosen = _chosen(points, wordings, claims, chances)
+        claims, chances = Claims(side, ideas[chosen]), chances[chosen]
+        if len(statements.sample) < len(statements.review):
+            chances = claims.chances(np.arange(len(statements.review)))
+        for place, at in enumerate(chosen):
+            clauses = np.flatnonzero(chances[place] > COUNTED_ABOVE)
+            yield points[at], claims.statements_in(place, clauses), chances[place, clauses]
 
 
-def _worth(claim: Claim) -> float:
-    if len(claim) == 1:
-        return _WORTH.get(claim[0].kind, 0)
-    # Two judgements, two people or two parts are a list, and no single claim.
-    first, second = claim
-    is_list = second.kind in JUDGING or first.kind == second.kind <= Kind.PART
-    return 0 if is_list or are_apart(first, second) else _WORTH_OF_TWO_IDEAS
+def _chosen(points: list[Point], wordings: Wordings, claims: Claims, chances: Floats) -> list[int]:
+    """Take the worthiest point, lower the worth of those that are like it, and repeat."""
+    worth = predict("worths", worth_features(wordings, claims, chances))
+    worth *= (worth * wordings.merit >= _LEAST_WORTH) * wordings.merit**_POWER_OF_MERIT
+    # A point of the last summary takes the place of the new wordings that are like it.
+    likeness, new = _likeness(claims, chances), len(wordings.text)
+    inherited = (likeness[new:, :new] ** 2 * worth).max(1, initial=0)
+    worth = np.append(worth, _WORTH_OF_STAYING * inherited)
+    is_made = chances > COUNTED_ABOVE
+    reviews = is_made.sum(1)
+    worth *= reviews >= max(_FEWEST_REVIEWS, _LEAST_SHARE * claims.side.statements.sampled_reviews)
+    chosen = [at for at, each in enumerate(points) if each.is_own]
+    for _ in range(_MOST_ON_A_SIDE):
+        nearest = likeness[chosen].max(0, initial=0)
+        counted = is_made[:, is_made[chosen].any(0)].sum(1)
+        is_new = (nearest < _MOST_LIKENESS) & (counted < _MOST_COUNTED_BEFORE * reviews)
+        gains = is_new * worth * (1 - nearest) ** 2
+        if not gains.any():
+            break
+        chosen.append(int(gains.argmax()))
+    return chosen
 
 
-def _costs(
-    claims: Claims, claim: Claim, making: dict[int, int], told: set[Idea]
-) -> dict[int, float]:
-    """The clauses that may word a claim, and what each costs.
+def _likeness(claims: Claims, chances: Floats) -> Floats:
+    """[claim, claim], from 0 to 1. Two are alike by the clauses that make them, or by keywords."""
+    keywords = claims.ideas * (claims.side.keyness[claims.asked] + 0.025)
+    words = unit(keywords @ claims.side.statements.vectors[claims.asked])
+    clauses = unit(chances * chances)
+    return np.asarray(np.maximum(clauses @ clauses.T, (words @ words.T) ** 3))
 
-    A wording must say little more than its count supports, and nothing that is `told` already.
-    """
-    ideas, terms = claims.statements.ideas, claims.statements.hits.term
-    beside = Counter(idea for clause in making for idea in ideas[clause])
-    # A subject is seldom just called good or bad, so its wording may add more.
-    is_loose = len(claim) == 1 and claim[0].kind >= Kind.SUBJECT
-    barred = {Kind.PERSON, *JUDGING} if claim[0].kind == Kind.PART else {Kind.PERSON}
-    # People are praised for many things, so none of them goes without saying.
-    least = len(making) * (1 if claim[0].kind == Kind.PERSON else USUAL) + 1
-    costs = {}
-    for clause in sorted(making):
-        more = ideas[clause].difference(claim)
-        rare = [idea.kind for idea in more if beside[idea] <= least]
-        if ideas[clause] >= {*claim} and not any(i.kind in barred or i in told for i in more):
-            cost = len(rare) / (1 + is_loose) + rare.count(Kind.PART) + len(more) / 3
-            doubt = is_loose * (1 - claims.chances[making[clause]])
-            costs[clause] = _COST_OF_AN_IDEA * cost + doubt
-    for uses in map(claims.uses.__getitem__, claim):
-        counts = Counter(terms[uses[clause]] for clause in making if clause in uses)
-        most = max(counts.values(), default=0)
-        for clause in costs.keys() & uses.keys():
-            costs[clause] += _COST_OF_RARITY * log(most / counts[terms[uses[clause]]])
-    return costs
+
+def worth_features(wordings: Wordings, claims: Claims, chances: Floats) -> Floats:
+    """The input of the network that says whether each wording puts one of the main points."""
+    side, own = claims.side, claims.side.statements
+    ideas, chances = claims.ideas[: len(wordings.text)], chances[: len(wordings.text)]
+    squares, is_made = chances * chances, chances > COUNTED_ABOVE
+    sizes = np.column_stack([is_made.sum(1), chances.sum(1), squares.sum(1)])
+    precision = ((chances * is_made).sum(1) + COUNTED_ABOVE) / (sizes[:, 0] + 1)
+    # A wording is typical if the clauses that make it have its ideas too.
+    typical = ideas * (squares @ own.holds[own.sample][:, claims.asked]) / (sizes[:, 2:] + 0.5)
+    support = ideas * (side.support * side.keyness)[claims.asked]
+    return np.column_stack(
+        [
+            log_share(sizes, own.sampled_reviews),
+            precision,
+            typical.sum(1),
+            typical.max(1, initial=0),
+            log_share(support.max(1, initial=0), len(own.clauses)),
+            wordings.merit,
+            wordings.keyness,
+            np.log(wordings.keyness + 0.01),
+            np.log(ideas.sum(1)),
+            ideas @ side.traits[claims.asked] / ideas.sum(1, keepdims=True),
+            side.context[wordings.clause],
+        ]
+    )

@@ -1,23 +1,26 @@
 """What each clause of a film's reviews says: its ideas, and the side that it takes on them."""
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings, sigmoid
+from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings
 from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.model.verdicts import JudgedClauses
-from yingping.topics.background import FOLDER, background
-from yingping.topics.ideas import Idea, Kind, find_ideas
-from yingping.topics.text import FilmText
+from yingping.text.normalise import normalise
+from yingping.text.tokenizer import parts_of_speech
+from yingping.text.words import Segmenter
+from yingping.topics.background import background
+from yingping.topics.ideas import Idea, Kind, find_ideas, implied_by
+from yingping.topics.networks import predict
+from yingping.topics.text import FilmText, hashes_of
+from yingping.topics.vectors import unit, word_vectors
 
-WEIGHTS_FILE = FOLDER / "points.json"
 _LEAST_LEANING = 0.25
+_SAMPLE = 6000
 SIGNS = {PRAISE: 1, BLAME: -1}
 
 
@@ -40,17 +43,41 @@ class Statements:
         text: FilmText,
         clauses: JudgedClauses,
         opinions: Opinions,
+        ratings: Floats,
         own_terms: Mapping[str, Idea | None],
+        sentences: Sequence[str],
     ) -> None:
-        self.text, self.clauses, self.own_terms = text, clauses, own_terms
+        """`ratings` is [review, (by stars, by words)], from -1 to 1.
+
+        `sentences` are claims from elsewhere, such as the user's, that are to be counted.
+        """
+        self.text, self.clauses, self.ratings = text, clauses, ratings
         self.review = clauses.per_item(np.arange(len(clauses)))
         """For each clause."""
-        self.hits, self.idea, self._lean = find_ideas(text, own_terms)
+        self.sample = np.flatnonzero(self.review % (len(self.review) // _SAMPLE + 1) == 0)
+        """The clauses of evenly spaced reviews. Points are chosen on these, and counted on all."""
+        self.sampled_reviews = max(len(np.unique(self.review[self.sample])), 1)
+        self.hits, terms, self.lean = find_ideas(text, own_terms)
+        numbers, said = self.hits.term[:0], self.hits[:0]
+        if sentences:
+            other = FilmText(Segmenter().cut([normalise(each) for each in sentences]))
+            said, more, _ = find_ideas(other, own_terms)
+            numbers, said = other.review_at(said.start), said.renumbered(len(terms))
+            terms += more
+        self.terms = [term for term, _ in terms]
+        known = {idea: at for at, idea in enumerate(dict.fromkeys(idea for _, idea in terms))}
+        self.ideas, self.kinds = list(known), np.array([idea.kind for idea in known], int)
+        self.is_short = np.array([len(idea.name) == 1 for idea in known], bool)
+        self.idea_of_term = np.array([known[idea] for _, idea in terms], int)
+        self.idea = self.idea_of_term[self.hits.term]
+        """For each statement."""
         self.clause = self._holding(text.words, text.words.start)[text.word_at[self.hits.start]]
-        self.ideas: dict[int, set[Idea]] = defaultdict(set)
-        """For each clause."""
-        for clause, idea in zip(self.clause.tolist(), self.idea, strict=True):
-            self.ideas[clause].add(idea)
+        self._cells, self._cell = np.unique((self.clause << 32) + self.idea, return_inverse=True)
+        self.holds = self.by_clause(np.ones(len(self.idea)))
+        self.sentences = np.zeros((len(sentences), len(known)), bool)
+        """[sentence, idea], as `holds` is [clause, idea]."""
+        self.sentences[numbers, self.idea_of_term[said.term]] = True
+
         lean, spans = opinions.confidence * (2 * opinions.is_praise - 1), opinions.spans
         self._judged = self._on_words(opinions, lean)[text.word_at[self.hits.start]]
         target, opinion = (self._holding(opinions, spans[:, column]) for column in (0, 2))
@@ -59,20 +86,69 @@ class Statements:
         """For each clause, the lean of an opinion that it holds together with its target."""
         self.whole_opinion[target[is_whole]] = lean[is_whole]
 
+    def by_clause(self, values: Floats | Flags) -> sparse.csr_array:
+        """Sum a value of each statement into [clause, idea], up to 1."""
+        sums = np.bincount(self._cell, values).clip(max=1).astype(np.float32)
+        bounds = np.searchsorted(self._cells >> 32, np.arange(len(self.review) + 1))
+        shape = len(self.review), len(self.ideas)
+        return sparse.csr_array((sums, self._cells % (1 << 32), bounds), shape)
+
+    def greatest(self, values: Floats) -> tuple[Floats, Integers]:
+        """For each clause, the greatest value of its statements, and that statement's idea."""
+        best, ideas = np.zeros(len(self.review)), np.zeros(len(self.review), int)
+        rows = np.argsort(-values, kind="stable")
+        clauses, first = np.unique(self.clause[rows], return_index=True)
+        best[clauses], ideas[clauses] = values[rows[first]], self.idea[rows[first]]
+        return best, ideas
+
+    def ideas_in(self, clause: int) -> list[Idea]:
+        first, end = self.holds.indptr[clause : clause + 2]
+        return [self.ideas[at] for at in self.holds.indices[first:end].tolist()]
+
     def written(self, clause: int) -> str:
         start, end = self.clauses.start[clause], self.clauses.end[clause]
         return self.text.typed[int(self.review[clause])][start:end]
 
     @cached_property
-    def lifts(self) -> dict[Idea, float]:
+    def term_uses(self) -> Integers:
+        """A term that only a sentence has counts as used once."""
+        return np.bincount(self.hits.term, minlength=len(self.terms)).clip(min=1)
+
+    @cached_property
+    def term_vectors(self) -> Floats:
+        return word_vectors(self.terms)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """For each idea, the mean direction of its terms as this film uses them."""
+        cells = self.term_uses.astype(np.float32), (self.idea_of_term, np.arange(len(self.terms)))
+        return unit(sparse.csr_array(cells, (len(self.ideas), len(self.terms))) @ self.term_vectors)
+
+    @cached_property
+    def parts_of_speech(self) -> Floats:
+        """[idea, (noun, verb, adjective or idiom)], for ideas that no list holds."""
+        tags = np.array([parts_of_speech().get(idea.name, "?")[0] for idea in self.ideas], str)
+        groups = [
+            np.isin(tags, [*each]) & (self.kinds == Kind.DETAIL) for each in ("n", "v", "ail")
+        ]
+        return np.column_stack(groups).astype(np.float32)
+
+    @cached_property
+    def implied(self) -> Integers:
+        """[pair, (a thing, an idea that one may mean by judging that thing alone)]"""
+        listed = np.flatnonzero(self.kinds <= Kind.SUBJECT).tolist()
+        numbers = {self.ideas[at].name: at for at in listed}
+        pairs = [
+            (at, numbers.get(name, -1)) for at in listed for name in implied_by(self.ideas[at])
+        ]
+        return np.array([pair for pair in pairs if pair[1] >= 0], int).reshape(-1, 2)
+
+    @cached_property
+    def lifts(self) -> Floats:
         """How many times as often as in reviews at large each idea is used."""
-        firsts = np.unique(self.hits.term, return_index=True)[1]
-        hashes = self.text.hashes(self.hits.start[firsts], self.hits.end[firsts])
-        usual = background().expected_uses(hashes, len(self.text.text))
-        expected: dict[Idea, float] = defaultdict(float)
-        for at, uses in zip(firsts.tolist(), usual.tolist(), strict=True):
-            expected[self.idea[at]] += uses
-        return {idea: uses / (expected[idea] + 1) for idea, uses in Counter(self.idea).items()}
+        usual = background().expected_uses(hashes_of(self.terms), len(self.text.text))
+        uses, expected = (np.bincount(self.idea_of_term, each) for each in (self.term_uses, usual))
+        return uses / (expected + 1)
 
     @cached_property
     def chances(self) -> dict[int, Floats]:
@@ -80,28 +156,28 @@ class Statements:
         return {side: self._chances(side) for side in SIGNS}
 
     def chances_at(self, starts: Integers, sides: Integers) -> Floats:
-        """Of the statements at these places in the text. It is 1 where there is none."""
+        """Look up the statements at these places in the text. Where there is none, give 1."""
         by_place = np.ones((len(SIDES), len(self.text.text)), np.float32)
         for side, chances in self.chances.items():
             by_place[side, self.hits.start] = chances
         return by_place[sides, starts]
 
     def _chances(self, side: int) -> Floats:
-        chances = sigmoid(self.features(side) @ weights()["sides"])
         # 虽然老套但很感人 is a clause of praise, but it does not call the film fresh.
-        is_possible = self._lean != -SIGNS[side]
+        is_possible = self.lean != -SIGNS[side]
         # The regression was fitted only where the clause, or an opinion in it, leans this way.
         leaning = np.maximum(self.clauses.p_sides[self.clause, side], SIGNS[side] * self._judged)
+        chances = predict("sides", self.features(side))
         return np.where(is_possible & (leaning > _LEAST_LEANING), chances, 0)
 
     def features(self, side: int) -> Floats:
-        kinds, judged = np.array([each.kind for each in self.idea]), SIGNS[side] * self._judged
+        kinds, judged = self.kinds[self.idea], SIGNS[side] * self._judged
         chances = self.clauses.p_sides[self.clause][:, [side, PRAISE + BLAME - side, NO_SIDE]]
         lengths = (self.clauses.end - self.clauses.start)[self.clause]
-        of_the_term = [self._lean != 0, kinds <= Kind.QUALITY, kinds >= Kind.SUBJECT]
+        of_the_term = [self.lean != 0, kinds <= Kind.QUALITY, kinds >= Kind.SUBJECT]
         of_opinions = [judged.clip(min=0), judged.clip(max=0)]
         of_the_clause = [np.log(chances + 0.02), np.log(lengths)]
-        return np.column_stack([np.ones(len(kinds)), *of_the_term, *of_opinions, *of_the_clause])
+        return np.column_stack([*of_the_term, *of_opinions, *of_the_clause])
 
     def _holding(self, items: Ragged, starts: Integers) -> Integers:
         first: Integers = items.per_item(self.clauses.bounds[:-1])
@@ -114,10 +190,3 @@ class Statements:
         edges = np.searchsorted(words.per_item(reviews) + words.start, spans)
         steps = np.bincount(edges.ravel(), np.outer(lean, [1, -1, 1, -1]).ravel(), len(words.start))
         return steps.cumsum().clip(-1, 1)
-
-
-@cache
-def weights() -> dict[str, Any]:
-    """Those of the two regressions that tools/fit_points.py fits."""
-    found: dict[str, Any] = json.loads(WEIGHTS_FILE.read_bytes())
-    return found

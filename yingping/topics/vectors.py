@@ -15,9 +15,13 @@ def word_vectors(words: Iterable[str]) -> Floats:
     """[word, dimension], each of length one. An unknown word's is zero."""
     numbers, table = _bundled()
     rows = np.array([numbers.get(word, 0) for word in words], int)
-    vectors = table[rows].astype(np.float32) * (rows > 0)[:, None]
-    unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)
-    return unit
+    return unit(table[rows].astype(np.float32) * (rows > 0)[:, None])
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale each row to a length of one."""
+    scaled: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)
+    return scaled
 
 
 @cache

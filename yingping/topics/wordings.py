@@ -1,22 +1,25 @@
-"""Which clauses can stand alone, and which of them puts a claim best."""
+"""Which clauses can stand alone, and which of them may word a point."""
 
 import re
-from collections.abc import Mapping
-from itertools import pairwise
+from dataclasses import dataclass
 
+import numpy as np
+
+from yingping.core.arrays import Flags, Floats, Integers
 from yingping.core.sides import NO_SIDE
-from yingping.topics.ideas import Idea, Kind
-from yingping.topics.statements import SIGNS, Statements, weights
+from yingping.topics.ideas import Kind
+from yingping.topics.networks import predict
+from yingping.topics.side import Side
+from yingping.topics.statements import SIGNS
 
-_SHORTEST, _LONGEST, _LONGEST_WRITTEN = 4, 20, 40
-# On the scale of the labels: 0 is no claim, 1 is a whole claim, and 2 is a clear and telling one.
-_LEAST_MERIT = 0.55
-# A film's own matter is seldom judged in stock words, which are what the regression knows.
-_LEAST_FOR_A_MATTER = 0.42
-# Few of those who make a claim would put it as a superlative, or as their own taste.
-_EXCESS, _COST_OF_EXCESS = re.compile("最(?![后终])|唯一|史上|我|个人"), 0.5
-_WEIGHT_OF_SPELLING = 0.2
-_MOST_COMPARED = 100
+_SHORTEST, _LONGEST, _LONGEST_WRITTEN = 4, 22, 40
+_LEAST_LEANING, _LEAST_MERIT = 0.15, 0.2
+# In all, and with one keyword. These limits keep the time linear in reviews.
+_MOST_READ, _MOST_KEPT = (1200, 60), (200, 10)
+# A superlative, the reviewer's own taste, a list and Latin letters bear on a wording's merit.
+_MARKS = [
+    re.compile(each) for each in ("最(?![后终])|唯一|史上", "我|个人", "[和与跟、+]", "[a-zA-Z]")
+]
 _OPENING = re.compile(
     r"(?:[^\w《“「]|\d[.、:：）)](?!\d)|[①-⑩❶-❿_]|(?i:ps)|但是?|不过(?!关|瘾)|而?且|然而|可是|所以"
     "|[只就]是|其实|另外|然后|总之|反正|还有(?!点|些)|当然|以及|同时|关键是|首先|其次|不得不说|只能说"
@@ -27,7 +30,7 @@ _CLOSING = re.compile(r"(?:[^\w》”」）)]|[。！!]”|[_啊呀啦吧哦哈�
 _DEPENDENT = re.compile(
     "[?？]|虽|尽管|如果|要是|除了|抛开|因为|就算|即使|哪怕|只要|不管|无论|为了|不是|而是|以为|希望|本来"
     "|导致|毕竟|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括"
-    "|至于|作为|关于|其|甚至|加上|这[样种点些])|[得和与是在上里中时后吗么呢太很]$|如何$"
+    "|至于|作为|关于|其|甚至|加上|这[样种点些让使不]|[前后]者|去)|[得和与是在上里中时后吗么呢太很]$|如何$"
 )
 # Talk of stars, a quotation, an aside, an unnamed person, or swearing.
 _UNFIT = re.compile(
@@ -44,34 +47,71 @@ def standing_alone(written: str) -> str | None:
     return None if _DEPENDENT.search(text) or re.search("[?？]", written) else text
 
 
-def best_wording(
-    statements: Statements, side: int, costs: Mapping[int, float], is_matter: bool
-) -> tuple[str, set[Idea]]:
-    """The text and ideas of the clause with the most merit after its cost, or else nothing."""
-    known, merits = weights()["wordings"], {}
-    for clause in sorted(costs, key=costs.__getitem__)[:_MOST_COMPARED]:
-        text = standing_alone(statements.written(clause))
-        if text and _SHORTEST <= len(text) <= _LONGEST and not _UNFIT.search(text):
-            own = features(statements, side, clause, text).items()
-            merit = sum(known.get(name, 0) * value for name, value in own)
-            if merit >= (_LEAST_FOR_A_MATTER if is_matter else _LEAST_MERIT + costs[clause] / 2):
-                excess = _COST_OF_EXCESS * len(_EXCESS.findall(text))
-                merits[text, clause] = merit - costs[clause] - excess
-    text, clause = max(merits, key=merits.__getitem__, default=("", -1))
-    return text, statements.ideas[clause]
+@dataclass(frozen=True)
+class Wordings:
+    clause: Integers
+    text: list[str]
+    merit: Floats
+    """How well each reads as a point, from 0 to 1."""
+    keyness: Floats
+    """[wording, (the greatest keyness of its terms, their sum)]"""
+    ideas: Flags
+    """[wording, idea]"""
 
 
-def features(statements: Statements, side: int, clause: int, text: str) -> dict[str, float]:
-    """Those of the regression that gives a wording its merit."""
-    kinds, chances = [i.kind for i in statements.ideas[clause]], statements.clauses.p_sides[clause]
-    judges = any(kind <= Kind.QUALITY for kind in kinds)
-    names = any(Kind.PERSON <= kind <= Kind.SUBJECT for kind in kinds)
-    pieces = [*text, *map("".join, pairwise(f"^{text}$"))]
-    return dict.fromkeys(pieces, _WEIGHT_OF_SPELLING) | {
-        "always": 1,
-        f"judges {judges}, names {names}": 1,
-        f"length {min(len(text) // 2, 8)}": 1,
-        "side": float(chances[side]),
-        "no side": float(chances[NO_SIDE]),
-        "opinion": SIGNS[side] * float(statements.whole_opinion[clause]),
-    }
+def find_wordings(side: Side) -> Wordings:
+    """Find the clauses that are likeliest to word a main point, a few for each keyword."""
+    own, lengths = side.statements, side.statements.clauses.end - side.statements.clauses.start
+    of_terms = side.term_keyness[own.hits.term] * (side.leaning[own.clause] >= _LEAST_LEANING)
+    best, leading = own.greatest(of_terms)
+    # A clause on two people compares them, or makes two claims.
+    is_fit = (lengths <= _LONGEST_WRITTEN) & (own.holds @ (own.kinds == Kind.PERSON) < 2)
+    promise = (is_fit * best * np.sqrt(side.leaning) / (lengths + 10))[own.sample]
+    found: dict[str, int] = {}
+    for clause in own.sample[_best(promise, leading[own.sample], *_MOST_READ)].tolist():
+        if text := as_wording(own.written(clause)):
+            found.setdefault(text, clause)
+
+    texts, clauses = list(found), np.array(list(found.values()), int)
+    merit = predict("merits", merit_features(side, clauses, texts))
+    keyness = np.column_stack([best, np.bincount(own.clause, of_terms, len(best))])[clauses]
+    promise = merit * (merit > _LEAST_MERIT) * np.sqrt(keyness[:, 1])
+    rows = _best(promise, leading[clauses], *_MOST_KEPT)
+    ideas = own.holds[clauses[rows]].toarray() > 0
+    return Wordings(clauses[rows], [texts[at] for at in rows], merit[rows], keyness[rows], ideas)
+
+
+def as_wording(written: str) -> str | None:
+    """Trim a clause to a point's text, if it is fit to be one."""
+    text = standing_alone(written) or ""
+    return text if _SHORTEST <= len(text) <= _LONGEST and not _UNFIT.search(text) else None
+
+
+def merit_features(side: Side, clauses: Integers, texts: list[str]) -> Floats:
+    """The input of the network that says how well each clause reads as a point."""
+    own, holds = side.statements, side.statements.holds[clauses]
+    kinds = holds @ (own.kinds[:, None] == list(Kind))
+    spelling = [[len(text) / 10, *(bool(mark.search(text)) for mark in _MARKS)] for text in texts]
+    return np.column_stack(
+        [
+            np.reshape(spelling, (len(texts), len(_MARKS) + 1)),
+            np.log1p(kinds),
+            kinds > 0,
+            np.log1p(holds @ own.parts_of_speech),
+            holds @ side.traits / kinds.sum(1, keepdims=True).clip(min=1),
+            side.context[clauses],
+            own.clauses.p_sides[clauses, NO_SIDE],
+            SIGNS[side.side] * own.whole_opinion[clauses],
+            own.greatest(own.chances[side.side])[0][clauses],
+            own.clauses.start[clauses] == 0,
+            np.full(len(clauses), SIGNS[side.side]),
+        ]
+    )
+
+
+def _best(scores: Floats, groups: Integers, in_all: int, of_a_group: int) -> Integers:
+    """Take the rows that have the best scores above zero, but only a few of each group."""
+    order = np.lexsort((-scores, groups))
+    places = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    rows = order[(places < of_a_group) & (scores[order] > 0)]
+    return rows[np.argsort(-scores[rows], kind="stable")][:in_all]

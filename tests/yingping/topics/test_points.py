@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -110,24 +111,48 @@ def test_a_kept_text_is_not_lent_to_a_wider_claim():
     assert points(kept) == [("剧情糟糕", "blame", 30)]
 
 
-def test_the_weights_can_be_fitted_again(tmp_path):
+def test_a_clause_that_lacks_a_claims_judgement_or_person_does_not_make_it():
+    counts = {"周润发演技精彩": 4, "周星驰演技精彩": 9, "剧情拖沓": 3, "剧情糟糕": 30}
+    own = {"周润发的演技很好": "praise", "剧情又臭又长": "blame"}
+    summary = film(reviews(counts), points=own)
+    assert [each.reviews for each in summary.shown("point") if each.is_own] == [4, 3]
+
+
+def test_a_large_films_points_are_counted_on_every_review():
+    summary = film(reviews({"剧情拖沓": 1500, "画面精彩": 700}))
+    assert points(summary) == [("画面精彩", "praise", 700), ("剧情拖沓", "blame", 1500)]
+
+
+def test_the_networks_can_be_fitted_again(tmp_path):
     from tools import fit_points
-    from yingping.topics.statements import WEIGHTS_FILE
+    from yingping.topics.networks import WEIGHTS_FILE
 
     texts = ["剧情太拖沓了", "剧情讲的是两个人", "画面非常漂亮", "画面里有一只猫"]
-    table = pd.DataFrame(
-        {"film": list("甲" * 4 + "乙" * 4), "text": texts + [t + "。" for t in texts]}
-    )
+    texts += ["剧情真的拖沓", "台词很尴尬", "画面很漂亮", "配乐很好听", "台词太尴尬", "配乐好听"]
+    table = pd.DataFrame({"film": [*"甲" * 10, *"乙" * 10], "text": texts * 2, "stars": 3})
     table.to_parquet(tmp_path / "a.parquet")
-    labels = pd.DataFrame({"file": "a.parquet", "row": range(8), "start": 0, "label": [1, 0] * 4})
-    labels["side"] = ["blame", "blame", "praise", "praise"] * 2
-    for name in ("sides", "wordings"):
-        labels.to_csv(tmp_path / f"{name}.csv", index=False)
+    labels = pd.DataFrame({"row": range(4), "start": 0, "label": [2, 0] * 2})
+    labels["side"] = ["blame", "blame", "praise", "praise"]
+    sides = labels.assign(file="a.parquet", end=2, is_person=0, label=labels.label // 2)
+    sides.to_csv(tmp_path / "sides.csv")
+    rated = [
+        labels.assign(film=name, row=labels.row + at, reviews=[f"{at}", None, f"{at + 2}", None])
+        for name, at in (("甲", 0), ("乙", 10))
+    ]
+    pd.concat(rated).to_csv(tmp_path / "wordings.csv")
+    read = [" ".join(map(str, range(at, at + 10))) for at in (0, 10)]
+    films = {"film": [*"甲乙"], "file": "a.parquet", "is_held_out": [0, 1], "read": read}
+    pd.DataFrame(films).to_csv(tmp_path / "films.csv")
+    main = {"claim": "剧情拖沓", "side": "blame", "keywords": ["拖沓"], "reviews": [0, 4, 10, 14]}
+    (tmp_path / "points.json").write_text(json.dumps({"甲": [main], "乙": [main]}))
+
     output = tmp_path / "weights.json"
     fit_points.main([str(tmp_path), "--labels", str(tmp_path), "--output", str(output)])
-    fitted, bundled = (json.loads(path.read_bytes()) for path in (output, WEIGHTS_FILE))
-    assert len(fitted["sides"]) == len(bundled["sides"])
-    assert fitted["wordings"]["side"] > 0 < bundled["wordings"]["side"]
+    fitted, bundled = (
+        {name: [np.shape(weights) for weights, _ in layers] for name, layers in own.items()}
+        for own in (json.loads(path.read_bytes()) for path in (output, WEIGHTS_FILE))
+    )
+    assert fitted == bundled
 
 
 def test_a_films_own_matter_is_not_crowded_out_by_ways_of_blaming_the_story(real_data):
