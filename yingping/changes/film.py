@@ -182,18 +182,19 @@ class _FilmDay:
         if surge := findings.surge(self.day):
             rows = self.day.rows(range(1), self.day.distinct)
             reasons = self._reasons(rows, WEEK)
-            yield self._alert("surge", vars(surge), self._most_upvoted(rows), rows, reasons)
+            yield self._alert("surge", surge, self._most_upvoted(rows), rows, reasons)
 
     def _copies(self) -> Iterator[Alert]:
-        if burst := findings.copies(self.day):
+        if groups := findings.copies(self.day):
             day, repeat, reasons = self.day, self.day.timeline.repeat, []
-            figures = {"count": len(burst.rows), "total": day.written, "groups": burst.groups}
-            for group in list(dict.fromkeys(repeat[burst.rows].tolist()))[:_QUOTATIONS]:
+            burst = day.rows(range(1), np.isin(repeat, groups))
+            figures = {"count": len(burst), "total": day.written, "groups": len(groups)}
+            for group in groups[:_QUOTATIONS]:
                 text, is_copy = self._summary.film.repeats[group]["text"], repeat == group
                 rows, before = day.rows(range(1), is_copy).tolist(), is_copy[day.age > 0]
                 counts = day.written, int(before.sum()), len(before)
                 reasons.append(Reason(text, text, [], rows, *counts))
-            yield self._alert("copies", figures, [r.text for r in reasons], burst.rows, reasons)
+            yield self._alert("copies", figures, [r.text for r in reasons], burst, reasons)
 
     def _reasons(self, alerted: Integers, days_before: int, days: int = 1) -> list[Reason]:
         """What sets the last `days` apart from so many before them."""

@@ -7,9 +7,8 @@ from functools import cache
 import numpy as np
 
 from yingping.changes.daily import FEWEST_ON_A_DAY, WEEK, DailyShare, Shift
-from yingping.changes.news import ALERT_DAYS
+from yingping.changes.news import ALERT_DAYS, Figures
 from yingping.changes.timeline import OLDEST, Day, Timeline
-from yingping.core.arrays import Integers
 from yingping.core.sides import BAD, GOOD
 
 _TURN_LEVEL = 0.008
@@ -33,19 +32,6 @@ class Balance:
     """`GOOD` or `BAD` for a turn that way."""
     is_new: bool = True
     """False if the same turn came on an earlier day."""
-
-
-@dataclass(frozen=True)
-class Surge:
-    count: int
-    usual: float
-
-
-@dataclass(frozen=True)
-class Copies:
-    rows: Integers
-    """The day's reviews in the groups that burst, the largest group first."""
-    groups: int
 
 
 def balance(day: Day) -> Balance | None:
@@ -128,7 +114,7 @@ def _is_new(stands_out: Callable[[int, int | None], bool]) -> bool:
     return since is None or stands_out(0, since)
 
 
-def surge(day: Day) -> Surge | None:
+def surge(day: Day) -> Figures | None:
     """Three times the reviews of a usual day of the last week, and twice those of its busiest."""
     counts = day.count(day.distinct)
     count, week = int(counts[0]), counts[1 : 1 + WEEK]
@@ -138,14 +124,13 @@ def surge(day: Day) -> Surge | None:
     if np.sum(week >= 10) < 3 and np.sum(day.timeline.written < day.date) < count:
         return None
     usual = float(np.median(week[week > 0]))
-    return Surge(count, usual) if count >= max(3 * usual, 2 * week.max()) else None
+    return {"count": count, "usual": usual} if count >= max(3 * usual, 2 * week.max()) else None
 
 
-def copies(day: Day) -> Copies | None:
-    """Groups of pasted posts that were far rarer before, or else many small groups at once."""
+def copies(day: Day) -> list[int]:
+    """The pasted posts that were far rarer before, or else many at once. The largest is first."""
     dated, group = day.age >= 0, day.timeline.repeat
-    today = np.flatnonzero((day.age == 0) & (group >= 0))
-    sizes = np.bincount(group[today])
+    sizes = np.bincount(group[(day.age == 0) & (group >= 0)])
     large = np.flatnonzero(sizes >= FEWEST_CASES).tolist()
     level = RISE_LEVEL / max(len(large), 1)
     shares = {n: day.share(np.flatnonzero(group == n), dated) for n in large}
@@ -154,10 +139,9 @@ def copies(day: Day) -> Copies | None:
         surplus = np.flatnonzero(day.sampled_alike & ~day.distinct)
         shift = sharp_rise(day.share(surplus, day.sampled_alike), RISE_LEVEL)
         if not shift or shift.count < 2 * FEWEST_CASES:
-            return None
-        bursting = list(np.flatnonzero(sizes > 1))
-    rows = today[np.isin(group[today], bursting)]
-    return Copies(rows[np.lexsort((group[rows], -sizes[group[rows]]))], len(bursting))
+            return []
+        bursting = np.flatnonzero(sizes > 1).tolist()
+    return sorted(bursting, key=lambda n: -sizes[n])
 
 
 def _is_burst(share: DailyShare, level: float) -> bool:

@@ -139,22 +139,22 @@ def test_a_pasted_post_is_a_burst_and_neither_a_turn_nor_a_surge():
     film.repeats.append(film.add(0, 0, 300))
     day = film.day()
     assert (film.turn(), findings.surge(day)) == (None, None)
-    assert (len(findings.copies(day).rows), findings.copies(day).groups) == (300, 1)
+    assert [sum(day.timeline.repeat[day.age == 0] == n) for n in findings.copies(day)] == [300]
 
 
 def test_a_phrase_of_every_day_is_no_burst_but_many_small_groups_are():
     film = Film()
     film.add(0, 60, 40)
     film.repeats.append(np.concatenate([film.add(age, 8, 0) for age in range(8)]))
-    assert findings.copies(film.day()) is None
+    assert findings.copies(film.day()) == []
     film.repeats += [film.add(0, 4, 0) for _ in range(12)]
-    assert findings.copies(film.day()).groups >= 12
+    assert len(findings.copies(film.day())) >= 12
 
 
 def test_a_surge_but_not_an_opening_day():
     film = Film()
     film.add(0, 240, 160)
-    assert findings.surge(film.day()) == findings.Surge(400, 100)
+    assert findings.surge(film.day()) == {"count": 400, "usual": 100}
 
     opening = Film(days=0)
     for age, count in enumerate([400, 5, 2, 3, 1]):
