@@ -12,6 +12,8 @@ _LINE_GAP_SECONDS = 15.0
 class Meter:
     def __init__(self, label: str) -> None:
         self._label = label
+        # Taken now, since a library may report from a thread of its own, which has no onlooker.
+        self._onlooker = onlooker.get()
         self._activity = ""
         self._printed = monotonic()
         self._bar = None
@@ -35,7 +37,7 @@ class Meter:
             self._bar.stop()
 
     def __call__(self, activity: str, done: int, total: int) -> None:
-        onlooker.get()(activity, done, total)
+        self._onlooker(activity, done, total)
         line = f"{self._label}: {activity}, {done:,}" + (f" of {total:,}" if total else "")
         if self._bar:
             if activity != self._activity:
