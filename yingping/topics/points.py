@@ -18,7 +18,9 @@ from yingping.topics.wordings import Wordings, find_wordings
 COUNTED_ABOVE = 0.55
 _MOST_ON_A_SIDE = 8
 _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.005
-_LEAST_WORTH, _POWER_OF_MERIT, _WORTH_OF_STAYING = 0.15, 0.7, 2
+# A wording of doubtful merit is shown only when several reviews make it.
+_DOUBTFUL_MERIT, _FEWEST_IF_DOUBTFUL = 0.5, 6
+_LEAST_WORTH, _POWER_OF_MERIT, _WORTH_OF_STAYING = 0.05, 0.7, 2
 _MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.6, 0.5
 
 
@@ -59,12 +61,13 @@ def _chosen(points: list[Point], wordings: Wordings, claims: Claims, chances: Fl
     """Take the worthiest point, lower the worth of those that are like it, and repeat."""
     worth = predict("worths", worth_features(wordings, claims, chances))
     worth *= (worth * wordings.merit >= _LEAST_WORTH) * wordings.merit**_POWER_OF_MERIT
+    is_made, new = chances > COUNTED_ABOVE, len(wordings.text)
+    reviews = is_made.sum(1)
+    worth *= (wordings.merit > _DOUBTFUL_MERIT) | (reviews[:new] >= _FEWEST_IF_DOUBTFUL)
     # A point of the last summary takes the place of the new wordings that are like it.
-    likeness, new = _likeness(claims, chances), len(wordings.text)
+    likeness = _likeness(claims, chances)
     inherited = (likeness[new:, :new] ** 2 * worth).max(1, initial=0)
     worth = np.append(worth, _WORTH_OF_STAYING * inherited)
-    is_made = chances > COUNTED_ABOVE
-    reviews = is_made.sum(1)
     worth *= reviews >= max(_FEWEST_REVIEWS, _LEAST_SHARE * claims.side.statements.sampled_reviews)
     chosen = [at for at, each in enumerate(points) if each.is_own]
     for _ in range(_MOST_ON_A_SIDE):

@@ -32,10 +32,10 @@ _DEPENDENT = re.compile(
     "|导致|毕竟|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括"
     "|至于|作为|关于|其|甚至|加上|这[样种点些让使不]|[前后]者|去)|[得和与是在上里中时后吗么呢太很]$|如何$"
 )
-# Talk of stars, a quotation, an aside, an unnamed person, or swearing.
+# Talk of stars, a quotation, an aside, an unnamed person, swearing, or no Chinese at all.
 _UNFIT = re.compile(
     r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”（）()【】:：#@/]|[的分]$|^使|[他她]"
-    "|卧槽|我靠|尼玛|[他特][妈么]|妈的|[傻煞]逼|屎|(?i:tm|sb)"
+    "|卧槽|我靠|尼玛|[他特][妈么]|妈的|[傻煞]逼|屎|(?i:tm|sb)|^[ -~]*$"
 )
 
 
