@@ -29,6 +29,7 @@ _CLOSING = re.compile(r"(?:[^\w》”」）)]|[。！!]”|[_啊呀啦吧哦哈�
 # A question, a condition, or a clause that leans on the one before or after it.
 _DEPENDENT = re.compile(
     "[?？]|虽|尽管|如果|要是|除了|抛开|因为|就算|即使|哪怕|只要|不管|无论|为了|不是|而是|以为|希望|本来"
+    "|雖|儘管|無論|因為|為了|導致|畢竟|怪不得|难怪|不只是|不仅|才显得|有啥"
     "|导致|毕竟|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括"
     "|至于|作为|关于|其|甚至|加上|这[样种点些让使不]|[前后]者|去)|[得和与是在上里中时后吗么呢太很]$|如何$"
 )
@@ -36,6 +37,8 @@ _DEPENDENT = re.compile(
 _UNFIT = re.compile(
     r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”（）()【】:：#@/]|[的分]$|^使|[他她]"
     "|卧槽|我靠|尼玛|[他特][妈么]|妈的|[傻煞]逼|屎|(?i:tm|sb)|^[ -~]*$"
+    # A list is no one claim, and a wish to see the film or to support it is none at all.
+    "|、.*、|想看$|支持|不忍吐槽|不想吐槽"
 )
 
 
