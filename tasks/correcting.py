@@ -10,7 +10,7 @@ from storage.workspace import Workspace
 from yingping.core.errors import WordedError
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.wording import Wording, percent, shortened
-from yingping.summary.corrections import CORRECTABLE, Action, Correction
+from yingping.summary.corrections import CORRECTABLE, ON_TOPICS, Action, Correction
 from yingping.summary.tables import FilmSummary, Topic
 
 _LONGEST_NAME = 100
@@ -40,7 +40,7 @@ def checked(
         raise WordedError(say("correct_needs_name", most=_LONGEST_NAME))
     if action == "point" and values[0] not in ("praise", "blame"):
         raise WordedError(say("correct_needs_side"))
-    if action in ("hide", "rename", "merge"):
+    if action in ON_TOPICS:
         topic = _topic(summary, name, say)
         if action == "merge":
             into = _topic(summary, values[0], say)

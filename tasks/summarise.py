@@ -142,7 +142,7 @@ def _summarise_films(
     # A slice would take the whole table's memory with it to a worker.
     tables = (scored.take(np.arange(*span)) for span in pairwise(bounds_of(sizes)))
     calls = [
-        (table, film.facts, record, digest, earlier.before(film.facts.key, table))
+        (table, film.facts, record, digest, earlier.before(film.facts.key, table), film.corrections)
         for (digest, film), table in zip(films.items(), tables, strict=True)
     ]
     shards = [(calls[own],) for own in consecutive_batches(sizes, ROWS_PER_SHARD)]

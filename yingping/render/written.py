@@ -100,7 +100,8 @@ def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
     rows = [[say("point"), say("reviews"), *of_stars]]
     for each in points:
         stars = (_their_stars(summary, each, part) for part in starred)
-        rows.append([each.name, f"{each.reviews:,}", *stars])
+        text = say("point_in_own_words", point=each.name) if each.is_own else each.name
+        rows.append([text, f"{each.reviews:,}", *stars])
     aspects = on_aspects(summary, "praised" if side == "praise" else "blamed", say)
     lines = [*[say("no_points")] * (not points), *aspects]
     return Section(f"points_{side}", lines, rows if points else [])

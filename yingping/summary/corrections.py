@@ -12,6 +12,7 @@ from yingping.summary.tables import Findings, Reviews
 Action = Literal["shares", "verdict", "hide", "rename", "merge", "theme", "person", "point"]
 _P_POSITIVE = {BAD: 0.0, MIDDLING: 0.5, GOOD: 1.0}
 CORRECTABLE = ("point", "theme", "person")
+ON_TOPICS = ("hide", "rename", "merge")
 _NAMING_TERMS = 3
 _SHORTEST_POINT = 6
 
@@ -87,7 +88,7 @@ def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correct
         ]
 
     for each in corrections:
-        for at in called(each.name) if each.action in ("hide", "rename", "merge") else ():
+        for at in called(each.name) if each.action in ON_TOPICS else ():
             topic, name = topics[at], "".join(each.values)
             into = next((other for other in called(name) if other != at), None)
             if each.action == "hide":
@@ -96,7 +97,8 @@ def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correct
                 numbers[numbers == at] = into
                 terms = list(dict.fromkeys([*topics[into].terms, *topic.terms]))
                 topics[into] = replace(topics[into], terms=terms)
-            else:
+            # A person takes the name of one who is gone, but a point would then claim falsely.
+            elif each.action == "rename" or topic.kind != "point":
                 topics[at] = replace(topic, name=name, english=None)
                 topics = [replace(t, person=name) if t.person == topic.name else t for t in topics]
     kept = sorted(set(numbers.tolist()) - {-1})

@@ -12,7 +12,7 @@ from yingping.core.sides import BAD, GOOD, MIDDLING, UNKNOWN
 from yingping.corpus.labels import NO_LABEL
 from yingping.opinions.aspects import Aspects
 from yingping.summary.aspects import find_aspects
-from yingping.summary.corrections import Correction, with_topics, with_verdicts
+from yingping.summary.corrections import ON_TOPICS, Correction, with_topics, with_verdicts
 from yingping.summary.counting import count
 from yingping.summary.facts import FilmFacts
 from yingping.summary.from_words import ErrorProfile
@@ -36,16 +36,20 @@ def summarise_film(
     record: Mapping[str, Any],
     digest: str = "",
     previous: FilmSummary | None = None,
+    corrections: Sequence[Correction] = (),
 ) -> FilmSummary:
     """`table` has the stored reviews' columns and their scores. `record` is the model's.
 
     `previous` is the film's last summary, whose points keep their texts while they hold.
+    `corrections` are not applied here, but the points that they name are kept.
     """
     scored = Scored(table)
     reviews, repeats = _graded(scored)
     rows = np.flatnonzero(reviews.is_counted)
     passages = Passages(scored, rows, record.get("mention_sides"))
-    talk = Talk(passages, facts, previous.shown("point") if previous else ())
+    names = [each.name for each in corrections if each.action in ON_TOPICS]
+    names += [each.values[0] for each in corrections if each.action == "merge"]
+    talk = Talk(passages, facts, previous.shown("point") if previous else (), names)
     aspects = find_aspects(passages, Aspects(facts.aspects))
     found = [aspects, talk.points(), talk.themes(), talk.people()]
     ratings = Ratings(reviews, facts, ErrorProfile.of(record))

@@ -35,6 +35,8 @@ class Claims:
         # A word that no list holds matters as far as it stands out in this film.
         of_details = np.log1p(own.lifts.clip(max=_GREATEST_LIFT)) / np.log1p(_GREATEST_LIFT)
         weights = np.where(own.kinds == Kind.DETAIL, of_details / (1 + own.is_short), 1)
+        # A thing that the user asks after matters, above all if no review has it.
+        weights[(side.uses == 0) & (own.parts_of_speech[:, 0] > 0)] = 1
         self._weights = weights.astype(np.float32)[:, None]
         self._wanted = self.ideas * self._weights[self.asked].T
         self._nearness = self._near_to_asked()
@@ -70,6 +72,10 @@ class Claims:
         has_nearby = has.copy()
         has_nearby[1:] = np.maximum(has[1:], has[:-1] * is_one_review)
         has_nearby[:-1] = np.maximum(has_nearby[:-1], has[1:] * is_one_review)
+        # A clause that names a person is not about the one beside it.
+        is_person = own.kinds == Kind.PERSON
+        people = np.ix_(holds @ is_person > 0, is_person[self.asked])
+        has_nearby[people] = has[people]
         claim, row = np.nonzero(self._may_match(has, has_nearby))
 
         # The traits of a claim's ideas are summed, each as far as the clause has that idea.
@@ -109,7 +115,8 @@ class Claims:
         # The lists hold the synonyms of common words, but not those of a film's own.
         is_synonym = (cosines > _COSINE_OF_A_SYNONYM) & (kinds >= Kind.SUBJECT)
         # All names have near vectors, which says nothing of who is meant.
-        cosines *= (1 + self._weights) / 2 * (kinds != Kind.PERSON)
+        cosines *= np.outer(own.kinds != Kind.PERSON, kinds != Kind.PERSON)
+        cosines *= (1 + self._weights) / 2
         nearness: Floats = np.maximum(cosines * cosines * cosines, is_synonym)
         things, meant = own.implied[np.isin(own.implied[:, 1], self.asked, kind="table")].T
         nearness[things, np.searchsorted(self.asked, meant)] = _NEARNESS_IF_IMPLIED

@@ -11,7 +11,7 @@ import numpy as np
 from yingping.core.arrays import Flags, Integers
 from yingping.text.lexicon import Synonyms, synonyms
 from yingping.text.tokenizer import parts_of_speech
-from yingping.topics.background import FOLDER
+from yingping.topics.background import FOLDER, word_set
 from yingping.topics.subjects import Subject, as_term
 from yingping.topics.text import FilmText, Hits, Terms
 
@@ -110,6 +110,9 @@ def _is_negated(text: FilmText, starts: Integers) -> Flags:
 
 @cache
 def _as_detail(word: str) -> Idea | None:
+    # Someone who is named too seldom to be among the film's people is still no one else.
+    if word in word_set("names.txt"):
+        return Idea(Kind.PERSON, word)
     is_grammar = parts_of_speech().get(word, "n").startswith(_GRAMMAR_TAGS)
     is_word = word.isalpha() and not is_grammar and not _is_bare_verdict(word)
     return Idea(Kind.DETAIL, word) if is_word else None

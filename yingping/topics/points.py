@@ -30,6 +30,8 @@ class Point:
     side: int
     is_own: bool = False
     """Whether the user wrote it."""
+    is_corrected: bool = False
+    """Whether the user has hidden, renamed or merged it. It then stays, so that this holds."""
 
 
 def find_points(
@@ -37,7 +39,7 @@ def find_points(
 ) -> Iterator[tuple[Point, Integers, Floats]]:
     """Give each point, with a statement and a confidence for each review that makes it.
 
-    `known` are the user's points and the last summary's. Their texts are the statements' sentences.
+    `known` are the user's points and earlier ones. Their texts are the statements' sentences.
     """
     for side in (Side(statements, PRAISE), Side(statements, BLAME)):
         wordings = find_wordings(side)
@@ -70,6 +72,7 @@ def _chosen(points: list[Point], wordings: Wordings, claims: Claims, chances: Fl
     worth = np.append(worth, _WORTH_OF_STAYING * inherited)
     worth *= reviews >= max(_FEWEST_REVIEWS, _LEAST_SHARE * claims.side.statements.sampled_reviews)
     chosen = [at for at, each in enumerate(points) if each.is_own]
+    chosen += [at for at, each in enumerate(points) if each.is_corrected and reviews[at]]
     for _ in range(_MOST_ON_A_SIDE):
         nearest = likeness[chosen].max(0, initial=0)
         counted = is_made[:, is_made[chosen].any(0)].sum(1)

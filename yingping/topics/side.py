@@ -32,7 +32,8 @@ class Side:
 
         self.support: Floats = self.leaning @ self.holds
         """For each idea, about how many clauses use it on this side."""
-        uses = np.bincount(own.holds.indices, minlength=len(own.ideas))
+        self.uses = uses = np.bincount(own.holds.indices, minlength=len(own.ideas))
+        """For each idea, the clauses that have it on any side."""
         means = own.holds.T @ np.column_stack([taking, opposing, ratings[:, 0]])
         self._usage = np.column_stack(
             [

@@ -10,6 +10,7 @@ from scipy import sparse
 from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings
 from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.model.verdicts import JudgedClauses
+from yingping.opinions.comparisons import is_spared
 from yingping.text.normalise import normalise
 from yingping.text.tokenizer import parts_of_speech
 from yingping.text.words import Segmenter
@@ -58,12 +59,14 @@ class Statements:
         """The clauses of evenly spaced reviews. Points are chosen on these, and counted on all."""
         self.sampled_reviews = max(len(np.unique(self.review[self.sample])), 1)
         self.hits, terms, self.lean = find_ideas(text, own_terms)
-        numbers, said = self.hits.term[:0], self.hits[:0]
+        numbers, said = self.hits.term[:0], list[Idea]()
         if sentences:
             other = FilmText(Segmenter().cut([normalise(each) for each in sentences]))
-            said, more, _ = find_ideas(other, own_terms)
-            numbers, said = other.review_at(said.start), said.renumbered(len(terms))
-            terms += more
+            hits, more, _ = find_ideas(other, own_terms)
+            numbers, said = other.review_at(hits.start), [more[at][1] for at in hits.term.tolist()]
+            # A sentence must not change the counts of ideas that the film has.
+            used = {idea for _, idea in terms}
+            terms += [each for each in more if each[1] not in used]
         self.terms = [term for term, _ in terms]
         known = {idea: at for at, idea in enumerate(dict.fromkeys(idea for _, idea in terms))}
         self.ideas, self.kinds = list(known), np.array([idea.kind for idea in known], int)
@@ -76,7 +79,9 @@ class Statements:
         self.holds = self.by_clause(np.ones(len(self.idea)))
         self.sentences = np.zeros((len(sentences), len(known)), bool)
         """[sentence, idea], as `holds` is [clause, idea]."""
-        self.sentences[numbers, self.idea_of_term[said.term]] = True
+        self.sentences[numbers, [known[idea] for idea in said]] = True
+
+        self.lean[self._spared_people()] = SIGNS[PRAISE]
 
         lean, spans = opinions.confidence * (2 * opinions.is_praise - 1), opinions.spans
         self._judged = self._on_words(opinions, lean)[text.word_at[self.hits.start]]
@@ -127,7 +132,7 @@ class Statements:
     @cached_property
     def parts_of_speech(self) -> Floats:
         """[idea, (noun, verb, adjective or idiom)], for ideas that no list holds."""
-        tags = np.array([parts_of_speech().get(idea.name, "?")[0] for idea in self.ideas], str)
+        tags = np.array([parts_of_speech().get(idea.name, "n")[0] for idea in self.ideas], str)
         groups = [
             np.isin(tags, [*each]) & (self.kinds == Kind.DETAIL) for each in ("n", "v", "ail")
         ]
@@ -178,6 +183,13 @@ class Statements:
         of_opinions = [judged.clip(min=0), judged.clip(max=0)]
         of_the_clause = [np.log(chances + 0.02), np.log(lengths)]
         return np.column_stack([*of_the_term, *of_opinions, *of_the_clause])
+
+    def _spared_people(self) -> list[int]:
+        """The statements that name a person with pity, as 浪费了张三 does. They are no blame."""
+        rows = np.flatnonzero(self.kinds[self.idea] == Kind.PERSON)
+        columns = rows, self.review[self.clause[rows]], *self.text.as_typed(self.hits[rows])
+        places = zip(*(each.tolist() for each in columns), strict=True)
+        return [row for row, at, start, end in places if is_spared(self.text.typed[at], start, end)]
 
     def _holding(self, items: Ragged, starts: Integers) -> Integers:
         first: Integers = items.per_item(self.clauses.bounds[:-1])

@@ -8,8 +8,9 @@ import pytest
 
 import yingping
 from tests.scored import RECORD, filler, film, record, scored
+from yingping.summary.corrections import Correction
 from yingping.summary.facts import FilmFacts
-from yingping.summary.film import summarise_film
+from yingping.summary.film import corrected, summarise_film
 
 
 def reviews(counts, seed=1):
@@ -116,6 +117,35 @@ def test_a_clause_that_lacks_a_claims_judgement_or_person_does_not_make_it():
     own = {"周润发的演技很好": "praise", "剧情又臭又长": "blame"}
     summary = film(reviews(counts), points=own)
     assert [each.reviews for each in summary.shown("point") if each.is_own] == [4, 3]
+
+
+def test_a_sentence_on_someone_whom_no_review_names_is_made_by_none():
+    own = {"吴京演技糟糕": "blame", "灯塔的画面很糟糕": "blame", "周润发演技糟糕": "blame"}
+    counts = {"周润发演技糟糕": 5, "周星驰演技糟糕，周润发": 4, "浪费了周润发的演技真差": 4}
+    summary = film(reviews(counts | {"画面糟糕": 6}), points=own)
+    assert [each.reviews for each in summary.shown("point") if each.is_own] == [0, 0, 5]
+
+
+def test_summarising_again_changes_no_count_or_confidence():
+    table = scored(reviews({"剧情拖沓": 6, "故事又臭又长真差": 4, "那座灯塔精彩": 5}) + filler(40))
+    first = summarise_film(table, FilmFacts("甲"), RECORD)
+    again = summarise_film(table, FilmFacts("甲"), RECORD, previous=first)
+    assert points(again) == points(first) != []
+    assert sorted(again.mentions.confidence) == pytest.approx(sorted(first.mentions.confidence))
+
+
+def test_a_corrected_point_stays_although_a_better_wording_has_come():
+    table = scored(reviews({"这个故事实在是有点拖沓": 1, "剧情拖沓": 30, "画面精彩": 4}))
+    corrections = [Correction("rename", "这个故事实在是有点拖沓", ("太长",))]
+    found = summarise_film(table, FilmFacts("甲"), RECORD, corrections=corrections)
+    assert points(corrected(found, corrections, FilmFacts("甲"), RECORD))[1:] == [
+        ("太长", "blame", 31)
+    ]
+
+
+def test_a_point_does_not_take_the_text_of_a_merges_target_that_is_gone():
+    found, merge = film(reviews({"剧情拖沓": 4})), Correction("merge", "剧情拖沓", ("票价太贵",))
+    assert points(corrected(found, [merge], FilmFacts("甲"), RECORD)) == [("剧情拖沓", "blame", 4)]
 
 
 def test_a_large_films_points_are_counted_on_every_review():
