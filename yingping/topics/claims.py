@@ -118,7 +118,7 @@ class Claims:
         cosines *= np.outer(own.kinds != Kind.PERSON, kinds != Kind.PERSON)
         cosines *= (1 + self._weights) / 2
         nearness: Floats = np.maximum(cosines * cosines * cosines, is_synonym)
-        things, meant = own.implied[np.isin(own.implied[:, 1], self.asked, kind="table")].T
-        nearness[things, np.searchsorted(self.asked, meant)] = _NEARNESS_IF_IMPLIED
+        said, meant = own.implied[np.isin(own.implied[:, 1], self.asked, kind="table")].T
+        nearness[said, np.searchsorted(self.asked, meant)] = _NEARNESS_IF_IMPLIED
         nearness[self.asked, np.arange(len(self.asked))] = 1
         return nearness

@@ -76,9 +76,9 @@ def own_terms(
     return terms | {as_term(t): Idea(Kind.PERSON, each.name) for each in people for t in each.terms}
 
 
-def implied_by(thing: Idea) -> list[str]:
-    """The ideas that one may mean by judging this thing alone, as 特效很好 means 震撼."""
-    name = {Kind.PERSON: "a person", Kind.SUBJECT: "a subject"}.get(thing.kind, thing.name)
+def implied_by(idea: Idea) -> list[str]:
+    """The ideas that may be meant by this one alone: 特效很好 means 震撼, and 太拖了 means 节奏."""
+    name = {Kind.PERSON: "a person", Kind.SUBJECT: "a subject"}.get(idea.kind, idea.name)
     return list(_claims()["implied"].get(name, ()))
 
 

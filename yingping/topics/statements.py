@@ -140,7 +140,7 @@ class Statements:
 
     @cached_property
     def implied(self) -> Integers:
-        """[pair, (a thing, an idea that one may mean by judging that thing alone)]"""
+        """[pair, (an idea, another that may be meant by it alone)]"""
         listed = np.flatnonzero(self.kinds <= Kind.SUBJECT).tolist()
         numbers = {self.ideas[at].name: at for at in listed}
         pairs = [

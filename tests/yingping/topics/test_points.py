@@ -119,6 +119,11 @@ def test_a_clause_that_lacks_a_claims_judgement_or_person_does_not_make_it():
     assert [each.reviews for each in summary.shown("point") if each.is_own] == [4, 3]
 
 
+def test_a_judgement_makes_a_claim_on_the_thing_that_it_implies():
+    summary = film(reviews({"节奏拖沓": 4, "太拖沓了": 5}), points={"节奏太慢": "blame"})
+    assert points(summary) == [("节奏太慢", "blame", 9)]
+
+
 def test_a_sentence_on_someone_whom_no_review_names_is_made_by_none():
     own = {"吴京演技糟糕": "blame", "灯塔的画面很糟糕": "blame", "周润发演技糟糕": "blame"}
     counts = {"周润发演技糟糕": 5, "周星驰演技糟糕，周润发": 4, "浪费了周润发的演技真差": 4}
