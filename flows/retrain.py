@@ -33,8 +33,7 @@ def retrain(
         only: Rerun this stage alone.
         start: Rerun this stage and all after it.
         force: Rerun every stage.
-        continues: Run as the schedule does. It continues from the model in use, unless the settings
-            name `train.start_from`, and its model is deleted once it is old and unused.
+        continues: Continue from the model in use, unless the settings name `train.start_from`.
     """
     place = Workspace.locate(workspace)
     overrides = overrides or []
@@ -50,7 +49,7 @@ def retrain(
         made = pipeline.artifacts
         if "train" in made:
             registry = ModelRegistry(place)
-            promote(registry, made["train"], made["clean"], made["split"], is_scheduled=continues)
+            promote(registry, made["train"], made["clean"], made["split"])
             registry.record_attempt(*attempt_of(pipeline))
         result = RunResult.of(pipeline, run.stages)
     publish_run(result.summaries, result.decision)

@@ -14,9 +14,6 @@ from yingping.core import folders
 from yingping.core.errors import YingpingError
 from yingping.core.folders import BUNDLED
 
-# A year of weekly models would take 1.6 GB.
-_RECENT_KEPT = 4
-
 
 @dataclass
 class Entry:
@@ -27,8 +24,6 @@ class Entry:
     """The figures of that decision, as `promotion.decide` gives them."""
     origin: str | None = None
     """The model that it was continued from."""
-    is_scheduled: bool = False
-    """Whether a schedule trained it. Only such models are ever deleted unasked."""
 
 
 class Index(StoredRecord):
@@ -162,15 +157,6 @@ class ModelRegistry:
             while index.in_use and not self.is_whole(index.current):
                 index.in_use.pop()
             return index.current
-
-    def delete_old_scheduled(self) -> None:
-        """Keep the last few that were trained, the last few in use, and what those came from."""
-        with Index.changing(self._workspace) as index:
-            kept = {*list(index.models)[-_RECENT_KEPT:], *index.in_use[-_RECENT_KEPT:]}
-            origins = {entry.origin for name, entry in index.models.items() if name in kept}
-            for name in self.stored_ids() - kept - origins:
-                if name in index.models and index.models[name].is_scheduled:
-                    remove(self.folder(name))
 
     def delete(self, name: str) -> None:
         with Index.changing(self._workspace) as index:

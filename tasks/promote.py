@@ -16,13 +16,7 @@ from yingping.evaluation.promotion import decide, fair_reviews
 
 
 @task(task_run_name="promote", cache_policy=NO_CACHE, persist_result=False)
-def promote(
-    registry: ModelRegistry,
-    trained: Artifact,
-    cleaned: Artifact,
-    split: Artifact,
-    is_scheduled: bool,
-) -> str:
+def promote(registry: ModelRegistry, trained: Artifact, cleaned: Artifact, split: Artifact) -> str:
     """Return the model's id. Each is judged once, so a later run never undoes a user's choice."""
     name = registry.add(trained / "model")
     index = registry.index()
@@ -43,8 +37,7 @@ def promote(
         if not wins:
             decision += f" To use it anyway: yingping models use {name}"
         now = datetime.now().astimezone().isoformat(timespec="seconds")
-        entry = Entry(now, decision, evidence, trained.summary["origin"], is_scheduled)
+        entry = Entry(now, decision, evidence, trained.summary["origin"])
         registry.record_decision(name, entry, wins)
-        registry.delete_old_scheduled()
     get_run_logger().info(f"Model {name}. {registry.index().models[name].decision}")
     return name
