@@ -16,7 +16,7 @@ from yingping.topics.vectors import unit
 # For each kind of idea, its role in a claim: a judgement, a person, another thing, or a detail.
 _ROLES = np.eye(4, dtype=np.float32)[[0, 0, 1, 2, 2, 2, 3]]
 _BY_ROLE = slice(len(_ROLES.T))
-_GREATEST_LIFT, _TELLING_WEIGHT = 10, 0.4
+_TELLING_WEIGHT = 0.4
 _COSINE_OF_A_SYNONYM, _NEARNESS_IF_IMPLIED = 0.62, 0.5
 # A clause must have this much of a whole claim, and this much of each part that is essential.
 _LEAST_SHARED, _LEAST_OF_THE_ESSENTIAL = 0.2, 0.05
@@ -27,17 +27,11 @@ class Claims:
 
     def __init__(self, side: Side, ideas: Flags) -> None:
         """`ideas` is [claim, idea]."""
-        own, self.side = side.statements, side
+        self.side, self._weights = side, side.statements.weights[:, None]
         self.asked = np.flatnonzero(ideas.any(0))
         """The ideas that any of the claims has."""
         self.ideas = ideas[:, self.asked].astype(np.float32)
         """[claim, asked idea]"""
-        # A word that no list holds matters as far as it stands out in this film.
-        of_details = np.log1p(own.lifts.clip(max=_GREATEST_LIFT)) / np.log1p(_GREATEST_LIFT)
-        weights = np.where(own.kinds == Kind.DETAIL, of_details / (1 + own.is_short), 1)
-        # A thing that the user asks after matters, above all if no review has it.
-        weights[(side.uses == 0) & (own.parts_of_speech[:, 0] > 0)] = 1
-        self._weights = weights.astype(np.float32)[:, None]
         self._wanted = self.ideas * self._weights[self.asked].T
         self._nearness = self._near_to_asked()
 

@@ -32,14 +32,12 @@ class Side:
 
         self.support: Floats = self.leaning @ self.holds
         """For each idea, about how many clauses use it on this side."""
-        self.uses = uses = np.bincount(own.holds.indices, minlength=len(own.ideas))
-        """For each idea, the clauses that have it on any side."""
         means = own.holds.T @ np.column_stack([taking, opposing, ratings[:, 0]])
         self._usage = np.column_stack(
             [
                 np.log1p(own.lifts.clip(max=_GREATEST_LIFT)) / 2,
-                log_share(np.column_stack([uses, self.support]), len(own.clauses)),
-                means / (uses[:, None] + 1),
+                log_share(np.column_stack([own.uses, self.support]), len(own.clauses)),
+                means / (own.uses[:, None] + 1),
             ]
         )
 

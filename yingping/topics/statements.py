@@ -22,6 +22,7 @@ from yingping.topics.vectors import unit, word_vectors
 
 _LEAST_LEANING = 0.25
 _SAMPLE = 6000
+_GREATEST_LIFT = 10
 SIGNS = {PRAISE: 1, BLAME: -1}
 
 
@@ -70,13 +71,16 @@ class Statements:
         self.terms = [term for term, _ in terms]
         known = {idea: at for at, idea in enumerate(dict.fromkeys(idea for _, idea in terms))}
         self.ideas, self.kinds = list(known), np.array([idea.kind for idea in known], int)
-        self.is_short = np.array([len(idea.name) == 1 for idea in known], bool)
         self.idea_of_term = np.array([known[idea] for _, idea in terms], int)
         self.idea = self.idea_of_term[self.hits.term]
         """For each statement."""
         self.clause = self._holding(text.words, text.words.start)[text.word_at[self.hits.start]]
-        self._cells, self._cell = np.unique((self.clause << 32) + self.idea, return_inverse=True)
+        cells, self._cell = np.unique((self.clause << 32) + self.idea, return_inverse=True)
+        bounds = np.searchsorted(cells >> 32, np.arange(len(self.review) + 1))
+        self._layout = cells % (1 << 32), bounds
         self.holds = self.by_clause(np.ones(len(self.idea)))
+        self.uses = np.bincount(self.holds.indices, minlength=len(known))
+        """For each idea, the number of clauses that have it."""
         self.sentences = np.zeros((len(sentences), len(known)), bool)
         """[sentence, idea], as `holds` is [clause, idea]."""
         self.sentences[numbers, [known[idea] for idea in said]] = True
@@ -94,9 +98,7 @@ class Statements:
     def by_clause(self, values: Floats | Flags) -> sparse.csr_array:
         """Sum a value of each statement into [clause, idea], up to 1."""
         sums = np.bincount(self._cell, values).clip(max=1).astype(np.float32)
-        bounds = np.searchsorted(self._cells >> 32, np.arange(len(self.review) + 1))
-        shape = len(self.review), len(self.ideas)
-        return sparse.csr_array((sums, self._cells % (1 << 32), bounds), shape)
+        return sparse.csr_array((sums, *self._layout), (len(self.review), len(self.ideas)))
 
     def greatest(self, values: Floats) -> tuple[Floats, Integers]:
         """For each clause, the greatest value of its statements, and that statement's idea."""
@@ -154,6 +156,17 @@ class Statements:
         usual = background().expected_uses(hashes_of(self.terms), len(self.text.text))
         uses, expected = (np.bincount(self.idea_of_term, each) for each in (self.term_uses, usual))
         return uses / (expected + 1)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How much each idea matters to a claim that has it."""
+        # A word that no list holds matters as far as it stands out in this film.
+        of_details = np.log1p(self.lifts.clip(max=_GREATEST_LIFT)) / np.log1p(_GREATEST_LIFT)
+        is_short = np.array([len(idea.name) == 1 for idea in self.ideas], bool)
+        weights = np.where(self.kinds == Kind.DETAIL, of_details / (1 + is_short), 1)
+        # A thing that the user asks after matters, above all if no review has it.
+        weights[(self.uses == 0) & (self.parts_of_speech[:, 0] > 0)] = 1
+        return weights.astype(np.float32)
 
     @cached_property
     def chances(self) -> dict[int, Floats]:
