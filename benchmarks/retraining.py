@@ -3,8 +3,9 @@
 python benchmarks/retraining.py SOURCE KNOWN [--start FOLDER] [--weeks 10] [--reviews N] [--later N]
 
 SOURCE is a Parquet file of reviews that the starting model has not seen, with `text`, `stars` or
-`label`, and perhaps `film` and `date`. Its last quarter, by the films' first dates or else by row,
-is never stored. KNOWN is a file of the kind that the model knows already, with `text` and `stars`.
+`label`, and perhaps `film` and `date`. Whole films arrive in the order of their first dates, and
+those without a date are left out. A file without films arrives by row. The last quarter of the
+reviews is never stored. KNOWN is a file with `text` and `stars`, of a kind that the model knows.
 
 The bundled model has seen every source that its card lists. Release 0.2.0's model has seen only
 train and noisy, and `git archive 8d96bf1:yingping/bundled/model | tar x -C FOLDER` gives it.
@@ -29,15 +30,23 @@ from yingping.corpus.labels import NO_LABEL, balanced_weights, labels_from
 from yingping.evaluation.lead import lead_over
 from yingping.model.model import Model
 
+STORED = 0.75
+
 
 def read(path: Path) -> pd.DataFrame:
-    """With a `turn` for each review: its film's place by first date, or else its own row."""
     reviews = pd.read_parquet(path).reindex(columns=["text", "stars", "label", "film", "date"])
     reviews["truth"] = labels_from(reviews.stars.to_numpy(float), reviews.label.to_numpy(float))
+    return reviews.assign(film=None) if reviews.film.isna().all() else reviews
+
+
+def in_turn(reviews: pd.DataFrame) -> pd.DataFrame:
+    """Give each review a `turn`: the share of all reviews that arrive before its film."""
     if reviews.film.isna().all():
-        return reviews.assign(film=None, turn=range(len(reviews)))
-    films = reviews.groupby("film").date.min().sort_values(kind="stable").index
-    return reviews.assign(turn=films.get_indexer(reviews.film))
+        return reviews.assign(turn=np.arange(len(reviews)) / len(reviews))
+    films = reviews.groupby("film").date.agg(["min", "size"]).dropna()
+    sizes = films.sort_values("min", kind="stable")["size"]
+    turns = (sizes.cumsum() - sizes) / sizes.sum()
+    return reviews.assign(turn=reviews.film.map(turns)).dropna(subset="turn")
 
 
 class Yardstick:
@@ -95,11 +104,11 @@ def main() -> None:
     options.add_argument("--reviews", type=int, help="store only a sample of this many")
     options.add_argument("--later", type=int, help="judge on a sample of this many later reviews")
     arguments = options.parse_args()
-    source = read(arguments.source)
-    is_later = source.turn >= 0.75 * (source.turn.max() + 1)
+    source = in_turn(read(arguments.source))
+    is_later = source.turn >= STORED
     stored = source[~is_later].sample(arguments.reviews or (~is_later).sum(), random_state=0)
     later = source[is_later].sample(arguments.later or is_later.sum(), random_state=0)
-    turns = np.array_split(np.unique(stored.turn), arguments.weeks)
+    weeks = [week for _, week in stored.groupby(stored.turn * arguments.weeks // STORED)]
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace.locate(folder)
         registry = ModelRegistry(workspace)
@@ -108,10 +117,11 @@ def main() -> None:
         start = registry.choose()
         known = Yardstick(read(arguments.known), start)
         with prefect_session(workspace):
-            replay(workspace, [stored[stored.turn.isin(each)] for each in turns], known)
+            replay(workspace, weeks, known)
         # The later reviews are looked at once, for the model that the user is left with.
         outcome = Yardstick(later, start).describe(registry.choose())
-        print(f"Later reviews of {later.film.nunique()} films: {outcome}")
+        since = f", from {later.date.dropna().min()} on" if later.date.notna().any() else ""
+        print(f"Later reviews of {later.film.nunique()} films{since}: {outcome}")
 
 
 if __name__ == "__main__":
