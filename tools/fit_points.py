@@ -1,8 +1,9 @@
 """Fit the small networks behind key points, and score them on the films that are held out.
 
-    python tools/fit_points.py FOLDER [--labels LABELS] [--output FILE]
+    python -m tools.fit_points FOLDER [--labels LABELS] [--output FILE]
 
-FOLDER holds the files of reviews that the labels name. Run it when the bundled model changes.
+FOLDER holds the files of reviews that the labels name. Run it when the bundled model, or
+claims.toml, changes.
 """
 
 import argparse
@@ -13,12 +14,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.neural_network import MLPClassifier
 
 import yingping
+from tools.matcher import fitted_matcher
 from yingping.core.sides import SIDES
 from yingping.summary.facts import FilmFacts
 from yingping.summary.in_memory import scored_table
@@ -26,7 +30,7 @@ from yingping.summary.passages import Passages
 from yingping.summary.scored import Scored
 from yingping.summary.tables import Topic
 from yingping.summary.talk import Talk
-from yingping.topics import networks, points, wordings
+from yingping.topics import gists, networks, points, wordings
 from yingping.topics.claims import Claims
 from yingping.topics.ideas import Idea, Kind
 from yingping.topics.side import Side
@@ -68,6 +72,8 @@ def views(labels, folder, model):
     for film in films.itertuples():
         reviews, own = files[film.file], rated[rated.film == film.film]
         read, others = numbers(film.read), reviews.index[reviews.film == film.film]
+        # If low stars were favoured in the draw, the main points hold only for those read.
+        others = others if film.is_random else ()
         rows = pd.unique(np.array([*read, *own.row, *others]))[: SIZES[0]]
         table = scored_table(reviews.loc[rows, ["text", "stars"]], model)
         own = labelled_claims(own, main_points[film.film], rows, table)
@@ -137,29 +143,46 @@ def merit_examples(view):
     own = view.side.statements
     places = pd.DataFrame({"row": view.rows[own.review], "start": own.clauses.start})
     rated = view.claims.merge(places.reset_index(names="clause"))
-    features = wordings.merit_features(view.side, rated.clause.to_numpy(), list(rated.text))
+    bags = own.sentence_bags[rated.sentence.to_numpy()]
+    features = wordings.merit_features(view.side, rated.clause.to_numpy(), list(rated.text), bags)
     return np.vstack([features, features]), np.append(rated.label > 0, rated.label > 1)
 
 
 def match_examples(view):
-    """Whether a review makes a claim. The clause that has most of the claim stands for it."""
+    """The arguments of `Matcher.forward`, for the view's labelled claims."""
     own, asked = view.side.statements, view.claims.dropna(subset="reviews").query("label > 0")
-    claims = Claims(view.side, own.sentences[asked.sentence.to_numpy()])
-    clauses = np.flatnonzero(view.is_read[own.review])
+    sentences, clauses = asked.sentence.to_numpy(), np.flatnonzero(view.is_read[own.review])
+    claims = Claims(view.side, own.sentences[sentences], own.sentence_bags[sentences])
     claim, row, features = claims.features(clauses)
-    pairs = pd.DataFrame({"claim": claim, "row": view.rows[own.review[clauses[row]]]})
-    # The first features are the cosine, and how much of the claim the clause has in each role.
-    pairs["promise"] = features[:, :5].sum(1) * (view.side.leaning[clauses[row]] + 0.3)
-    best = pairs.loc[pairs.groupby(["claim", "row"]).promise.idxmax()]
+    review = own.review[clauses[row]]
+    pairs = np.column_stack([claim, view.rows[review]])
+    pairs, pair = np.unique(pairs, axis=0, return_inverse=True)
     makers = list(map(set, asked.reviews))
-    makes = [each.row in makers[each.claim] for each in best.itertuples()]
-    return features[best.index], np.array(makes, bool)
+    parts = (
+        own.sentence_bags[sentences],
+        own.bags.of_clauses[clauses],
+        own.bags.of_reviews[: view.is_read.sum()],
+    )
+    bags = sparse.vstack(parts).tocoo()
+    words, word = np.unique(bags.col, return_inverse=True)
+    wider = np.where(claims.names_someone[claim], row, len(clauses) + review)
+    example = {
+        # The last two features are the cosines of gists, which are being fitted too.
+        "features": features[:, :-2].astype(np.float16),
+        "claim": claim,
+        "texts": len(sentences) + np.column_stack([row, wider]),
+        "words": words,
+        "bags": np.array([bags.row, word]),
+        "pair": pair,
+        "makes": np.array([row in makers[at] for at, row in pairs.tolist()], np.float32),
+    }
+    return {name: torch.as_tensor(each) for name, each in example.items()}
 
 
 def worth_examples(view):
     """Whether a wording has a main point's keyword, and is made by many of the same reviews."""
     own, found = view.side.statements, wordings.find_wordings(view.side)
-    claims = Claims(view.side, found.ideas)
+    claims = Claims(view.side, found.ideas, found.bags)
     chances, reviews = claims.chances(own.sample), own.review[own.sample]
     made = (chances > LIKELY) & view.is_read[reviews]
     is_main = np.zeros(len(found.text), bool)
@@ -176,7 +199,7 @@ def fit(name, examples, all_views, width, penalty, epochs):
     """Several networks are fitted and set side by side as one, which gives their mean log odds."""
     (features, labels), held_out = (
         [np.concatenate(part) for part in zip(*map(examples, own), strict=True)]
-        for own in ([v for v in all_views if v.is_held_out == wanted] for wanted in (False, True))
+        for own in parted(all_views)
     )
     options = {"alpha": penalty, "max_iter": epochs, "learning_rate_init": 0.002}
     fitted = [MLPClassifier((width,), random_state=seed, **options) for seed in range(ENSEMBLE)]
@@ -187,13 +210,40 @@ def fit(name, examples, all_views, width, penalty, epochs):
     hidden = np.hstack([m.coefs_[0] for m in fitted]), np.hstack([m.intercepts_[0] for m in fitted])
     weights = np.vstack([m.coefs_[1] for m in fitted]) / ENSEMBLE
     use(name, [hidden, (weights, np.mean([m.intercepts_[1] for m in fitted], 0))])
-    auc = roc_auc_score(held_out[1], networks.predict(name, held_out[0]))
-    print(f"{name}: {len(labels):,} examples, and an AUC of {auc:.3f} on films held out")
+    tell(name, len(labels), held_out[1], networks.predict(name, held_out[0]))
+
+
+def fit_matches(all_views):
+    fitting, held_out = (
+        [each for each in map(match_examples, own) if len(each["makes"])]
+        for own in parted(all_views)
+    )
+    matcher = fitted_matcher(fitting)
+    for name, layers in matcher.layers().items():
+        use(name, layers)
+    odds = torch.cat([matcher(**each).detach() for each in held_out])
+    labels = torch.cat([each["makes"] for each in held_out])
+    tell("matches", sum(len(each["makes"]) for each in fitting), labels, odds)
+
+
+def parted(all_views):
+    """The views to fit on, and those that are held out."""
+    return ([v for v in all_views if v.is_held_out == wanted] for wanted in (False, True))
+
+
+def tell(name, examples, labels, scores):
+    auc = roc_auc_score(labels, scores)
+    print(f"{name}: {examples:,} examples, and an AUC of {auc:.3f} on films held out")
 
 
 def use(name, layers):
     """Each network's examples are made with the networks that were fitted before it."""
-    networks.all_layers()[name] = [[each.astype(float).round(3) for each in own] for own in layers]
+    networks.all_layers()[name] = [[each.astype(np.float32) for each in own] for own in layers]
+    gists.word_gists.cache_clear()
+
+
+def as_lists(weights):
+    return weights.astype(float).round(3).tolist()
 
 
 def main(arguments=None):
@@ -206,13 +256,14 @@ def main(arguments=None):
     sides = LogisticRegression(max_iter=1000).fit(*examples)
     use("sides", [(sides.coef_.T, sides.intercept_)])
     all_views = list(views(options.labels, options.folder, model))
-    fit("keywords", keyword_examples, all_views, 8, 0.05, 12)
-    fit("merits", merit_examples, all_views, 16, 0.05, 30)
-    fit("matches", match_examples, all_views, 16, 0.02, 15)
-    fit("worths", worth_examples, all_views, 8, 0.05, 25)
-    weights = json.dumps(networks.all_layers(), default=np.ndarray.tolist, separators=(",", ":"))
+    fit("keywords", keyword_examples, all_views, 24, 0.002, 12)
+    fit_matches(all_views)
+    fit("merits", merit_examples, all_views, 24, 0.02, 20)
+    fit("worths", worth_examples, all_views, 16, 0.02, 12)
+    weights = json.dumps(networks.all_layers(), default=as_lists, separators=(",", ":"))
     options.output.write_text(weights + "\n", encoding="utf-8")
     networks.all_layers.cache_clear()
+    gists.word_gists.cache_clear()
 
 
 if __name__ == "__main__":

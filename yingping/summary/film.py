@@ -10,7 +10,7 @@ import pyarrow as pa
 from yingping.core.arrays import rows_by
 from yingping.core.sides import BAD, GOOD, MIDDLING, UNKNOWN
 from yingping.corpus.labels import NO_LABEL
-from yingping.opinions.aspects import Aspects
+from yingping.opinions.aspects import Aspects, built_in_aspects
 from yingping.summary.aspects import find_aspects
 from yingping.summary.corrections import ON_TOPICS, Correction, with_topics, with_verdicts
 from yingping.summary.counting import count
@@ -50,7 +50,9 @@ def summarise_film(
     names = [each.name for each in corrections if each.action in ON_TOPICS]
     names += [each.values[0] for each in corrections if each.action == "merge"]
     talk = Talk(passages, facts, previous.shown("point") if previous else (), names)
-    aspects = find_aspects(passages, Aspects(facts.aspects))
+    aspects = find_aspects(
+        passages, Aspects(facts.aspects) if facts.aspects else built_in_aspects()
+    )
     found = [aspects, talk.points(), talk.themes(), talk.people()]
     ratings = Ratings(reviews, facts, ErrorProfile.of(record))
     return count(facts, digest, ratings, repeats, Findings.join(found))

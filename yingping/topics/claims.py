@@ -1,13 +1,15 @@
 """Which clauses make a claim.
 
 A claim is the set of ideas in its wording, such as 剧情 and 老套, on one side. A network judges a
-clause by which of those ideas it has, or has words near to, and by the side that it takes on them.
+clause by which of those ideas it has, or has words near to, by the side that it takes on them, and
+by how near the claim's gist is to its own and to its review's.
 """
 
 import numpy as np
 from scipy import sparse
 
 from yingping.core.arrays import Flags, Floats, Integers
+from yingping.topics.gists import gists
 from yingping.topics.ideas import Kind
 from yingping.topics.networks import predict
 from yingping.topics.side import Side
@@ -19,19 +21,24 @@ _BY_ROLE = slice(len(_ROLES.T))
 _TELLING_WEIGHT = 0.4
 _COSINE_OF_A_SYNONYM, _NEARNESS_IF_IMPLIED = 0.62, 0.5
 # A clause must have this much of a whole claim, and this much of each part that is essential.
-_LEAST_SHARED, _LEAST_OF_THE_ESSENTIAL = 0.2, 0.05
+_LEAST_SHARED, _LEAST_OF_THE_ESSENTIAL = 0.1, 0.05
+_MOST_IDEAS_IF_SHORT = 3
+_DESCRIBING = (Kind.JUDGEMENT, Kind.QUALITY, Kind.DETAIL)
 
 
 class Claims:
     """Some claims on one side of a film."""
 
-    def __init__(self, side: Side, ideas: Flags) -> None:
-        """`ideas` is [claim, idea]."""
+    def __init__(self, side: Side, ideas: Flags, bags: sparse.csr_array) -> None:
+        """`ideas` is [claim, idea], and `bags` has each claim's words."""
+        self._gists = gists(bags)
         self.side, self._weights = side, side.statements.weights[:, None]
         self.asked = np.flatnonzero(ideas.any(0))
         """The ideas that any of the claims has."""
         self.ideas = ideas[:, self.asked].astype(np.float32)
         """[claim, asked idea]"""
+        self.names_someone = ideas @ (side.statements.kinds == Kind.PERSON)
+        """Such a claim is compared with no whole review, which may say the same of someone else."""
         self._wanted = self.ideas * self._weights[self.asked].T
         self._nearness = self._near_to_asked()
 
@@ -62,15 +69,13 @@ class Claims:
             (each @ self._nearness).clip(max=1) for each in (holds, side.takes_side[clauses])
         )
         # In 至于剧情，太老套了 a part of the claim stands in the clause before.
-        is_one_review = (np.diff(own.review[clauses]) == 0)[:, None]
+        # But two clauses that both name someone are each about their own person.
+        names = holds @ (own.kinds == Kind.PERSON) > 0
+        are_linked = ((np.diff(own.review[clauses]) == 0) & ~(names[1:] & names[:-1]))[:, None]
         has_nearby = has.copy()
-        has_nearby[1:] = np.maximum(has[1:], has[:-1] * is_one_review)
-        has_nearby[:-1] = np.maximum(has_nearby[:-1], has[1:] * is_one_review)
-        # A clause that names a person is not about the one beside it.
-        is_person = own.kinds == Kind.PERSON
-        people = np.ix_(holds @ is_person > 0, is_person[self.asked])
-        has_nearby[people] = has[people]
-        claim, row = np.nonzero(self._may_match(has, has_nearby))
+        has_nearby[1:] = np.maximum(has[1:], has[:-1] * are_linked)
+        has_nearby[:-1] = np.maximum(has_nearby[:-1], has[1:] * are_linked)
+        claim, row = np.nonzero(self._may_match(clauses, has, has_nearby))
 
         # The traits of a claim's ideas are summed, each as far as the clause has that idea.
         roles, pairs = _ROLES[own.kinds], sparse.csr_array(self._wanted)[claim]
@@ -89,18 +94,32 @@ class Claims:
         cosines = unit(self._wanted @ own.vectors[self.asked]) @ directions.T
         of_the_claim = [2 * cosines[claim, row], *sums, missing, *shares, *means]
         of_the_clause = [np.log1p(others.clip(min=0)), side.context[clauses[row]]]
-        return claim, row, np.column_stack([*of_the_claim, *of_the_clause])
+        of_clauses, of_reviews = (
+            self._gists @ gists(bags).T
+            for bags in (own.bags.of_clauses[clauses], own.bags.of_reviews)
+        )
+        narrow, wide = of_clauses[claim, row], of_reviews[claim, own.review[clauses[row]]]
+        of_gists = [narrow, np.where(self.names_someone[claim], narrow, wide)]
+        return claim, row, np.column_stack([*of_the_claim, *of_the_clause, *of_gists])
 
-    def _may_match(self, has: Floats, has_nearby: Floats) -> Flags:
-        """[claim, clause]. 剧情很差 never makes the claim 剧情冗长, for it lacks the judgement."""
-        kinds, weights = self.side.statements.kinds[self.asked], self._weights[self.asked, 0]
-        is_telling = (kinds == Kind.DETAIL) & (weights > _TELLING_WEIGHT)
-        is_possible: Flags = self._wanted @ has.T > _LEAST_SHARED
-        for is_essential in (kinds == Kind.JUDGEMENT, kinds == Kind.PERSON, is_telling):
-            wanted = self._wanted[:, is_essential]
-            is_there = wanted @ has_nearby[:, is_essential].T > _LEAST_OF_THE_ESSENTIAL
-            is_possible &= is_there | ~wanted.any(1, keepdims=True)
-        return is_possible
+    def _may_match(self, clauses: Integers, has: Floats, has_nearby: Floats) -> Flags:
+        """[claim, clause]. These rules spare the network most pairs, and its worst mistakes."""
+        side, own = self.side, self.side.statements
+        kinds, weights = own.kinds[self.asked], self._weights[self.asked, 0]
+
+        def is_there(is_essential: Flags) -> Flags:
+            wanted = self._wanted * is_essential
+            is_found = wanted @ has_nearby.T > _LEAST_OF_THE_ESSENTIAL
+            return np.asarray(is_found | ~wanted.any(1, keepdims=True))
+
+        is_near = self._wanted @ has.T * (side.leaning[clauses] + 0.2) > _LEAST_SHARED
+        # 结局很美 lacks the fireworks of 结局的烟花很美. Longer claims have flourishes.
+        is_short = self.ideas.sum(1, keepdims=True) <= _MOST_IDEAS_IF_SHORT
+        has_detail = is_there(is_short & (kinds == Kind.DETAIL) & (weights > _TELLING_WEIGHT))
+        # 剧情很差 never makes the claim 剧情冗长, but other words than the listed ones may.
+        says_more = side.holds[clauses] @ np.isin(own.kinds, _DESCRIBING) > 0
+        has_judgement = is_there(kinds == Kind.JUDGEMENT) | says_more
+        return np.asarray(is_near & has_detail & has_judgement & is_there(kinds == Kind.PERSON))
 
     def _near_to_asked(self) -> Floats:
         """[idea, asked idea]: 1 for the same idea, and less for one with a near word vector."""

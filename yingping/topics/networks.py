@@ -10,7 +10,7 @@ from yingping.core.arrays import Floats, sigmoid
 from yingping.topics.background import FOLDER
 
 WEIGHTS_FILE = FOLDER / "points.json"
-Network = Literal["sides", "keywords", "merits", "matches", "worths"]
+Network = Literal["sides", "keywords", "matches", "merits", "worths"]
 
 
 def predict(network: Network, features: Floats) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from yingping.core.arrays import Floats, Integers
 from yingping.core.sides import BLAME, PRAISE
@@ -14,14 +15,11 @@ from yingping.topics.statements import Statements
 from yingping.topics.vectors import unit
 from yingping.topics.wordings import Wordings, find_wordings
 
-# It is better to miss a review than to count one that does not make the point.
-COUNTED_ABOVE = 0.55
+COUNTED_ABOVE = 0.5
 _MOST_ON_A_SIDE = 8
 _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.005
-# A wording of doubtful merit is shown only when several reviews make it.
-_DOUBTFUL_MERIT, _FEWEST_IF_DOUBTFUL = 0.5, 6
-_LEAST_WORTH, _POWER_OF_MERIT, _WORTH_OF_STAYING = 0.05, 0.7, 2
-_MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.6, 0.5
+_LEAST_WORTH, _POWER_OF_MERIT, _WORTH_OF_STAYING = 0.04, 0.7, 2
+_MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.5, 0.4
 
 
 @dataclass(frozen=True)
@@ -48,10 +46,11 @@ def find_points(
         if not points:
             continue
         ideas = np.vstack([wordings.ideas, statements.sentences[rows]])
-        claims = Claims(side, ideas)
+        bags = sparse.vstack([wordings.bags, statements.sentence_bags[rows]])
+        claims = Claims(side, ideas, bags)
         chances = claims.chances(statements.sample)
         chosen = _chosen(points, wordings, claims, chances)
-        claims, chances = Claims(side, ideas[chosen]), chances[chosen]
+        claims, chances = Claims(side, ideas[chosen], bags[chosen]), chances[chosen]
         if len(statements.sample) < len(statements.review):
             chances = claims.chances(np.arange(len(statements.review)))
         for place, at in enumerate(chosen):
@@ -61,11 +60,12 @@ def find_points(
 
 def _chosen(points: list[Point], wordings: Wordings, claims: Claims, chances: Floats) -> list[int]:
     """Take the worthiest point, lower the worth of those that are like it, and repeat."""
-    worth = predict("worths", worth_features(wordings, claims, chances))
-    worth *= (worth * wordings.merit >= _LEAST_WORTH) * wordings.merit**_POWER_OF_MERIT
     is_made, new = chances > COUNTED_ABOVE, len(wordings.text)
     reviews = is_made.sum(1)
-    worth *= (wordings.merit > _DOUBTFUL_MERIT) | (reviews[:new] >= _FEWEST_IF_DOUBTFUL)
+    worth = predict("worths", worth_features(wordings, claims, chances))
+    worth *= wordings.merit**_POWER_OF_MERIT
+    # Of two ways to put a point, the plainer is counted more truly.
+    worth *= (worth >= _LEAST_WORTH) * _expected_f1(chances[:new])
     # A point of the last summary takes the place of the new wordings that are like it.
     likeness = _likeness(claims, chances)
     inherited = (likeness[new:, :new] ** 2 * worth).max(1, initial=0)
@@ -82,6 +82,12 @@ def _chosen(points: list[Point], wordings: Wordings, claims: Claims, chances: Fl
             break
         chosen.append(int(gains.argmax()))
     return chosen
+
+
+def _expected_f1(chances: Floats) -> Floats:
+    """Each count's F1 if the chances are right. It is low where many reviews are in doubt."""
+    is_made = chances > COUNTED_ABOVE
+    return np.asarray(2 * (chances * is_made).sum(1) / (is_made.sum(1) + chances.sum(1) + 0.5))
 
 
 def _likeness(claims: Claims, chances: Floats) -> Floats:

@@ -11,13 +11,15 @@ from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings
 from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.model.verdicts import JudgedClauses
 from yingping.opinions.comparisons import is_spared
+from yingping.text.clauses import Clauses
 from yingping.text.normalise import normalise
 from yingping.text.tokenizer import parts_of_speech
 from yingping.text.words import Segmenter
 from yingping.topics.background import background
+from yingping.topics.gists import Bags
 from yingping.topics.ideas import Idea, Kind, find_ideas, implied_by
 from yingping.topics.networks import predict
-from yingping.topics.text import FilmText, hashes_of
+from yingping.topics.text import FilmText, Hits, hashes_of
 from yingping.topics.vectors import unit, word_vectors
 
 _LEAST_LEANING = 0.25
@@ -60,11 +62,14 @@ class Statements:
         """The clauses of evenly spaced reviews. Points are chosen on these, and counted on all."""
         self.sampled_reviews = max(len(np.unique(self.review[self.sample])), 1)
         self.hits, terms, self.lean = find_ideas(text, own_terms)
+        self.bags = Bags(text, clauses, _names(self.hits, terms))
+        self.sentence_bags = self.bags.of_reviews[:0]
         numbers, said = self.hits.term[:0], list[Idea]()
         if sentences:
             other = FilmText(Segmenter().cut([normalise(each) for each in sentences]))
             hits, more, _ = find_ideas(other, own_terms)
             numbers, said = other.review_at(hits.start), [more[at][1] for at in hits.term.tolist()]
+            self.sentence_bags = Bags(other, Clauses.of(sentences), _names(hits, more)).of_reviews
             # A sentence must not change the counts of ideas that the film has.
             used = {idea for _, idea in terms}
             terms += [each for each in more if each[1] not in used]
@@ -215,3 +220,7 @@ class Statements:
         edges = np.searchsorted(words.per_item(reviews) + words.start, spans)
         steps = np.bincount(edges.ravel(), np.outer(lean, [1, -1, 1, -1]).ravel(), len(words.start))
         return steps.cumsum().clip(-1, 1)
+
+
+def _names(hits: Hits, terms: list[tuple[str, Idea]]) -> Hits:
+    return hits[np.array([idea.kind == Kind.PERSON for _, idea in terms], bool)[hits.term]]

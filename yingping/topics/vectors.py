@@ -13,9 +13,17 @@ from yingping.core.folders import BUNDLED_MODEL
 
 def word_vectors(words: Iterable[str]) -> Floats:
     """[word, dimension], each of length one. An unknown word's is zero."""
-    numbers, table = _bundled()
-    rows = np.array([numbers.get(word, 0) for word in words], int)
-    return unit(table[rows].astype(np.float32) * (rows > 0)[:, None])
+    return unit(_bundled()[1][word_numbers(words)].astype(np.float32))
+
+
+def word_numbers(words: Iterable[str]) -> Integers:
+    """Each word's row in `all_vectors`. Unknown words share row 0."""
+    numbers = _bundled()[0]
+    return np.array([numbers.get(word, 0) for word in words], int)
+
+
+def all_vectors() -> Floats:
+    return unit(_bundled()[1].astype(np.float32))
 
 
 def unit(vectors: Floats) -> Floats:
@@ -29,4 +37,6 @@ def _bundled() -> tuple[dict[str, int], Integers]:
     """The table is stored as bytes with a scale for each word, which a direction does not need."""
     words = json.loads((BUNDLED_MODEL / "lexicon.json").read_bytes())["words"]
     with safe_open(BUNDLED_MODEL / "network.safetensors", "numpy") as weights:
-        return {word: at for at, word in enumerate(words, 1)}, weights.get_tensor("words.weight")
+        table = weights.get_tensor("words.weight")
+    table[0] = 0
+    return {word: at for at, word in enumerate(words, 1)}, table

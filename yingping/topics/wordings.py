@@ -2,43 +2,49 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from scipy import sparse
 
 from yingping.core.arrays import Flags, Floats, Integers
 from yingping.core.sides import NO_SIDE
+from yingping.text.normalise import fold
+from yingping.topics.gists import gists
 from yingping.topics.ideas import Kind
 from yingping.topics.networks import predict
 from yingping.topics.side import Side
 from yingping.topics.statements import SIGNS
 
 _SHORTEST, _LONGEST, _LONGEST_WRITTEN = 4, 22, 40
-_LEAST_LEANING, _LEAST_MERIT = 0.15, 0.2
+_LEAST_LEANING, _LEAST_MERIT = 0.15, 0.25
 # In all, and with one keyword. These limits keep the time linear in reviews.
 _MOST_READ, _MOST_KEPT = (1200, 60), (200, 10)
-# A superlative, the reviewer's own taste, a list and Latin letters bear on a wording's merit.
-_MARKS = [
-    re.compile(each) for each in ("最(?![后终])|唯一|史上", "我|个人", "[和与跟、+]", "[a-zA-Z]")
-]
+# A superlative claims more than most of those who are counted under it do.
+_SUPERLATIVE, _WORTH_OF_A_SUPERLATIVE = re.compile("最(?![后终])|唯一|史上"), 0.7
+# The reviewer's own taste, a list and Latin letters also bear on a wording's merit.
+_MARKS = [_SUPERLATIVE, *map(re.compile, ("我|个人", "[和与跟、+]", "[a-zA-Z]"))]
 _OPENING = re.compile(
-    r"(?:[^\w《“「]|\d[.、:：）)](?!\d)|[①-⑩❶-❿_]|(?i:ps)|但是?|不过(?!关|瘾)|而?且|然而|可是|所以"
-    "|[只就]是|其实|另外|然后|总之|反正|还有(?!点|些)|当然|以及|同时|关键是|首先|其次|不得不说|只能说"
-    "|说实话|[总整][的体]来说|(?:我|个人)?(?:觉得|感觉)|只?可惜(?!了)|遗憾的是|好在|而)*"
+    r"(?:[^\w《“「]|\d[.、:)](?!\d)|[❶-❿_]|ps|但是?|只?不过(?!关|瘾)|而?且|然而|可是|所以|因此|结果"
+    "|[只就倒]是|其实|另外|然后|总之|反正|还有(?!点|些)|当然|以及|同时|(?:关键|主要|另一个)是|首先|其次"
+    "|不得不说|只能说|或者说|话说|说实话|[总整][的体]来说|(?:我|个人|本人|总)?(?:觉得|感觉)|只?可惜(?!了)"
+    "|(?:遗憾|意外)的是|好在|起码|至少|反而|很显然|哦?对了|哈{2,}|不但|而)*"
 )
-_CLOSING = re.compile(r"(?:[^\w》”」）)]|[。！!]”|[_啊呀啦吧哦哈嘛哇噢诶])*$")
+_CLOSING = re.compile(r"(?:[^\w》”」)]|[。!]”|[_啊呀啦吧哦哈嘛哇噢诶])*$")
 # A question, a condition, or a clause that leans on the one before or after it.
 _DEPENDENT = re.compile(
-    "[?？]|虽|尽管|如果|要是|除了|抛开|因为|就算|即使|哪怕|只要|不管|无论|为了|不是|而是|以为|希望|本来"
-    "|雖|儘管|無論|因為|為了|導致|畢竟|怪不得|难怪|不只是|不仅|才显得|有啥"
-    "|导致|毕竟|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括"
-    "|至于|作为|关于|其|甚至|加上|这[样种点些让使不]|[前后]者|去)|[得和与是在上里中时后吗么呢太很]$|如何$"
+    "虽|尽管|如果|要是|除了|抛开|因为|就算|即使|即便|哪怕|只要|不管|无论|为了|不是|而是|以为|希望|本来"
+    "|怪不得|难怪|不只是|不仅|才显得|有啥|导致|毕竟|要说|取而代之"
+    "|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括|里(?![面程])"
+    "|中[却的也]|至于|作为|关于|可?其|甚至|加上|这[样种点些让使不]|[前后]者|去)"
+    "|[得和与是在上里中时后吗么呢太很]$|如何$"
 )
 # Talk of stars, a quotation, an aside, an unnamed person, swearing, or no Chinese at all.
 _UNFIT = re.compile(
     r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”（）()【】:：#@/]|[的分]$|^使|[他她]"
     "|卧槽|我靠|尼玛|[他特][妈么]|妈的|[傻煞]逼|屎|(?i:tm|sb)|^[ -~]*$"
     # A list is no one claim, and a wish to see the film or to support it is none at all.
-    "|、.*、|想看$|支持|不忍吐槽|不想吐槽"
+    r"|、.*、|想看$|支持|不忍吐槽|不想吐槽|(.{3,})\1"
 )
 
 
@@ -46,8 +52,17 @@ def standing_alone(written: str) -> str | None:
     """A clause without its links to others, or None if it cannot stand without them."""
     if len(written) > _LONGEST_WRITTEN:
         return None
-    text = _CLOSING.sub("", _OPENING.sub("", written, count=1), count=1)
-    return None if _DEPENDENT.search(text) or re.search("[?？]", written) else text
+    written = written.lstrip("①②③④⑤⑥⑦⑧⑨⑩")
+    # The patterns are in folded spelling, but the result keeps the reviewer's own.
+    folded = "".join(map(_folded, written))
+    start = len(folded) - len(_OPENING.sub("", folded, count=1))
+    text = _CLOSING.sub("", folded[start:], count=1)
+    return None if _DEPENDENT.search(text) or "?" in folded else written[start : start + len(text)]
+
+
+@cache
+def _folded(character: str) -> str:
+    return fold(character)[:1] or " "
 
 
 @dataclass(frozen=True)
@@ -60,6 +75,7 @@ class Wordings:
     """[wording, (the greatest keyness of its terms, their sum)]"""
     ideas: Flags
     """[wording, idea]"""
+    bags: sparse.csr_array
 
 
 def find_wordings(side: Side) -> Wordings:
@@ -76,12 +92,17 @@ def find_wordings(side: Side) -> Wordings:
             found.setdefault(text, clause)
 
     texts, clauses = list(found), np.array(list(found.values()), int)
-    merit = predict("merits", merit_features(side, clauses, texts))
+    starts = own.clauses.start[clauses] + [own.written(at).index(t) for t, at in found.items()]
+    bags = own.bags.of_parts(clauses, starts, starts + np.array(list(map(len, texts)), int))
+    merit = predict("merits", merit_features(side, clauses, texts, bags))
     keyness = np.column_stack([best, np.bincount(own.clause, of_terms, len(best))])[clauses]
-    promise = merit * (merit > _LEAST_MERIT) * np.sqrt(keyness[:, 1])
+    merit *= merit > _LEAST_MERIT
+    merit[[bool(_SUPERLATIVE.search(text)) for text in texts]] *= _WORTH_OF_A_SUPERLATIVE
+    promise = merit * np.sqrt(keyness[:, 1])
     rows = _best(promise, leading[clauses], *_MOST_KEPT)
-    ideas = own.holds[clauses[rows]].toarray() > 0
-    return Wordings(clauses[rows], [texts[at] for at in rows], merit[rows], keyness[rows], ideas)
+    clauses, texts = clauses[rows], [texts[at] for at in rows]
+    ideas = own.holds[clauses].toarray() > 0
+    return Wordings(clauses, texts, merit[rows], keyness[rows], ideas, bags[rows])
 
 
 def as_wording(written: str) -> str | None:
@@ -90,7 +111,9 @@ def as_wording(written: str) -> str | None:
     return text if _SHORTEST <= len(text) <= _LONGEST and not _UNFIT.search(text) else None
 
 
-def merit_features(side: Side, clauses: Integers, texts: list[str]) -> Floats:
+def merit_features(
+    side: Side, clauses: Integers, texts: list[str], bags: sparse.csr_array
+) -> Floats:
     """The input of the network that says how well each clause reads as a point."""
     own, holds = side.statements, side.statements.holds[clauses]
     kinds = holds @ (own.kinds[:, None] == list(Kind))
@@ -108,6 +131,7 @@ def merit_features(side: Side, clauses: Integers, texts: list[str]) -> Floats:
             own.greatest(own.chances[side.side])[0][clauses],
             own.clauses.start[clauses] == 0,
             np.full(len(clauses), SIGNS[side.side]),
+            gists(bags),
         ]
     )
 

@@ -73,6 +73,13 @@ def test_platforms_that_differ_each_have_their_own_stars_beside_a_point(films):
     assert row.endswith("|1.0★ (-1.0)|1.0★ (-3.0)")
 
 
+def test_a_users_own_sentence_is_not_passed_off_as_a_reviewers():
+    summary = film(release(HARSH), points={"结局太拖沓": "blame"})
+    lines = written(summary)["What sinks the rating"]
+    [marked] = [line for line in lines if "(our own wording)" in line]
+    assert "结局太拖沓" in marked
+
+
 def test_rivals_are_compared_only_with_their_like(films):
     rivals = (films[key] for key in ("disliked", "mixed", "elsewhere", "quota", "unrated"))
     lines = written(films["liked"], *rivals)["Against its rivals"]

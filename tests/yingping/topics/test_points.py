@@ -11,6 +11,8 @@ from tests.scored import RECORD, filler, film, record, scored
 from yingping.summary.corrections import Correction
 from yingping.summary.facts import FilmFacts
 from yingping.summary.film import corrected, summarise_film
+from yingping.summary.in_memory import scored_table
+from yingping.topics.wordings import as_wording
 
 
 def reviews(counts, seed=1):
@@ -73,7 +75,7 @@ def test_a_point_has_the_stars_of_its_reviews_against_the_films():
     ]
 
 
-def test_a_users_sentence_is_counted_by_all_that_it_says():
+def test_a_users_sentence_is_counted_only_where_its_telling_words_are():
     counts = {"结局的烟花精彩": 2, "那场烟火真好": 1, "结局精彩": 5, "剧情拖沓": 4, "剧情糟糕": 40}
     own = {
         "烟花很好看": "praise",
@@ -84,17 +86,49 @@ def test_a_users_sentence_is_counted_by_all_that_it_says():
     summary = film(reviews(counts), points=own)
     assert {each.name: each.reviews for each in summary.shown("point") if each.is_own} == {
         "烟花很好看": 3,
-        "结尾的烟花很美": 2,
+        "结尾的烟花很美": 3,
         "故事太冗长": 4,
         "票价太贵": 0,
     }
     assert "剧情拖沓" not in [each.name for each in summary.shown("point")]
 
 
-def test_a_users_praise_of_a_person_needs_only_the_person_but_a_judgement_must_be_made():
-    own = {"吴孟达的客串是惊喜": "praise", "吴孟达很可爱": "praise"}
+def test_general_praise_of_a_person_needs_only_the_person_but_a_judgement_must_be_made():
+    own = dict.fromkeys(["吴孟达很棒", "吴孟达很可爱"], "praise")
     summary = film(reviews({"达叔真好": 4, "吴孟达精彩": 3}), points=own)
-    assert [each.reviews for each in summary.shown("point")] == [7, 0]
+    counts = {each.name: each.reviews for each in summary.shown("point")}
+    assert counts == {"吴孟达很棒": 7, "吴孟达很可爱": 0}
+
+
+def test_a_claim_is_made_in_other_words_but_not_by_another_complaint():
+    same = ["剧情都是老生常谈", "故事太模板化了", "情节非常常规，毫无惊喜"]
+    other = ["剧情太差了", "剧情太混乱了", "故事太压抑了"]
+    texts = [f"{text}。{more}" for text, more in zip(same + other, filler(6), strict=True)]
+    table = scored_table(pd.DataFrame({"text": texts, "stars": 2}), yingping.load())
+    summary = summarise_film(table, FilmFacts("甲", points={"剧情老套": "blame"}), RECORD)
+    [point] = [each for each in summary.shown("point") if each.is_own]
+    assert summary.mentions.of_topic(point.topic).review.tolist() == [0, 1, 2]
+
+
+def test_a_long_sentence_is_counted_without_its_flourishes():
+    own = {"剧情像老太太的裹脚布一样拖沓，看得人坐立不安": "blame"}
+    summary = film(reviews({"剧情拖沓": 6, "画面糟糕": 5}), points=own)
+    assert [each.reviews for each in summary.shown("point") if each.is_own] == [6]
+
+
+@pytest.mark.parametrize(
+    ("written", "wording"),
+    [
+        ("只不过剧情太拖沓了，", "剧情太拖沓了"),
+        ("本人觉得配乐很好听！", "配乐很好听"),
+        ("不過劇情太拖沓啦", "劇情太拖沓"),
+        ("②ＰＳ：3D效果很好", "3D效果很好"),
+        ("雖然劇情拖沓", None),
+        ("毁原著毁原著", None),
+    ],
+)
+def test_a_wording_loses_its_opening_and_keeps_the_reviewers_spelling(written, wording):
+    assert as_wording(written) == wording
 
 
 def test_a_point_keeps_its_text_while_it_holds():
@@ -177,7 +211,7 @@ def test_the_networks_can_be_fitted_again(tmp_path):
     pd.concat(rated).to_csv(tmp_path / "wordings.csv")
     read = [" ".join(map(str, range(at, at + 10))) for at in (0, 10)]
     films = {"film": [*"甲乙"], "file": "a.parquet", "is_held_out": [0, 1], "read": read}
-    pd.DataFrame(films).to_csv(tmp_path / "films.csv")
+    pd.DataFrame(films).assign(is_random=1).to_csv(tmp_path / "films.csv")
     main = {"claim": "剧情拖沓", "side": "blame", "keywords": ["拖沓"], "reviews": [0, 4, 10, 14]}
     (tmp_path / "points.json").write_text(json.dumps({"甲": [main], "乙": [main]}))
 
