@@ -23,13 +23,19 @@ def word_numbers(words: Iterable[str]) -> Integers:
 
 
 def all_vectors() -> Floats:
-    return unit(_bundled()[1].astype(np.float32))
+    # Scaled in place, since copies of so large a table would slow every summary's start.
+    vectors = _bundled()[1].astype(np.float32)
+    vectors /= _lengths(vectors)
+    return vectors
 
 
 def unit(vectors: Floats) -> Floats:
     """Scale each row to a length of one."""
-    scaled: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)
-    return scaled
+    return vectors / _lengths(vectors)
+
+
+def _lengths(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-6)[:, None])
 
 
 @cache
