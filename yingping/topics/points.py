@@ -72,6 +72,8 @@ def _chosen(points: list[Point], wordings: Wordings, claims: Claims, chances: Fl
     worth = np.append(worth, _WORTH_OF_STAYING * inherited)
     worth *= reviews >= max(_FEWEST_REVIEWS, _LEAST_SHARE * claims.side.statements.sampled_reviews)
     chosen = [at for at, each in enumerate(points) if each.is_own]
+    # The user's sentence displaces a point only by counting its reviews, and not by its words.
+    likeness[chosen] = 0
     chosen += [at for at, each in enumerate(points) if each.is_corrected and reviews[at]]
     for _ in range(_MOST_ON_A_SIDE):
         nearest = likeness[chosen].max(0, initial=0)

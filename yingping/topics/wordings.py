@@ -25,24 +25,25 @@ _SUPERLATIVE, _WORTH_OF_A_SUPERLATIVE = re.compile("最(?![后终])|唯一|史�
 # The reviewer's own taste, a list and Latin letters also bear on a wording's merit.
 _MARKS = [_SUPERLATIVE, *map(re.compile, ("我|个人", "[和与跟、+]", "[a-zA-Z]"))]
 _OPENING = re.compile(
-    r"(?:[^\w《“「]|\d[.、:)](?!\d)|[❶-❿_]|ps|但是?|只?不过(?!关|瘾)|而?且|然而|可是|所以|因此|结果"
+    r"(?:[^\w《“「]|\d[.、:)](?!\d)|[❶-❿_]|ps\b|但是?|只?不过(?!关|瘾)|而?且|然而|可是|所以|因此"
     "|[只就倒]是|其实|另外|然后|总之|反正|还有(?!点|些)|当然|以及|同时|(?:关键|主要|另一个)是|首先|其次"
-    "|不得不说|只能说|或者说|话说|说实话|[总整][的体]来说|(?:我|个人|本人|总)?(?:觉得|感觉)|只?可惜(?!了)"
-    "|(?:遗憾|意外)的是|好在|起码|至少|反而|很显然|哦?对了|哈{2,}|不但|而)*"
+    "|不得不说|只能说|或者说|话说(?![得的])|说实话|[总整][的体]来说|(?:我|个人|本人|总)?(?:觉得|感觉)"
+    "|只?可惜(?!了)|(?:遗憾|意外)的是|结果(?![很太挺真是])|好在|起码|至少|反而|很显然|哦对了|哈{3,}"
+    "|不但|而)*"
 )
 _CLOSING = re.compile(r"(?:[^\w》”」)]|[。!]”|[_啊呀啦吧哦哈嘛哇噢诶])*$")
 # A question, a condition, or a clause that leans on the one before or after it.
 _DEPENDENT = re.compile(
     "虽|尽管|如果|要是|除了|抛开|因为|就算|即使|即便|哪怕|只要|不管|无论|为了|不是|而是|以为|希望|本来"
     "|怪不得|难怪|不只是|不仅|才显得|有啥|导致|毕竟|要说|取而代之"
-    "|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括|里(?![面程])"
+    "|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括|里[的也还]"
     "|中[却的也]|至于|作为|关于|可?其|甚至|加上|这[样种点些让使不]|[前后]者|去)"
     "|[得和与是在上里中时后吗么呢太很]$|如何$"
 )
 # Talk of stars, a quotation, an aside, an unnamed person, swearing, or no Chinese at all.
 _UNFIT = re.compile(
-    r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”（）()【】:：#@/]|[的分]$|^使|[他她]"
-    "|卧槽|我靠|尼玛|[他特][妈么]|妈的|[傻煞]逼|屎|(?i:tm|sb)|^[ -~]*$"
+    r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”()【】:#@/]|[的分]$|^使|[他她]"
+    "|卧槽|我靠|尼玛|[他特][妈么]|妈的|[傻煞]逼|屎|tm|sb|^[ -~]*$"
     # A list is no one claim, and a wish to see the film or to support it is none at all.
     r"|、.*、|想看$|支持|不忍吐槽|不想吐槽|(.{3,})\1"
 )
@@ -108,7 +109,7 @@ def find_wordings(side: Side) -> Wordings:
 def as_wording(written: str) -> str | None:
     """Trim a clause to a point's text, if it is fit to be one."""
     text = standing_alone(written) or ""
-    return text if _SHORTEST <= len(text) <= _LONGEST and not _UNFIT.search(text) else None
+    return text if _SHORTEST <= len(text) <= _LONGEST and not _UNFIT.search(fold(text)) else None
 
 
 def merit_features(

@@ -125,10 +125,27 @@ def test_a_long_sentence_is_counted_without_its_flourishes():
         ("②ＰＳ：3D效果很好", "3D效果很好"),
         ("雖然劇情拖沓", None),
         ("毁原著毁原著", None),
+        ("媽的剧情太烂了", None),
+        ("哈哈镜那段很好笑", "哈哈镜那段很好笑"),
+        ("里昂演得真好", "里昂演得真好"),
+        ("PS痕迹太重了", "PS痕迹太重了"),
     ],
 )
 def test_a_wording_loses_its_opening_and_keeps_the_reviewers_spelling(written, wording):
     assert as_wording(written) == wording
+
+
+def test_a_sentence_that_is_taken_back_does_not_stay_as_a_reviewers():
+    texts = reviews({"剧情拖沓": 6})
+    first = film(texts, points={"故事太冗长": "blame"})
+    later = summarise_film(scored(texts), FilmFacts("甲"), RECORD, previous=first)
+    assert points(later) == [("剧情拖沓", "blame", 6)]
+
+
+def test_a_sentence_that_few_make_does_not_displace_a_point_that_is_like_it():
+    counts = {"周润发演技精彩": 20, "画面精彩": 3}
+    summary = film(reviews(counts), points={"周润发的演技很细腻": "praise"})
+    assert points(summary)[0] == ("周润发演技精彩", "praise", 20)
 
 
 def test_a_point_keeps_its_text_while_it_holds():
