@@ -62,7 +62,7 @@ class _Chooser:
     ) -> None:
         self.sides, self.aspects, self.links, self.spans = sides, aspects, links, words
         self.words, self.phrases = words.word.tolist(), Phrases.of(words)
-        self.clause = words.per_item(clauses.bounds[:-1]) + clauses.holding(words, words.start)
+        self.clause = clauses.rows_holding(words, words.start)
         self.is_supposed = is_supposed(words, self.phrases)
 
     def with_targets(self) -> Iterator[_Choice]:

@@ -44,3 +44,8 @@ class Clauses(Ragged):
         # Punctuation may come before the first clause.
         numbers: Integers = np.maximum(rows - items.per_item(self.bounds[:-1]), 0)
         return numbers
+
+    def rows_holding(self, items: Ragged, starts: Integers) -> Integers:
+        """As `holding`, but with the clauses numbered on through all the texts."""
+        rows: Integers = items.per_item(self.bounds[:-1]) + self.holding(items, starts)
+        return rows

@@ -26,8 +26,7 @@ class Bags:
         # A review of punctuation alone has words, but no clause to hold them.
         has_clause = text.words.per_item(clauses.lengths > 0)
         self._words, self._numbers = text.words.where(has_clause), numbers[has_clause]
-        first = self._words.per_item(clauses.bounds[:-1])
-        self._clause = first + clauses.holding(self._words, self._words.start)
+        self._clause = clauses.rows_holding(self._words, self._words.start)
         self.of_reviews = _bags(self._numbers, text.review_of_word[has_clause], len(clauses))
         self.of_clauses = _bags(self._numbers, self._clause, len(clauses.start))
 

@@ -79,7 +79,9 @@ class Statements:
         self.idea_of_term = np.array([known[idea] for _, idea in terms], int)
         self.idea = self.idea_of_term[self.hits.term]
         """For each statement."""
-        self.clause = self._holding(text.words, text.words.start)[text.word_at[self.hits.start]]
+        self.clause = clauses.rows_holding(text.words, text.words.start)[
+            text.word_at[self.hits.start]
+        ]
         cells, self._cell = np.unique((self.clause << 32) + self.idea, return_inverse=True)
         bounds = np.searchsorted(cells >> 32, np.arange(len(self.review) + 1))
         self._layout = cells % (1 << 32), bounds
@@ -94,7 +96,7 @@ class Statements:
 
         lean, spans = opinions.confidence * (2 * opinions.is_praise - 1), opinions.spans
         self._judged = self._on_words(opinions, lean)[text.word_at[self.hits.start]]
-        target, opinion = (self._holding(opinions, spans[:, column]) for column in (0, 2))
+        target, opinion = (clauses.rows_holding(opinions, spans[:, column]) for column in (0, 2))
         is_whole = (target == opinion) & (spans[:, 1] > spans[:, 0])
         self.whole_opinion = np.zeros(len(self.review))
         """For each clause, the lean of an opinion that it holds together with its target."""
@@ -208,10 +210,6 @@ class Statements:
         columns = rows, self.review[self.clause[rows]], *self.text.as_typed(self.hits[rows])
         places = zip(*(each.tolist() for each in columns), strict=True)
         return [row for row, at, start, end in places if is_spared(self.text.typed[at], start, end)]
-
-    def _holding(self, items: Ragged, starts: Integers) -> Integers:
-        first: Integers = items.per_item(self.clauses.bounds[:-1])
-        return first + self.clauses.holding(items, starts)
 
     def _on_words(self, opinions: Opinions, lean: Floats) -> Floats:
         """For each word, the lean of the opinions whose targets or words hold it."""
