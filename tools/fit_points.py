@@ -3,7 +3,7 @@
     python -m tools.fit_points FOLDER [--labels LABELS] [--output FILE]
 
 FOLDER holds the files of reviews that the labels name. Run it when the bundled model, or
-claims.toml, changes.
+claims.toml, changes. The weights in use choose which examples the new ones learn from.
 """
 
 import argparse
@@ -30,7 +30,8 @@ from yingping.summary.passages import Passages
 from yingping.summary.scored import Scored
 from yingping.summary.tables import Topic
 from yingping.summary.talk import Talk
-from yingping.topics import gists, networks, points, wordings
+from yingping.topics import networks, wordings
+from yingping.topics.choice import Choice
 from yingping.topics.claims import Claims
 from yingping.topics.ideas import Idea, Kind
 from yingping.topics.side import Side
@@ -43,6 +44,8 @@ LABELS = Path(__file__).parents[1] / "benchmarks" / "point_labels"
 SIZES = (1500, 50)
 ENSEMBLE = 3
 LIKELY, LEAST_OVERLAP = 0.35, 0.2
+# Each step of the choice teaches with this many of its best wordings.
+RIVALS = 40
 
 
 @dataclass
@@ -167,10 +170,12 @@ def match_examples(view):
     words, word = np.unique(bags.col, return_inverse=True)
     wider = np.where(claims.names_someone[claim], row, len(clauses) + review)
     example = {
-        # The last two features are the cosines of gists, which are being fitted too.
-        "features": features[:, :-2].astype(np.float16),
+        "features": features.astype(np.float16),
+        "profiles": view.side.profiles[clauses],
         "claim": claim,
-        "texts": len(sentences) + np.column_stack([row, wider]),
+        "row": row,
+        "wider": wider,
+        "sizes": [part.shape[0] for part in parts],
         "words": words,
         "bags": np.array([bags.row, word]),
         "pair": pair,
@@ -180,19 +185,27 @@ def match_examples(view):
 
 
 def worth_examples(view):
-    """Whether a wording has a main point's keyword, and is made by many of the same reviews."""
+    """At each step of the choice, whether a wording puts a main point that is still missing.
+
+    It does if it has the point's keyword, and is made by many of the same reviews.
+    """
     own, found = view.side.statements, wordings.find_wordings(view.side)
-    claims = Claims(view.side, found.ideas, found.bags)
-    chances, reviews = claims.chances(own.sample), own.review[own.sample]
-    made = (chances > LIKELY) & view.is_read[reviews]
-    is_main = np.zeros(len(found.text), bool)
-    for point in view.points:
+    choice = Choice(found, Claims(view.side, found.ideas, found.bags))
+    reviews, chosen = own.review[own.sample], choice.chosen([], [])
+    made = (choice.chances > LIKELY) & view.is_read[reviews]
+    has_keyword, is_alike = np.zeros((2, len(found.text), len(view.points)), bool)
+    for at, point in enumerate(view.points):
         is_maker = np.isin(view.rows[reviews], point["reviews"])
         sizes = made.sum(1) + len(np.unique(reviews[is_maker]))
-        overlap = 2 * (made & is_maker).sum(1) / sizes.clip(min=1)
-        has_keyword = [any(w.lower() in t.lower() for w in point["keywords"]) for t in found.text]
-        is_main |= np.array(has_keyword, bool) & (overlap >= LEAST_OVERLAP)
-    return points.worth_features(found, claims, chances), is_main
+        is_alike[:, at] = 2 * (made & is_maker).sum(1) >= LEAST_OVERLAP * sizes.clip(min=1)
+        keywords = [each.lower() for each in point["keywords"]]
+        has_keyword[:, at] = [any(w in text.lower() for w in keywords) for text in found.text]
+    features, labels = [], []
+    for before in (chosen[:step] for step in range(len(chosen) + 1)):
+        rows = np.lexsort((-choice.worth(before), ~choice.is_open(before)))[:RIVALS]
+        features.append(choice.features(before)[rows].astype(np.float32))
+        labels.append((has_keyword & is_alike & ~has_keyword[before].any(0)).any(1)[rows])
+    return np.vstack(features), np.concatenate(labels)
 
 
 def fit(name, examples, all_views, width, penalty, epochs):
@@ -219,6 +232,9 @@ def fit_matches(all_views):
         for own in parted(all_views)
     )
     matcher = fitted_matcher(fitting)
+    # The gists that chose the examples are those of the projection that is now replaced.
+    for view in all_views:
+        vars(view.side.statements.bags).pop("gists", None)
     for name, layers in matcher.layers().items():
         use(name, layers)
     odds = torch.cat([matcher(**each).detach() for each in held_out])
@@ -239,7 +255,6 @@ def tell(name, examples, labels, scores):
 def use(name, layers):
     """Each network's examples are made with the networks that were fitted before it."""
     networks.all_layers()[name] = [[each.astype(np.float32) for each in own] for own in layers]
-    gists.word_gists.cache_clear()
 
 
 def as_lists(weights):
@@ -258,12 +273,11 @@ def main(arguments=None):
     all_views = list(views(options.labels, options.folder, model))
     fit("keywords", keyword_examples, all_views, 24, 0.002, 12)
     fit_matches(all_views)
-    fit("merits", merit_examples, all_views, 24, 0.02, 20)
-    fit("worths", worth_examples, all_views, 16, 0.02, 12)
+    fit("merits", merit_examples, all_views, 24, 0.02, 14)
+    fit("worths", worth_examples, all_views, 24, 0.02, 6)
     weights = json.dumps(networks.all_layers(), default=as_lists, separators=(",", ":"))
     options.output.write_text(weights + "\n", encoding="utf-8")
     networks.all_layers.cache_clear()
-    gists.word_gists.cache_clear()
 
 
 if __name__ == "__main__":

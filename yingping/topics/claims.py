@@ -1,8 +1,8 @@
 """Which clauses make a claim.
 
 A claim is the set of ideas in its wording, such as 剧情 and 老套, on one side. A network judges a
-clause by which of those ideas it has, or has words near to, by the side that it takes on them, and
-by how near the claim's gist is to its own and to its review's.
+clause by which of those ideas it has, or has words near to, by the side that it takes on them, by
+the aspects that it judges, and by the gists of the claim, the clause and its review.
 """
 
 import numpy as np
@@ -13,15 +13,16 @@ from yingping.topics.gists import gists
 from yingping.topics.ideas import Kind
 from yingping.topics.networks import predict
 from yingping.topics.side import Side
-from yingping.topics.vectors import unit
 
+# Labellers miss some of those who make a claim, so the chances that they teach run low.
+COUNTED_ABOVE = 0.47
 # For each kind of idea, its role in a claim: a judgement, a person, another thing, or a detail.
 _ROLES = np.eye(4, dtype=np.float32)[[0, 0, 1, 2, 2, 2, 3]]
 _BY_ROLE = slice(len(_ROLES.T))
 _TELLING_WEIGHT = 0.4
 _COSINE_OF_A_SYNONYM, _NEARNESS_IF_IMPLIED = 0.62, 0.5
 # A clause must have this much of a whole claim, and this much of each part that is essential.
-_LEAST_SHARED, _LEAST_OF_THE_ESSENTIAL = 0.1, 0.05
+_LEAST_SHARED, _LEAST_COSINE, _LEAST_OF_THE_ESSENTIAL = 0.2, 0.3, 0.05
 _MOST_IDEAS_IF_SHORT = 3
 _DESCRIBING = (Kind.JUDGEMENT, Kind.QUALITY, Kind.DETAIL)
 
@@ -31,7 +32,7 @@ class Claims:
 
     def __init__(self, side: Side, ideas: Flags, bags: sparse.csr_array) -> None:
         """`ideas` is [claim, idea], and `bags` has each claim's words."""
-        self._gists = gists(bags)
+        self.gists = gists(bags)
         self.side, self._weights = side, side.statements.weights[:, None]
         self.asked = np.flatnonzero(ideas.any(0))
         """The ideas that any of the claims has."""
@@ -48,8 +49,15 @@ class Claims:
         The clauses are those of whole reviews.
         """
         claim, row, features = self.features(clauses)
-        found = predict("matches", features)
-        pair = (claim << 32) + self.side.statements.review[clauses[row]]
+        review = self.side.statements.review[clauses[row]]
+        of_clauses, of_reviews = self.side.statements.bags.gists
+        narrow = (self.gists @ of_clauses[clauses].T)[claim, row]
+        wide = (self.gists @ of_reviews.T)[claim, review]
+        wide = np.where(self.names_someone[claim], narrow, wide)
+        profiles = np.hstack([self.side.profiles[clauses], of_clauses[clauses]])
+        features = np.column_stack([features, narrow, wide])
+        found = predict("matches", features, (self.gists, claim), (profiles, row))
+        pair = (claim << 32) + review
         best = np.lexsort((-found, pair))[np.diff(pair, prepend=-1) > 0]
         chances = np.zeros((len(self.ideas), len(clauses)), np.float32)
         chances[claim[best], row[best]] = found[best]
@@ -90,36 +98,33 @@ class Claims:
         means = [each / (each[:, _BY_ROLE].sum(1)[:, None] + 0.05) for each in (found, missing)]
 
         others = (holds @ (self._weights * roles))[row] - found[:, _BY_ROLE]
-        directions = unit(holds @ (self._weights * own.vectors))
-        cosines = unit(self._wanted @ own.vectors[self.asked]) @ directions.T
-        of_the_claim = [2 * cosines[claim, row], *sums, missing, *shares, *means]
-        of_the_clause = [np.log1p(others.clip(min=0)), side.context[clauses[row]]]
-        of_clauses, of_reviews = (
-            self._gists @ gists(bags).T
-            for bags in (own.bags.of_clauses[clauses], own.bags.of_reviews)
-        )
-        narrow, wide = of_clauses[claim, row], of_reviews[claim, own.review[clauses[row]]]
-        of_gists = [narrow, np.where(self.names_someone[claim], narrow, wide)]
-        return claim, row, np.column_stack([*of_the_claim, *of_the_clause, *of_gists])
+        features = [*sums, missing, *shares, *means, np.log1p(others.clip(min=0))]
+        return claim, row, np.column_stack(features)
 
     def _may_match(self, clauses: Integers, has: Floats, has_nearby: Floats) -> Flags:
         """[claim, clause]. These rules spare the network most pairs, and its worst mistakes."""
         side, own = self.side, self.side.statements
-        kinds, weights = own.kinds[self.asked], self._weights[self.asked, 0]
+        kinds, leaning, holds = own.kinds[self.asked], side.leaning[clauses], side.holds[clauses]
 
         def is_there(is_essential: Flags) -> Flags:
             wanted = self._wanted * is_essential
             is_found = wanted @ has_nearby.T > _LEAST_OF_THE_ESSENTIAL
             return np.asarray(is_found | ~wanted.any(1, keepdims=True))
 
-        is_near = self._wanted @ has.T * (side.leaning[clauses] + 0.2) > _LEAST_SHARED
+        is_near = self._wanted @ has.T * (leaning + 0.2) > _LEAST_SHARED
+        # A clause with no idea is a bare verdict, however near its gist is.
+        reach = np.sqrt(leaning) * (np.diff(holds.indptr) > 0)
+        is_near |= self.gists @ own.bags.gists[0][clauses].T * reach > _LEAST_COSINE
+        # 节奏太快 and 节奏太慢 differ by one word, whose vectors are near.
+        is_near &= self.ideas @ own.poles[self.asked] @ (holds @ own.poles).T >= 0
         # 结局很美 lacks the fireworks of 结局的烟花很美. Longer claims have flourishes.
         is_short = self.ideas.sum(1, keepdims=True) <= _MOST_IDEAS_IF_SHORT
-        has_detail = is_there(is_short & (kinds == Kind.DETAIL) & (weights > _TELLING_WEIGHT))
+        is_telling = own.parts_of_speech[:, 0] * own.weights > _TELLING_WEIGHT
+        has_thing = is_there(is_short & is_telling[self.asked])
         # 剧情很差 never makes the claim 剧情冗长, but other words than the listed ones may.
-        says_more = side.holds[clauses] @ np.isin(own.kinds, _DESCRIBING) > 0
+        says_more = holds @ np.isin(own.kinds, _DESCRIBING) > 0
         has_judgement = is_there(kinds == Kind.JUDGEMENT) | says_more
-        return np.asarray(is_near & has_detail & has_judgement & is_there(kinds == Kind.PERSON))
+        return np.asarray(is_near & has_thing & has_judgement & is_there(kinds == Kind.PERSON))
 
     def _near_to_asked(self) -> Floats:
         """[idea, asked idea]: 1 for the same idea, and less for one with a near word vector."""

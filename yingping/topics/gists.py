@@ -4,7 +4,7 @@ It is a weighted sum of the text's word vectors, after a projection that was fit
 claims. So it also relates words that no list holds.
 """
 
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +13,7 @@ from yingping.core.arrays import Floats, Integers, sigmoid
 from yingping.text.clauses import Clauses
 from yingping.topics.networks import all_layers
 from yingping.topics.text import FilmText, Hits
-from yingping.topics.vectors import all_vectors, word_numbers
+from yingping.topics.vectors import known_words, vectors_at, word_numbers
 
 
 class Bags:
@@ -30,6 +30,11 @@ class Bags:
         self.of_reviews = _bags(self._numbers, text.review_of_word[has_clause], len(clauses))
         self.of_clauses = _bags(self._numbers, self._clause, len(clauses.start))
 
+    @cached_property
+    def gists(self) -> tuple[Floats, Floats]:
+        """Those of the clauses, and those of the reviews."""
+        return gists(self.of_clauses), gists(self.of_reviews)
+
     def of_parts(self, clauses: Integers, starts: Integers, ends: Integers) -> sparse.csr_array:
         """For each of these clauses, only the words between two offsets in its review."""
         spans = np.zeros((2, self.of_clauses.shape[0]), int)
@@ -41,18 +46,15 @@ class Bags:
 
 def gists(bags: sparse.csr_array) -> Floats:
     """[text, dimension]. A text that says much has a length near one, and an empty one zero."""
-    sums = bags @ word_gists()
-    return np.asarray(sums / np.sqrt(np.square(sums).sum(1, keepdims=True) + 1))
-
-
-@cache
-def word_gists() -> Floats:
-    """The projection's first output says how much a word matters, and the rest is its direction."""
+    used, places = np.unique(bags.indices, return_inverse=True)
+    bags = sparse.csr_array((bags.data, places, bags.indptr), (bags.shape[0], len(used)))
+    # The projection's first output says how much a word matters, and the rest is its direction.
     [(weights, bias)] = all_layers()["gists"]
-    outputs = all_vectors() @ weights + bias
-    return sigmoid(outputs[:, :1]) * outputs[:, 1:]
+    outputs = vectors_at(used) @ weights + bias
+    sums = bags @ (sigmoid(outputs[:, :1]) * outputs[:, 1:])
+    return np.asarray(sums / np.sqrt(np.square(sums).sum(1, keepdims=True) + 1))
 
 
 def _bags(words: Integers, owners: Integers, size: int) -> sparse.csr_array:
     cells = np.ones(len(words), np.float32), words, np.searchsorted(owners, np.arange(size + 1))
-    return sparse.csr_array(cells, (size, len(word_gists())))
+    return sparse.csr_array(cells, (size, known_words()))

@@ -82,6 +82,13 @@ def implied_by(idea: Idea) -> list[str]:
     return list(_claims()["implied"].get(name, ()))
 
 
+def poles(ideas: list[Idea]) -> Integers:
+    """[idea, pair of opposites]: 1 for the first of the pair, and -1 for the second."""
+    names = np.array([idea.name for idea in ideas], object)[:, None]
+    first, second = np.array([*_claims()["opposites"].items()], object).T
+    return np.asarray(1 * (names == first) - (names == second))
+
+
 @cache
 def reasons() -> dict[str, Synonyms]:
     """The themes that a person may be praised or blamed for, by the names of their ideas."""

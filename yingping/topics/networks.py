@@ -6,19 +6,28 @@ from typing import Literal
 
 import numpy as np
 
-from yingping.core.arrays import Floats, sigmoid
+from yingping.core.arrays import Floats, Integers, sigmoid
 from yingping.topics.background import FOLDER
 
 WEIGHTS_FILE = FOLDER / "points.json"
 Network = Literal["sides", "keywords", "matches", "merits", "worths"]
 
 
-def predict(network: Network, features: Floats) -> Floats:
-    """Return a chance for each row of features."""
-    *hidden, (weights, bias) = all_layers()[network]
-    for own_weights, own_bias in hidden:
-        features = np.maximum(features @ own_weights + own_bias, 0)
-    return sigmoid(features @ weights + bias)[:, 0]
+def predict(network: Network, features: Floats, *shared: tuple[Floats, Integers]) -> Floats:
+    """Return a chance for each row of features.
+
+    `shared` has further features that many rows have in common: a table, and each row's place
+    in it. The first layer reads each table once.
+    """
+    (weights, bias), *later = all_layers()[network]
+    widths = [features.shape[1], *(table.shape[1] for table, _ in shared)]
+    own, *others = np.split(weights, np.cumsum(widths)[:-1])
+    sums = features @ own + bias
+    for (table, rows), part in zip(shared, others, strict=True):
+        sums += (table @ part)[rows]
+    for weights, bias in later:
+        sums = np.maximum(sums, 0) @ weights + bias
+    return sigmoid(sums)[:, 0]
 
 
 @cache

@@ -29,6 +29,8 @@ class Side:
         odds = np.log(np.column_stack([taking, opposing]) + 0.02) / 2
         self.context = np.column_stack([odds, ratings, np.log(lengths) - 2]).astype(np.float32)
         """[clause, feature]"""
+        self.profiles = np.hstack([self.context, own.aspects])
+        """[clause, feature]: its context, and the aspects that it judges."""
 
         self.support: Floats = self.leaning @ self.holds
         """For each idea, about how many clauses use it on this side."""

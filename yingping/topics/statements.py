@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings
-from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
+from yingping.core.sides import ASPECTS, BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.model.verdicts import JudgedClauses
 from yingping.opinions.comparisons import is_spared
 from yingping.text.clauses import Clauses
@@ -17,7 +17,7 @@ from yingping.text.tokenizer import parts_of_speech
 from yingping.text.words import Segmenter
 from yingping.topics.background import background
 from yingping.topics.gists import Bags
-from yingping.topics.ideas import Idea, Kind, find_ideas, implied_by
+from yingping.topics.ideas import Idea, Kind, find_ideas, implied_by, poles
 from yingping.topics.networks import predict
 from yingping.topics.text import FilmText, Hits, hashes_of
 from yingping.topics.vectors import unit, word_vectors
@@ -76,6 +76,7 @@ class Statements:
         self.terms = [term for term, _ in terms]
         known = {idea: at for at, idea in enumerate(dict.fromkeys(idea for _, idea in terms))}
         self.ideas, self.kinds = list(known), np.array([idea.kind for idea in known], int)
+        self.poles = poles(self.ideas)
         self.idea_of_term = np.array([known[idea] for _, idea in terms], int)
         self.idea = self.idea_of_term[self.hits.term]
         """For each statement."""
@@ -101,6 +102,10 @@ class Statements:
         self.whole_opinion = np.zeros(len(self.review))
         """For each clause, the lean of an opinion that it holds together with its target."""
         self.whole_opinion[target[is_whole]] = lean[is_whole]
+        self.aspects = np.zeros((len(self.review), len(ASPECTS) + 1), np.float32)
+        """[clause, aspect]: the confidence of its opinions. The last column is for `other`."""
+        aspect = opinions.aspect.map((*ASPECTS, "other").index, int)
+        self.aspects[opinion, aspect] = opinions.confidence
 
     def by_clause(self, values: Floats | Flags) -> sparse.csr_array:
         """Sum a value of each statement into [clause, idea], up to 1."""

@@ -13,29 +13,27 @@ from yingping.core.folders import BUNDLED_MODEL
 
 def word_vectors(words: Iterable[str]) -> Floats:
     """[word, dimension], each of length one. An unknown word's is zero."""
-    return unit(_bundled()[1][word_numbers(words)].astype(np.float32))
+    return vectors_at(word_numbers(words))
 
 
 def word_numbers(words: Iterable[str]) -> Integers:
-    """Each word's row in `all_vectors`. Unknown words share row 0."""
+    """Each word's row in the table. Unknown words share row 0."""
     numbers = _bundled()[0]
     return np.array([numbers.get(word, 0) for word in words], int)
 
 
-def all_vectors() -> Floats:
-    # Scaled in place, since copies of so large a table would slow every summary's start.
-    vectors = _bundled()[1].astype(np.float32)
-    vectors /= _lengths(vectors)
-    return vectors
+def vectors_at(numbers: Integers) -> Floats:
+    return unit(_bundled()[1][numbers].astype(np.float32))
+
+
+def known_words() -> int:
+    return len(_bundled()[1])
 
 
 def unit(vectors: Floats) -> Floats:
     """Scale each row to a length of one."""
-    return vectors / _lengths(vectors)
-
-
-def _lengths(vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-6)[:, None])
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-6)
+    return np.asarray(vectors / lengths[:, None])
 
 
 @cache

@@ -110,6 +110,15 @@ def test_a_claim_is_made_in_other_words_but_not_by_another_complaint():
     assert summary.mentions.of_topic(point.topic).review.tolist() == [0, 1, 2]
 
 
+def test_the_opposite_complaint_does_not_make_a_claim():
+    texts = reviews({"节奏太慢真差": 3, "节奏太快真差": 4, "剧情太短真差": 5, "剧情拖沓": 6})
+    summary = film(texts, points=dict.fromkeys(["节奏太慢", "节奏太快", "剧情冗长"], "blame"))
+    for point in summary.shown("point"):
+        counted = {texts[row][:4] for row in summary.mentions.of_topic(point.topic).review}
+        assert counted <= {"节奏太慢", "剧情拖沓"} or counted <= {"节奏太快", "剧情太短"}
+        assert point.reviews >= 3
+
+
 def test_a_long_sentence_is_counted_without_its_flourishes():
     own = {"剧情像老太太的裹脚布一样拖沓，看得人坐立不安": "blame"}
     summary = film(reviews({"剧情拖沓": 6, "画面糟糕": 5}), points=own)

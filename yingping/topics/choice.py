@@ -1,0 +1,107 @@
+"""Which of a side's many wordings become its points."""
+
+import numpy as np
+
+from yingping.core.arrays import Flags, Floats
+from yingping.topics.claims import COUNTED_ABOVE, Claims
+from yingping.topics.networks import predict
+from yingping.topics.side import log_share
+from yingping.topics.vectors import unit
+from yingping.topics.wordings import Wordings
+
+_MOST_ON_A_SIDE = 8
+_FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.005
+_LEAST_WORTH, _POWER_OF_MERIT, _WORTH_OF_STAYING = 0.02, 0.7, 2
+_MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.5, 0.4
+
+
+class Choice:
+    """Points are taken one by one, each for what it adds to those that were taken before."""
+
+    def __init__(self, wordings: Wordings, claims: Claims) -> None:
+        """The claims are those of the wordings, and then any that are known from elsewhere."""
+        side, own = claims.side, claims.side.statements
+        self.chances = chances = claims.chances(own.sample)
+        self._merit, self._new = wordings.merit**_POWER_OF_MERIT, len(wordings.text)
+        is_made = chances > COUNTED_ABOVE
+        self._is_made, self.reviews = is_made[:, is_made.any(0)], is_made.sum(1)
+        self._is_common = self.reviews >= max(_FEWEST_REVIEWS, _LEAST_SHARE * own.sampled_reviews)
+        # Each count's F1, if the chances are right. It is low where many reviews are in doubt.
+        self._f1 = 2 * (chances * is_made).sum(1) / (self.reviews + chances.sum(1) + 0.5)
+        self._keywords = claims.ideas * side.keyness[claims.asked]
+        words = (self._keywords + 0.025 * claims.ideas) @ own.vectors[claims.asked]
+        # Cosines of word vectors and gists are high even for unlike claims, hence the powers.
+        views = (unit(chances * chances), 1), (unit(words), 3), (unit(claims.gists), 2)
+        self._likenesses = np.dstack([(each @ each.T) ** power for each, power in views])
+        """[claim, claim, (by the clauses that make them, by keywords, by gists)], up to 1."""
+        self._likeness = self._likenesses[..., :2].max(2)
+        rest = np.column_stack([self._f1, 2 * claims.gists])[: self._new]
+        self._alone = np.hstack([_features_alone(wordings, claims, chances), rest])
+
+    def chosen(self, kept: list[int], own: list[int]) -> list[int]:
+        """Choose up to eight claims, beside those that are `kept` and the user's `own`."""
+        chosen = list(kept)
+        for _ in range(_MOST_ON_A_SIDE):
+            # The user's sentence displaces a point only by counting its reviews, not by its words.
+            is_open = self.is_open(chosen) & (self._counted(chosen + own) < _MOST_COUNTED_BEFORE)
+            worth = self.worth(chosen)
+            # A point of the last summary takes the place of the new wordings that are like it.
+            inherited = (self._likeness[self._new :, : self._new] ** 2 * worth).max(1, initial=0)
+            gains = is_open * np.append(worth, _WORTH_OF_STAYING * inherited)
+            if not gains.any():
+                break
+            chosen.append(int(gains.argmax()))
+        return own + chosen
+
+    def is_open(self, chosen: list[int]) -> Flags:
+        """Whether enough reviews make each claim, and it is unlike those that are chosen."""
+        is_new = self._likeness[chosen].max(0, initial=0) < _MOST_LIKENESS
+        return np.asarray(self._is_common & is_new)
+
+    def worth(self, chosen: list[int]) -> Floats:
+        """For each wording, how much it would add after the chosen claims."""
+        worth = predict("worths", self.features(chosen)) * self._merit
+        # Of two ways to put a point, the plainer is counted more truly.
+        return np.asarray(worth * (worth >= _LEAST_WORTH) * self._f1[: self._new] ** 2)
+
+    def features(self, chosen: list[int]) -> Floats:
+        """The input of the network that says whether a wording adds one of the main points."""
+        unused = self._keywords * ~self._keywords[chosen].any(0)
+        overlaps = self._likenesses[chosen].max(0, initial=0), self._counted(chosen)
+        # Corrected points may exceed any number of steps that the network has met.
+        step = np.full(len(unused), min(len(chosen), _MOST_ON_A_SIDE) / 4)
+        gains = unused.max(1, initial=0), unused.sum(1), step
+        of_the_step = np.column_stack([2 * np.column_stack(overlaps), *gains])
+        return np.hstack([self._alone, of_the_step[: self._new]])
+
+    def _counted(self, chosen: list[int]) -> Floats:
+        """The share of each claim's clauses that the chosen ones count already."""
+        counted = self._is_made[:, self._is_made[chosen].any(0)].sum(1)
+        return np.asarray(counted / self.reviews.clip(min=1))
+
+
+def _features_alone(wordings: Wordings, claims: Claims, chances: Floats) -> Floats:
+    """How many make each wording, how typical of them it is, and how key its words are."""
+    side, own = claims.side, claims.side.statements
+    ideas, chances = claims.ideas[: len(wordings.text)], chances[: len(wordings.text)]
+    squares, is_made = chances * chances, chances > COUNTED_ABOVE
+    sizes = np.column_stack([is_made.sum(1), chances.sum(1), squares.sum(1)])
+    precision = ((chances * is_made).sum(1) + COUNTED_ABOVE) / (sizes[:, 0] + 1)
+    # A wording is typical if the clauses that make it have its ideas too.
+    typical = ideas * (squares @ own.holds[own.sample][:, claims.asked]) / (sizes[:, 2:] + 0.5)
+    support = ideas * (side.support * side.keyness)[claims.asked]
+    return np.column_stack(
+        [
+            log_share(sizes, own.sampled_reviews),
+            precision,
+            typical.sum(1),
+            typical.max(1, initial=0),
+            log_share(support.max(1, initial=0), len(own.clauses)),
+            wordings.merit,
+            wordings.keyness,
+            np.log(wordings.keyness + 0.01),
+            np.log(ideas.sum(1)),
+            ideas @ side.traits[claims.asked] / ideas.sum(1, keepdims=True),
+            side.context[wordings.clause],
+        ]
+    )
