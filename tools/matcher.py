@@ -28,11 +28,12 @@ class Matcher(torch.nn.Module):
     def forward(self, features, profiles, claim, row, wider, pair, words, bags, sizes, makes):
         """Give log odds for each pair of a claim and a review: those of its likeliest clause.
 
-        `features`, `claim`, `row`, `wider` and `pair` have a row for each clause that may make a
-        claim, and `profiles` one for each clause. The texts are the claims, the clauses and the
-        reviews, of which `sizes` has the numbers. `row` is the clause's place among the last two,
-        and `wider` its review's. `bags` has a text and a place in `words` for each use of a word,
-        and `makes` has each pair's label.
+        Texts are numbered in one run: the claims, the clauses, then the reviews. `sizes` counts
+        each kind, and `bags` has a text and a place in `words` for each use of a word.
+
+        A candidate is a claim with a clause that may make it. For each, there are its `features`,
+        its `claim`, its clause's `row` in `profiles`, its review's place after the claims
+        (`wider`), and the `pair` that it belongs to. `makes` has each pair's label.
         """
         outputs = self.gist(VECTOR_SCALE * dropout(self.vectors[words], 0.1, self.training))
         of_words = outputs[:, :1].sigmoid() * outputs[:, 1:]

@@ -19,7 +19,7 @@ class Choice:
     """Points are taken one by one, each for what it adds to those that were taken before."""
 
     def __init__(self, wordings: Wordings, claims: Claims) -> None:
-        """The claims are those of the wordings, and then any that are known from elsewhere."""
+        """`claims` has the wordings' first, and then the user's points and the last summary's."""
         side, own = claims.side, claims.side.statements
         self.chances = chances = claims.chances(own.sample)
         self._merit, self._new = wordings.merit**_POWER_OF_MERIT, len(wordings.text)
@@ -39,7 +39,7 @@ class Choice:
         self._alone = np.hstack([_features_alone(wordings, claims, chances), rest])
 
     def chosen(self, kept: list[int], own: list[int]) -> list[int]:
-        """Choose up to eight claims, beside those that are `kept` and the user's `own`."""
+        """Add up to eight claims to the user's `own`, and to those `kept` for her corrections."""
         chosen = list(kept)
         for _ in range(_MOST_ON_A_SIDE):
             # The user's sentence displaces a point only by counting its reviews, not by its words.
@@ -81,7 +81,7 @@ class Choice:
 
 
 def _features_alone(wordings: Wordings, claims: Claims, chances: Floats) -> Floats:
-    """How many make each wording, how typical of them it is, and how key its words are."""
+    """Those features of each wording that do not depend on which others are chosen."""
     side, own = claims.side, claims.side.statements
     ideas, chances = claims.ideas[: len(wordings.text)], chances[: len(wordings.text)]
     squares, is_made = chances * chances, chances > COUNTED_ABOVE

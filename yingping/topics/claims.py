@@ -116,7 +116,7 @@ class Claims:
         reach = np.sqrt(leaning) * (np.diff(holds.indptr) > 0)
         is_near |= self.gists @ own.bags.gists[0][clauses].T * reach > _LEAST_COSINE
         # 节奏太快 and 节奏太慢 differ by one word, whose vectors are near.
-        is_near &= self.ideas @ own.poles[self.asked] @ (holds @ own.poles).T >= 0
+        is_near &= self.ideas @ own.poles[self.asked] @ side.poles[clauses].T >= 0
         # 结局很美 lacks the fireworks of 结局的烟花很美. Longer claims have flourishes.
         is_short = self.ideas.sum(1, keepdims=True) <= _MOST_IDEAS_IF_SHORT
         is_telling = own.parts_of_speech[:, 0] * own.weights > _TELLING_WEIGHT

@@ -83,7 +83,7 @@ def implied_by(idea: Idea) -> list[str]:
 
 
 def poles(ideas: list[Idea]) -> Integers:
-    """[idea, pair of opposites]: 1 for the first of the pair, and -1 for the second."""
+    """[idea, pair under `opposites` in claims.toml]: 1 for its first, -1 for its second, or 0."""
     names = np.array([idea.name for idea in ideas], object)[:, None]
     first, second = np.array([*_claims()["opposites"].items()], object).T
     return np.asarray(1 * (names == first) - (names == second))

@@ -19,6 +19,8 @@ class Side:
         self.statements, self.side, own = statements, side, statements
         self.holds = own.by_clause(own.lean != -SIGNS[side])
         """[clause, idea], without judgements whose words lean the other way."""
+        self.poles = (2 * self.holds - own.holds) @ own.poles
+        """[clause, pair of opposites]. A word that leans the other way counts for the other end."""
         self.takes_side = own.by_clause(own.chances[side])
         taking, opposing = own.clauses.p_sides[:, [side, PRAISE + BLAME - side]].T
         ratings = SIGNS[side] * own.ratings[own.review]

@@ -103,7 +103,7 @@ class Statements:
         """For each clause, the lean of an opinion that it holds together with its target."""
         self.whole_opinion[target[is_whole]] = lean[is_whole]
         self.aspects = np.zeros((len(self.review), len(ASPECTS) + 1), np.float32)
-        """[clause, aspect]: the confidence of its opinions. The last column is for `other`."""
+        """[clause, aspect]: the confidence of its opinion. The last column is any other aspect."""
         aspect = opinions.aspect.map((*ASPECTS, "other").index, int)
         self.aspects[opinion, aspect] = opinions.confidence
 
@@ -123,6 +123,17 @@ class Statements:
     def ideas_in(self, clause: int) -> list[Idea]:
         first, end = self.holds.indptr[clause : clause + 2]
         return [self.ideas[at] for at in self.holds.indices[first:end].tolist()]
+
+    def ideas_within(self, clauses: Integers, starts: Integers, ends: Integers) -> Flags:
+        """[each of these clauses, idea], for the words between two offsets in its review."""
+        hits = np.flatnonzero(np.isin(self.clause, clauses, kind="table"))
+        order = np.argsort(clauses)
+        places = order[np.searchsorted(clauses[order], self.clause[hits])]
+        first, last = self.text.as_typed(self.hits[hits])
+        is_inside = (last > starts[places]) & (first < ends[places])
+        ideas = np.zeros((len(clauses), len(self.ideas)), bool)
+        ideas[places[is_inside], self.idea[hits[is_inside]]] = True
+        return ideas
 
     def written(self, clause: int) -> str:
         start, end = self.clauses.start[clause], self.clauses.end[clause]

@@ -25,17 +25,17 @@ _SUPERLATIVE, _WORTH_OF_A_SUPERLATIVE = re.compile("最(?![后终])|唯一|史�
 # The reviewer's own taste, a list and Latin letters also bear on a wording's merit.
 _MARKS = [_SUPERLATIVE, *map(re.compile, ("我|个人", "[和与跟、+]", "[a-zA-Z]"))]
 _OPENING = re.compile(
-    r"(?:[^\w《“「]|\d[.、:)](?!\d)|[❶-❿_]|ps\b|但是?|只?不过(?!关|瘾)|而?且|然而|可是|所以|因此"
-    "|[只就倒]是|其实|另外|然后|总之|反正|还有(?!点|些)|当然|以及|同时|(?:关键|主要|另一个)是|首先|其次"
-    "|不得不说|只能说|或者说|话说(?![得的])|说实话|[总整][的体]来说|(?:我|个人|本人|总)?(?:觉得|感觉)"
+    r"(?:[^\w《“「]|\d[-.、:)](?!\d)|[❶-❿_]|ps\b|但是?|只?不过(?!关|瘾)|而?且|然而|可是|所以|因此"
+    "|[只就倒]是|其实|另外|然后|总之|反正|还有(?!点|些)|当然|以及|同时|(?:关键|主要|另一个|问题)是|首先"
+    "|其次|不得不说|只能说|或者说|话说(?![得的])|说实话|[总整][的体]来说|(?:我|个人|本人|总)?(?:觉得|感觉)"
     "|只?可惜(?!了)|(?:遗憾|意外)的是|结果(?![很太挺真是])|好在|起码|至少|反而|很显然|哦对了|哈{3,}"
-    "|不但|而)*"
+    "|不但|而|或许)*"
 )
 _CLOSING = re.compile(r"(?:[^\w》”」)]|[。!]”|[_啊呀啦吧哦哈嘛哇噢诶])*$")
 # A question, a condition, or a clause that leans on the one before or after it.
 _DEPENDENT = re.compile(
     "虽|尽管|如果|要是|除了|抛开|因为|就算|即使|即便|哪怕|只要|不管|无论|为了|不是|而是|以为|希望|本来"
-    "|怪不得|难怪|不只是|不仅|才显得|有啥|导致|毕竟|要说|取而代之"
+    "|怪不得|难怪|不只是|不仅|才显得|有啥|导致|毕竟|要说|取而代之|不论|除去|^既|^不能怪"
     "|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括|里[的也还]"
     "|中[却的也]|至于|作为|关于|可?其|甚至|加上|这[样种点些让使不]|[前后]者|去)"
     "|[得和与是在上里中时后吗么呢太很]$|如何$"
@@ -94,16 +94,19 @@ def find_wordings(side: Side) -> Wordings:
 
     texts, clauses = list(found), np.array(list(found.values()), int)
     starts = own.clauses.start[clauses] + [own.written(at).index(t) for t, at in found.items()]
-    bags = own.bags.of_parts(clauses, starts, starts + np.array(list(map(len, texts)), int))
+    ends = starts + np.array(list(map(len, texts)), int)
+    bags = own.bags.of_parts(clauses, starts, ends)
     merit = predict("merits", merit_features(side, clauses, texts, bags))
     keyness = np.column_stack([best, np.bincount(own.clause, of_terms, len(best))])[clauses]
     merit *= merit > _LEAST_MERIT
     merit[[bool(_SUPERLATIVE.search(text)) for text in texts]] *= _WORTH_OF_A_SUPERLATIVE
     promise = merit * np.sqrt(keyness[:, 1])
     rows = _best(promise, leading[clauses], *_MOST_KEPT)
-    clauses, texts = clauses[rows], [texts[at] for at in rows]
-    ideas = own.holds[clauses].toarray() > 0
-    return Wordings(clauses, texts, merit[rows], keyness[rows], ideas, bags[rows])
+    # The words that were trimmed off say nothing, or a point's count would change once it is kept.
+    ideas = own.ideas_within(clauses[rows], starts[rows], ends[rows])
+    rows, ideas = rows[ideas.any(1)], ideas[ideas.any(1)]
+    texts = [texts[at] for at in rows]
+    return Wordings(clauses[rows], texts, merit[rows], keyness[rows], ideas, bags[rows])
 
 
 def as_wording(written: str) -> str | None:

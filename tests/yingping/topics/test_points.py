@@ -110,13 +110,19 @@ def test_a_claim_is_made_in_other_words_but_not_by_another_complaint():
     assert summary.mentions.of_topic(point.topic).review.tolist() == [0, 1, 2]
 
 
-def test_the_opposite_complaint_does_not_make_a_claim():
-    texts = reviews({"节奏太慢真差": 3, "节奏太快真差": 4, "剧情太短真差": 5, "剧情拖沓": 6})
-    summary = film(texts, points=dict.fromkeys(["节奏太慢", "节奏太快", "剧情冗长"], "blame"))
-    for point in summary.shown("point"):
-        counted = {texts[row][:4] for row in summary.mentions.of_topic(point.topic).review}
-        assert counted <= {"节奏太慢", "剧情拖沓"} or counted <= {"节奏太快", "剧情太短"}
-        assert point.reviews >= 3
+@pytest.mark.parametrize("fast", ["节奏太快", "节奏快得跟不上", "节奏很快看不懂", "剧情太短"])
+def test_the_opposite_complaint_does_not_make_a_claim(fast):
+    texts = reviews({"节奏太慢真差": 3, "剧情拖沓": 6, "节奏太赶真差": 2, f"{fast}真差": 4})
+    own = dict.fromkeys(["节奏太慢", "剧情冗长", "节奏太快"], "blame")
+    summary = film(texts, points=own)
+    slow, long, hasty = (
+        set(summary.mentions.of_topic(point.topic).review)
+        for name in own
+        for point in summary.shown("point")
+        if point.name == name
+    )
+    assert {*range(3)} <= slow <= {*range(9)} and {*range(3, 9)} <= long <= {*range(9)}
+    assert {9, 10} <= hasty <= {*range(9, 15)}
 
 
 def test_a_long_sentence_is_counted_without_its_flourishes():
@@ -189,6 +195,14 @@ def test_a_sentence_on_someone_whom_no_review_names_is_made_by_none():
     counts = {"周润发演技糟糕": 5, "周星驰演技糟糕，周润发": 4, "浪费了周润发的演技真差": 4}
     summary = film(reviews(counts | {"画面糟糕": 6}), points=own)
     assert [each.reviews for each in summary.shown("point") if each.is_own] == [0, 0, 5]
+
+
+def test_the_words_that_a_wording_loses_are_no_part_of_its_claim():
+    table = scored(reviews({"起码画面精彩哈哈": 4, "特效真好": 3}) + filler(40))
+    first = summarise_film(table, FilmFacts("甲"), RECORD)
+    again = summarise_film(table, FilmFacts("甲"), RECORD, previous=first)
+    assert "画面精彩" in [each.name for each in first.shown("point")]
+    assert sorted(again.mentions.confidence) == pytest.approx(sorted(first.mentions.confidence))
 
 
 def test_summarising_again_changes_no_count_or_confidence():
