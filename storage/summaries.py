@@ -65,10 +65,6 @@ class _StoredSummary(FilmSummary):
     def __init__(self, film: Film, tables: list[pa.Table]) -> None:
         vars(self).update(film=film, tables=tables)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A slice of a table would take every other film's rows with it to a worker."""
-        return FilmSummary, tuple(getattr(self, each.name) for each in fields(FilmSummary))
-
     @cached_property
     def topics(self) -> list[Topic]:
         return _to_rows(Topic, self.tables[0])

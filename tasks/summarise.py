@@ -3,9 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import islice, pairwise
-from pathlib import Path
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,9 +12,10 @@ import pyarrow.compute as pc
 
 from storage.artifacts import Artifact, digest_of
 from storage.settings import by_name
-from storage.shards import ROWS_PER_SHARD, read_table
-from storage.summaries import read_summaries, write_summaries
+from storage.shards import ROWS_PER_SHARD
+from storage.summaries import write_summaries
 from tasks.engine.stage import Job, Summary, stage
+from tasks.outputs.earlier_summaries import AS_FOUND, EarlierSummaries
 from tasks.outputs.scores import ScoreTable
 from yingping.core.arrays import Integers, bounds_of, consecutive_batches, rows_by
 from yingping.core.keys import text_keys
@@ -24,9 +23,6 @@ from yingping.summary.corrections import Correction
 from yingping.summary.facts import FilmFacts
 from yingping.summary.tables import FilmSummary
 
-# Here a corrected film is also kept as it was found, so that the next correction is quick.
-_AS_FOUND = "as-found"
-_MOST_EARLIER = 8
 # Reviews outside the largest film. Fewer are summarised before a worker would have started.
 _WORTH_WORKERS = 12_000
 
@@ -38,18 +34,20 @@ class _Film:
     rows: Integers
     facts: FilmFacts
     corrections: list[Correction]
+    part: str
+    """It names the way in which `rows` were chosen, and is "" if they are all of the film's."""
 
 
 @stage(
     "summarise",
     sources=("reviews", "scoring_model", "lexicon", "aspects", "corrections"),
     settings=("summary",),
-    keyed_by_row=("aspects", "corrections", "summary"),
+    keyed_by_row=("scoring_model", "aspects", "corrections", "summary"),
 )
 def summarise(job: Job, scores: Artifact) -> Summary:
     reviews = job.sources.reviews.table
     record = json.loads((job.sources.scoring_model / "model.json").read_bytes())["record"]
-    films, earlier = _chosen_films(job, reviews), _Earlier(job)
+    films, earlier = _chosen_films(job, reviews), EarlierSummaries(job.earlier_ones())
     digests = _digests(films, reviews, job.sources.reviews.versions, scores)
 
     changed = {key: film for key, film in zip(digests, films, strict=True) if key not in earlier}
@@ -58,7 +56,8 @@ def summarise(job: Job, scores: Artifact) -> Summary:
 
     pairs = list(zip(films, found, strict=True))
     write_summaries(job.output, [_corrected(*pair, record, earlier) for pair in pairs])
-    write_summaries(job.output / _AS_FOUND, [own for film, own in pairs if film.corrections])
+    write_summaries(job.output / AS_FOUND, [own for film, own in pairs if film.corrections])
+    earlier.hand_on(job.output, [(own, changed[digest].part) for digest, own in made.items()])
     return {"films": len(films), "summarised": len(made), "reused": len(films) - len(made)}
 
 
@@ -83,7 +82,8 @@ def _chosen_films(job: Job, reviews: pa.Table) -> list[_Film]:
         if platform and not holds_true_shares(platform, platforms[stored[key]]):
             facts = replace(facts, stated=None)
             corrections = [each for each in corrections if each.action != "shares"]
-        return _Film(chosen[key], facts, corrections)
+        part = f"{platform or 'any platform'}, {'replayed' if as_of else 'as it is'}"
+        return _Film(chosen[key], facts, corrections, part * (len(chosen[key]) < len(stored[key])))
 
     return [film(key) for key in keys if key in chosen]
 
@@ -110,8 +110,8 @@ def _digests(
     films: list[_Film], reviews: pa.Table, versions: np.ndarray, scores: Artifact
 ) -> list[str]:
     """For each film, a digest of all that its summary is made from."""
-    # The scores' own digest changes with any film's reviews, but their recipe's code does not.
-    scoring = digest_of([scores.recipe["code"], scores.recipe["library"]])
+    # The scores' own digest changes with any film's reviews, but the rest of their recipe stays.
+    scoring = digest_of({**scores.recipe, "source": {**scores.recipe["source"], "reviews": ""}})
     # A review's version does not cover how it came.
     columns = reviews.select(["platform", "listing", "source"]).columns
     ways = pc.binary_join_element_wise(*columns, "|", null_handling="replace")
@@ -130,7 +130,7 @@ def _summarise_films(
     reviews: pa.Table,
     scores: ScoreTable,
     record: dict[str, Any],
-    earlier: "_Earlier",
+    earlier: EarlierSummaries,
 ) -> dict[str, FilmSummary]:
     """Summarise these films afresh, in workers if that is quicker. Both are keyed by digest."""
     from yingping.summary.film import shown
@@ -141,10 +141,11 @@ def _summarise_films(
     scored, sizes = scores.beside(shown(reviews.take(np.concatenate(rows)))), list(map(len, rows))
     # A slice would take the whole table's memory with it to a worker.
     tables = (scored.take(np.arange(*span)) for span in pairwise(bounds_of(sizes)))
-    calls = [
-        (table, film.facts, record, digest, earlier.before(film.facts.key, table), film.corrections)
-        for (digest, film), table in zip(films.items(), tables, strict=True)
-    ]
+    calls = []
+    for (digest, film), table in zip(films.items(), tables, strict=True):
+        last = pc.max(table["time"]).as_py()
+        points = earlier.points(film.facts.key, film.part, last and last.date())
+        calls.append((table, film.facts, record, digest, points, film.corrections))
     shards = [(calls[own],) for own in consecutive_batches(sizes, ROWS_PER_SHARD)]
     made = job.map(summarise_shard, shards, is_light=sum(sizes) - max(sizes) < _WORTH_WORKERS)
     return {summary.film.digest: summary for shard in made for summary in shard}
@@ -157,7 +158,7 @@ def summarise_shard(films: list[tuple[Any, ...]]) -> list[FilmSummary]:
 
 
 def _corrected(
-    film: _Film, found: FilmSummary, record: dict[str, Any], earlier: "_Earlier"
+    film: _Film, found: FilmSummary, record: dict[str, Any], earlier: EarlierSummaries
 ) -> FilmSummary:
     from yingping.summary.film import corrected
 
@@ -167,33 +168,3 @@ def _corrected(
     if digest in earlier:
         return earlier[digest]
     return corrected(found, film.corrections, film.facts, record, digest)
-
-
-class _Earlier:
-    """The summaries that the last few runs of this stage made in the same way, by digest."""
-
-    def __init__(self, job: Job) -> None:
-        self._read = cache(read_summaries)
-        self._places: dict[str, tuple[Path, int]] = {}
-        self._of_film: dict[str | None, list[dict[str, Any]]] = {}
-        for artifact in islice(job.earlier_ones(), _MOST_EARLIER):
-            for folder in (artifact / _AS_FOUND, artifact.folder):
-                films = read_table(folder / "films.parquet", ["film", "digest", "last_day"])
-                for at, film in enumerate(films.to_pylist()):
-                    self._places.setdefault(film["digest"], (folder, at))
-                    self._of_film.setdefault(film["film"], []).append(film)
-
-    def __contains__(self, digest: str) -> bool:
-        return digest in self._places
-
-    def __getitem__(self, digest: str) -> FilmSummary:
-        folder, at = self._places[digest]
-        return self._read(folder)[at]
-
-    def before(self, key: str | None, reviews: pa.Table) -> FilmSummary | None:
-        """The film's last summary that knew of no later day than these reviews."""
-        last = pc.max(reviews["time"]).as_py()
-        for film in self._of_film.get(key, ()):
-            if not (last and film["last_day"]) or film["last_day"] <= last.date():
-                return self[film["digest"]]
-        return None

@@ -1,14 +1,13 @@
 """The reading graph: score, summarise, detect and render."""
 
 import json
-import pickle
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pytest
 
 from flows import api
-from flows.reporting import summaries, write_report
+from flows.reporting import write_report
 from flows.stages import Reading, reading, summarising
 from storage.reviews import ReviewStore
 from storage.workspace import Workspace
@@ -36,15 +35,6 @@ def test_only_a_film_that_changed_is_summarised_again(release):
     assert counts(release) == (1, 1)
     assert api.summary(release.root)[0] == before[0]
     assert counts(release, films=["山海"]) == (0, 1)
-
-
-def test_a_stored_summary_goes_to_a_worker_without_the_other_films(release):
-    first, second = summaries(Pipeline.ready(release, ()))
-    sent = pickle.dumps(second)
-    arrived = pickle.loads(sent)
-    assert (arrived.film, arrived.topics) == (second.film, second.topics)
-    assert arrived.reviews.id.tolist() == second.reviews.id.tolist()
-    assert first.reviews.id[0].encode() not in sent
 
 
 def test_a_notebook_can_count_every_figure_from_the_mentions(release):

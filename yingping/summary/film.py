@@ -22,7 +22,7 @@ from yingping.summary.repeats import find_repeats
 from yingping.summary.sampling import listings_of
 from yingping.summary.scored import Scored
 from yingping.summary.shares import chances_of_grades, grades_by_stars, grades_by_words
-from yingping.summary.tables import FilmSummary, Findings, Repeat, Reviews
+from yingping.summary.tables import FilmSummary, Findings, Repeat, Reviews, Topic
 from yingping.summary.talk import Talk
 from yingping.text.normalise import as_shown
 
@@ -35,12 +35,12 @@ def summarise_film(
     facts: FilmFacts,
     record: Mapping[str, Any],
     digest: str = "",
-    previous: FilmSummary | None = None,
+    previous: Sequence[Topic] = (),
     corrections: Sequence[Correction] = (),
 ) -> FilmSummary:
     """`table` has the stored reviews' columns and their scores. `record` is the model's.
 
-    `previous` is the film's last summary, whose points keep their texts while they hold.
+    `previous` has the last summary's points, which keep their texts while they hold.
     `corrections` are not applied here, but the points that they name are kept.
     """
     scored = Scored(table)
@@ -49,7 +49,7 @@ def summarise_film(
     passages = Passages(scored, rows, record.get("mention_sides"))
     names = [each.name for each in corrections if each.action in ON_TOPICS]
     names += [each.values[0] for each in corrections if each.action == "merge"]
-    talk = Talk(passages, facts, previous.shown("point") if previous else (), names)
+    talk = Talk(passages, facts, previous, names)
     aspects = find_aspects(
         passages, Aspects(facts.aspects) if facts.aspects else built_in_aspects()
     )

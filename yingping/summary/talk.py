@@ -47,9 +47,7 @@ class Talk:
         others = [each.name for each in (*self._people, *self._themes, *self._owns)]
         names = sorted({*corrected} - {*others, *facts.points})
         self._known += filter(None, map(self._as_point, names))
-        # A sentence that the user has since taken back must not live on as a reviewer's.
-        earlier = [each for each in previous if not each.is_own]
-        self._known += [Point(t.name, SIDES.index(t.side)) for t in earlier if t.side]
+        self._known += [Point(t.name, SIDES.index(t.side)) for t in previous if t.side]
         self.statements = Statements(
             text,
             passages.clauses,

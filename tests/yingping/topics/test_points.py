@@ -150,13 +150,6 @@ def test_a_wording_loses_its_opening_and_keeps_the_reviewers_spelling(written, w
     assert as_wording(written) == wording
 
 
-def test_a_sentence_that_is_taken_back_does_not_stay_as_a_reviewers():
-    texts = reviews({"剧情拖沓": 6})
-    first = film(texts, points={"故事太冗长": "blame"})
-    later = summarise_film(scored(texts), FilmFacts("甲"), RECORD, previous=first)
-    assert points(later) == [("剧情拖沓", "blame", 6)]
-
-
 def test_a_sentence_that_few_make_does_not_displace_a_point_that_is_like_it():
     counts = {"周润发演技精彩": 20, "画面精彩": 3}
     summary = film(reviews(counts), points={"周润发的演技很细腻": "praise"})
@@ -167,14 +160,14 @@ def test_a_point_keeps_its_text_while_it_holds():
     first = film(reviews({"故事真是拖沓": 4, "画面精彩": 3}))
     later = scored(reviews({"剧情拖沓": 30}, 2))
     assert points(summarise_film(later, FilmFacts("甲"), RECORD)) == [("剧情拖沓", "blame", 30)]
-    kept = summarise_film(later, FilmFacts("甲"), RECORD, previous=first)
+    kept = summarise_film(later, FilmFacts("甲"), RECORD, previous=first.shown("point"))
     assert points(kept) == [("故事真是拖沓", "blame", 30)]
 
 
 def test_a_kept_text_is_not_lent_to_a_wider_claim():
     first = film(reviews({"故事真是拖沓": 4}))
     later = scored(reviews({"剧情糟糕": 30}, 2))
-    kept = summarise_film(later, FilmFacts("甲"), RECORD, previous=first)
+    kept = summarise_film(later, FilmFacts("甲"), RECORD, previous=first.shown("point"))
     assert points(kept) == [("剧情糟糕", "blame", 30)]
 
 
@@ -200,7 +193,7 @@ def test_a_sentence_on_someone_whom_no_review_names_is_made_by_none():
 def test_the_words_that_a_wording_loses_are_no_part_of_its_claim():
     table = scored(reviews({"起码画面精彩哈哈": 4, "特效真好": 3}) + filler(40))
     first = summarise_film(table, FilmFacts("甲"), RECORD)
-    again = summarise_film(table, FilmFacts("甲"), RECORD, previous=first)
+    again = summarise_film(table, FilmFacts("甲"), RECORD, previous=first.shown("point"))
     assert "画面精彩" in [each.name for each in first.shown("point")]
     assert sorted(again.mentions.confidence) == pytest.approx(sorted(first.mentions.confidence))
 
@@ -208,7 +201,7 @@ def test_the_words_that_a_wording_loses_are_no_part_of_its_claim():
 def test_summarising_again_changes_no_count_or_confidence():
     table = scored(reviews({"剧情拖沓": 6, "故事又臭又长真差": 4, "那座灯塔精彩": 5}) + filler(40))
     first = summarise_film(table, FilmFacts("甲"), RECORD)
-    again = summarise_film(table, FilmFacts("甲"), RECORD, previous=first)
+    again = summarise_film(table, FilmFacts("甲"), RECORD, previous=first.shown("point"))
     assert points(again) == points(first) != []
     assert sorted(again.mentions.confidence) == pytest.approx(sorted(first.mentions.confidence))
 

@@ -1,0 +1,78 @@
+"""A point keeps its text, whatever is run between two summaries of its film."""
+
+import shutil
+from datetime import date, datetime
+
+import pytest
+
+from flows import api
+from flows.stages import Reading, summarising
+from storage import artifacts
+from storage.summaries import read_summaries
+from storage.workspace import Workspace
+from tasks.engine.pipeline import Pipeline
+from tests import corpus
+from tests.scored import filler
+from yingping.core import folders
+
+FIRST, LATER = "故事真是拖沓", "剧情拖沓"
+
+
+def write(workspace, claim, count, day, film="山海"):
+    texts = [f"{claim}。{more}" for more in filler(count, day)]
+    when = datetime(2024, 5, day)
+    corpus.store(workspace, [{"film": film, "text": t, "stars": 2, "time": when} for t in texts])
+
+
+def blame(workspace, **asked):
+    made = summarising(Pipeline.ready(workspace, ()), Reading(["山海"], **asked))
+    return [(each.name, each.reviews) for each in read_summaries(made.folder)[0].points("blame")]
+
+
+@pytest.fixture
+def worded(workspace, tmp_path, monkeypatch):
+    """The film has a point that a summary from nothing would word in another way."""
+    monkeypatch.setattr(artifacts, "_LONGEST_READING_SECONDS", 0)
+    fresh = Workspace(tmp_path / "fresh")
+    write(workspace, FIRST, 4, 20)
+    assert blame(workspace) == [(FIRST, 4)]
+    write(fresh, FIRST, 4, 20)
+    for place in (workspace, fresh):
+        write(place, LATER, 30, 2)
+    assert blame(fresh) == [(LATER, 34)]
+    return workspace
+
+
+def test_after_many_summaries_of_other_films(worded):
+    for number in range(9):
+        write(worded, "画面糟糕", 3, 1, f"对手{number}")
+        api.summary(worded.root, films=[f"对手{number}"])
+    assert blame(worded) == [(FIRST, 34)]
+
+
+def test_after_many_replays_which_do_not_know_it(worded):
+    assert blame(worded) == [(FIRST, 34)]
+    for day in range(2, 11):
+        assert blame(worded, as_of=date(2024, 5, day)) == [(LATER, 30)]
+    assert blame(worded) == [(FIRST, 34)]
+
+
+def test_with_another_model_which_reads_the_film_again(worded, tmp_path):
+    assert blame(worded) == [(FIRST, 34)]
+    other = shutil.copytree(folders.BUNDLED_MODEL, tmp_path / "other")
+    description = folders.read_description(other, "model")
+    del description["files"], description["digest"], description["record"]["mention_sides"]
+    (other / "model.json").unlink()
+    folders.describe(other, "model", description)
+    made = summarising(Pipeline.ready(worded, (), str(other)), Reading())
+    assert made.summary["summarised"] == 1
+    assert [each.name for each in read_summaries(made.folder)[0].points("blame")] == [FIRST]
+
+
+def test_but_a_sentence_that_is_taken_back_does_not_stay_as_a_reviewers(workspace, cli):
+    write(workspace, LATER, 6, 1)
+    assert cli("correct", "--film", "山海", "--add-point", "故事太冗长=blame")[0] == 0
+    assert blame(workspace) == [("故事太冗长", 6)]
+    assert cli("correct", "--undo", "1")[0] == 0
+    write(workspace, LATER, 2, 2)
+    assert blame(workspace) == [(LATER, 8)]
