@@ -123,7 +123,7 @@ def side_examples(labels, folder, model):
     people = {name: Idea(Kind.PERSON, name) for name in names}
     text = FilmText(reviews.words(rows), reviews.text.tolist())
     own = Statements(
-        text, reviews.clauses(rows), reviews.opinions(rows), reviews.ratings, people, []
+        text, reviews.clauses(rows), reviews.opinions(rows), reviews.ratings(rows), people, []
     )
     places = {"review": text.review_at(own.hits.start), "start": text.as_typed(own.hits)[0]}
     labels = labels.merge(pd.DataFrame(places).drop_duplicates().reset_index(names="at"))

@@ -5,21 +5,25 @@ from functools import cache
 from itertools import starmap
 
 import numpy as np
+from scipy import sparse
 
-from yingping.core.arrays import Flags, Floats, Integers
+from yingping.core.arrays import Flags, Floats, Integers, bounds_of
 from yingping.core.sides import BLAME, NO_SIDE, PRAISE
 from yingping.opinions.comparisons import AWARDED, is_spared, is_yardstick
 from yingping.opinions.stars import is_credible
 from yingping.summary.scored import Scored
 from yingping.summary.tables import Mentions
 from yingping.text.lexicon import synonyms
+from yingping.topics.vectors import word_vectors
 
 # The sides that a mention may take, in the order of the weights' columns.
 MENTION_SIDES = np.array([BLAME, NO_SIDE, PRAISE])
 # A topic is another work if this share of its mentions stand in title marks or are yardsticks.
 _AS_ANOTHER_WORK = 0.3
 # Less sure praise is mostly description in a kind review, or a jibe.
-_SURE_PRAISE = 0.6
+_SURE_PRAISE = 0.55
+# The regression's penalty falls harder on smaller features, and there are many of these.
+_SCALE_OF_VECTORS = 0.35
 
 
 class Passages:
@@ -28,7 +32,7 @@ class Passages:
     ) -> None:
         """`rows` are in order. `weights` are those fitted to the model, if it has any."""
         self.reviews, self.rows, self._weights = reviews, rows, weights
-        self.clauses = reviews.clauses(rows)
+        self.words, self.clauses = reviews.words(rows), reviews.clauses(rows)
         self.opinions = reviews.opinions(rows)
         self.review = self.clauses.per_item(rows)
         self._places = (self.review << 32) + self.clauses.start
@@ -83,14 +87,14 @@ class Passages:
         return np.asarray(~is_aside | (judged > 0))
 
     def features(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
-        """[mention, feature]: the sides of its clause, of its neighbours, and of the review."""
+        """[mention, feature]: the sides of its clause, neighbours and review, and its words."""
         own, reviews = self.holding(rows, starts), self.reviews
         size = self.clauses.end[own] - self.clauses.start[own] - (ends - starts)
         # A clause that is little more than the term, as in 至于特效，, is judged by the next.
         is_bare = (size <= 4)[:, None]
         after = self._leaning(own + 1, rows)
         spans = list(zip(reviews.text[rows], starts.tolist(), ends.tolist(), strict=True))
-        by_stars, by_words = reviews.ratings[rows].T
+        by_stars, by_words = reviews.ratings(rows).T
         return np.column_stack(
             [
                 np.ones(len(rows)),
@@ -105,8 +109,23 @@ class Passages:
                 by_words,
                 by_stars,
                 np.log1p(self.clauses.lengths[np.searchsorted(self.rows, rows)]),
+                *([*starmap(rule, spans)] for rule in (is_yardstick, is_spared)),
+                self._meanings(rows, starts, ends),
+                self._meanings(rows, *self.around(rows, starts, ends)),
             ]
         )
+
+    def _meanings(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
+        """[span, dimension]: the sum of its words' vectors, over the root of their number."""
+        words, reviews = self.words, self.words.per_item(self.rows << 32)
+        first = np.searchsorted(reviews + words.end, (rows << 32) + starts, "right")
+        sizes = np.searchsorted(reviews + words.start, (rows << 32) + ends) - first
+        bounds = bounds_of(sizes)
+        places = np.arange(bounds[-1]) + np.repeat(first - bounds[:-1], sizes)
+        used, columns = np.unique(words.word.codes[places], return_inverse=True)
+        scales = np.repeat(_SCALE_OF_VECTORS / np.sqrt(sizes.clip(min=1)), sizes).astype(np.float32)
+        bags = sparse.csr_array((scales, columns, bounds), (len(rows), len(used)))
+        return np.asarray(bags @ word_vectors(words.word.distinct[at] for at in used.tolist()))
 
     def _opinions_on(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
         """[mention, (blame, praise)]: the confidence of an opinion whose target holds the term."""

@@ -24,13 +24,14 @@ class Scored:
         self.label: Integers = labels_from(self.stars, table["label"].to_numpy())
         self.p_positive: Floats = table["p_positive"].to_numpy()
         self.p_stars: Floats = pc.list_flatten(table["p_stars"]).to_numpy().reshape(-1, 5)
-        by_words = self.p_stars @ np.linspace(-1, 1, 5)
-        by_stars = np.where(np.isnan(self.stars), by_words, (self.stars - 3) / 2)
-        self.ratings: Floats = np.column_stack([by_stars, by_words])
-        """[review, (by stars, by words)], from -1 to 1. Words stand in for missing stars."""
 
     def __len__(self) -> int:
         return len(self.text)
+
+    def ratings(self, rows: Integers) -> Floats:
+        """[review, (by stars, by words)], from -1 to 1. Words stand in for missing stars."""
+        stars, by_words = self.stars[rows], self.p_stars[rows] @ np.linspace(-1, 1, 5)
+        return np.column_stack([np.where(np.isnan(stars), by_words, (stars - 3) / 2), by_words])
 
     def words(self, rows: Integers) -> Words:
         bounds, items = self._items("words", rows)

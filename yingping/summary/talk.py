@@ -34,7 +34,7 @@ class Talk:
         """`previous` has the last summary's points, and `corrected` the names in corrections."""
         reviews, rows = passages.reviews, passages.rows
         self._rows, self._passages = rows, passages
-        self._text = text = FilmText(reviews.words(rows), reviews.text[rows].tolist())
+        self._text = text = FilmText(passages.words, reviews.text[rows].tolist())
         fewest = 2 if len(rows) < 20 else max(3, len(rows) // 1000)
         candidates = find_candidates(text, fewest)
         titles = title_terms(candidates, facts.title or "")
@@ -52,14 +52,14 @@ class Talk:
             text,
             passages.clauses,
             passages.opinions,
-            reviews.ratings[rows],
+            reviews.ratings(rows),
             terms,
             [each.text for each in self._known],
         )
 
     def _as_point(self, name: str) -> Point | None:
         """A corrected name is a point's if a clause words it so. It takes that clause's side."""
-        clauses, ratings = self._passages.clauses, self._passages.reviews.ratings[self._rows, 0]
+        clauses, ratings = self._passages.clauses, self._passages.reviews.ratings(self._rows)[:, 0]
         for at, text in enumerate(self._text.typed):
             for clause in range(*clauses.bounds[at : at + 2]) if name in text else ():
                 if standing_alone(text[clauses.start[clause] : clauses.end[clause]]) == name:
