@@ -17,6 +17,8 @@ _PLAIN_CHINESE = re.compile(r"[一-鿿，,、：《》·\d ]{12,44}[。！!]?")
 _UNFIT = re.compile(
     # It leans on an earlier sentence, holds a reservation, or is faint praise.
     r"^[而还更又另其并所因然最都第比他她它那\d]|[也但虽却]|不过|可惜|除了|唯一|至少|有点|还[行好可不是算挺蛮]|[没不]"
+    # It supposes, hopes, makes allowances, or is one item of a list.
+    r"|如果|要是|只要|就[好行够]|未必|希望|期待|鼓励|加油|进步|比较|基本|总[体的]|个人[觉认感]|忘了|^[一二三四五][是来]"
     # It is chat, swearing, or about ratings and other reviewers.
     r"|[我你啊吧啦哈呀哦嘛呢逼屌屎尿靠]|[他特][妈么]|[\d一二三四五半颗满高低给评][星分]|豆瓣|水军|[黑喷骂烂]|(.)\1\1"
 )

@@ -6,9 +6,9 @@ from typing import Literal
 
 from yingping.core.platforms import is_site
 from yingping.render.wording import Wording, percent
-from yingping.render.written import Section, lead, standing
-from yingping.summary.shares import shares_of
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, leading_shares
+from yingping.render.written import Section
+from yingping.summary.shares import lead, shares_of, standing
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares, leading_shares
 
 _ASPECTS, _FEWEST_OPINIONS = 3, 10
 _ENDS: tuple[Literal["good", "bad"], ...] = ("good", "bad")
@@ -16,17 +16,23 @@ _ENDS: tuple[Literal["good", "bad"], ...] = ("good", "bad")
 
 def against_rivals(own: FilmSummary, rivals: Sequence[FilmSummary], say: Wording) -> Section:
     headings = ("film", "reviews", "mean_stars", "good", "bad", "top_praise", "top_blame")
-    rows = [row for each in (own, *rivals) for row in _rows(each, say)]
+    # The report's first line already names the film's own sites.
+    sites_differ = any(_sites(each) != _sites(own) for each in rivals)
+    rows = [row for each in (own, *rivals) for row in _rows(each, sites_differ, say)]
     lines = [say("between_sentences").join(_against(own, each, say)) for each in rivals]
     return Section("rivals", lines, [list(map(say, headings)), *rows])
 
 
-def _rows(summary: FilmSummary, say: Wording) -> Iterator[list[str]]:
+def _sites(summary: FilmSummary) -> set[str]:
+    return {each["platform"] for each in summary.film.platforms if is_site(each["platform"])}
+
+
+def _rows(summary: FilmSummary, names_sites: bool, say: Wording) -> Iterator[list[str]]:
     film = summary.film
     points = [next((p.name for p in summary.points(side)), "–") for side in ("praise", "blame")]
     for part in film.parts:
         platform, shares, stars = part["platform"], leading_shares(part), part["mean_stars"]
-        sites = [platform] if platform else [each["platform"] for each in film.platforms]
+        sites = [platform] if platform else sorted(_sites(summary)) * names_sites
         names = [say.title(film), *map(say.platform, filter(is_site, sites))]
         name = " · ".join(names + [say("by_words")] * (part["basis"] == "words"))
         figures = (percent(shares[grade][0]) if shares else "–" for grade in _ENDS)
@@ -49,22 +55,38 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
     if len(own.film.platforms) > 1:
         title += f" · {say.platform(ours['platform'])}"
     one, other = leading_shares(ours), leading_shares(theirs)
-
-    def against(name: str, share: list[float], rivals: list[float]) -> str:
-        return say("against", name=name, own=percent(share[0]), other=percent(rivals[0]))
-
     if one and other and ours["basis"] == theirs["basis"]:
         key = ("rival_behind", "rival_level", "rival_ahead")[standing(one, other) + 1]
-        shares = [against(say(each).lower(), one[each], other[each]) for each in _ENDS]
+        if (both := lead(one["good"], other["good"])) * lead(one["bad"], other["bad"]) > 0:
+            key = "rival_more_divided" if both > 0 else "rival_less_divided"
+        shares = (
+            say(
+                "against",
+                name=say(end).lower(),
+                own=percent(one[end][0]),
+                other=percent(other[end][0]),
+            )
+            for end in _ENDS
+        )
         yield say(key, title=title, shares=say("between_items").join(shares))
     else:
         yield say("rival_other_basis", title=title)
     praised, rivals = _praised(own, ours), _praised(rival, theirs)
     shared = [name for name in praised if name in rivals]
-    shared.sort(key=lambda name: -abs(praised[name][0] - rivals[name][0]))
+    shared.sort(key=lambda name: -abs(praised[name]["good"][0] - rivals[name]["good"][0]))
+
+    def on_aspect(name: str) -> str:
+        own, other = (
+            say("share_of", share=percent(each[name]["good"][0]), count=each[name]["reviews"])
+            for each in (praised, rivals)
+        )
+        return say("against", name=say.name("aspect", name), own=own, other=other)
+
     for way, key in ((1, "wins"), (-1, "loses")):
-        clear = [name for name in shared if lead(praised[name], rivals[name]) == way][:_ASPECTS]
-        names = [against(say.name("aspect", each), praised[each], rivals[each]) for each in clear]
+        clear = [
+            each for each in shared if lead(praised[each]["good"], rivals[each]["good"]) == way
+        ]
+        names = list(map(on_aspect, clear[:_ASPECTS]))
         yield say(key, names=say("comma").join(names)) if names else say(f"no_{key}")
 
 
@@ -73,13 +95,13 @@ def _comparable(summary: FilmSummary) -> list[Platform]:
     return [each for each in large if each["sampling"] != "quota"]
 
 
-def _praised(summary: FilmSummary, platform: Platform) -> dict[str, list[float]]:
-    """For each aspect, praise as a share of its praise and blame, with an interval."""
+def _praised(summary: FilmSummary, platform: Platform) -> dict[str, Shares]:
+    """For each aspect, `good` is praise as a share of its praise and blame."""
     weights = summary.reviews.weight * (summary.reviews.platform == platform["platform"])
     found = {}
     for name, aspect in summary.aspects.items():
         own = summary.mentions.of_topic(aspect.topic)
         shares = shares_of(own.side, weights[own.review])
         if shares and shares["reviews"] >= _FEWEST_OPINIONS:
-            found[name] = shares["good"]
+            found[name] = shares
     return found

@@ -7,31 +7,18 @@ import numpy as np
 
 from yingping.render.news import FilmNews
 from yingping.render.quotable import quotable
-from yingping.render.sentences import counts, on_aspects, on_the_sample, percents
-from yingping.render.wording import Figure, Wording, joined, percent, shortened, signed
-from yingping.summary.shares import as_rows
-from yingping.summary.tables import (
-    FEW_REVIEWS,
-    FilmSummary,
-    Period,
-    Platform,
-    Shares,
-    Topic,
-    leading_shares,
-)
+from yingping.render.sentences import counts, on_aspects, on_the_sample
+from yingping.render.trend import Trend
+from yingping.render.wording import Figure, Wording, joined, shortened, signed
+from yingping.summary.shares import as_rows, lead
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Topic, leading_shares
 
 _POINTS, _PEOPLE, _REASONS, _ALERTS, _SORE_TOPICS = 5, 4, 2, 2, 2
-# As many of each unit as fit across a page.
-_PERIODS = {"day": 9, "week": 9, "month": 7, "year": 9}
 _FEWEST_MENTIONS, _FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK = 5, 10, 0.02
-_ENOUGH_COVERED, _LEAST_LEANING = 0.8, 0.1
+_LEAST_LEANING, _LEAST_COST = 0.1, 0.3
+_FEWEST_FOR_A_REASON, _LEAST_SHARE_OF_A_REASON = 3, 0.05
 _SITES, _FEWEST_FOR_STARS = 3, 3
 _LONGEST_COPY = 40
-
-
-class _Rated(NamedTuple):
-    period: Period
-    shares: Shares
 
 
 class Section(NamedTuple):
@@ -55,16 +42,6 @@ def written_sections(news: FilmNews, say: Wording) -> list[Section]:
     ]
 
 
-def lead(share: list[float], other: list[float]) -> int:
-    """1 if a share is clearly above the other, -1 if below, and 0 if their intervals overlap."""
-    return (share[1] > other[2]) - (share[2] < other[1])
-
-
-def standing(shares: Shares, other: Shares) -> int:
-    """As `lead`, for the good and the bad share together."""
-    return min(max(lead(shares["good"], other["good"]) - lead(shares["bad"], other["bad"]), -1), 1)
-
-
 def _verdict(summary: FilmSummary, say: Wording) -> str:
     verdicts = []
     for part in summary.film.parts:
@@ -81,8 +58,7 @@ def _verdict(summary: FilmSummary, say: Wording) -> str:
         said = say("with_mean", said=said, stars=stars) if stars else say("sentence", said=said)
         verdicts.append(_on(part["platform"], said, say))
         # The whole sample may look well while its latest reviews do not.
-        rated = _telling_periods(summary, part["platform"])
-        if rated and (way := standing(rated[-1].shares, rated[0].shares)):
+        if way := Trend(summary, part).way:
             verdicts.append(say("has_risen" if way > 0 else "has_fallen"))
     return say("between_sentences").join(verdicts) or say("no_verdict")
 
@@ -122,61 +98,28 @@ def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
     for person in summary.shown("person")[:_PEOPLE]:
         if person.reviews >= _FEWEST_MENTIONS:
             said = [say("judged", name=person.name, **counts(person))]
-            reasons = summary.reasons(person)
             for side, other in (("praise", "blame"), ("blame", "praise")):
-                own = [each for each in reasons if getattr(each, side) > getattr(each, other)]
-                if names := [say.gloss(each) or each.name for each in own[:_REASONS]]:
-                    said.append(say(f"{side}_for", names=say("comma").join(names)))
+                # A few of many clauses will name some craft or other by chance.
+                fewest = max(_FEWEST_FOR_A_REASON, _LEAST_SHARE_OF_A_REASON * getattr(person, side))
+                names = [
+                    say("with_count", name=say.gloss(each) or each.name, count=counts(each)[side])
+                    for each in summary.reasons(person)
+                    if getattr(each, side) >= max(fewest, 2 * getattr(each, other))
+                ]
+                if names:
+                    said.append(say(f"{side}_for", names=joined(names[:_REASONS], say("comma"))))
             yield joined(said, say("between_sentences"))
 
 
 def _trend(news: FilmNews, say: Wording) -> Section:
     film, part = news.summary.film, news.summary.film.parts[0]
-    rated = _telling_periods(news.summary, part["platform"])
-    good_news = list(_alerts(news, say, are_better=True))
-    if not rated:
+    trend, good_news = Trend(news.summary, part), list(_alerts(news, say, are_better=True))
+    if not trend.rated:
         key = "quota_drawn" if part["sampling"] == "quota" else "no_trend"
         why = say(key if film.first_day else "no_dates", name=news.title)
         return Section("trend", [_on(part["platform"], why, say), *good_news])
-    way, unit = standing(rated[-1].shares, rated[0].shares), rated[0].period.unit
-    key = ("trend_worse", "trend_steady", "trend_better")[way + 1]
-    table = [
-        [say(f"by_{unit}"), *(_name(each)[5 * (unit in ("day", "week")) :] for each, _ in rated)],
-        [say("reviews"), *(f"{shares['reviews']:,}" for _, shares in rated)],
-        [say("good"), *(percent(shares["good"][0]) for _, shares in rated)],
-        [say("bad"), *(percent(shares["bad"][0]) for _, shares in rated)],
-    ]
-    return Section("trend", [_move(key, rated[0], rated[-1], part, say), *good_news], table)
-
-
-def _rated(summary: FilmSummary, unit: str, platform: str) -> list[_Rated]:
-    """The periods whose shares rest on enough reviews to be quoted."""
-    own = (each for each in summary.periods if (each.unit, each.platform or "") == (unit, platform))
-    rated = (_Rated(each, each.shares) for each in own if each.shares)
-    return [each for each in rated if each.shares["reviews"] >= FEW_REVIEWS]
-
-
-def _telling_periods(summary: FilmSummary, platform: str) -> list[_Rated]:
-    """The latest few periods, in the finest unit that covers nearly as many reviews as any."""
-    units = [_rated(summary, unit, platform)[-most:] for unit, most in _PERIODS.items()]
-    sizes = [sum(period.reviews for period, _ in own) * (len(own) > 1) for own in units]
-    enough = max(_ENOUGH_COVERED * max(sizes), 1)
-    return next((own for own, size in zip(units, sizes, strict=True) if size >= enough), [])
-
-
-def _name(period: Period) -> str:
-    return str(period.first)[: {"month": 7, "year": 4}.get(period.unit)]
-
-
-def _move(key: str, first: _Rated, last: _Rated, part: Platform, say: Wording) -> str:
-    ends, by = {}, "stars" if part["basis"] == "stars" else "verdict"
-    for end, (period, shares) in (("before", first), ("after", last)):
-        within = {"from": str(period.first), "to": str(period.last)}
-        count = Figure(shares["reviews"], platform=part["platform"], **within, **{by: "rated"})
-        figures = percents(shares, part, by, **within) | {"count": count}
-        when = say(f"in_{period.unit}", date=_name(period))
-        ends[end] = say("period_shares", when=when, **figures)
-    return _on(part["platform"], say(key, **ends), say)
+    lines = [_on(part["platform"], each, say) for each in trend.sentences(say)]
+    return Section("trend", lines + good_news, trend.table(say))
 
 
 def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
@@ -205,7 +148,7 @@ def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
         yield say("risks_unknown")
     for each in sore[:_SORE_TOPICS]:
         gap = round(each.stars_gap or 0, 1)
-        key = "sore_and_costly" if gap < 0 else "sore"
+        key = "sore_and_costly" if gap <= -_LEAST_COST else "sore"
         yield say(key, name=say.topic(each), stars=-gap, **counts(each))
     for at, repeat in enumerate(film.repeats[:1]):
         if repeat["copies"] >= _FEWEST_AT_RISK:

@@ -38,7 +38,7 @@ def shares_of(grades: Integers, weights: Floats) -> Shares | None:
     if not len(grades):
         return None
     size, values = effective_size(weights), np.bincount(grades, weights, 3) / weights.sum()
-    return as_shares([_wilson(values[each], size) for each in SHARED_GRADES.values()], len(grades))
+    return as_shares([wilson(values[each], size) for each in SHARED_GRADES.values()], len(grades))
 
 
 def as_shares(estimates: list[list[float]], reviews: int) -> Shares:
@@ -50,7 +50,18 @@ def as_rows(shares: Shares) -> list[list[float]]:
     return [shares["good"], shares["middling"], shares["bad"]]
 
 
-def _wilson(value: float, size: float) -> list[float]:
+def lead(share: list[float], other: list[float]) -> int:
+    """1 if a share is clearly above the other, -1 if below, and 0 if their intervals overlap."""
+    return (share[1] > other[2]) - (share[2] < other[1])
+
+
+def standing(shares: Shares, other: Shares) -> int:
+    """As `lead`, for the good and the bad share together."""
+    return min(max(lead(shares["good"], other["good"]) - lead(shares["bad"], other["bad"]), -1), 1)
+
+
+def wilson(value: float, size: float) -> list[float]:
+    """A share of so many reviews, and the two ends of its 95% interval."""
     value = min(float(value), 1.0)
     centre = (value * size + _Z**2 / 2) / (size + _Z**2)
     reach = _Z * (value * (1 - value) * size + _Z**2 / 4) ** 0.5 / (size + _Z**2)

@@ -36,7 +36,7 @@ def test_a_brief_opens_with_its_alerts_and_says_what_is_left_out(desktop, worksp
     (workspace.root / "brief.html").write_text(page, encoding="utf-8")
     desktop.goto((workspace.root / "brief.html").as_uri())
     assert desktop.locator("h1").inner_text() == TITLE
-    assert "Written on 2024-05-01: 40." in desktop.locator(".changes").inner_text()
+    assert "Reviews written on 2024-05-01: 40." in desktop.locator(".changes").inner_text()
     desktop.get_by_role("link", name="Read the 10 reviews").click()
     assert found(desktop) == 10
     assert "room for 80 of these 172" in desktop.locator("#finder .warning").inner_text()
@@ -47,7 +47,7 @@ def test_a_brief_of_a_past_day_has_only_the_films_known_by_then(desktop, workspa
     page = reading(Pipeline.ready(workspace, ()), asked, brief=lambda *_: {"title": "Then"})
     desktop.goto((page / "report.html").as_uri())
     assert desktop.evaluate("films.map((film) => film.key)") == [SECOND]
-    assert "Written on 2023-01-24" in desktop.locator(".changes").inner_text()
+    assert "Reviews written on 2023-01-24" in desktop.locator(".changes").inner_text()
 
 
 def test_a_brief_colours_each_turn_and_opens_the_reviews_that_it_counts(desktop, show):

@@ -5,7 +5,7 @@ from datetime import date
 import docx
 import pytest
 
-from tests.scored import at_once, film, release
+from tests.scored import at_once, filler, film, release
 from yingping.changes.film import film_changes
 from yingping.render.document import written_report
 from yingping.render.news import FilmNews
@@ -61,10 +61,55 @@ def test_it_gives_the_verdict_the_points_the_trend_and_the_worst_day(films):
         row = [point.name, str(point.reviews), f"{stars} ({point.stars_gap:+.1f})"]
         assert report[heading][1].split("|") == row
     assert report["The trend"][2:4] == ["Good|67%|67%|17%", "Bad|17%|17%|67%"]
-    assert report["The trend"][4].startswith("Opinion has fallen")
+    assert report["The trend"][4] == (
+        "Opinion has fallen: 67% good and 17% bad from 2024-05-01 to 2024-05-02 (120 reviews), "
+        "then 17% good and 67% bad on 2024-05-03 (60 reviews)."
+    )
     assert "worse on 2024-05-03" in report["Risks"][0] and "67% bad" in report["Risks"][0]
-    assert written(films["liked"])["The trend"][4].startswith("There is no clear move")
+    assert written(films["liked"])["The trend"][4].endswith("no lasting rise or fall is clear.")
     assert not any("fall" in line for line in written(films["liked"])["Risks"])
+
+
+def trend(stars):
+    return written(film(release(stars)))["The trend"][4:]
+
+
+def test_a_move_names_the_points_that_moved_with_it():
+    more, fewer = trend(KIND * 2 + HARSH)[1].split(". ")
+    assert more.startswith("More of the later") and "“剧情糟糕” (17% → 67%)" in more
+    assert fewer.startswith("Fewer of the later") and "“剧情精彩” (67% → 17%)" in fewer
+    more, _ = trend(HARSH + KIND * 2)[1].split(". ")
+    assert "“剧情精彩” (17% → 67%)" in more and "糟糕" not in more
+
+
+def test_a_move_that_no_one_day_shows_is_told_of_the_days_together():
+    better, worse = [5, 5, 5, 3, 1, 1] * 10, [5, 5, 3, 1, 1, 1] * 10
+    assert trend(better + worse)[0].startswith("Over these periods")
+    assert trend(better * 3 + worse * 4)[0].endswith("2024-05-04 to 2024-05-07 (240 reviews).")
+
+
+def test_a_dip_that_is_over_is_no_fall():
+    assert trend(KIND * 4 + HARSH * 2 + KIND)[0].startswith("Over these periods")
+
+
+def test_a_rival_with_fewer_good_and_fewer_bad_reviews_is_not_called_level():
+    split = film(release([5, 5, 3, 1, 1] * 36), "split")
+    mild = film(release([5, 3, 3, 3, 1] * 36), "mild")
+    assert written(split, mild)["Against its rivals"][3].startswith("It divides reviewers more")
+    assert written(mild, split)["Against its rivals"][3].startswith("It divides reviewers less")
+
+
+def test_the_table_of_rivals_names_sites_only_where_they_differ(films):
+    for rival, name in (("disliked", "liked|"), ("elsewhere", "liked · Douban|")):
+        assert written(films["liked"], films[rival])["Against its rivals"][1].startswith(name)
+
+
+def test_a_person_is_praised_or_blamed_only_for_what_several_say():
+    texts = ["黄渤演技炸裂"] * 6 + ["黄渤台词糟糕"] * 2
+    summary = film(list(map("。".join, zip(texts, filler(8), strict=True))))
+    assert written(summary)["People"] == [
+        "黄渤 is named in 8 reviews: 6 for, 2 against. Praised for: acting (6)."
+    ]
 
 
 def test_platforms_that_differ_each_have_their_own_stars_beside_a_point(films):
@@ -85,12 +130,12 @@ def test_rivals_are_compared_only_with_their_like(films):
     lines = written(films["liked"], *rivals)["Against its rivals"]
     ahead, mixed, elsewhere, quota, unrated = lines[8:13]
     assert ahead.startswith("Ahead of disliked: good (67% against 17%), bad (17% against 67%).")
-    assert "wins on story (80% against 20%)" in ahead and "loses on no aspect" in ahead
+    assert "wins on story (80% of 150 against 20% of 150)" in ahead and "loses on no aspect" in ahead
     assert mixed.startswith("Ahead of mixed: good (67% against 17%)")
     assert "cannot be compared" in elsewhere and "cannot be compared" in quota
     assert "one film lacks stars" in unrated
     behind = written(films["disliked"], films["liked"])["Against its rivals"][3]
-    assert behind.startswith("Behind liked") and "loses on story (20% against 80%)" in behind
+    assert behind.startswith("Behind liked") and "loses on story (20% of 150 against 80% of 150)" in behind
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -119,6 +164,8 @@ def test_only_unreserved_praise_from_a_happy_reviewer_is_quoted():
         "整部电影演技炸裂，值得走进电影院。": 1,
         "虽然很长，但是结局精彩，值得一看再看。": 5,
         "整部电影结局精彩，必须给五星支持。": 5,
+        "如果电影结局精彩，一定值得再看一遍。": 5,
+        "鼓励一下国产电影，整部电影画面真好。": 5,
     }
     summary = film([{"text": text, "stars": n, "p_positive": 0.99} for text, n in texts.items()])
     assert list(quotable(summary, Wording("en"))) == [f"“{fit}” (Douban 5★)"]
