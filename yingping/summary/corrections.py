@@ -90,7 +90,9 @@ def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correct
     for each in corrections:
         for at in called(each.name) if each.action in ON_TOPICS else ():
             topic, name = topics[at], "".join(each.values)
-            into = next((other for other in called(name) if other != at), None)
+            # A theme may have a point's very words, but its mentions make no claim.
+            others = [other for other in called(name) if other != at]
+            into = next((other for other in others if topics[other].side == topic.side), None)
             if each.action == "hide":
                 numbers[numbers == at] = -1
             elif each.action == "merge" and into is not None:
@@ -98,7 +100,7 @@ def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correct
                 terms = list(dict.fromkeys([*topics[into].terms, *topic.terms]))
                 topics[into] = replace(topics[into], terms=terms)
             # A person takes the name of one who is gone, but a point would then claim falsely.
-            elif each.action == "rename" or topic.kind != "point":
+            elif each.action == "rename" or not (others or topic.kind == "point"):
                 topics[at] = replace(topic, name=name, english=None)
                 topics = [replace(t, person=name) if t.person == topic.name else t for t in topics]
     kept = sorted(set(numbers.tolist()) - {-1})

@@ -1,6 +1,7 @@
 """Whether two names mean one person. Reviewers shorten a name, or write it as they hear it."""
 
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import cache
 
@@ -10,6 +11,7 @@ from yingping.topics.name_classifier import is_chinese
 # How surely a name means someone. A Latin name's tie is between 0 and 2, by its likeness.
 SAME, PART, MISSPELT, FAMILIAR = 5, 4, 3, 2
 _LEAST_LIKENESS, _LEAST_IF_AN_END = 0.8, 0.5
+_LEAST_LETTERS = 0.7
 # A piece of a name, with a title or an endearment: 郭导, 老姜, 青霞姐, 爱菜酱, 硕硕.
 _FAMILIAR = re.compile(
     r"[老小阿]?([^老小阿大]{1,4}?)(?:\1|[老大小阿]?[哥姐妹叔爷姨]{1,2}|[导酱君宝仔老少总]|sir"
@@ -24,10 +26,10 @@ _SPELLINGS = {"ph": "f", "th": "T", "s?ch": "C", "sh|c(?=[eiy])": "s", "[cq]": "
 _SILENT = r"gh|[rhw]+(?![aeiouy])|(?<=n)g(?![aeiou])|(.)(?=\1)|[aeiouy]"
 
 
-def tie(name: str, words: list[str], term: str, ratio: float) -> float:
+def tie(name: str, words: list[str], term: str, ratio: float, others: Iterable[str] = ()) -> float:
     """How surely a name of these `words` means the person who has `term`, or 0 if it does not.
 
-    `ratio` is the name's number of reviews over the person's.
+    `ratio` is the name's number of reviews over the person's. `others` are the film's names.
     """
     piece = familiar_piece(name)
     if _pinyin(name) == _pinyin(term):
@@ -36,13 +38,11 @@ def tie(name: str, words: list[str], term: str, ratio: float) -> float:
     if is_longer or is_part(name, term):
         return PART
     if is_latin(name) and not is_latin(term):
-        return 0 if familiar_piece(term) else _latin_tie(name, words, term)
-    # 顾森西 and 顾森湘 are brother and sister. Only a rare form is a slip of the pen.
-    are_full = is_chinese(name) and is_chinese(term) and len(name) == len(term)
-    may_be_a_slip = (
-        name[0] == term[0] and ratio <= 0.2 if are_full else {*(piece or name)} & {*term}
-    )
-    if may_be_a_slip and _likeness(name, term) >= _LEAST_LIKENESS:
+        own = 0 if familiar_piece(term) else _latin_tie(name, words, term)
+        # 罗斯 could spell Rachel, but not in a film that also has Ross.
+        unlike = (each for each in others if is_latin(each) and not _are_spelt_alike(name, each))
+        return 0 if own and any(_latin_tie(each, [], term) > own for each in unlike) else own
+    if _may_be_a_slip(name, term, ratio) and _likeness(name, term) >= _LEAST_LIKENESS:
         return MISSPELT
     # One character says little of a foreign name, unless it is at either end: 小本.
     telling = term if len(piece) > 1 or is_chinese(term) else term[0] + term[-1]
@@ -64,6 +64,22 @@ def is_part(name: str, fuller: str) -> bool:
     """A few Latin letters stand inside many names, so three must open it: Moz and Mozzie."""
     is_short = name.isascii() and len(name) <= 3
     return len(name) == 3 and fuller.startswith(name) if is_short else name in fuller
+
+
+def _may_be_a_slip(name: str, term: str, ratio: float) -> bool:
+    if is_chinese(name) and is_chinese(term):
+        # 顾森西 and 顾森湘 are brother and sister. Only a rare form is a slip of the pen.
+        return name[0] == term[0] and ratio <= 0.2
+    # 玛丽安 sounds much like 李安, but no slip puts a syllable before a surname.
+    if len(name) != len(term) and is_chinese(min(name, term, key=len)):
+        return name[0] == term[0]
+    return not {*(familiar_piece(name) or name)}.isdisjoint(term)
+
+
+def _are_spelt_alike(latin: str, other: str) -> bool:
+    """They are if most of the shorter stands in the longer: Eric and Erik, or Leo and Leonardo."""
+    shared = sum(block.size for block in SequenceMatcher(None, latin, other).get_matching_blocks())
+    return shared >= _LEAST_LETTERS * min(len(latin), len(other))
 
 
 def _latin_tie(latin: str, words: list[str], term: str) -> float:
@@ -97,10 +113,10 @@ def _pattern(chinese: str) -> str:
             # A consonant that also ended the last syllable is written once: 安妮 is Anne.
             parts.append(f"(?:[{initials}]|(?<=[{initials}])(?<=[nm]))")
         if syllable.endswith(("n", "ng")):
-            parts.append("[nm]")
+            parts.append("[nm](?:d(?=[szf]))?")
         elif syllable.endswith(("er", "o", "u")):
             parts.append("[lr]?")
-    return "".join(parts) + "l?"
+    return "".join(parts) + ("[ld]?" if len(chinese) > 2 else "l?")
 
 
 @cache

@@ -35,6 +35,9 @@ def title_terms(candidates: Candidates, title: str) -> list[str]:
     pieces = map(as_term, re.split(r"\W+", title))
     parts = (part.rstrip("0123456789") for part in pieces if not part.isascii())
     found = [part for part in parts if len(part) > 1 and part in candidates.text.text]
+    # 喜剧之王 is no talk of comedy in reviews of 新喜剧之王. Shorter pieces may be plain words.
+    long = (term for term in candidates.terms if len(term) > 3 and not is_listed(term))
+    found += [term for term in long if term not in found and any(term in part for part in found)]
     return found or _likely_title(candidates)
 
 

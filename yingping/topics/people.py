@@ -100,7 +100,7 @@ def _add_found(people: list[_Person], candidates: Candidates) -> None:
         parts = name.split("·") if "·" in name else words.get(name, [])
         for person in people:
             ratio = names[name] / max(reviews(person), 1)
-            surest = max(tie(name, parts, term, ratio) for term in person.terms)
+            surest = max(tie(name, parts, term, ratio, names) for term in person.terms)
             ties.append((SAME if forms[0] in person.terms else surest, reviews(person)))
         if ties and max(ties)[0]:
             people[ties.index(max(ties))].terms += forms

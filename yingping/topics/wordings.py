@@ -24,21 +24,23 @@ _MOST_READ, _MOST_KEPT = (1200, 60), (200, 10)
 _SUPERLATIVE, _WORTH_OF_A_SUPERLATIVE = re.compile("最(?![后终])|唯一|史上"), 0.7
 # The reviewer's own taste, a list and Latin letters also bear on a wording's merit.
 _MARKS = [_SUPERLATIVE, *map(re.compile, ("我|个人", "[和与跟、+]", "[a-zA-Z]"))]
+# ①, ⑴ and ⒈, each up to twenty.
+_ENUMERATORS = "".join(map(chr, range(ord("①"), ord("⒛") + 1)))
 _OPENING = re.compile(
     r"(?:[^\w《“「]|\d[-.、:)](?!\d)|[❶-❿_]|ps\b|但是?|只?不过(?!关|瘾)|而?且|然而|可是|所以|因此"
     "|[只就倒]是|其实|另外|然后|总之|反正|还有(?!点|些)|当然|以及|同时|(?:关键|主要|另一个|问题)是|首先"
     "|其次|不得不说|只能说|或者说|话说(?![得的])|说实话|[总整][的体]来说|(?:我|个人|本人|总)?(?:觉得|感觉)"
     "|只?可惜(?!了)|(?:遗憾|意外)的是|结果(?![很太挺真是])|好在|起码|至少|反而|很显然|哦对了|哈{3,}"
-    "|不但|而|或许)*"
+    "|不但|而|或许|另?一方面|说明(?![书性文]))*"
 )
 _CLOSING = re.compile(r"(?:[^\w》”」)]|[。!]”|[_啊呀啦吧哦哈嘛哇噢诶])*$")
 # A question, a condition, or a clause that leans on the one before or after it.
 _DEPENDENT = re.compile(
     "虽|尽管|如果|要是|除了|抛开|因为|就算|即使|即便|哪怕|只要|不管|无论|为了|不是|而是|以为|希望|本来"
-    "|怪不得|难怪|不只是|不仅|才显得|有啥|导致|毕竟|要说|取而代之|不论|除去|^既|^不能怪"
+    "|怪不得|难怪|不只是|不仅|才显得|有啥|导致|毕竟|要说|取而代之|不论|除去|诚然|^既|^不能怪"
     "|^(?:[的他她它和跟与让把被对从在给为并又也还都就却更才再到用是]|尤其|特别是|比如|包括|里[的也还]"
     "|中[却的也]|至于|作为|关于|可?其|甚至|加上|这[样种点些让使不]|[前后]者|去)"
-    "|[得和与是在上里中时后吗么呢太很]$|如何$"
+    "|[得和与是在上里中时后吗么呢太很都也]$|如何$"
 )
 # Talk of stars, a quotation, an aside, an unnamed person, swearing, or no Chinese at all.
 _UNFIT = re.compile(
@@ -53,7 +55,7 @@ def standing_alone(written: str) -> str | None:
     """A clause without its links to others, or None if it cannot stand without them."""
     if len(written) > _LONGEST_WRITTEN:
         return None
-    written = written.lstrip("①②③④⑤⑥⑦⑧⑨⑩")
+    written = written.lstrip(_ENUMERATORS)
     # The patterns are in folded spelling, but the result keeps the reviewer's own.
     folded = "".join(map(_folded, written))
     start = len(folded) - len(_OPENING.sub("", folded, count=1))

@@ -130,12 +130,17 @@ def test_rivals_are_compared_only_with_their_like(films):
     lines = written(films["liked"], *rivals)["Against its rivals"]
     ahead, mixed, elsewhere, quota, unrated = lines[8:13]
     assert ahead.startswith("Ahead of disliked: good (67% against 17%), bad (17% against 67%).")
-    assert "wins on story (80% of 150 against 20% of 150)" in ahead and "loses on no aspect" in ahead
+    assert (
+        "wins on story (80% of 150 against 20% of 150)" in ahead and "loses on no aspect" in ahead
+    )
     assert mixed.startswith("Ahead of mixed: good (67% against 17%)")
     assert "cannot be compared" in elsewhere and "cannot be compared" in quota
     assert "one film lacks stars" in unrated
     behind = written(films["disliked"], films["liked"])["Against its rivals"][3]
-    assert behind.startswith("Behind liked") and "loses on story (20% of 150 against 80% of 150)" in behind
+    assert (
+        behind.startswith("Behind liked")
+        and "loses on story (20% of 150 against 80% of 150)" in behind
+    )
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

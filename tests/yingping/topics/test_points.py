@@ -138,6 +138,9 @@ def test_a_long_sentence_is_counted_without_its_flourishes():
         ("本人觉得配乐很好听！", "配乐很好听"),
         ("不過劇情太拖沓啦", "劇情太拖沓"),
         ("②ＰＳ：3D效果很好", "3D效果很好"),
+        ("⒋配乐还不错", "配乐还不错"),
+        ("另一方面节奏太慢", "节奏太慢"),
+        ("画面和配乐也都", None),
         ("雖然劇情拖沓", None),
         ("毁原著毁原著", None),
         ("媽的剧情太烂了", None),
@@ -218,6 +221,16 @@ def test_a_corrected_point_stays_although_a_better_wording_has_come():
 def test_a_point_does_not_take_the_text_of_a_merges_target_that_is_gone():
     found, merge = film(reviews({"剧情拖沓": 4})), Correction("merge", "剧情拖沓", ("票价太贵",))
     assert points(corrected(found, [merge], FilmFacts("甲"), RECORD)) == [("剧情拖沓", "blame", 4)]
+
+
+def test_a_theme_with_a_points_words_is_not_merged_with_it_into_another_point():
+    texts = reviews({"剧情拖沓": 4, "台词糟糕": 4, "看了剧情拖沓真好的说法": 1})
+    found = film(texts, themes={"剧情拖沓": []})
+    merged = corrected(
+        found, [Correction("merge", "剧情拖沓", ("台词糟糕",))], FilmFacts("甲"), RECORD
+    )
+    assert ("台词糟糕", "blame", 8) in points(merged)
+    assert merged.shown("theme")[0].name == "剧情拖沓"
 
 
 def test_a_large_films_points_are_counted_on_every_review():

@@ -112,6 +112,7 @@ def test_a_pronoun_a_place_or_a_thing_is_no_person(texts):
         ("塞尔玛", "Thelma"),
         ("约翰", "John"),
         ("卡西莫多", "加西莫多"),
+        ("雷德福", "Redford"),
     ],
 )
 def test_a_familiar_misspelt_or_latin_form_is_the_same_person(name, other):
@@ -122,12 +123,26 @@ def test_a_familiar_misspelt_or_latin_form_is_the_same_person(name, other):
 
 @pytest.mark.parametrize(
     ("name", "other"),
-    [("顾森西", "顾森湘"), ("张家辉", "梁家辉"), ("唐僧", "大圣"), ("杰克", "Rose")],
+    [
+        ("顾森西", "顾森湘"),
+        ("张家辉", "梁家辉"),
+        ("唐僧", "大圣"),
+        ("杰克", "Rose"),
+        ("张艺谋", "张译"),
+        ("李安", "玛丽安"),
+    ],
 )
 def test_two_people_with_like_names_stay_apart(name, other):
     texts = ("{}的演技真好", "喜欢{}的表演", "主演是{}")
     counts = {text.format(form): n for form, n in ((name, 5), (other, 3)) for text in texts}
     assert people(counts) == {name: 15, other: 9}
+
+
+def test_a_transcription_belongs_to_the_latin_name_that_it_fits_best():
+    texts = ("{}的演技真好", "喜欢{}的表演", "主演是{}")
+    forms = {"罗斯": 4, "Ross": 2, "Rachel": 3}
+    counts = {text.format(form): n for form, n in forms.items() for text in texts}
+    assert people(counts) == {"罗斯": 18, "Rachel": 9}
 
 
 def test_a_given_and_a_family_name_are_one_person_but_a_pair_is_two():
@@ -144,6 +159,11 @@ def test_someone_whom_the_film_only_calls_to_mind_is_not_of_it():
 def test_an_insult_does_not_name_a_neutral_theme():
     themes = film(reviews({"太低俗了": 12, "喜剧真好": 6, "很搞笑": 3})).shown("theme")
     assert {each.name: each.reviews for each in themes} == {"低俗": 12, "喜剧": 9}
+
+
+def test_a_piece_of_the_title_is_no_theme():
+    counts = {"看了新喜剧之王": 12, "不如喜剧之王": 12, "这之王": 1, "特效真好": 4}
+    assert list(by_name(film(reviews(counts), "新喜剧之王").shown("theme"))) == ["特效"]
 
 
 def test_a_listed_word_in_the_title_is_no_theme():
