@@ -18,6 +18,7 @@ from yingping.core.sides import BAD, BLAME, GOOD, PRAISE, SIDES, UNKNOWN
 from yingping.opinions.aspects import OTHER
 from yingping.summary.quotations import quotations
 from yingping.summary.tables import FilmSummary
+from yingping.topics.wordings import swears
 
 _QUOTATIONS = 2
 _QUOTABLE_LENGTH = 40
@@ -220,10 +221,10 @@ class _FilmDay:
         return Alert(*where, figures, texts, rows.tolist(), reasons=why, **more)
 
     def _most_upvoted(self, rows: Integers) -> list[str]:
-        """Among equals, those of a quotable length come first."""
+        """Those that swear come last. Among equals, those of a quotable length come first."""
         reviews = self._summary.reviews[rows]
         off_length = np.array([abs(len(text) - _QUOTABLE_LENGTH) for text in reviews.text])
-        order = np.lexsort((off_length, -reviews.votes))
+        order = np.lexsort((off_length, -reviews.votes, list(map(swears, reviews.text))))
         return list(dict.fromkeys(reviews.text[order]))[:_QUOTATIONS]
 
 

@@ -18,6 +18,7 @@ from yingping.summary.tables import Reviews, Texts
 from yingping.text.clauses import clause_spans
 from yingping.text.normalise import letters_of
 from yingping.topics.background import FOLDER
+from yingping.topics.wordings import swears
 
 # A phrase's words, and the rows of the reviews that use it.
 Uses = dict[tuple[str, ...], set[int]]
@@ -123,14 +124,18 @@ def _typical(reviews: Reviews, term: str) -> tuple[str, str] | None:
     }
     uses = Counter(pair for _, pair in {(key[0], pair) for key in pairs for pair in pairs[key]})
 
-    def merit(key: tuple[str, str]) -> tuple[bool, float]:
+    def merit(key: tuple[str, str]) -> tuple[bool, bool, float]:
         size, shared = len(pairs[key]) + 1, [uses[pair] for pair in dict.fromkeys(pairs[key])]
-        return _SHORTEST <= size <= _LONGEST, np.log(shared).sum() / (size + _IDEAL)
+        return (
+            not swears(key[1]),
+            _SHORTEST <= size <= _LONGEST,
+            np.log(shared).sum() / (size + _IDEAL),
+        )
 
     if not (ranked := sorted(pairs, key=merit, reverse=True)):
         return None
     passage = ranked[0][1]
-    short = (text for text, _ in ranked if len(text) <= _QUOTABLE)
+    short = (text for text, _ in ranked if len(text) <= _QUOTABLE and not swears(text))
     others = (text for text in short if letters_of(passage) not in letters_of(text))
     return passage, next(others, passage)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import starmap
 
 import numpy as np
 from scipy import sparse
@@ -77,9 +76,7 @@ class Passages:
         self, topics: Integers, rows: Integers, starts: Integers, ends: Integers, sides: Integers
     ) -> Flags:
         """Whether each clause's side is meant for the term, and not for a film compared with it."""
-        spans = list(zip(self.reviews.text[rows], starts.tolist(), ends.tolist(), strict=True))
-        measures, spared = (np.array([*starmap(f, spans)], bool) for f in (is_yardstick, is_spared))
-        is_title = np.array([text[start - 1 : start] == "《" for text, start, _ in spans], bool)
+        is_title, measures, spared = self._asides(rows, starts, ends).T
         as_work = np.bincount(topics, is_title | measures)[topics]
         is_work = as_work >= np.maximum(_AS_ANOTHER_WORK * np.bincount(topics)[topics], 3)
         is_aside = measures | is_work | spared & (sides == BLAME)
@@ -104,16 +101,23 @@ class Passages:
                 after * is_bare,
                 self._opinions_on(rows, starts, ends),
                 [text[a:b] in _craft_terms() for text, a, b in spans],
-                [text[a - 1 : a] == "《" for text, a, _ in spans],
                 [bool(AWARDED.search(text, max(a - 8, 0), a)) for text, a, _ in spans],
                 by_words,
                 by_stars,
                 np.log1p(self.clauses.lengths[np.searchsorted(self.rows, rows)]),
-                *([*starmap(rule, spans)] for rule in (is_yardstick, is_spared)),
+                self._asides(rows, starts, ends),
                 self._meanings(rows, starts, ends),
                 self._meanings(rows, *self.around(rows, starts, ends)),
             ]
         )
+
+    def _asides(self, rows: Integers, starts: Integers, ends: Integers) -> Flags:
+        """[mention, (whether it is in title marks, is a yardstick, is spared the blame)]"""
+        spans = zip(self.reviews.text[rows], starts.tolist(), ends.tolist(), strict=True)
+        flags = [
+            (t[a - 1 : a] == "《", is_yardstick(t, a, b), is_spared(t, a, b)) for t, a, b in spans
+        ]
+        return np.array(flags, bool).reshape(-1, 3)
 
     def _meanings(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
         """[span, dimension]: the sum of its words' vectors, over the root of their number."""

@@ -42,13 +42,18 @@ _DEPENDENT = re.compile(
     "|中[却的也]|至于|作为|关于|可?其|甚至|加上|这[样种点些让使不]|[前后]者|去)"
     "|[得和与是在上里中时后吗么呢太很都也]$|如何$"
 )
+_SWEARING = re.compile("卧槽|我[靠操艹]|尼玛|[他特][妈么]|妈[的逼]|[傻煞][逼b]|鸡巴|屎|tm|sb")
 # Talk of stars, a quotation, an aside, an unnamed person, swearing, or no Chinese at all.
 _UNFIT = re.compile(
     r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”()【】:#@/]|[的分]$|^使|[他她]"
-    "|卧槽|我靠|尼玛|[他特][妈么]|妈的|[傻煞]逼|屎|tm|sb|^[ -~]*$"
+    f"|{_SWEARING.pattern}|^[ -~]*$"
     # A list is no one claim, and a wish to see the film or to support it is none at all.
     r"|、.*、|想看$|支持|不忍吐槽|不想吐槽|(.{3,})\1"
 )
+
+
+def swears(text: str) -> bool:
+    return bool(_SWEARING.search(fold(text)))
 
 
 def standing_alone(written: str) -> str | None:

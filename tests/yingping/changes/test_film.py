@@ -57,6 +57,14 @@ def test_a_cause_in_three_reviews_and_three_wordings_is_found():
     assert [(each.terms, len(each.rows)) for each in alert.reasons] == [(["工资"], 3)]
 
 
+def test_a_review_that_swears_is_counted_but_quoted_last():
+    rude = [f"他妈的{who}拖欠群演工资" for who in ("剧组", "老板", "片方", "导演", "公司")]
+    (alert,), _ = turning([*rude, "请先把群演工资结清"])
+    assert [(each.text, each.quotation, len(each.rows)) for each in alert.reasons] == [
+        ("请先把群演工资结清", "请先把群演工资结清", 6)
+    ]
+
+
 def test_insults_are_no_reason_and_the_alert_says_so():
     (alert,), news = turning(random.Random(0).choices(INSULTS, k=40))
     assert alert.reasons == [] and news[-1].record(alert)["reasons_note"].startswith(
