@@ -57,7 +57,8 @@ def summarise(job: Job, scores: Artifact) -> Summary:
     pairs = list(zip(films, found, strict=True))
     write_summaries(job.output, [_corrected(*pair, record, earlier) for pair in pairs])
     write_summaries(job.output / AS_FOUND, [own for film, own in pairs if film.corrections])
-    earlier.hand_on(job.output, [(own, changed[digest].part) for digest, own in made.items()])
+    parts = [(own, changed[digest].part) for digest, own in made.items()]
+    earlier.hand_on(job.output, parts, set(reviews["film"].unique().to_pylist()))
     return {"films": len(films), "summarised": len(made), "reused": len(films) - len(made)}
 
 
@@ -143,8 +144,7 @@ def _summarise_films(
     tables = (scored.take(np.arange(*span)) for span in pairwise(bounds_of(sizes)))
     calls = []
     for (digest, film), table in zip(films.items(), tables, strict=True):
-        last = pc.max(table["time"]).as_py()
-        points = earlier.points(film.facts.key, film.part, last and last.date())
+        points = earlier.points(film.facts.key, film.part, table)
         calls.append((table, film.facts, record, digest, points, film.corrections))
     shards = [(calls[own],) for own in consecutive_batches(sizes, ROWS_PER_SHARD)]
     made = job.map(summarise_shard, shards, is_light=sum(sizes) - max(sizes) < _WORTH_WORKERS)

@@ -71,7 +71,7 @@ def test_fit_summary_stores_its_fits_in_a_model_that_then_uses_them(tmp_path):
     run_tool("fit_summary.py", model, tmp_path, "--labels", tmp_path)
 
     record = folders.read_description(model, "model")["record"]
-    assert np.isfinite(record["mention_sides"]).all() and np.any(record["mention_sides"])
+    assert np.isfinite(record["mention_weights"]).all() and np.any(record["mention_weights"])
     assert all(np.isfinite(values).all() for values in record["errors_by_film"].values())
     (after,) = yingping.summarise(unrated, yingping.load(model))
     assert after["by_words"] != before["by_words"]

@@ -135,7 +135,7 @@ def main(arguments=None):
     description = folders.read_description(options.model, "model")
     description["record"] |= {
         "errors_by_film": fit_shares(judged_films(labels, files, model)),
-        "mention_sides": fit_sides(labels, files, model).round(6).tolist(),
+        "mention_weights": fit_sides(labels, files, model).round(6).tolist(),
     }
     (options.model / "model.json").unlink()
     own = {key: description[key] for key in description if key not in ("files", "digest")}

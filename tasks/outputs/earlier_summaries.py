@@ -8,6 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from storage.artifacts import Artifact
 from storage.shards import read_table
 from storage.summaries import read_summaries
@@ -47,21 +50,29 @@ class EarlierSummaries:
         folder, at = self._places[digest]
         return self._read(folder)[at]
 
-    def points(self, film: str | None, part: str, last_day: date | None) -> list[Topic]:
-        """The film's last points that knew of no later day, from the same part if there are any."""
-        parts = self._points.get(film or "", {})
+    def points(self, film: str | None, part: str, reviews: pa.Table) -> list[Topic]:
+        """The film's last points, from the same part if there are any, that these reviews word."""
+        parts, last = self._points.get(film or "", {}), pc.max(reviews["time"]).as_py()
         for name in sorted(parts, key=lambda name: (name != part, name)):
             day, points = parts[name]
-            if not (day and last_day) or date.fromisoformat(day) <= last_day:
-                return [Topic("point", text, [], side=side) for text, side in points]
+            # A replay must not learn from a summary that knew of later days.
+            if not (part and day and last) or date.fromisoformat(day) <= last.date():
+                return [
+                    Topic("point", text, [], side=side)
+                    for text, side in points
+                    if pc.any(pc.match_substring(reviews["text"], text)).as_py()
+                ]
         return []
 
-    def hand_on(self, folder: Path, made: Iterable[tuple[FilmSummary, str]]) -> None:
-        """Write the last points. `made` has each new summary, with the part that it read."""
+    def hand_on(
+        self, folder: Path, made: Iterable[tuple[FilmSummary, str]], stored: set[str | None]
+    ) -> None:
+        """Write the `stored` films' last points. `made` has each new summary, and its part."""
         for summary, part in made:
             # A sentence that the user takes back must not live on as a reviewer's.
             points = [(each.name, each.side) for each in summary.shown("point") if not each.is_own]
             own = self._points.setdefault(summary.film.film or "", {})
             own[part] = summary.film.last_day, points
-        text = json.dumps(self._points, default=str, ensure_ascii=False, sort_keys=True)
+        kept = {film: own for film, own in self._points.items() if (film or None) in stored}
+        text = json.dumps(kept, default=str, ensure_ascii=False, sort_keys=True)
         (folder / _POINTS).write_text(text, encoding="utf-8")

@@ -57,11 +57,25 @@ def test_after_many_replays_which_do_not_know_it(worded):
     assert blame(worded) == [(FIRST, 34)]
 
 
+def test_after_the_newest_import_is_removed(worded, cli, tmp_path):
+    def add(claim, day):
+        rows = "".join(f"山海,{claim}。{more},2,2024-05-{day}\n" for more in filler(9, day))
+        (tmp_path / "more.csv").write_text(f"film,text,stars,time\n{rows}", encoding="utf-8")
+        assert cli("import", tmp_path / "more.csv")[0] == 0
+
+    add("画面糟糕", 28)
+    assert blame(worded) == [(FIRST, 34), ("画面糟糕", 9)]
+    assert cli("remove", "3")[0] == 0
+    # The removed reviews' wording goes with them, though it would count these.
+    add("画面真差", 21)
+    assert blame(worded) == [(FIRST, 34), ("画面真差", 9)]
+
+
 def test_with_another_model_which_reads_the_film_again(worded, tmp_path):
     assert blame(worded) == [(FIRST, 34)]
     other = shutil.copytree(folders.BUNDLED_MODEL, tmp_path / "other")
     description = folders.read_description(other, "model")
-    del description["files"], description["digest"], description["record"]["mention_sides"]
+    del description["files"], description["digest"], description["record"]["mention_weights"]
     (other / "model.json").unlink()
     folders.describe(other, "model", description)
     made = summarising(Pipeline.ready(worded, (), str(other)), Reading())

@@ -224,7 +224,8 @@ class _FilmDay:
         """Those that swear come last. Among equals, those of a quotable length come first."""
         reviews = self._summary.reviews[rows]
         off_length = np.array([abs(len(text) - _QUOTABLE_LENGTH) for text in reviews.text])
-        order = np.lexsort((off_length, -reviews.votes, list(map(swears, reviews.text))))
+        is_rude = np.array([swears(text) for text in reviews.text])
+        order = np.lexsort((off_length, -reviews.votes, is_rude))
         return list(dict.fromkeys(reviews.text[order]))[:_QUOTATIONS]
 
 

@@ -8,7 +8,14 @@ from yingping.core.platforms import is_site
 from yingping.render.wording import Wording, percent
 from yingping.render.written import Section
 from yingping.summary.shares import lead, shares_of, standing
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares, leading_shares
+from yingping.summary.tables import (
+    FEW_REVIEWS,
+    FilmSummary,
+    Platform,
+    Shares,
+    is_weighted,
+    leading_shares,
+)
 
 _ASPECTS, _FEWEST_OPINIONS = 3, 10
 _ENDS: tuple[Literal["good", "bad"], ...] = ("good", "bad")
@@ -56,37 +63,36 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
         title += f" · {say.platform(ours['platform'])}"
     one, other = leading_shares(ours), leading_shares(theirs)
     if one and other and ours["basis"] == theirs["basis"]:
-        key = ("rival_behind", "rival_level", "rival_ahead")[standing(one, other) + 1]
-        if (both := lead(one["good"], other["good"])) * lead(one["bad"], other["bad"]) > 0:
-            key = "rival_more_divided" if both > 0 else "rival_less_divided"
-        shares = (
-            say(
-                "against",
-                name=say(end).lower(),
-                own=percent(one[end][0]),
-                other=percent(other[end][0]),
-            )
-            for end in _ENDS
-        )
+        # Where neither is ahead, a lead in good reviews comes with a lead in bad ones.
+        level = ("less_divided", "level", "more_divided")[lead(one["good"], other["good"]) + 1]
+        key = "rival_" + ("behind", level, "ahead")[standing(one, other) + 1]
+        ends = ((say(end).lower(), percent(one[end][0]), percent(other[end][0])) for end in _ENDS)
+        shares = (say("against", name=name, own=first, other=last) for name, first, last in ends)
         yield say(key, title=title, shares=say("between_items").join(shares))
     else:
         yield say("rival_other_basis", title=title)
-    praised, rivals = _praised(own, ours), _praised(rival, theirs)
-    shared = [name for name in praised if name in rivals]
-    shared.sort(key=lambda name: -abs(praised[name]["good"][0] - rivals[name]["good"][0]))
+    is_raw = not (is_weighted(ours) or is_weighted(theirs))
+    yield from _on_aspects(_praised(own, ours), _praised(rival, theirs), is_raw, say)
 
-    def on_aspect(name: str) -> str:
-        own, other = (
-            say("share_of", share=percent(each[name]["good"][0]), count=each[name]["reviews"])
-            for each in (praised, rivals)
-        )
-        return say("against", name=say.name("aspect", name), own=own, other=other)
 
+def _on_aspects(
+    own: dict[str, Shares], rival: dict[str, Shares], is_raw: bool, say: Wording
+) -> Iterator[str]:
+    """Counts are plainer than shares, but weighted shares may lead where the counts do not."""
+
+    def compared(name: str) -> str:
+        said = []
+        for shares in (own[name], rival[name]):
+            share, size = shares["good"][0], shares["reviews"]
+            counts = {"praise": round(share * size), "blame": size - round(share * size)}
+            said.append(say("for_and_against", **counts) if is_raw else percent(share))
+        key = "counts_against" if is_raw else "shares_against"
+        return say(key, name=say.name("aspect", name), own=said[0], other=said[1])
+
+    pairs = {name: (own[name]["good"], rival[name]["good"]) for name in own if name in rival}
+    by_gap = sorted(pairs, key=lambda name: -abs(pairs[name][0][0] - pairs[name][1][0]))
     for way, key in ((1, "wins"), (-1, "loses")):
-        clear = [
-            each for each in shared if lead(praised[each]["good"], rivals[each]["good"]) == way
-        ]
-        names = list(map(on_aspect, clear[:_ASPECTS]))
+        names = [compared(name) for name in by_gap if lead(*pairs[name]) == way][:_ASPECTS]
         yield say(key, names=say("comma").join(names)) if names else say(f"no_{key}")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.wording import Figure, Wording, interval, joined, percent
 from yingping.summary.shares import as_rows
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares, Topic
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares, Topic, is_weighted
 
 _POINTS, _THEMES, _ASPECTS = 3, 4, 2
 _FEWEST_MENTIONS = 5
@@ -99,7 +99,13 @@ def _with_counts(topics: list[Topic], sizes: list[int], say: Wording, **filters:
 def on_aspects(summary: FilmSummary, key: str, say: Wording) -> Iterator[str]:
     """`key` is `praised`, `blamed` or `divided`."""
     aspects = (summary.aspects[name] for name in getattr(summary.film, key)[:_ASPECTS])
-    if names := [say("sides", name=say.topic(each), **counts(each)) for each in aspects]:
+    # Weights may give the lead to the side that fewer of these reviews take.
+    phrase = "sides_weighted" if any(map(is_weighted, summary.film.parts)) else "sides"
+    names = [
+        say(phrase, name=say.topic(each), share=percent(each.praised_share or 0), **counts(each))
+        for each in aspects
+    ]
+    if names:
         yield say(f"said_{key}", names=joined(names, say("comma")))
 
 

@@ -1,7 +1,8 @@
 """How a film's rating has moved from period to period, and which points moved with it."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,16 @@ from yingping.core.arrays import Flags
 from yingping.render.sentences import percents
 from yingping.render.wording import Figure, Wording, joined, percent
 from yingping.summary.ratings import leading_grades
-from yingping.summary.shares import lead, shares_of, standing, wilson
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Period, Platform, Shares, Topic
+from yingping.summary.shares import balance, lead, shares_of, standing, wilson
+from yingping.summary.tables import (
+    FEW_REVIEWS,
+    FilmSummary,
+    Period,
+    Platform,
+    Shares,
+    Topic,
+    is_weighted,
+)
 
 # As many of each unit as fit across a page.
 _PERIODS = {"day": 9, "week": 9, "month": 7, "year": 9}
@@ -27,65 +36,70 @@ class _Rated(NamedTuple):
 
 
 class _Stretch(NamedTuple):
+    rated: list[_Rated]
     holds: Flags
     """For each of the film's reviews."""
     shares: Shares
 
 
 class Trend:
-    """The latest periods are cut into an earlier and a later stretch, where these differ most."""
+    """The latest periods, cut into stretches where opinion clearly moved."""
 
-    def __init__(self, summary: FilmSummary, part: Platform) -> None:
+    def __init__(self, summary: FilmSummary, part: Platform, newest: date | None) -> None:
+        """`newest` is the day on which the film is judged. What is dated long after is a slip."""
         self._summary, self._part = summary, part
-        self.rated = rated = _telling_periods(summary, part["platform"])
-        self.way = 0
-        """1 if the later stretch is clearly better, -1 if it is clearly worse, and else 0."""
-        if not rated:
-            return
-        cut = rated[_best_cut([shares for _, shares in rated])].period.first
-        self._stretches = earlier, later = list(self._cut_at(cut))
-        way = standing(later.shares, earlier.shares)
-        is_large = way * (_balance(later.shares) - _balance(earlier.shares)) >= _LEAST_MOVE
-        # A dip that has since been made good is no fall.
-        has_lasted = (
-            way * (_balance(rated[-1].shares) - _balance(earlier.shares)) >= _LEAST_MOVE / 2
-        )
-        self.way = way * (is_large and has_lasted)
+        # The day on which a film is judged may be the one before its last.
+        self._end = newest + timedelta(days=2) if newest else date.min
+        self.rated = _telling_periods(summary, part["platform"], self._end)
+        self._stretches = stretches = self._cut(self.rated)
+        # The later stretch may hide a move back, such as a collapse after a rise.
+        later = self._cut(stretches[1].rated) if stretches else []
+        if later and _way(*later) != _way(*stretches):
+            stretches[1:] = later
+        ways = (_way(*pair) for pair in pairwise(stretches))
+        self.course = "_".join("better" if way > 0 else "worse" for way in ways)
+        """Such as `worse`, or `better_worse` for a rise and a fall. It is "" if nothing moved."""
 
     def table(self, say: Wording) -> list[list[str]]:
         rated, unit = self.rated, self.rated[0].period.unit
         shown = {"year": slice(4), "month": slice(7)}.get(unit, slice(5, None))
+        years = dict.fromkeys(str(rated[at].period.first.year) for at in (0, -1))
+        heading = [say(f"by_{unit}"), *["–".join(years)] * (unit in ("day", "week"))]
         return [
-            [say(f"by_{unit}"), *(str(period.first)[shown] for period, _ in rated)],
+            [" ".join(heading), *(str(period.first)[shown] for period, _ in rated)],
             [say("reviews"), *(f"{shares['reviews']:,}" for _, shares in rated)],
             [say("good"), *(percent(shares["good"][0]) for _, shares in rated)],
             [say("bad"), *(percent(shares["bad"][0]) for _, shares in rated)],
         ]
 
     def sentences(self, say: Wording) -> Iterator[str]:
-        if not self.way:
+        if is_weighted(self._part):
+            yield say("trend_weighted")
+        if not self.course:
             yield say("trend_steady")
             return
-        before, after = (self._rating_in(each, say) for each in self._stretches)
-        yield say("trend_better" if self.way > 0 else "trend_worse", before=before, after=after)
-        gaining, losing = ("praise", "blame")[:: self.way]
-        moves = {"more": self._moved(gaining, 1, say), "less": self._moved(losing, -1, say)}
-        said = [
-            say(f"said_{key}", points=joined(own, say("comma")))
-            for key, own in moves.items()
-            if own
-        ]
-        yield joined(said, say("between_sentences")) or say("said_alike")
+        ratings = joined((self._rating_in(each, say) for each in self._stretches), say("then"))
+        said = [say("trend_moved", course=say(f"course_{self.course}"), stretches=ratings)]
+        if sum(each.shares["reviews"] for each in self._stretches) > _size(self.rated):
+            said.append(say("trend_left_out", few=FEW_REVIEWS))
+        yield joined(said, say("between_sentences"))
+        # Of a rise and a fall, the fall is what a reader must explain.
+        yield self._why(min(pairwise(self._stretches), key=lambda pair: _way(*pair)), say)
 
-    def _cut_at(self, cut: date) -> Iterator[_Stretch]:
-        reviews, platform = self._summary.reviews, self._part["platform"]
-        first, last, day = self.rated[0].period.first, self.rated[-1].period.last, reviews.day
-        is_read = (day >= np.datetime64(first)) & (day <= np.datetime64(last)) & reviews.is_counted
-        is_read &= (reviews.platform == platform) | (not platform)
-        grades = leading_grades(reviews, self._part)
-        for holds in (is_read & (day < np.datetime64(cut)), is_read & (day >= np.datetime64(cut))):
+    def _cut(self, rated: list[_Rated]) -> list[_Stretch]:
+        """Cut these periods in two where they differ most, if they clearly do."""
+        if len(rated) < 2:
+            return []
+        reviews, platform, at = self._summary.reviews, self._part["platform"], _best_cut(rated)
+        grades, stretches = leading_grades(reviews, self._part), []
+        # The later stretch runs on to the newest day, however few reviews its last periods have.
+        edges = rated[0].period.first, rated[at].period.first, self._end
+        for own, (first, end) in zip((rated[:at], rated[at:]), pairwise(edges), strict=True):
+            holds = (reviews.day >= np.datetime64(first)) & (reviews.day < np.datetime64(end))
+            holds &= reviews.is_counted & ((reviews.platform == platform) | (not platform))
             if grades is not None and (shares := shares_of(grades, reviews.weight * holds)):
-                yield _Stretch(holds, shares)
+                stretches.append(_Stretch(own, holds, shares))
+        return stretches if _way(*stretches) else []
 
     def _rating_in(self, stretch: _Stretch, say: Wording) -> str:
         part, days = self._part, self._summary.reviews.day[stretch.holds]
@@ -97,19 +111,29 @@ class Trend:
         )
         when = say("on_day" if first == last else "in_days", first=first, last=last)
         shares = percents(stretch.shares, part, by, **within)
-        return say("period_shares", when=when, count=count, **shares)
+        return say(
+            "period_weighted" if is_weighted(part) else "period_shares",
+            when=when,
+            count=count,
+            **shares,
+        )
 
-    def _moved(self, side: str, way: int, say: Wording) -> list[str]:
-        """The points of a side whose shares of the reviews clearly grew, or shrank, the most."""
-        moves = []
-        for point in self._summary.points(side):
-            (before, earlier), (after, later) = (self._making(point, s) for s in self._stretches)
-            size = abs(after[0] - before[0])
-            if lead(after, before) == way and size >= _LEAST_MOVE_OF_A_POINT:
-                moves.append(
-                    (size, say("point_moved", point=point.name, before=earlier, after=later))
-                )
-        return [said for _, said in sorted(moves, reverse=True)[:_POINTS_A_SIDE]]
+    def _why(self, pair: tuple[_Stretch, _Stretch], say: Wording) -> str:
+        """Name the points whose shares of the reviews most clearly moved with the rating."""
+        said, way = [], _way(*pair)
+        for side, growth in zip(("praise", "blame")[::way], (1, -1), strict=True):
+            moves = []
+            for point in self._summary.points(side):
+                (before, earlier), (after, later) = (self._making(point, each) for each in pair)
+                size = abs(after[0] - before[0])
+                if lead(after, before) == growth and size >= _LEAST_MOVE_OF_A_POINT:
+                    moved = say("point_moved", point=point.name, before=earlier, after=later)
+                    moves.append((size, moved))
+            if most := [moved for _, moved in sorted(moves, reverse=True)[:_POINTS_A_SIDE]]:
+                key = "said_more" if growth > 0 else "said_less"
+                said.append(say(key, points=joined(most, say("comma"))))
+        points = joined(said, say("between_clauses")) or say("said_alike")
+        return say("as_it_rose" if way > 0 else "as_it_fell", points=points)
 
     def _making(self, point: Topic, stretch: _Stretch) -> tuple[list[float], Figure]:
         """The unweighted share of a stretch that makes a point, and its figure."""
@@ -118,28 +142,32 @@ class Trend:
         return wilson(len(rows) / size, size), Figure(percent(len(rows) / size), rows=rows)
 
 
-def _balance(shares: Shares) -> float:
-    return shares["good"][0] - shares["bad"][0]
+def _way(earlier: _Stretch, later: _Stretch) -> int:
+    way = standing(later.shares, earlier.shares)
+    return way * (way * (balance(later.shares) - balance(earlier.shares)) >= _LEAST_MOVE)
 
 
-def _best_cut(periods: list[Shares]) -> int:
+def _size(rated: list[_Rated]) -> int:
+    return sum(shares["reviews"] for _, shares in rated)
+
+
+def _best_cut(rated: list[_Rated]) -> int:
     """The place of the later stretch's first period, by the standardised cumulative sum."""
-    sizes = np.array([each["reviews"] for each in periods])
-    balances, earlier = np.array([*map(_balance, periods)]), sizes.cumsum()[:-1]
+    sizes, balances = np.array([(shares["reviews"], balance(shares)) for _, shares in rated]).T
+    earlier = sizes.cumsum()[:-1]
     sums = (sizes * (balances - np.average(balances, weights=sizes))).cumsum()[:-1]
     return 1 + int(np.argmax(sums**2 / (earlier * (sizes.sum() - earlier))))
 
 
-def _rated(summary: FilmSummary, unit: str, platform: str) -> list[_Rated]:
-    """The periods whose shares rest on enough reviews to be quoted."""
-    own = (each for each in summary.periods if (each.unit, each.platform or "") == (unit, platform))
-    rated = (_Rated(each, each.shares) for each in own if each.shares)
-    return [each for each in rated if each.shares["reviews"] >= FEW_REVIEWS]
-
-
-def _telling_periods(summary: FilmSummary, platform: str) -> list[_Rated]:
+def _telling_periods(summary: FilmSummary, platform: str, end: date) -> list[_Rated]:
     """The latest few periods, in the finest unit that covers nearly as many reviews as any."""
-    units = [_rated(summary, unit, platform)[-most:] for unit, most in _PERIODS.items()]
+    rated = [
+        _Rated(each, each.shares)
+        for each in summary.periods
+        if (each.platform or "") == platform and each.first < end
+        if each.shares and each.shares["reviews"] >= FEW_REVIEWS
+    ]
+    units = [[r for r in rated if r.period.unit == unit][-most:] for unit, most in _PERIODS.items()]
     sizes = [sum(period.reviews for period, _ in own) * (len(own) > 1) for own in units]
     enough = max(_ENOUGH_COVERED * max(sizes), 1)
     return next((own for own, size in zip(units, sizes, strict=True) if size >= enough), [])

@@ -32,7 +32,7 @@ class Section(NamedTuple):
 def written_sections(news: FilmNews, say: Wording) -> list[Section]:
     summary = news.summary
     return [
-        Section("verdict", [_verdict(summary, say), *list(on_the_sample(summary, say))[1:]]),
+        Section("verdict", [_verdict(news, say), *list(on_the_sample(summary, say))[1:]]),
         _points(summary, "praise", say),
         _points(summary, "blame", say),
         Section("people", list(_people(summary, say)) or [say("no_people")]),
@@ -42,8 +42,8 @@ def written_sections(news: FilmNews, say: Wording) -> list[Section]:
     ]
 
 
-def _verdict(summary: FilmSummary, say: Wording) -> str:
-    verdicts = []
+def _verdict(news: FilmNews, say: Wording) -> str:
+    summary, verdicts = news.summary, []
     for part in summary.film.parts:
         shares = leading_shares(part)
         if not shares or shares["reviews"] < FEW_REVIEWS:
@@ -58,8 +58,8 @@ def _verdict(summary: FilmSummary, say: Wording) -> str:
         said = say("with_mean", said=said, stars=stars) if stars else say("sentence", said=said)
         verdicts.append(_on(part["platform"], said, say))
         # The whole sample may look well while its latest reviews do not.
-        if way := Trend(summary, part).way:
-            verdicts.append(say("has_risen" if way > 0 else "has_fallen"))
+        if course := Trend(summary, part, news.changes.day).course:
+            verdicts.append(say("sentence", said=say(f"course_{course}")))
     return say("between_sentences").join(verdicts) or say("no_verdict")
 
 
@@ -113,9 +113,11 @@ def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
 
 def _trend(news: FilmNews, say: Wording) -> Section:
     film, part = news.summary.film, news.summary.film.parts[0]
-    trend, good_news = Trend(news.summary, part), list(_alerts(news, say, are_better=True))
+    trend = Trend(news.summary, part, news.changes.day)
+    good_news = list(_alerts(news, say, are_better=True))
     if not trend.rated:
-        key = "quota_drawn" if part["sampling"] == "quota" else "no_trend"
+        is_by_rating = part["sampling"] != "plain" and not part["mean_stars"]
+        key = "quota_drawn" if is_by_rating else "no_trend"
         why = say(key if film.first_day else "no_dates", name=news.title)
         return Section("trend", [_on(part["platform"], why, say), *good_news])
     lines = [_on(part["platform"], each, say) for each in trend.sentences(say)]
@@ -145,7 +147,7 @@ def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
     sore.sort(key=lambda each: (each.reviews * min(each.stars_gap or 0, 0), -each.blame))
     if film.sampling == "quota" or film.counted < FEW_REVIEWS:
         sore = []
-        yield say("risks_unknown")
+        yield say("risks_by_rating" if film.sampling == "quota" else "risks_unknown")
     for each in sore[:_SORE_TOPICS]:
         gap = round(each.stars_gap or 0, 1)
         key = "sore_and_costly" if gap <= -_LEAST_COST else "sore"

@@ -101,7 +101,8 @@ def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correct
                 topics[into] = replace(topics[into], terms=terms)
             # A person takes the name of one who is gone, but a point would then claim falsely.
             elif each.action == "rename" or not (others or topic.kind == "point"):
-                topics[at] = replace(topic, name=name, english=None)
+                is_own = topic.is_own or topic.kind == "point"
+                topics[at] = replace(topic, name=name, english=None, is_own=is_own)
                 topics = [replace(t, person=name) if t.person == topic.name else t for t in topics]
     kept = sorted(set(numbers.tolist()) - {-1})
     people = {None, *(topics[at].name for at in kept)}

@@ -46,7 +46,7 @@ def summarise_film(
     scored = Scored(table)
     reviews, repeats = _graded(scored)
     rows = np.flatnonzero(reviews.is_counted)
-    passages = Passages(scored, rows, record.get("mention_sides"))
+    passages = Passages(scored, rows, record.get("mention_weights"))
     names = [each.name for each in corrections if each.action in ON_TOPICS]
     names += [each.values[0] for each in corrections if each.action == "merge"]
     talk = Talk(passages, facts, previous, names)

@@ -12,7 +12,7 @@ from yingping.core.sides import UNKNOWN
 from yingping.summary.facts import FilmFacts
 from yingping.summary.from_words import ErrorProfile, counted_verdicts, verdicts_towards
 from yingping.summary.sampling import disagree, is_by_rating, lacks_a_band, listing_weights
-from yingping.summary.shares import as_shares, shares_of
+from yingping.summary.shares import as_rows, as_shares, shares_of
 from yingping.summary.tables import FEW_REVIEWS, Platform, Reviews, Sampling, Texts
 
 
@@ -124,6 +124,9 @@ def has_ratings(reviews: Reviews) -> bool:
 
 def leading_grades(reviews: Reviews, figures: Platform) -> Integers | None:
     """The grades whose shares are shown. None if no share of these reviews would be true."""
-    if figures["basis"] == "stars":
-        return reviews.rating if figures["by_stars"] else None
-    return reviews.verdict if figures["by_words"] else None
+    if figures["basis"] == "words":
+        return reviews.verdict if figures["by_words"] else None
+    if not (shares := figures["by_stars"]):
+        return None
+    stated = {name: share for name, (share, _, _) in zip("hml", as_rows(shares), strict=True)}
+    return None if lacks_a_band(reviews.rating, stated) else reviews.rating

@@ -7,6 +7,7 @@ from yingping.core.sides import BAD, GOOD, MIDDLING, SHARED_GRADES, UNKNOWN
 from yingping.summary.tables import Shares
 
 _Z = 1.96
+_FAR = 0.2
 
 
 def grades_by_stars(stars: Floats) -> Integers:
@@ -57,7 +58,15 @@ def lead(share: list[float], other: list[float]) -> int:
 
 def standing(shares: Shares, other: Shares) -> int:
     """As `lead`, for the good and the bad share together."""
-    return min(max(lead(shares["good"], other["good"]) - lead(shares["bad"], other["bad"]), -1), 1)
+    good, bad = lead(shares["good"], other["good"]), lead(shares["bad"], other["bad"])
+    gap = balance(shares) - balance(other)
+    # More good and more bad reviews cancel out, unless one of them gained far more.
+    return int(np.sign(good - bad or good * bad * gap * (abs(gap) >= _FAR)))
+
+
+def balance(shares: Shares) -> float:
+    """The good share less the bad."""
+    return shares["good"][0] - shares["bad"][0]
 
 
 def wilson(value: float, size: float) -> list[float]:

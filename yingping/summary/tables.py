@@ -45,6 +45,10 @@ def leading_shares(own: Platform) -> Shares | None:
     return own["by_stars"] if own["basis"] == "stars" else own["by_words"]
 
 
+def is_weighted(own: Platform) -> bool:
+    return own["sampling"] in ("stated", "estimated")
+
+
 class Band(TypedDict):
     """What the good, the middling or the bad reviews say."""
 
@@ -131,7 +135,7 @@ class Topic:
     side: str | None = None
     """For a point, `praise` or `blame`."""
     is_own: bool = False
-    """Whether the user added it."""
+    """Whether the user added it, or gave a point her own words."""
     is_shown: bool = True
     """A minor theme is not shown, but may still raise an alert."""
     topic: int = 0

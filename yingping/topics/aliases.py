@@ -72,7 +72,7 @@ def _may_be_a_slip(name: str, term: str, ratio: float) -> bool:
         return name[0] == term[0] and ratio <= 0.2
     # 玛丽安 sounds much like 李安, but no slip puts a syllable before a surname.
     if len(name) != len(term) and is_chinese(min(name, term, key=len)):
-        return name[0] == term[0]
+        return _pinyin(name[0]) == _pinyin(term[0])
     return not {*(familiar_piece(name) or name)}.isdisjoint(term)
 
 

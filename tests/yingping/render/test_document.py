@@ -1,16 +1,19 @@
 import io
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 import docx
 import pytest
 
-from tests.scored import at_once, filler, film, release
+from tests.scored import RECORD, at_once, filler, film, release
 from yingping.changes.film import film_changes
 from yingping.render.document import written_report
 from yingping.render.news import FilmNews
 from yingping.render.quotable import quotable
 from yingping.render.wording import Wording
+from yingping.summary.corrections import Correction
+from yingping.summary.facts import FilmFacts
+from yingping.summary.film import corrected
 
 TODAY = date(2024, 6, 1)
 KIND, HARSH = [5, 5, 5, 5, 3, 1] * 10, [1, 1, 1, 1, 3, 5] * 10
@@ -62,8 +65,8 @@ def test_it_gives_the_verdict_the_points_the_trend_and_the_worst_day(films):
         assert report[heading][1].split("|") == row
     assert report["The trend"][2:4] == ["Good|67%|67%|17%", "Bad|17%|17%|67%"]
     assert report["The trend"][4] == (
-        "Opinion has fallen: 67% good and 17% bad from 2024-05-01 to 2024-05-02 (120 reviews), "
-        "then 17% good and 67% bad on 2024-05-03 (60 reviews)."
+        "Opinion has fallen over time: 67% good and 17% bad from 2024-05-01 to 2024-05-02 "
+        "(120 reviews), then 17% good and 67% bad on 2024-05-03 (60 reviews)."
     )
     assert "worse on 2024-05-03" in report["Risks"][0] and "67% bad" in report["Risks"][0]
     assert written(films["liked"])["The trend"][4].endswith("no lasting rise or fall is clear.")
@@ -75,10 +78,10 @@ def trend(stars):
 
 
 def test_a_move_names_the_points_that_moved_with_it():
-    more, fewer = trend(KIND * 2 + HARSH)[1].split(". ")
-    assert more.startswith("More of the later") and "“剧情糟糕” (17% → 67%)" in more
-    assert fewer.startswith("Fewer of the later") and "“剧情精彩” (67% → 17%)" in fewer
-    more, _ = trend(HARSH + KIND * 2)[1].split(". ")
+    more, fewer = trend(KIND * 2 + HARSH)[1].split("; ")
+    assert more.startswith("As it fell, more said") and "“剧情糟糕” (17% → 67%)" in more
+    assert fewer.startswith("fewer said") and "“剧情精彩” (67% → 17%)" in fewer
+    more, _ = trend(HARSH + KIND * 2)[1].split("; ")
     assert "“剧情精彩” (17% → 67%)" in more and "糟糕" not in more
 
 
@@ -88,8 +91,34 @@ def test_a_move_that_no_one_day_shows_is_told_of_the_days_together():
     assert trend(better * 3 + worse * 4)[0].endswith("2024-05-04 to 2024-05-07 (240 reviews).")
 
 
-def test_a_dip_that_is_over_is_no_fall():
-    assert trend(KIND * 4 + HARSH * 2 + KIND)[0].startswith("Over these periods")
+def test_a_move_back_is_told_in_the_verdict_too():
+    dip = written(film(release(KIND * 4 + HARSH * 2 + KIND)))
+    assert dip["The trend"][4].startswith("Opinion fell and rose again: 67% good")
+    assert dip["The trend"][5].startswith("As it fell")
+    collapse = written(film(release([5, 3, 1, 1, 5, 1] * 40 + [5] * 240 + HARSH)))
+    assert collapse["The trend"][4].startswith("Opinion rose and fell again")
+    assert collapse["The verdict"][0].endswith("Opinion rose and fell again.")
+
+
+def test_the_later_stretch_runs_to_the_newest_day_but_not_into_the_future():
+    def told(stars, when):
+        reviews = release(KIND * 2 + HARSH) + release(stars, time=when)
+        return written(film(reviews))["The trend"][4]
+
+    assert told(KIND, datetime(2099, 1, 1)).endswith("on 2024-05-03 (60 reviews).")
+    late = told(HARSH[:10], datetime(2024, 5, 20))
+    assert "to 2024-05-20 (70 reviews). This counts periods" in late
+
+
+def test_a_weighted_share_is_never_passed_off_as_a_count(films):
+    stated = {"stated": {"h": 0.8, "m": 0.1, "l": 0.1}, "is_stated_by_user": True}
+    weighted = film(release([5, 5, 5, 3, 3, 1] * 30 + [5, 3, 3, 1, 1, 1] * 30), **stated)
+    report = written(weighted, films["disliked"])
+    assert "(weighted from 180 reviews)" in report["The trend"][5]
+    assert "(120 for, 120 against; 89% praise once weighted)" in report["What lifts the rating"][-1]
+    assert "story (once weighted, 89% praise against 20%)" in report["Against its rivals"][3]
+    without_middling = film(release([5, 5, 1] * 20 + [5, 1, 1] * 20), **stated)
+    assert "drawn by rating" in written(without_middling)["The trend"][0]
 
 
 def test_a_rival_with_fewer_good_and_fewer_bad_reviews_is_not_called_level():
@@ -97,6 +126,9 @@ def test_a_rival_with_fewer_good_and_fewer_bad_reviews_is_not_called_level():
     mild = film(release([5, 3, 3, 3, 1] * 36), "mild")
     assert written(split, mild)["Against its rivals"][3].startswith("It divides reviewers more")
     assert written(mild, split)["Against its rivals"][3].startswith("It divides reviewers less")
+    hated = film(release([5, 5, 5, 3, *[1] * 16] * 18), "hated")
+    bland = film(release([5, *[3] * 16, 1, 1, 1] * 18), "bland")
+    assert written(hated, bland)["Against its rivals"][3].startswith("Behind bland")
 
 
 def test_the_table_of_rivals_names_sites_only_where_they_differ(films):
@@ -123,6 +155,12 @@ def test_a_users_own_sentence_is_not_passed_off_as_a_reviewers():
     lines = written(summary)["What sinks the rating"]
     [marked] = [line for line in lines if "(our own wording)" in line]
     assert "结局太拖沓" in marked
+    renamed = corrected(
+        summary, [Correction("rename", "剧情糟糕", ("故事差",))], FilmFacts("甲"), RECORD
+    )
+    assert any(
+        "故事差 (our own wording)" in line for line in written(renamed)["What sinks the rating"]
+    )
 
 
 def test_rivals_are_compared_only_with_their_like(films):
@@ -131,16 +169,14 @@ def test_rivals_are_compared_only_with_their_like(films):
     ahead, mixed, elsewhere, quota, unrated = lines[8:13]
     assert ahead.startswith("Ahead of disliked: good (67% against 17%), bad (17% against 67%).")
     assert (
-        "wins on story (80% of 150 against 20% of 150)" in ahead and "loses on no aspect" in ahead
+        "wins on story (120 for, 30 against; the rival has 30 for, 120 against)" in ahead
+        and "loses on no aspect" in ahead
     )
     assert mixed.startswith("Ahead of mixed: good (67% against 17%)")
     assert "cannot be compared" in elsewhere and "cannot be compared" in quota
     assert "one film lacks stars" in unrated
     behind = written(films["disliked"], films["liked"])["Against its rivals"][3]
-    assert (
-        behind.startswith("Behind liked")
-        and "loses on story (20% of 150 against 80% of 150)" in behind
-    )
+    assert behind.startswith("Behind liked") and "loses on story (30 for, 120 against;" in behind
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

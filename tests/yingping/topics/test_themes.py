@@ -113,6 +113,7 @@ def test_a_pronoun_a_place_or_a_thing_is_no_person(texts):
         ("约翰", "John"),
         ("卡西莫多", "加西莫多"),
         ("雷德福", "Redford"),
+        ("迈克尔", "麦克"),
     ],
 )
 def test_a_familiar_misspelt_or_latin_form_is_the_same_person(name, other):
