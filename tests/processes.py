@@ -41,7 +41,12 @@ class PrefectHistory:
         )
 
     def post(self, path, **body):
-        return self.client.post(path, json=body).raise_for_status().json()
+        def answered():
+            # The server answers 503 while SQLite is busy, and Prefect's own client asks again too.
+            answer = self.client.post(path, json=body)
+            return answer.status_code != 503 and answer
+
+        return eventually(answered).raise_for_status().json()
 
     def runs(self, workspace):
         runs = self.post("/flow_runs/filter", sort="EXPECTED_START_TIME_ASC")

@@ -52,11 +52,11 @@ class Trend:
         self._end = newest + timedelta(days=2) if newest else date.min
         self.rated = _telling_periods(summary, part["platform"], self._end)
         self._stretches = stretches = self._cut(self.rated)
+        self._ways = ways = [_way(*stretches)] if stretches else []
         # The later stretch may hide a move back, such as a collapse after a rise.
-        later = self._cut(stretches[1].rated) if stretches else []
-        if later and _way(*later) != _way(*stretches):
+        if stretches and (later := self._cut(stretches[1].rated)) and _way(*later) != ways[0]:
             stretches[1:] = later
-        ways = (_way(*pair) for pair in pairwise(stretches))
+            ways.append(-ways[0])
         self.course = "_".join("better" if way > 0 else "worse" for way in ways)
         """Such as `worse`, or `better_worse` for a rise and a fall. It is "" if nothing moved."""
 
@@ -80,11 +80,12 @@ class Trend:
             return
         ratings = joined((self._rating_in(each, say) for each in self._stretches), say("then"))
         said = [say("trend_moved", course=say(f"course_{self.course}"), stretches=ratings)]
-        if sum(each.shares["reviews"] for each in self._stretches) > _size(self.rated):
+        if _size(self._stretches) > _size(self.rated):
             said.append(say("trend_left_out", few=FEW_REVIEWS))
         yield joined(said, say("between_sentences"))
         # Of a rise and a fall, the fall is what a reader must explain.
-        yield self._why(min(pairwise(self._stretches), key=lambda pair: _way(*pair)), say)
+        at = self._ways.index(way := min(self._ways))
+        yield self._why(self._stretches[at : at + 2], way, say)
 
     def _cut(self, rated: list[_Rated]) -> list[_Stretch]:
         """Cut these periods in two where they differ most, if they clearly do."""
@@ -106,21 +107,15 @@ class Trend:
         by = "stars" if part["basis"] == "stars" else "verdict"
         first, last = str(days.min()), str(days.max())
         within = {"from": first, "to": last}
-        count = Figure(
-            stretch.shares["reviews"], platform=part["platform"], **within, **{by: "rated"}
-        )
+        size, key = stretch.shares["reviews"], "weighted" if is_weighted(part) else "shares"
+        count = Figure(size, platform=part["platform"], **within, **{by: "rated"})
         when = say("on_day" if first == last else "in_days", first=first, last=last)
         shares = percents(stretch.shares, part, by, **within)
-        return say(
-            "period_weighted" if is_weighted(part) else "period_shares",
-            when=when,
-            count=count,
-            **shares,
-        )
+        return say(f"period_{key}", when=when, count=count, **shares)
 
-    def _why(self, pair: tuple[_Stretch, _Stretch], say: Wording) -> str:
+    def _why(self, pair: list[_Stretch], way: int, say: Wording) -> str:
         """Name the points whose shares of the reviews most clearly moved with the rating."""
-        said, way = [], _way(*pair)
+        said = []
         for side, growth in zip(("praise", "blame")[::way], (1, -1), strict=True):
             moves = []
             for point in self._summary.points(side):
@@ -147,8 +142,8 @@ def _way(earlier: _Stretch, later: _Stretch) -> int:
     return way * (way * (balance(later.shares) - balance(earlier.shares)) >= _LEAST_MOVE)
 
 
-def _size(rated: list[_Rated]) -> int:
-    return sum(shares["reviews"] for _, shares in rated)
+def _size(parts: list[_Rated] | list[_Stretch]) -> int:
+    return sum(each.shares["reviews"] for each in parts)
 
 
 def _best_cut(rated: list[_Rated]) -> int:

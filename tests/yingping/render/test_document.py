@@ -1,4 +1,6 @@
 import io
+import random
+import re
 from dataclasses import replace
 from datetime import date, datetime
 
@@ -108,6 +110,16 @@ def test_the_later_stretch_runs_to_the_newest_day_but_not_into_the_future():
     assert told(KIND, datetime(2099, 1, 1)).endswith("on 2024-05-03 (60 reviews).")
     late = told(HARSH[:10], datetime(2024, 5, 20))
     assert "to 2024-05-20 (70 reviews). This counts periods" in late
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_stretches_of_any_trend_share_out_its_reviews(seed):
+    chance = random.Random(seed)
+    days = [chance.choice([KIND, HARSH, [5, 3, 1, 1, 5, 5] * 10]) for _ in range(7)]
+    told = trend([stars for day in days for stars in day])[0]
+    sizes = [int(size) for size in re.findall(r"\((\d+) reviews\)", told)]
+    assert len(sizes) == (3 if "again" in told else 2 * ("over time" in told))
+    assert sum(sizes) in (0, 420)
 
 
 def test_a_weighted_share_is_never_passed_off_as_a_count(films):
