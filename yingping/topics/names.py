@@ -36,12 +36,13 @@ def found_names(candidates: Candidates) -> dict[str, int]:
         name: count
         for name, count in reviews.items()
         # Mostly in capitals, it is an abbreviation: DCEU.
-        if not (_is_plain(name) or _is_stray(name, reviews) or 2 * capitals[name.upper()] > count)
+        if not (is_plain(name) or _is_stray(name, reviews) or 2 * capitals[name.upper()] > count)
     }
     return _full_names(names, text.text) | names
 
 
-def _is_plain(term: str) -> bool:
+def is_plain(term: str) -> bool:
+    """Whether it is a common word of reviews, which is no name."""
     return term in common_terms() or term in word_set("vague_words.txt") or term[-1].isdigit()
 
 

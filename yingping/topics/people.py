@@ -9,10 +9,9 @@ import numpy as np
 from yingping.opinions.comparisons import is_compared
 from yingping.text.tokenizer import parts_of_speech
 from yingping.topics.aliases import SAME, familiar_piece, is_latin, tie
-from yingping.topics.background import word_set
 from yingping.topics.candidates import Candidates
 from yingping.topics.name_classifier import is_chinese
-from yingping.topics.names import found_names, known_nicknames
+from yingping.topics.names import found_names, is_plain, known_nicknames
 from yingping.topics.subjects import Subject, as_term, used_terms
 from yingping.topics.text import Terms
 
@@ -112,7 +111,7 @@ def _add_found(people: list[_Person], candidates: Candidates) -> None:
             # 郭导 and 亦菲 mean nothing else, so one use is enough.
             given = full[1:]
             is_sure = given in words or given not in parts_of_speech()
-            is_sure &= len(given) > 1 and given not in word_set("vague_words.txt")
+            is_sure &= len(given) > 1 and not is_plain(given)
             person.terms += [t for t in [f"{full[0]}导", *[given] * is_sure] if t not in taken]
             taken.update(person.terms)
 

@@ -68,6 +68,11 @@ def test_an_unknown_name_is_found_with_its_short_forms():
     ]
 
 
+def test_a_given_name_that_is_a_common_word_is_not_counted():
+    counts = {"马可爱演得真好": 4, "喜欢马可爱的表演": 4, "主演是马可爱": 3, "那只猫很可爱": 5}
+    assert people(counts) == {"马可爱": 11}
+
+
 def test_a_name_in_a_title_or_in_a_list_is_not_confused():
     found = film(reviews({"王家卫·梁朝伟": 3, "王家卫真好": 5, "看梁朝伟": 4, "《寻找周星驰》": 6}))
     assert {each.name: each.reviews for each in found.shown("person")} == {"王家卫": 8, "梁朝伟": 7}
