@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Literal
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from yingping.core.platforms import is_site
+from yingping.core.sides import PRAISE
 from yingping.render.wording import Wording, percent
 from yingping.render.written import Section
 from yingping.summary.shares import lead, shares_of, standing
-from yingping.summary.tables import (
-    FEW_REVIEWS,
-    FilmSummary,
-    Platform,
-    Shares,
-    is_weighted,
-    leading_shares,
-)
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, is_weighted, leading_shares
 
 _ASPECTS, _FEWEST_OPINIONS = 3, 10
 _ENDS: tuple[Literal["good", "bad"], ...] = ("good", "bad")
+
+
+class _Praise(NamedTuple):
+    share: list[float]
+    """Praise as a weighted share of an aspect's praise and blame, with its interval."""
+    praise: int
+    blame: int
 
 
 def against_rivals(own: FilmSummary, rivals: Sequence[FilmSummary], say: Wording) -> Section:
@@ -76,24 +79,24 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
 
 
 def _on_aspects(
-    own: dict[str, Shares], rival: dict[str, Shares], is_raw: bool, say: Wording
+    own: dict[str, _Praise], rival: dict[str, _Praise], is_raw: bool, say: Wording
 ) -> Iterator[str]:
     """Counts are plainer than shares, but weighted shares may lead where the counts do not."""
 
     def compared(name: str) -> str:
-        said = []
-        for shares in (own[name], rival[name]):
-            share, size = shares["good"][0], shares["reviews"]
-            counts = {"praise": round(share * size), "blame": size - round(share * size)}
-            said.append(say("for_and_against", **counts) if is_raw else percent(share))
+        ours, theirs = (
+            say("for_and_against", **each._asdict()) if is_raw else percent(each.share[0])
+            for each in (own[name], rival[name])
+        )
         key = "counts_against" if is_raw else "shares_against"
-        return say(key, name=say.name("aspect", name), own=said[0], other=said[1])
+        return say(key, name=say.name("aspect", name), own=ours, other=theirs)
 
-    pairs = {name: (own[name]["good"], rival[name]["good"]) for name in own if name in rival}
-    by_gap = sorted(pairs, key=lambda name: -abs(pairs[name][0][0] - pairs[name][1][0]))
+    shared = [name for name in own if name in rival]
+    shared.sort(key=lambda name: -abs(own[name].share[0] - rival[name].share[0]))
     for way, key in ((1, "wins"), (-1, "loses")):
-        names = [compared(name) for name in by_gap if lead(*pairs[name]) == way][:_ASPECTS]
-        yield say(key, names=say("comma").join(names)) if names else say(f"no_{key}")
+        clear = [name for name in shared if lead(own[name].share, rival[name].share) == way]
+        names = say("comma").join(map(compared, clear[:_ASPECTS]))
+        yield say(key, names=names) if names else say(f"no_{key}")
 
 
 def _comparable(summary: FilmSummary) -> list[Platform]:
@@ -101,13 +104,13 @@ def _comparable(summary: FilmSummary) -> list[Platform]:
     return [each for each in large if each["sampling"] != "quota"]
 
 
-def _praised(summary: FilmSummary, platform: Platform) -> dict[str, Shares]:
-    """For each aspect, `good` is praise as a share of its praise and blame."""
+def _praised(summary: FilmSummary, platform: Platform) -> dict[str, _Praise]:
     weights = summary.reviews.weight * (summary.reviews.platform == platform["platform"])
     found = {}
     for name, aspect in summary.aspects.items():
         own = summary.mentions.of_topic(aspect.topic)
         shares = shares_of(own.side, weights[own.review])
         if shares and shares["reviews"] >= _FEWEST_OPINIONS:
-            found[name] = shares
+            praise = int(np.count_nonzero(weights[own.on(PRAISE).review]))
+            found[name] = _Praise(shares["good"], praise, shares["reviews"] - praise)
     return found

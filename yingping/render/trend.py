@@ -76,13 +76,10 @@ class Trend:
         if is_weighted(self._part):
             yield say("trend_weighted")
         if not self.course:
-            yield say("trend_steady")
+            yield say("trend_steady", first=self.rated[0].period.first)
             return
         ratings = joined((self._rating_in(each, say) for each in self._stretches), say("then"))
-        said = [say("trend_moved", course=say(f"course_{self.course}"), stretches=ratings)]
-        if _size(self._stretches) > _size(self.rated):
-            said.append(say("trend_left_out", few=FEW_REVIEWS))
-        yield joined(said, say("between_sentences"))
+        yield say("trend_moved", course=say(f"course_{self.course}"), stretches=ratings)
         # Of a rise and a fall, the fall is what a reader must explain.
         at = self._ways.index(way := min(self._ways))
         yield self._why(self._stretches[at : at + 2], way, say)
@@ -134,16 +131,13 @@ class Trend:
         """The unweighted share of a stretch that makes a point, and its figure."""
         rows, size = self._summary.mentions.of_topic(point.topic).review, int(stretch.holds.sum())
         rows = rows[stretch.holds[rows]]
-        return wilson(len(rows) / size, size), Figure(percent(len(rows) / size), rows=rows)
+        share = wilson(len(rows) / size, size)
+        return share, Figure(percent(share[0]), rows=rows, topic=point.topic)
 
 
 def _way(earlier: _Stretch, later: _Stretch) -> int:
     way = standing(later.shares, earlier.shares)
     return way * (way * (balance(later.shares) - balance(earlier.shares)) >= _LEAST_MOVE)
-
-
-def _size(parts: list[_Rated] | list[_Stretch]) -> int:
-    return sum(each.shares["reviews"] for each in parts)
 
 
 def _best_cut(rated: list[_Rated]) -> int:

@@ -112,6 +112,7 @@ def _pattern(chinese: str) -> str:
         if initials := _CONSONANTS.get(syllable[0]):
             # A consonant that also ended the last syllable is written once: 安妮 is Anne.
             parts.append(f"(?:[{initials}]|(?<=[{initials}])(?<=[nm]))")
+        # Transcriptions often drop a d, as 林赛 does of Lindsay, and 雷德福 of Redford's end.
         if syllable.endswith(("n", "ng")):
             parts.append("[nm](?:d(?=[szf]))?")
         elif syllable.endswith(("er", "o", "u")):

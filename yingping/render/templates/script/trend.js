@@ -60,7 +60,7 @@ function trendSection(chosen) {
       axis.note,
       measure.note,
       ...absent.map((title) => say("film_not_drawn", { title })),
-      ...series.map((each) => each.part.sampling === "quota" && say("quota_drawn", each)),
+      ...series.filter(isByRating).map((each) => say("quota_drawn", each)),
       topic && dated.some((film) => film.held < film.stored) && say("counted_from_held"),
     ];
     numbers.hidden = !tallies.flat().length;
