@@ -31,7 +31,7 @@ MOST_OF_A_FILM = 200
 
 
 def labelled_mentions(path, files, model):
-    """The labels, their reviews, and the arguments of `Passages.features`."""
+    """The labels, their reviews, and their rows, starts and ends."""
     labels = pd.read_csv(path)
     reviews = pd.DataFrame([files[file].loc[row] for file, row in labels[["file", "row"]].values])
     labels["film"] = reviews.film.to_numpy()
@@ -43,9 +43,10 @@ def labelled_mentions(path, files, model):
 def fit_sides(folder, files, model):
     labels, reviews, places = labelled_mentions(folder / "fitting_mentions.csv", files, model)
     passages, sides = Passages(reviews, np.arange(len(reviews))), labels.side.map(SIDES).to_numpy()
-    rated = passages.features(*places)
+    asides = passages.asides(*places)
+    rated = passages.features(*places, asides)
     reviews.stars[:] = np.nan
-    features = np.vstack([rated, rated, passages.features(*places)])
+    features = np.vstack([rated, rated, passages.features(*places, asides)])
     regression = LogisticRegression(C=0.3, fit_intercept=False, max_iter=1000)
     groups, truth = np.tile(labels.film, 3), np.tile(sides, 3)
     called = cross_val_predict(regression, features, truth, groups=groups, cv=GroupKFold(7))

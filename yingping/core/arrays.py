@@ -61,9 +61,7 @@ class Ragged:
 
     def take(self, texts: Integers | Flags) -> Self:
         lengths = self.lengths[texts]
-        bounds = bounds_of(lengths)
-        shifts = np.repeat(self.bounds[:-1][texts] - bounds[:-1], lengths)
-        return self._rows(bounds, np.arange(bounds[-1]) + shifts)
+        return self._rows(bounds_of(lengths), ranges(self.bounds[:-1][texts], lengths))
 
     def where(self, kept: Flags) -> Self:
         """The same texts with only some of their items."""
@@ -86,6 +84,12 @@ class Ragged:
 
 def bounds_of(lengths: Sequence[int] | Integers | Flags) -> Integers:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def ranges(starts: Integers, lengths: Integers) -> Integers:
+    """The numbers of several ranges, one range after another."""
+    bounds = bounds_of(lengths)
+    return np.asarray(np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths))
 
 
 def sigmoid(odds: Floats) -> Floats:

@@ -31,20 +31,23 @@ class Section(NamedTuple):
 
 def written_sections(news: FilmNews, say: Wording) -> list[Section]:
     summary = news.summary
+    trends = [Trend(summary, part, news.changes.day) for part in summary.film.parts]
     return [
-        Section("verdict", [_verdict(news, say), *list(on_the_sample(summary, say))[1:]]),
+        Section(
+            "verdict", [_verdict(summary, trends, say), *list(on_the_sample(summary, say))[1:]]
+        ),
         _points(summary, "praise", say),
         _points(summary, "blame", say),
         Section("people", list(_people(summary, say)) or [say("no_people")]),
-        _trend(news, say),
+        _trend(news, trends[0], say),
         Section("risks", list(_risks(news, say)) or [say("no_risks")]),
         Section("quotable", list(quotable(summary, say)) or [say("no_quotable")]),
     ]
 
 
-def _verdict(news: FilmNews, say: Wording) -> str:
-    summary, verdicts = news.summary, []
-    for part in summary.film.parts:
+def _verdict(summary: FilmSummary, trends: list[Trend], say: Wording) -> str:
+    verdicts = []
+    for part, trend in zip(summary.film.parts, trends, strict=True):
         shares = leading_shares(part)
         if not shares or shares["reviews"] < FEW_REVIEWS:
             continue
@@ -58,8 +61,8 @@ def _verdict(news: FilmNews, say: Wording) -> str:
         said = say("with_mean", said=said, stars=stars) if stars else say("sentence", said=said)
         verdicts.append(_on(part["platform"], said, say))
         # The whole sample may look well while its latest reviews do not.
-        if course := Trend(summary, part, news.changes.day).course:
-            verdicts.append(say("sentence", said=say(f"course_{course}")))
+        if trend.course:
+            verdicts.append(say("sentence", said=say(f"course_{trend.course}")))
     return say("between_sentences").join(verdicts) or say("no_verdict")
 
 
@@ -111,9 +114,8 @@ def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
             yield joined(said, say("between_sentences"))
 
 
-def _trend(news: FilmNews, say: Wording) -> Section:
+def _trend(news: FilmNews, trend: Trend, say: Wording) -> Section:
     film, part = news.summary.film, news.summary.film.parts[0]
-    trend = Trend(news.summary, part, news.changes.day)
     good_news = list(_alerts(news, say, are_better=True))
     if not trend.rated:
         is_by_rating = part["sampling"] != "plain" and not part["mean_stars"]

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from yingping.core.arrays import Flags, Floats, Integers, bounds_of
+from yingping.core.arrays import Flags, Floats, Integers, bounds_of, ranges
 from yingping.core.sides import BLAME, NO_SIDE, PRAISE
 from yingping.opinions.comparisons import AWARDED, is_spared, is_yardstick
 from yingping.opinions.stars import is_credible
@@ -51,15 +51,16 @@ class Passages:
         self, topics: Integers, rows: Integers, starts: Integers, ends: Integers
     ) -> Mentions:
         """Give the terms at these places a side each, which without weights is its clause's."""
+        asides = self.asides(rows, starts, ends)
         if self._weights:
-            chances = np.exp(self.features(rows, starts, ends) @ np.array(self._weights))
+            chances = np.exp(self.features(rows, starts, ends, asides) @ np.array(self._weights))
         else:
             own = self.clauses.p_sides[self.holding(rows, starts)].astype(float)
             chances = own[:, MENTION_SIDES]
             chances[:, 1] = 1 - own[:, BLAME] - own[:, PRAISE]
         sides, sureness = MENTION_SIDES[chances.argmax(1)], chances.max(1) / chances.sum(1)
         sides[(sides == PRAISE) & (sureness < _SURE_PRAISE)] = NO_SIDE
-        sides[~self._is_meant(topics, rows, starts, ends, sides)] = NO_SIDE
+        sides[~_is_meant(topics, sides, asides, self._opinions_on(rows, starts, ends))] = NO_SIDE
         sides[~self.is_credible(rows, sides == PRAISE, sureness)] = NO_SIDE
         return Mentions(
             topics, rows, sides, sureness, starts, ends, *self.around(rows, starts, ends)
@@ -72,18 +73,7 @@ class Passages:
         is_jibe = is_praise & (stars < 1.5) & (self.reviews.p_positive[rows] > 0.5)
         return is_credible(is_praise, confidence, stars) & ~is_jibe
 
-    def _is_meant(
-        self, topics: Integers, rows: Integers, starts: Integers, ends: Integers, sides: Integers
-    ) -> Flags:
-        """Whether each clause's side is meant for the term, and not for a film compared with it."""
-        is_title, measures, spared = self._asides(rows, starts, ends).T
-        as_work = np.bincount(topics, is_title | measures)[topics]
-        is_work = as_work >= np.maximum(_AS_ANOTHER_WORK * np.bincount(topics)[topics], 3)
-        is_aside = measures | is_work | spared & (sides == BLAME)
-        judged = self._opinions_on(rows, starts, ends)[np.arange(len(rows)), 1 * (sides == PRAISE)]
-        return np.asarray(~is_aside | (judged > 0))
-
-    def features(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
+    def features(self, rows: Integers, starts: Integers, ends: Integers, asides: Flags) -> Floats:
         """[mention, feature]: the sides of its clause, neighbours and review, and its words."""
         own, reviews = self.holding(rows, starts), self.reviews
         size = self.clauses.end[own] - self.clauses.start[own] - (ends - starts)
@@ -105,13 +95,13 @@ class Passages:
                 by_words,
                 by_stars,
                 np.log1p(self.clauses.lengths[np.searchsorted(self.rows, rows)]),
-                self._asides(rows, starts, ends),
+                asides,
                 self._meanings(rows, starts, ends),
                 self._meanings(rows, *self.around(rows, starts, ends)),
             ]
         )
 
-    def _asides(self, rows: Integers, starts: Integers, ends: Integers) -> Flags:
+    def asides(self, rows: Integers, starts: Integers, ends: Integers) -> Flags:
         """[mention, (whether it is in title marks, is a yardstick, is spared the blame)]"""
         spans = zip(self.reviews.text[rows], starts.tolist(), ends.tolist(), strict=True)
         flags = [
@@ -124,11 +114,9 @@ class Passages:
         words, reviews = self.words, self.words.per_item(self.rows << 32)
         first = np.searchsorted(reviews + words.end, (rows << 32) + starts, "right")
         sizes = np.searchsorted(reviews + words.start, (rows << 32) + ends) - first
-        bounds = bounds_of(sizes)
-        places = np.arange(bounds[-1]) + np.repeat(first - bounds[:-1], sizes)
-        used, columns = np.unique(words.word.codes[places], return_inverse=True)
+        used, columns = np.unique(words.word.codes[ranges(first, sizes)], return_inverse=True)
         scales = np.repeat(_SCALE_OF_VECTORS / np.sqrt(sizes.clip(min=1)), sizes).astype(np.float32)
-        bags = sparse.csr_array((scales, columns, bounds), (len(rows), len(used)))
+        bags = sparse.csr_array((scales, columns, bounds_of(sizes)), (len(rows), len(used)))
         return np.asarray(bags @ word_vectors(words.word.distinct[at] for at in used.tolist()))
 
     def _opinions_on(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
@@ -149,6 +137,16 @@ class Passages:
         is_own = (known == clauses) & (self.review[known] == rows)
         chances: Floats = self.clauses.p_sides[known][:, [BLAME, PRAISE]]
         return np.where(is_own[:, None], chances, 0)
+
+
+def _is_meant(topics: Integers, sides: Integers, asides: Flags, opinions: Floats) -> Flags:
+    """Whether each clause's side is meant for the term, and not for a film compared with it."""
+    is_title, measures, spared = asides.T
+    as_work = np.bincount(topics, is_title | measures)[topics]
+    is_work = as_work >= np.maximum(_AS_ANOTHER_WORK * np.bincount(topics)[topics], 3)
+    is_aside = measures | is_work | spared & (sides == BLAME)
+    judged = opinions[np.arange(len(sides)), 1 * (sides == PRAISE)]
+    return np.asarray(~is_aside | (judged > 0))
 
 
 @cache

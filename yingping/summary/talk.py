@@ -59,12 +59,12 @@ class Talk:
 
     def _as_point(self, name: str) -> Point | None:
         """A corrected name is a point's if a clause words it so. It takes that clause's side."""
-        clauses, ratings = self._passages.clauses, self._passages.reviews.ratings(self._rows)[:, 0]
+        clauses, reviews = self._passages.clauses, self._passages.reviews
         for at, text in enumerate(self._text.typed):
             for clause in range(*clauses.bounds[at : at + 2]) if name in text else ():
                 if standing_alone(text[clauses.start[clause] : clauses.end[clause]]) == name:
                     praise, blame = clauses.p_sides[clause, [PRAISE, BLAME]]
-                    is_praise = praise + ratings[at] / 4 > blame
+                    is_praise = praise + reviews.ratings(self._rows[[at]])[0, 0] / 4 > blame
                     return Point(name, PRAISE if is_praise else BLAME, is_corrected=True)
         return None
 

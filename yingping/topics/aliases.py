@@ -26,7 +26,7 @@ _SPELLINGS = {"ph": "f", "th": "T", "s?ch": "C", "sh|c(?=[eiy])": "s", "[cq]": "
 _SILENT = r"gh|[rhw]+(?![aeiouy])|(?<=n)g(?![aeiou])|(.)(?=\1)|[aeiouy]"
 
 
-def tie(name: str, words: list[str], term: str, ratio: float, others: Iterable[str] = ()) -> float:
+def tie(name: str, words: list[str], term: str, ratio: float, others: Iterable[str]) -> float:
     """How surely a name of these `words` means the person who has `term`, or 0 if it does not.
 
     `ratio` is the name's number of reviews over the person's. `others` are the film's names.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from yingping.core.arrays import Integers, bounds_of
+from yingping.core.arrays import Integers, bounds_of, ranges
 from yingping.topics.text import FilmText, Hits
 
 _MOST_WORDS = 6
@@ -49,8 +49,7 @@ class Phrases:
     def hits_of(self, phrases: Integers) -> Hits:
         """Their `term` is the place in `phrases`."""
         uses = self.uses[phrases]
-        shifts = np.repeat(self._bounds[phrases] - bounds_of(uses)[:-1], uses)
-        own = self.hits[np.arange(len(shifts)) + shifts]
+        own = self.hits[ranges(self._bounds[phrases], uses)]
         return Hits(np.repeat(np.arange(len(phrases)), uses), own.start, own.end)
 
 
