@@ -12,6 +12,8 @@ from yingping.topics.wordings import Wordings
 _MOST_ON_A_SIDE = 8
 _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.005
 _LEAST_WORTH, _POWER_OF_MERIT, _WORTH_OF_STAYING = 0.02, 0.7, 2
+# Only about half of those counted under a long wording say all that it says.
+_LONGEST_PLAIN, _WORTH_OF_A_CHARACTER_MORE = 12, 0.8
 _MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.5, 0.4
 
 
@@ -23,6 +25,8 @@ class Choice:
         side, own = claims.side, claims.side.statements
         self.chances = chances = claims.chances(own.sample)
         self._merit, self._new = wordings.merit**_POWER_OF_MERIT, len(wordings.text)
+        excess = np.array([max(len(text) - _LONGEST_PLAIN, 0) for text in wordings.text])
+        self._brevity = _WORTH_OF_A_CHARACTER_MORE**excess
         is_made = chances > COUNTED_ABOVE
         self._is_made, self.reviews = is_made[:, is_made.any(0)], is_made.sum(1)
         self._is_common = self.reviews >= max(_FEWEST_REVIEWS, _LEAST_SHARE * own.sampled_reviews)
@@ -62,7 +66,8 @@ class Choice:
         """For each wording, how much it would add after the chosen claims."""
         worth = predict("worths", self.features(chosen)) * self._merit
         # Of two ways to put a point, the plainer is counted more truly.
-        return np.asarray(worth * (worth >= _LEAST_WORTH) * self._f1[: self._new] ** 2)
+        plainness = self._f1[: self._new] ** 2 * self._brevity
+        return np.asarray(worth * (worth >= _LEAST_WORTH) * plainness)
 
     def features(self, chosen: list[int]) -> Floats:
         """The input of the network that says whether a wording adds one of the main points."""

@@ -151,6 +151,10 @@ def test_a_long_sentence_is_counted_without_its_flourishes():
         ("哈哈镜那段很好笑", "哈哈镜那段很好笑"),
         ("里昂演得真好", "里昂演得真好"),
         ("PS痕迹太重了", "PS痕迹太重了"),
+        ("比起那段冗长的独白", None),
+        ("当卖萌也不好玩的时候", None),
+        ("超级期待", None),
+        ("远远低于期待", "远远低于期待"),
     ],
 )
 def test_a_wording_loses_its_opening_and_keeps_the_reviewers_spelling(written, wording):
