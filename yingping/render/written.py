@@ -12,10 +12,11 @@ from yingping.render.trend import Trend
 from yingping.render.wording import Figure, Wording, joined, shortened, signed
 from yingping.summary.shares import as_rows, lead
 from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Topic, leading_shares
+from yingping.text.lexicon import synonyms
 
 _POINTS, _PEOPLE, _REASONS, _ALERTS, _SORE_TOPICS = 5, 4, 2, 2, 2
 _FEWEST_MENTIONS, _FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK = 5, 10, 0.02
-_LEAST_LEANING, _LEAST_COST = 0.1, 0.3
+_LEAST_LEANING, _LEAST_COST, _LEAST_SHARE_BLAMING = 0.1, 0.3, 1 / 3
 _FEWEST_FOR_A_REASON, _LEAST_SHARE_OF_A_REASON = 3, 0.05
 _SITES, _FEWEST_FOR_STARS = 3, 3
 _LONGEST_COPY = 40
@@ -142,19 +143,32 @@ def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
 def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
     summary, film = news.summary, news.summary.film
     yield from _alerts(news, say, are_better=False)
-    fewest = max(_FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK * film.counted)
-    topics = [*summary.shown("theme"), *summary.shown("person")]
-    sore = [each for each in topics if each.blame >= max(fewest, 3 * each.praise)]
-    # A topic costs the rating what its reviews lack of the mean, taken together.
-    sore.sort(key=lambda each: (each.reviews * min(each.stars_gap or 0, 0), -each.blame))
     if film.sampling == "quota" or film.counted < FEW_REVIEWS:
-        sore = []
         yield say("risks_by_rating" if film.sampling == "quota" else "risks_unknown")
-    for each in sore[:_SORE_TOPICS]:
-        gap = round(each.stars_gap or 0, 1)
-        key = "sore_and_costly" if gap <= -_LEAST_COST else "sore"
-        yield say(key, name=say.topic(each), stars=-gap, **counts(each))
+    else:
+        for each in _sore_topics(summary)[:_SORE_TOPICS]:
+            gap, said = round(each.stars_gap or 0, 1), each.quoted("blame")[0]
+            text = Figure(said["text"], rows=[said["review"]], q=said["text"])
+            key = "sore_and_costly" if gap <= -_LEAST_COST else "sore"
+            yield say(key, name=say.topic(each), stars=-gap, text=text, **counts(each))
     for at, repeat in enumerate(film.repeats[:1]):
         if repeat["copies"] >= _FEWEST_AT_RISK:
             copies = Figure(repeat["copies"], rows=(summary.reviews.repeat == at).nonzero()[0])
             yield say("pasted_risk", copies=copies, text=shortened(repeat["text"], _LONGEST_COPY))
+
+
+def _sore_topics(summary: FilmSummary) -> list[Topic]:
+    """Find the people and subjects that are widely blamed, the worst first.
+
+    Every film is blamed for its story or its pace, and the points tell of those already.
+    """
+    common = {each.english for each in synonyms() if each.section != "subjects"}
+    fewest = max(_FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK * summary.film.counted)
+    sore = [
+        each
+        for each in (*summary.shown("theme"), *summary.shown("person"))
+        if each.blame >= max(fewest, 2 * each.praise, _LEAST_SHARE_BLAMING * each.reviews)
+        and each.english not in common
+        and each.quoted("blame")
+    ]
+    return sorted(sore, key=lambda each: each.blame * (min(each.stars_gap or 0, 0) - 1))

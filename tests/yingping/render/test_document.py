@@ -155,6 +155,15 @@ def test_a_person_is_praised_or_blamed_only_for_what_several_say():
     ]
 
 
+def test_a_risk_is_a_blamed_person_or_subject_with_what_is_said_and_never_a_craft():
+    texts = ["剧情糟糕"] * 30 + ["广告很糟糕"] * 12 + ["黄渤演技糟糕"] * 10 + ["黄渤来了"] * 25
+    reviews = [{"text": f"{a}。{b}", "stars": 2} for a, b in zip(texts, filler(77), strict=True)]
+    assert written(film(reviews))["Risks"] == [
+        "12 reviews mention 广告 (product placement), and 12 of these are critical, "
+        "as in “广告很糟糕”."
+    ]
+
+
 def test_platforms_that_differ_each_have_their_own_stars_beside_a_point(films):
     heading, row, *_ = written(films["mixed"])["What sinks the rating"]
     assert heading.endswith("|Their stars · Douban|Their stars · Maoyan")
@@ -218,6 +227,9 @@ def test_only_unreserved_praise_from_a_happy_reviewer_is_quoted():
         "整部电影结局精彩，必须给五星支持。": 5,
         "如果电影结局精彩，一定值得再看一遍。": 5,
         "鼓励一下国产电影，整部电影画面真好。": 5,
+        "特别是最后半个小时，整部电影画面真好。": 5,
+        "刚看完第一部，整部电影演技炸裂。": 5,
+        "整部电影从头到尾演技炸裂，黄渤": 5,
     }
     summary = film([{"text": text, "stars": n, "p_positive": 0.99} for text, n in texts.items()])
     assert list(quotable(summary, Wording("en"))) == [f"“{fit}” (Douban 5★)"]
