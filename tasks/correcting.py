@@ -4,13 +4,14 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import product
 
 from storage.corrections import Corrections, Entry
 from storage.workspace import Workspace
 from yingping.core.errors import WordedError
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.wording import Wording, percent, shortened
-from yingping.summary.corrections import CORRECTABLE, ON_TOPICS, Action, Correction
+from yingping.summary.corrections import CORRECTABLE, ON_TOPICS, Action, Correction, Target
 from yingping.summary.tables import FilmSummary, Topic
 
 _LONGEST_NAME = 100
@@ -41,15 +42,27 @@ def checked(
     if action == "point" and values[0] not in ("praise", "blame"):
         raise WordedError(say("correct_needs_side"))
     if action in ON_TOPICS:
-        topic = _topic(summary, name, say)
-        if action == "merge":
-            into = _topic(summary, values[0], say)
-            are_points = "point" in (topic.kind, into.kind)
-            if into == topic or (are_points and (topic.kind, topic.side) != (into.kind, into.side)):
-                raise WordedError(say("correct_cannot_merge"))
-        if action == "rename" and any(each.name == values[0] for each in summary.shown(topic.kind)):
-            raise WordedError(say("correct_name_taken", name=values[0]))
-    return Correction(action, name, tuple(values))
+        return _on_topics(summary, action, name, values, say)
+    # Adding words to a topic that is there must not take its other words away.
+    there = [each for each in summary.topics if (each.kind, each.name) == (action, name)]
+    terms = [term for each in there for term in each.terms if term != name]
+    return Correction(action, name, tuple(dict.fromkeys(values + terms)))
+
+
+def _on_topics(
+    summary: FilmSummary, action: Action, name: str, values: list[str], say: Wording
+) -> Correction:
+    topics = _called(summary, name, say)
+    if action == "merge":
+        pairs = product(topics, _called(summary, values[0], say))
+        fitting = ([one, other] for one, other in pairs if one != other and one.side == other.side)
+        if not (topics := next(fitting, [])):
+            raise WordedError(say("correct_cannot_merge"))
+        values = [topics[1].name]
+    names = {each.name for each in summary.topics if each.kind in CORRECTABLE and each.is_shown}
+    if action == "rename" and values[0] in names:
+        raise WordedError(say("correct_name_taken", name=values[0]))
+    return Correction(action, topics[0].name, tuple(values), tuple(map(Target.of, topics)))
 
 
 def store(workspace: Workspace, film: str | None, corrections: Sequence[Correction]) -> list[Entry]:
@@ -102,9 +115,11 @@ def _review(summary: FilmSummary, asked: str, say: Wording) -> str:
     return str(found[0])
 
 
-def _topic(summary: FilmSummary, name: str, say: Wording) -> Topic:
-    topics = {each.name: each for each in reversed(summary.topics) if each.kind in CORRECTABLE}
-    if name not in topics:
-        close = say("comma").join(difflib.get_close_matches(name, topics, n=5, cutoff=0))
+def _called(summary: FilmSummary, name: str, say: Wording) -> list[Topic]:
+    """A point may have a theme's very words. A key, such as theme:NAME, tells them apart."""
+    topics = [each for each in summary.topics if each.kind in CORRECTABLE]
+    if not (found := [each for each in topics if name in (each.name, each.key)]):
+        names = dict.fromkeys(each.name for each in topics)
+        close = say("comma").join(difflib.get_close_matches(name, names, n=5, cutoff=0))
         raise WordedError(say("correct_no_topic", name=name, close=close or "–"))
-    return topics[name]
+    return found

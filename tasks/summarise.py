@@ -19,7 +19,7 @@ from tasks.outputs.earlier_summaries import AS_FOUND, EarlierSummaries
 from tasks.outputs.scores import ScoreTable
 from yingping.core.arrays import Integers, bounds_of, consecutive_batches, rows_by
 from yingping.core.keys import text_keys
-from yingping.summary.corrections import Correction
+from yingping.summary.corrections import Correction, corrected_points
 from yingping.summary.facts import FilmFacts
 from yingping.summary.tables import FilmSummary
 
@@ -67,9 +67,10 @@ def _chosen_films(job: Job, reviews: pa.Table) -> list[_Film]:
     from yingping.summary.ratings import holds_true_shares
 
     is_chosen, platforms = np.ones(len(reviews), bool), reviews["platform"].to_numpy()
-    if as_of := job.options.get("as_of"):
+    days, as_of = reviews["time"].to_numpy().astype("datetime64[D]"), job.options.get("as_of")
+    if as_of:
         # An undated review may have been written later, so it is left out too.
-        is_chosen &= reviews["time"].to_numpy().astype("datetime64[D]") <= np.datetime64(as_of)
+        is_chosen &= days <= np.datetime64(as_of)
     if platform := job.options.get("platform"):
         is_chosen &= platforms == platform
     stored = rows_by(reviews["film"].to_numpy())
@@ -80,7 +81,9 @@ def _chosen_films(job: Job, reviews: pa.Table) -> list[_Film]:
     def film(key: str | None) -> _Film:
         corrections = job.sources.corrections.get(key, [])
         facts = _facts(job, key, corrections)
-        if platform and not holds_true_shares(platform, platforms[stored[key]]):
+        # True shares describe the film as it is now, on one platform.
+        is_past = as_of and (days[stored[key]] > np.datetime64(as_of)).any()
+        if is_past or (platform and not holds_true_shares(platform, platforms[stored[key]])):
             facts = replace(facts, stated=None)
             corrections = [each for each in corrections if each.action != "shares"]
         part = f"{platform or 'any platform'}, {'replayed' if as_of else 'as it is'}"
@@ -119,9 +122,11 @@ def _digests(
     distinct = pc.unique(ways)
     arrivals = text_keys(distinct.to_pylist()).take(np.array(pc.index_in(ways, distinct), int))
     contents = (versions[film.rows].tobytes() + arrivals[film.rows].tobytes() for film in films)
+    # A point is corrected as the whole film words it. A part has to be read again to find it.
+    points = (corrected_points(film.corrections) if film.part else [] for film in films)
     return [
-        digest_of([scoring, vars(film.facts), hashlib.sha256(content).hexdigest()])
-        for film, content in zip(films, contents, strict=True)
+        digest_of([scoring, vars(film.facts), hashlib.sha256(content).hexdigest(), own])
+        for film, content, own in zip(films, contents, points, strict=True)
     ]
 
 
@@ -164,7 +169,7 @@ def _corrected(
 
     if not film.corrections:
         return found
-    digest = digest_of([found.film.digest, list(map(vars, film.corrections))])
+    digest = digest_of([found.film.digest, repr(film.corrections)])
     if digest in earlier:
         return earlier[digest]
     return corrected(found, film.corrections, film.facts, record, digest)

@@ -54,7 +54,8 @@ def correct(
         correcting.store(place, summary.film.film, checked)
     entries = Corrections.load(place).in_force
     if common.as_json:
-        show_json([{"number": e.number, "film": e.film, **vars(e.correction)} for e in entries])
+        rows = ({"number": e.number, "film": e.film, **vars(e.correction)} for e in entries)
+        show_json([{key: row[key] for key in row if key != "targets"} for row in rows])
         return
     show_table(
         [[e.number, e.film or "–", correcting.described(e.correction, say)] for e in entries]

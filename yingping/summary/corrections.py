@@ -1,20 +1,42 @@
 """A user's corrections of one film's summary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from yingping.core.sides import BAD, GOOD, GRADES, MIDDLING, NO_SIDE
-from yingping.summary.tables import Findings, Reviews
+from yingping.summary.tables import Findings, Kind, Reviews, Topic
 
 Action = Literal["shares", "verdict", "hide", "rename", "merge", "theme", "person", "point"]
 _P_POSITIVE = {BAD: 0.0, MIDDLING: 0.5, GOOD: 1.0}
 CORRECTABLE = ("point", "theme", "person")
 ON_TOPICS = ("hide", "rename", "merge")
-_NAMING_TERMS = 3
-_SHORTEST_POINT = 6
+
+
+@dataclass(frozen=True)
+class Target:
+    """A topic as the user saw it. As reviews arrive, another of its terms may come to name it."""
+
+    kind: Kind
+    name: str
+    terms: tuple[str, ...] = ()
+    side: str | None = None
+    is_own: bool = False
+
+    @classmethod
+    def of(cls, topic: Topic) -> "Target":
+        return cls(topic.kind, topic.name, tuple(topic.terms), topic.side, topic.is_own)
+
+    def find(self, topics: Mapping[int, Topic]) -> list[int]:
+        """Find the one topic that has this name, or else the commonest of these terms."""
+        # What was taken for a theme may since be known for a person's name, or the reverse.
+        alike = [at for at, each in topics.items() if each.side == self.side]
+        alike.sort(key=lambda at: topics[at].kind != self.kind)
+        named = [at for at in alike if topics[at].name == self.name]
+        by_terms = [at for term in self.terms for at in alike if term in topics[at].terms]
+        return (named or by_terms)[:1]
 
 
 @dataclass(frozen=True)
@@ -32,6 +54,13 @@ class Correction:
     action: Action
     name: str = ""
     values: tuple[str, ...] = ()
+    targets: tuple[Target, ...] = ()
+    """The topics that its names stood for when it was made."""
+
+    def topics_called(self, name: str, topics: Mapping[int, Topic]) -> list[int]:
+        if targets := [each for each in self.targets if each.name == name]:
+            return [at for target in targets for at in target.find(topics)]
+        return [at for at, each in topics.items() if each.name == name]
 
 
 def with_verdicts(
@@ -65,33 +94,29 @@ def with_verdicts(
     return reviews, replace(found, mentions=mentions[~is_wrong | is_name[mentions.topic]])
 
 
-def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correction]) -> Findings:
-    """Hides, renames and merges, in the order given. One whose topic is gone changes nothing."""
+def corrected_points(corrections: Sequence[Correction]) -> list[tuple[str, str]]:
+    """Give the text and the side of each reviewer's point that a correction names."""
+    targets = (target for each in corrections for target in each.targets)
+    return sorted({(each.name, each.side) for each in targets if each.side and not each.is_own})
+
+
+def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
+    """Hide, rename and merge, in the order given. A topic that is gone changes nothing."""
     topics, numbers = list(found.topics), np.arange(len(found.topics))
-
-    def called(name: str) -> list[int]:
-        """As reviews arrive, a theme or a point may come to be named by other words of its own."""
-        own = sorted(at for at in set(numbers.tolist()) - {-1} if topics[at].kind in CORRECTABLE)
-        if named := [at for at in own if topics[at].name == name]:
-            return named
-        things = [at for at in own if topics[at].kind != "point"]
-        if by_term := [at for at in things if name in topics[at].terms[:_NAMING_TERMS]]:
-            return by_term
-        made = found.mentions[
-            np.isin(found.mentions.topic, [at for at in own if topics[at].kind == "point"])
-        ]
-        clauses = zip(
-            made.topic, reviews.text[made.review], made.passage_start, made.passage_end, strict=True
-        )
-        return [at for at, text, start, end in clauses if name in text[start:end]][
-            : len(name) >= _SHORTEST_POINT
-        ]
-
-    for each in corrections:
-        for at in called(each.name) if each.action in ON_TOPICS else ():
+    for step, each in enumerate(corrections):
+        if each.action not in ON_TOPICS:
+            continue
+        # What the user added afterwards was not there to be corrected.
+        later = {(other.action, other.name) for other in corrections[step + 1 :]}
+        present = {
+            at: topic
+            for at, topic in enumerate(topics)
+            if at in numbers and topic.kind in CORRECTABLE and (topic.kind, topic.name) not in later
+        }
+        for at in each.topics_called(each.name, present):
             topic, name = topics[at], "".join(each.values)
             # A theme may have a point's very words, but its mentions make no claim.
-            others = [other for other in called(name) if other != at]
+            others = [other for other in each.topics_called(name, present) if other != at]
             into = next((other for other in others if topics[other].side == topic.side), None)
             if each.action == "hide":
                 numbers[numbers == at] = -1

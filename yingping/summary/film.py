@@ -12,7 +12,7 @@ from yingping.core.sides import BAD, GOOD, MIDDLING, UNKNOWN
 from yingping.corpus.labels import NO_LABEL
 from yingping.opinions.aspects import Aspects, built_in_aspects
 from yingping.summary.aspects import find_aspects
-from yingping.summary.corrections import ON_TOPICS, Correction, with_topics, with_verdicts
+from yingping.summary.corrections import Correction, corrected_points, with_topics, with_verdicts
 from yingping.summary.counting import count
 from yingping.summary.facts import FilmFacts
 from yingping.summary.from_words import ErrorProfile
@@ -47,9 +47,7 @@ def summarise_film(
     reviews, repeats = _graded(scored)
     rows = np.flatnonzero(reviews.is_counted)
     passages = Passages(scored, rows, record.get("mention_weights"))
-    names = [each.name for each in corrections if each.action in ON_TOPICS]
-    names += [each.values[0] for each in corrections if each.action == "merge"]
-    talk = Talk(passages, facts, previous, names)
+    talk = Talk(passages, facts, previous, corrected_points(corrections))
     aspects = find_aspects(
         passages, Aspects(facts.aspects) if facts.aspects else built_in_aspects()
     )
@@ -77,7 +75,7 @@ def corrected(
             stated = dict(zip("hml", map(float, each.values), strict=True))
             facts = replace(facts, stated=stated, is_stated_by_user=True)
     found = Findings(list(summary.topics), summary.mentions)
-    found = with_topics(summary.reviews, found, corrections)
+    found = with_topics(found, corrections)
     reviews, found = with_verdicts(summary.reviews, found, corrections)
     ratings = Ratings(reviews, facts, ErrorProfile.of(record))
     return count(facts, digest, ratings, summary.film.repeats, found)

@@ -1,11 +1,11 @@
 """A film's points, themes and people, as rows of the summary's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
+from yingping.core.sides import NO_SIDE, SIDES
 from yingping.summary.facts import FilmFacts
 from yingping.summary.passages import Passages
 from yingping.summary.tables import Findings, Kind, Mentions, Topic
@@ -18,7 +18,6 @@ from yingping.topics.statements import Statements
 from yingping.topics.subjects import Subject
 from yingping.topics.text import FilmText, Hits
 from yingping.topics.themes import find_themes, subject_of
-from yingping.topics.wordings import standing_alone
 
 _MOST_REASONS, _FEWEST_FOR_A_REASON = 3, 2
 
@@ -29,9 +28,9 @@ class Talk:
         passages: Passages,
         facts: FilmFacts,
         previous: Sequence[Topic] = (),
-        corrected: Sequence[str] = (),
+        corrected: Iterable[tuple[str, str]] = (),
     ) -> None:
-        """`previous` has the last summary's points, and `corrected` the names in corrections."""
+        """`previous` has the last summary's points, and `corrected` more texts and sides."""
         reviews, rows = passages.reviews, passages.rows
         self._rows, self._passages = rows, passages
         self._text = text = FilmText(passages.words, reviews.text[rows].tolist())
@@ -44,9 +43,11 @@ class Talk:
         self._themes = list(find_themes(candidates, [*self._people, *self._owns], titles, fewest))
         terms = ideas.own_terms(titles, [*self._themes, *self._owns], self._people)
         self._known = [Point(text, SIDES.index(side), True) for text, side in facts.points.items()]
-        others = [each.name for each in (*self._people, *self._themes, *self._owns)]
-        names = sorted({*corrected} - {*others, *facts.points})
-        self._known += filter(None, map(self._as_point, names))
+        self._known += [
+            Point(text, SIDES.index(side), is_corrected=True)
+            for text, side in corrected
+            if text not in facts.points
+        ]
         self._known += [Point(t.name, SIDES.index(t.side)) for t in previous if t.side]
         self.statements = Statements(
             text,
@@ -56,17 +57,6 @@ class Talk:
             terms,
             [each.text for each in self._known],
         )
-
-    def _as_point(self, name: str) -> Point | None:
-        """A corrected name is a point's if a clause words it so. It takes that clause's side."""
-        clauses, reviews = self._passages.clauses, self._passages.reviews
-        for at, text in enumerate(self._text.typed):
-            for clause in range(*clauses.bounds[at : at + 2]) if name in text else ():
-                if standing_alone(text[clauses.start[clause] : clauses.end[clause]]) == name:
-                    praise, blame = clauses.p_sides[clause, [PRAISE, BLAME]]
-                    is_praise = praise + reviews.ratings(self._rows[[at]])[0, 0] / 4 > blame
-                    return Point(name, PRAISE if is_praise else BLAME, is_corrected=True)
-        return None
 
     def points(self) -> Findings:
         found = []

@@ -1,10 +1,15 @@
 import json
+from datetime import date, datetime
 
 import pytest
 
+from flows.stages import Reading, summarising
 from storage.reviews import ReviewStore
+from storage.summaries import read_summaries
+from tasks.engine.pipeline import Pipeline
 from tests import corpus
 from tests.release import turning_release
+from tests.scored import filler
 
 JIBE = "画面非常精彩，配乐非常精彩，真是谢谢导演"
 
@@ -40,6 +45,65 @@ def test_corrections_hold_for_one_film_outlast_new_reviews_and_can_be_undone(cli
     assert [each["number"] for each in listed] == [2, 3, 4, 5] and first in film()["themes"]
 
 
+def add(workspace, counts, day=1):
+    texts = [text for text, count in counts.items() for _ in range(count)]
+    texts = map("。".join, zip(texts, filler(len(texts), day), strict=True))
+    when = datetime(2024, 5, day)
+    corpus.store(workspace, [{"film": "雾港", "text": t, "stars": 2, "time": when} for t in texts])
+
+
+def topics(cli, *options):
+    (record,) = json.loads(cli("summary", "--json", *options)[1])
+    named = {each["name"]: each["reviews"] for each in record["themes"] + record["people"]}
+    return named, {each["text"]: each["reviews"] for each in record["points"]}
+
+
+def test_a_correction_follows_its_topic_when_other_words_come_to_name_it(cli, workspace):
+    add(workspace, {"看了动作": 5, "看了配音": 5})
+    assert cli("correct", "--hide", "动作", "--rename", "配音=声音")[0] == 0
+    later = ["打斗", "打戏", "动作戏", "武打", "口音", "方言", "声优", "粤语"]
+    add(workspace, {f"看了{word}": 6 for word in later}, 2)
+    named, _ = topics(cli)
+    assert named["声音"] == 29 and not {"动作", *later} & set(named)
+
+
+def test_what_is_added_later_is_not_touched_by_an_earlier_correction(cli, workspace):
+    add(workspace, {"剧情拖沓": 6, "看了配音": 5, "看了画面": 5, "看了画风": 4, "看了海报": 3})
+    assert cli("correct", "--hide", "配音", "--hide", "剧情拖沓")[0] == 0
+    added = [
+        "--add-theme",
+        "声音=配音",
+        "--add-theme",
+        "画面=海报",
+        "--add-point",
+        "剧情拖沓=blame",
+    ]
+    assert cli("correct", *added)[0] == 0
+    named, points = topics(cli)
+    assert (named["声音"], named["画面"], points["剧情拖沓"]) == (5, 12, 6)
+
+
+def test_a_key_tells_a_theme_from_a_point_of_the_same_words(cli, workspace):
+    add(workspace, {"剧情拖沓": 6})
+    assert cli("correct", "--add-theme", "剧情拖沓=")[0] == 0
+    assert cli("correct", "--hide", "theme:剧情拖沓")[0] == 0
+    named, points = topics(cli)
+    assert "剧情拖沓" not in named and points == {"剧情拖沓": 6}
+
+
+def test_a_replay_hides_a_point_that_it_words_otherwise_and_knows_no_later_shares(cli, workspace):
+    def replayed():
+        made = summarising(Pipeline.ready(workspace, ()), Reading(as_of=date(2024, 5, 1)))
+        return read_summaries(made.folder)[0]
+
+    add(workspace, {"故事真是拖沓": 5})
+    add(workspace, {"剧情拖沓": 30}, 2)
+    assert list(topics(cli)[1]) == ["剧情拖沓"]
+    assert [each.name for each in replayed().points("blame")] == ["故事真是拖沓"]
+    assert cli("correct", "--hide", "剧情拖沓", "--shares", "80,15,5")[0] == 0
+    assert not replayed().points("blame") and replayed().film.sampling == "plain"
+
+
 def test_a_corrected_verdict_holds_in_the_summary_and_the_export(cli, film, tmp_path):
     before = film()
     assert cli("correct", "--film", "山海", "--verdict", "谢谢导演=bad")[0] == 0
@@ -55,6 +119,7 @@ def test_a_mistaken_correction_is_named_and_stores_nothing(cli, film, workspace)
         "sum of 100": ["--shares", "0.8,0.1,0.1"],
         "no theme, person or point": ["--hide", "画面", "--hide", "不存在"],
         "Choose another topic": ["--merge", "画面=画面"],
+        "already one called": ["--rename", "画面=配乐"],
         "praise or blame": ["--add-point", "节奏太慢=slow"],
         "Give one review": ["--verdict", "精彩=bad"],
         "no correction 7": ["--undo", 7],

@@ -8,7 +8,7 @@ import pytest
 
 import yingping
 from tests.scored import RECORD, filler, film, record, scored
-from yingping.summary.corrections import Correction
+from yingping.summary.corrections import Correction, Target
 from yingping.summary.facts import FilmFacts
 from yingping.summary.film import corrected, summarise_film
 from yingping.summary.in_memory import scored_table
@@ -219,7 +219,8 @@ def test_summarising_again_changes_no_count_or_confidence():
 
 def test_a_corrected_point_stays_although_a_better_wording_has_come():
     table = scored(reviews({"这个故事实在是有点拖沓": 1, "剧情拖沓": 30, "画面精彩": 4}))
-    corrections = [Correction("rename", "这个故事实在是有点拖沓", ("太长",))]
+    seen = Target("point", "这个故事实在是有点拖沓", side="blame")
+    corrections = [Correction("rename", seen.name, ("太长",), (seen,))]
     found = summarise_film(table, FilmFacts("甲"), RECORD, corrections=corrections)
     assert points(corrected(found, corrections, FilmFacts("甲"), RECORD))[1:] == [
         ("太长", "blame", 31)

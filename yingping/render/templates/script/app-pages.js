@@ -127,10 +127,10 @@ function correctTopic(film, key) {
   const others = [...topics.values()]
     .filter((other) => other.key !== key && other.key.startsWith(`${kind}:`))
     .filter((other) => other.side === topics.get(key).side && !other.person)
-    .map((other) => [other.key.slice(kind.length + 1), other.name]);
+    .map((other) => [other.key, other.name]);
   const offers = { hide: [], rename: textField("app_new_name", "values", { value: name, required: true }) };
   if (others.length) offers.merge = choiceField("app_merge_into", "values", others);
-  correctionDialog(film, name, offers, name);
+  correctionDialog(film, name, offers, key);
 }
 
 /** The correction that each section of a film's page offers. */
