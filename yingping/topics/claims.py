@@ -23,7 +23,7 @@ _TELLING_WEIGHT = 0.4
 _COSINE_OF_A_SYNONYM, _NEARNESS_IF_IMPLIED = 0.62, 0.5
 # A clause must have this much of a whole claim, and this much of each part that is essential.
 _LEAST_SHARED, _LEAST_COSINE, _LEAST_OF_THE_ESSENTIAL = 0.2, 0.3, 0.05
-_MOST_IDEAS_IF_SHORT = 3
+_MOST_IDEAS_IF_SHORT, _CHANCE_BY_AN_EVENT = 3, 0.8
 _DESCRIBING = (Kind.JUDGEMENT, Kind.QUALITY, Kind.DETAIL)
 
 
@@ -42,6 +42,9 @@ class Claims:
         """Such a claim is compared with no whole review, which may say the same of someone else."""
         self._wanted = self.ideas * self._weights[self.asked].T
         self._nearness = self._near_to_asked()
+        self._is_short = ideas.sum(1) <= _MOST_IDEAS_IF_SHORT
+        self.events = ideas @ side.events.T
+        """[claim, event]: whether it names each."""
 
     def chances(self, clauses: Integers) -> Floats:
         """[claim, each of `clauses`]. In each review only the likeliest clause has a chance.
@@ -57,6 +60,9 @@ class Claims:
         profiles = np.hstack([self.side.profiles[clauses], of_clauses[clauses]])
         features = np.column_stack([features, narrow, wide])
         found = predict("matches", features, (self.gists, claim), (profiles, row))
+        # The network has met no event. A short claim that names one says nothing else.
+        found[(self._is_short & self.events.any(1))[claim]] = 0
+        found = np.maximum(found, _CHANCE_BY_AN_EVENT * self._share_an_event(clauses)[claim, row])
         pair = (claim << 32) + review
         best = np.lexsort((-found, pair))[np.diff(pair, prepend=-1) > 0]
         chances = np.zeros((len(self.ideas), len(clauses)), np.float32)
@@ -83,7 +89,8 @@ class Claims:
         has_nearby = has.copy()
         has_nearby[1:] = np.maximum(has[1:], has[:-1] * are_linked)
         has_nearby[:-1] = np.maximum(has_nearby[:-1], has[1:] * are_linked)
-        claim, row = np.nonzero(self._may_match(clauses, has, has_nearby))
+        may_match = self._may_match(clauses, has, has_nearby)
+        claim, row = np.nonzero(may_match | self._share_an_event(clauses))
 
         # The traits of a claim's ideas are summed, each as far as the clause has that idea.
         roles, pairs = _ROLES[own.kinds], sparse.csr_array(self._wanted)[claim]
@@ -118,13 +125,21 @@ class Claims:
         # 节奏太快 and 节奏太慢 differ by one word, whose vectors are near.
         is_near &= self.ideas @ own.poles[self.asked] @ side.poles[clauses].T >= 0
         # 结局很美 lacks the fireworks of 结局的烟花很美. Longer claims have flourishes.
-        is_short = self.ideas.sum(1, keepdims=True) <= _MOST_IDEAS_IF_SHORT
         is_telling = own.parts_of_speech[:, 0] * own.weights > _TELLING_WEIGHT
-        has_thing = is_there(is_short & is_telling[self.asked])
+        has_thing = is_there(self._is_short[:, None] & is_telling[self.asked])
+        # With one unknown word, 主演偷税漏税 would otherwise count all blame of the acting.
+        is_unknown = ((own.uses == 0) & ~own.vectors.any(1))[self.asked]
+        has_thing &= is_there((self.ideas.sum(1, keepdims=True) == 2) & is_unknown)
         # 剧情很差 never makes the claim 剧情冗长, but other words than the listed ones may.
         says_more = holds @ np.isin(own.kinds, _DESCRIBING) > 0
         has_judgement = is_there(kinds == Kind.JUDGEMENT) | says_more
         return np.asarray(is_near & has_thing & has_judgement & is_there(kinds == Kind.PERSON))
+
+    def _share_an_event(self, clauses: Integers) -> Flags:
+        """[claim, clause]: whether both name one event, and the clause's review takes this side."""
+        side, own = self.side, self.side.statements
+        is_on_side = side.rating[own.review[clauses]] > 0
+        return np.asarray(self.events @ (own.holds[clauses] @ side.events.T > 0).T & is_on_side)
 
     def _near_to_asked(self) -> Floats:
         """[idea, asked idea]: 1 for the same idea, and less for one with a near word vector."""

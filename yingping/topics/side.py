@@ -6,6 +6,7 @@ import numpy as np
 
 from yingping.core.arrays import Floats, Integers
 from yingping.core.sides import BLAME, PRAISE
+from yingping.topics.events import find_events
 from yingping.topics.ideas import Kind
 from yingping.topics.networks import predict
 from yingping.topics.statements import SIGNS, Statements
@@ -31,6 +32,9 @@ class Side:
         odds = np.log(np.column_stack([taking, opposing]) + 0.02) / 2
         self.context = np.column_stack([odds, ratings, np.log(lengths) - 2]).astype(np.float32)
         """[clause, feature]"""
+        self.rating = SIGNS[side] * own.ratings.mean(1)
+        """For each review, how far its stars and its words take this side, from -1 to 1."""
+        self.events = find_events(own, self.rating)
         self.profiles = np.hstack([self.context, own.aspects])
         """[clause, feature]: its context, and the aspects that it judges."""
 

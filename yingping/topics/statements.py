@@ -174,11 +174,16 @@ class Statements:
         return np.array([pair for pair in pairs if pair[1] >= 0], int).reshape(-1, 2)
 
     @cached_property
+    def usual_uses(self) -> Floats:
+        """How often each idea is used in a million characters of reviews at large."""
+        of_terms = background().expected_uses(hashes_of(self.terms), 10**6)
+        return np.bincount(self.idea_of_term, of_terms)
+
+    @cached_property
     def lifts(self) -> Floats:
         """How many times as often as in reviews at large each idea is used."""
-        usual = background().expected_uses(hashes_of(self.terms), len(self.text.text))
-        uses, expected = (np.bincount(self.idea_of_term, each) for each in (self.term_uses, usual))
-        return uses / (expected + 1)
+        expected = self.usual_uses * len(self.text.text) / 10**6
+        return np.bincount(self.idea_of_term, self.term_uses) / (expected + 1)
 
     @cached_property
     def weights(self) -> Floats:

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 
 import numpy as np
 from safetensors import safe_open
 
 from yingping.core.arrays import Floats, Integers
 from yingping.core.folders import BUNDLED_MODEL
+
+_COMMON_WORDS = 5000
 
 
 def word_vectors(words: Iterable[str]) -> Floats:
@@ -28,6 +31,12 @@ def vectors_at(numbers: Integers) -> Floats:
 
 def known_words() -> int:
     return len(_bundled()[1])
+
+
+@cache
+def common_characters() -> frozenset[str]:
+    """The characters of the commonest words, which come first in the table."""
+    return frozenset("".join(islice(_bundled()[0], _COMMON_WORDS)))
 
 
 def unit(vectors: Floats) -> Floats:

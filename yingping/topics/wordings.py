@@ -117,7 +117,9 @@ def find_wordings(side: Side) -> Wordings:
     rows = _best(promise, leading[clauses], *_MOST_KEPT)
     # The words that were trimmed off say nothing, or a point's count would change once it is kept.
     ideas = own.ideas_within(clauses[rows], starts[rows], ends[rows])
-    rows, ideas = rows[ideas.any(1)], ideas[ideas.any(1)]
+    # A word that nobody else uses may look like an event's by chance, as 退缩 does like 退票.
+    is_kept = ideas.any(1) & ~(ideas @ (side.events.any(0) & (own.uses == 1)))
+    rows, ideas = rows[is_kept], ideas[is_kept]
     texts = [texts[at] for at in rows]
     return Wordings(clauses[rows], texts, merit[rows], keyness[rows], ideas, bags[rows])
 

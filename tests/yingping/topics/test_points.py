@@ -201,6 +201,25 @@ def test_a_sentence_on_someone_whom_no_review_names_is_made_by_none():
     assert [each.reviews for each in summary.shown("point") if each.is_own] == [0, 0, 5]
 
 
+def with_a_scandal(counts, point):
+    rated = [{"text": text, "stars": 5} for text in reviews({"画面精彩": 60})]
+    rated += [{"text": text, "stars": 2} for text in reviews({"演技糟糕": 8}, 2)]
+    rated += [{"text": text, "stars": 1, "p_positive": 0.1} for text in reviews(counts, 3)]
+    rated += [{"text": "逃税是一回事，画面精彩", "stars": 5}] * bool(counts)
+    summary = film(rated, points={point: "blame"})
+    return next(each.reviews for each in summary.shown("point") if each.is_own)
+
+
+def test_a_sentence_on_an_event_counts_those_on_its_side_who_bring_it_up_in_any_word():
+    scandal = {"刚听说逃税": 5, "偷税的人拍的": 4, "税务局通报了": 3}
+    assert with_a_scandal(scandal, "主演偷税漏税") == 12
+    assert with_a_scandal({}, "主演偷税漏税") == 0
+
+
+def test_a_common_character_links_no_word_to_an_event():
+    assert with_a_scandal({"靠锁场抢排片": 12}, "背景全是过场") == 0
+
+
 def test_the_words_that_a_wording_loses_are_no_part_of_its_claim():
     table = scored(reviews({"起码画面精彩哈哈": 4, "特效真好": 3}) + filler(40))
     first = summarise_film(table, FilmFacts("甲"), RECORD)

@@ -1,0 +1,46 @@
+"""Words that tell of an event, such as a scandal, which the bundled word vectors seldom know.
+
+Such words are rare in other films' reviews and share a piece, as 偷税 and 逃税 do. Those who use
+them rate the film far from how others do, so to bring the event up is to take that side.
+"""
+
+from collections import defaultdict
+from itertools import chain, pairwise
+
+import numpy as np
+from scipy import sparse
+
+from yingping.core.arrays import Flags, Floats, bounds_of
+from yingping.topics.ideas import Kind
+from yingping.topics.statements import Statements
+from yingping.topics.vectors import common_characters
+
+_RARE_USES_A_MILLION = 10
+# Ratings run from -1 to 1. Many pieces are tried, so chance has to be ruled out widely.
+_LEAST_GAP, _LEAST_Z, _LEAST_LEANING = 0.4, 4, 0.5
+
+
+def find_events(own: Statements, ratings: Floats) -> Flags:
+    """Give the ideas of each event, as [event, idea]. `ratings` lean to the side in question."""
+    groups = _rare_ideas_by_piece(own)
+    ideas, sizes = np.fromiter(chain(*groups.values()), int), list(map(len, groups.values()))
+    cells = np.ones(len(ideas), bool), ideas, bounds_of(sizes)
+    pieces = sparse.csr_array(cells, (len(groups), len(own.ideas)))
+    uses = np.ones(len(own.idea), bool), (own.idea, own.review[own.clause])
+    users = pieces @ sparse.csr_array(uses, (len(own.ideas), len(ratings)))
+    counts = users.sum(1).clip(min=1)
+    least_gap = np.maximum(_LEAST_GAP, _LEAST_Z * ratings.std() / np.sqrt(counts))
+    is_event = users @ ratings / counts > np.maximum(ratings.mean() + least_gap, _LEAST_LEANING)
+    return np.asarray(pieces[is_event].toarray())
+
+
+def _rare_ideas_by_piece(own: Statements) -> dict[str, list[int]]:
+    """A piece is two characters, or a rare one. 场 is too common to link 锁场 with 过场."""
+    is_rare = (own.usual_uses < _RARE_USES_A_MILLION) & (own.kinds >= Kind.SUBJECT)
+    groups = defaultdict(list)
+    for at in np.flatnonzero(is_rare).tolist():
+        # A listed idea has an English name.
+        if not (name := own.ideas[at].name).isascii():
+            for piece in {*name, *map("".join, pairwise(name))} - common_characters():
+                groups[piece].append(at)
+    return groups
