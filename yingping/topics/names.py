@@ -67,7 +67,7 @@ def _is_stray(name: str, reviews: Mapping[str, int]) -> bool:
     if name in word_set("names.txt"):
         return False
     parts = [other for other in reviews if other != name and is_part(other, name)]
-    if parts and re.search("[的演和与跟]", name):
+    if (parts and re.search("[的演和与跟]", name)) or name[0] in "用把被给让":
         return True
     return any(reviews[name] < _FULL_NAME_SHARE * reviews[part] for part in parts)
 

@@ -38,7 +38,9 @@ def title_terms(candidates: Candidates, title: str) -> list[str]:
     # 喜剧之王 is no talk of comedy in reviews of 新喜剧之王. Shorter pieces may be plain words.
     long = (term for term in candidates.terms if len(term) > 3 and not is_listed(term))
     found += [term for term in long if term not in found and any(term in part for part in found)]
-    return found or _likely_title(candidates)
+    # A short Latin title, such as Up, would be found inside other words.
+    latin = [as_term(each) for each in re.findall("[A-Za-z][A-Za-z ]{3,}", title)]
+    return (found or _likely_title(candidates)) + [t for t in latin if t in candidates.text.text]
 
 
 def particular_themes(

@@ -1,8 +1,9 @@
 """The cast, makers and characters that a film's reviews name, each under all its names."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -88,11 +89,17 @@ def _credited(name: str, text: str) -> list[str]:
 
 def _add_found(people: list[_Person], candidates: Candidates) -> None:
     """Each name joins the person whom it most surely means, or else is someone new."""
-    names = found_names(candidates)
+    names, text = found_names(candidates), candidates.text.text
     words = dict(zip(candidates.terms, candidates.words, strict=True))
 
     def reviews(person: _Person) -> int:
         return max(names.get(term, 0) for term in person.terms)
+
+    def standing(person: _Person, name: str) -> tuple[int, int]:
+        """Of several whom a name may mean, it means the most named. But 张导 means a director."""
+        full = re.escape(person.terms[0])
+        directs = f"导演{full}|{full}.{{0,3}}(?:导演|执导|作品|的电影|的片)"
+        return len(re.findall(directs, text)) if name.endswith("导") else 0, reviews(person)
 
     for name in sorted(sorted(names, key=names.__getitem__, reverse=True), key=_fullest_first):
         forms, ties = known_nicknames().get(name, [name]), []
@@ -100,20 +107,27 @@ def _add_found(people: list[_Person], candidates: Candidates) -> None:
         for person in people:
             ratio = names[name] / max(reviews(person), 1)
             surest = max(tie(name, parts, term, ratio, names) for term in person.terms)
-            ties.append((SAME if forms[0] in person.terms else surest, reviews(person)))
-        if ties and max(ties)[0]:
-            people[ties.index(max(ties))].terms += forms
+            if surest := SAME if forms[0] in person.terms else surest:
+                ties.append(((surest, standing(person, name)), person))
+        if ties:
+            max(ties, key=itemgetter(0))[1].terms += forms
         else:
             people.append(_Person(list(forms)))
     taken = {term for person in people for term in person.terms}
-    for person in sorted(people, key=reviews, reverse=True):
-        if is_chinese(full := person.terms[0]):
-            # 郭导 and 亦菲 mean nothing else, so one use is enough.
-            given = full[1:]
-            is_sure = given in words or given not in parts_of_speech()
-            is_sure &= len(given) > 1 and not is_plain(given)
-            person.terms += [t for t in [f"{full[0]}导", *[given] * is_sure] if t not in taken]
-            taken.update(person.terms)
+    chinese = [person for person in people if is_chinese(person.terms[0])]
+    for person in sorted(chinese, key=lambda each: standing(each, "导"), reverse=True):
+        person.terms += [form for form in _short_forms(person.terms, words) if form not in taken]
+        taken.update(person.terms)
+
+
+def _short_forms(terms: list[str], common: Container[str]) -> list[str]:
+    """郭导 and 亦菲 mean nothing else. A word such as 教主 must be `common` in this film."""
+    full, *others = terms
+    named = [each for each in others if is_chinese(each) and not familiar_piece(each)]
+    given = [each[1:] for each in (full, *named) if each[1:] in common]
+    given += [full[1:]] * (full[1:] not in parts_of_speech())
+    sure = (each for each in dict.fromkeys(given) if len(each) > 1 and not is_plain(each))
+    return [f"{full[0]}导", *sure]
 
 
 def _fullest_first(name: str) -> tuple[bool, bool, bool, int]:

@@ -14,6 +14,7 @@ from yingping.topics.subjects import Subject, as_term, used_terms
 from yingping.topics.text import FilmText, Hits, Terms, hashes_of
 
 _GREATEST_LIFT = 8
+_LARGEST, _PLACE_OF_THE_LARGEST = 4, 10
 # For each section of lexicon.toml: its weight, and the lift that it needs.
 _SECTIONS = {"craft": (1, 0), "subjects": (1, 1.3), "faint": (0.6, 0)}
 _PARTICULAR = (0.75, 1.3)
@@ -50,6 +51,11 @@ def find_themes(
     # Of thousands of rare words, some will be in a few reviews by chance.
     scores[known:] *= reviews[known:] >= np.clip(len(text.words) // 25, *_FEWEST_IF_PARTICULAR)
     scores[reviews < fewest_reviews] = 0
+    # The most mentioned must be among those that are shown, however usual they are.
+    largest = np.argsort(-reviews * (scores > 0), kind="stable")[:_LARGEST]
+    scores[largest] = scores[largest].clip(
+        np.sort(scores)[-_PLACE_OF_THE_LARGEST] * (scores[largest] > 0)
+    )
     for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
         yield _named(text, at, hits[theme == at], candidates.titles)
 

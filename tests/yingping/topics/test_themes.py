@@ -27,6 +27,28 @@ def test_a_theme_on_no_list_is_found_in_one_film_alone():
     assert [(each.name, each.reviews) for each in found.shown("theme")] == [("灯塔", 15)]
 
 
+def test_a_latin_title_is_no_theme():
+    texts = reviews({"看了Frozen": 8, "Frozen这片": 8})
+    assert "Frozen" in by_name(film(texts).shown("theme"))
+    assert not film(texts, "冰雪奇缘 Frozen").shown("theme")
+
+
+def test_the_most_mentioned_theme_is_shown_however_usual_it_is():
+    rare = (
+        "灯塔 码头 邮局 钟楼 沙漠 草原 寺庙 油轮 冰川 隧道 峡谷 矿井 驿站 瀑布 牧场 粮仓 烟囱 盐田"
+    )
+    counts = {f"那个{word}": 8 for word in rare.split()} | {"说到导演": 9}
+    assert "导演" in by_name(film(reviews(counts) + filler(900, 5)).shown("theme"))
+
+
+def test_a_short_form_goes_to_its_person_and_a_directors_title_to_a_director():
+    counts = {"张译演得真好": 10, "喜欢张译的表演": 10, "张艺谋导演": 4, "导演张艺谋": 4}
+    counts |= {"喜欢张导": 3, "张导拍的": 3, "喜欢黄教主": 8, "教主演得真好": 4, "看到教主": 4}
+    people = by_name(film(reviews(counts)).shown("person"))
+    assert (people["张译"].reviews, people["张艺谋"].reviews) == (20, 14)
+    assert [each.reviews for each in people.values() if "教主" in each.terms] == [16]
+
+
 def test_a_mention_takes_the_side_of_its_passage_and_not_of_its_review():
     mixed = [{"text": text, "stars": 3} for text in reviews({"特效精彩，配乐糟糕": 10})]
     themes = by_name(film(mixed).shown("theme"))
