@@ -102,23 +102,28 @@ class _FilmDay:
         day, balance, slide = self.day, self._balance, findings.slide(self.day)
         topics = {"risen": self._topics.risen(), "turned": self._topics.turned()}
         listed = {name: list(map(_moved, moves)) for name, moves in topics.items()}
+        # A few previews make a baseline, but the day of the release is still an opening.
+        is_release = day.written > np.sum(day.age > 0) and day.date == self._summary.film.release
+        if is_release and balance and not balance.is_new:
+            balance = None
         shares = self._shares(balance) if balance else self._opening()
-        state: Any = "too_few"
+        state: Any = "opening" if shares else "too_few"
         if balance:
             ongoing = "steady" if balance.direction is None else "lasting"
             state = "turn" if balance.is_new else ongoing
             # One sharp day moves its whole week, which is no slide.
             if slide and balance.is_new and slide.direction == balance.direction:
                 slide = None
-        elif shares:
-            state = "opening"
-            listed = {f"opening_{SIDES[side]}": self._points(side) for side in (PRAISE, BLAME)}
+        if state == "opening":
+            listed = {}
+        if state == "opening" or (is_release and shares):
+            listed |= {f"opening_{SIDES[side]}": self._points(side) for side in (PRAISE, BLAME)}
         left_out = day.written - int(day.count(day.comparable)[0])
         week = self._shares(slide, WEEK) if slide else None
         return PlatformDay(self._platform, day.written, left_out, state, shares, week, listed)
 
     def _opening(self) -> Figures | None:
-        """The shares of a day that has enough reviews, but too few before it to compare with."""
+        """Give the shares of the day alone, if it has enough reviews."""
         for basis in self.day.timeline.grades:
             rows = self._graded(basis, 1)
             if (total := len(rows["total"])) >= FEWEST_ON_A_DAY:
@@ -127,7 +132,7 @@ class _FilmDay:
         return None
 
     def _points(self, side: int) -> list[Figures]:
-        """Those that the day's reviews make most."""
+        """Find the points that most of the day's reviews make."""
         mentions, points = self._summary.mentions, self._summary.points(SIDES[side])
         of_day = mentions[self.day.age[mentions.review] == 0]
         made = {each.topic: of_day.of_topic(each.topic).review.tolist() for each in points}
@@ -161,7 +166,9 @@ class _FilmDay:
             # Reviews whose words say what their stars do are the ones that explain the move.
             says_so = (self._summary.reviews.p_positive[rows] < 0.5) == is_worse
             quoted = self._most_upvoted(rows[says_so] if says_so.any() else rows)
-            moved = self.day.timeline.grades[balance.basis] != (GOOD if is_worse else BAD)
+            # Three stars mostly come with a complaint, so they explain a fall but no rise.
+            grades = self.day.timeline.grades[balance.basis]
+            moved = grades != GOOD if is_worse else grades == GOOD
             reasons = self._reasons(np.flatnonzero(moved), balance.good.days_before, days)
             yield self._alert(kind, figures, quoted, rows, reasons, detail=figures["direction"])
 

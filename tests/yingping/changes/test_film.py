@@ -117,6 +117,20 @@ def test_an_opening_day_has_the_points_that_it_makes():
     assert "拖沓" in against
 
 
+def test_a_day_of_release_is_an_opening_although_previews_give_a_baseline():
+    said = [f"{text}，剧情拖沓又糟糕" for text in filler(100)]
+    _, news = alerts([written(0, 8, 32), written(1, 40, 160, texts=said)])
+    told = " ".join(news[-1].sentences())
+    assert "An opening day. Most dislike it." in told and "Against it" in told
+
+
+def test_what_middling_reviews_newly_say_is_no_reason_for_a_rise():
+    rise = written(1, 70, 10)
+    rise += [rise[0] | {"text": f"{t}，结尾踢足球", "stars": 3, "id": t} for t in filler(15, 7)]
+    (turn,), _ = alerts([written(0, 20, 70), rise])
+    assert turn.detail == "better" and not any("足球" in each.text for each in turn.reasons)
+
+
 def test_reasons_are_used_again_only_for_the_same_reviews():
     def changes(cause, knew):
         texts = [f"{text}，主演{cause}了" for text in filler(20)]
