@@ -31,6 +31,7 @@ Upload = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 Column = Literal["text_column", "rating_column", "film_column", "time_column", "votes_column"]
 Reading = Literal["scale", "date_order", "sheet", "encoding", "separator", "skip_bad_lines"]
 Option = Column | Reading | Literal["film", "platform"]
+Suffix = Literal[".docx", ".xlsx", ".html"]
 _SITE = "https://movie.douban.com"
 
 
@@ -120,11 +121,12 @@ class Actions:
         dated = [file for file in made.files if "latest" not in file.name]
         return {"said": said, "links": self._links(dated)}
 
-    def download(self, films: list[str], suffix: Literal[".docx", ".xlsx", ".html"]) -> Result:
+    def download(self, films: list[str], suffix: Suffix, language: Literal["en", "zh"]) -> Result:
         own, named = self._view.films(self._say), list(filter(None, films))
         name = re.sub(r"[^\w-]+", "_", own[named[0]].title)[:40] if named else "all"
         output = self._workspace.reports / f"report-{name}{suffix}"
-        write_report(self._workspace.root, self._overrides, named, output)
+        overrides = [*self._overrides, f"report.language={language}"]
+        write_report(self._workspace.root, overrides, named, output)
         return {"said": [self._say("app_written")], "links": self._links([output])}
 
     def _files(self, upload: str) -> list[Path]:

@@ -100,6 +100,13 @@ def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, worksp
             press(page, "report-山海.xlsx", "link")
         with zipfile.ZipFile(download.value.path()) as book:
             assert "影像" in book.read("xl/sharedStrings.xml").decode()
+        page.get_by_label("格式").select_option(".docx")
+        page.get_by_label("语言").select_option("English")
+        press(page, "生成")
+        with page.expect_download() as download:
+            press(page, "report-山海.docx", "link")
+        with zipfile.ZipFile(download.value.path()) as document:
+            assert "The verdict" in document.read("word/document.xml").decode()
         press(page, "修正记录", "link")
         page.locator("tr", has_text="影像").get_by_role("button").press("Enter")
         expect(page.locator("tbody tr")).to_have_count(2)

@@ -91,9 +91,10 @@ def _add_table(document: Any, rows: Sequence[list[str]]) -> None:
     columns = list(zip(*rows, strict=True))
     widths = [0, *map(_width_of_figures, columns[1:])]
     of_words = (_TEXT_WIDTH_CM - sum(widths)) / widths.count(0)
-    for column, texts, width in zip(table.columns, columns, widths, strict=True):
+    for column, (heading, *texts), width in zip(table.columns, columns, widths, strict=True):
         column.width = Cm(width or of_words)
-        for cell, text in zip(column.cells, texts, strict=True):
+        # Left to itself, Word would break a platform's Chinese name in two.
+        for cell, text in zip(column.cells, [heading.replace(" · ", "\n"), *texts], strict=True):
             cell.text, cell.width = text, column.width
             layout = cell.paragraphs[0].paragraph_format
             layout.keep_with_next = True

@@ -8,12 +8,12 @@ import numpy as np
 
 from yingping.core.platforms import is_site
 from yingping.core.sides import PRAISE
-from yingping.render.wording import Wording, percent
+from yingping.render.wording import Wording, percent, tenths
 from yingping.render.written import Section
 from yingping.summary.shares import lead, shares_of, standing
 from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, is_weighted, leading_shares
 
-_ASPECTS, _FEWEST_OPINIONS = 3, 10
+_SITES, _ASPECTS, _FEWEST_OPINIONS = 2, 3, 10
 _ENDS: tuple[Literal["good", "bad"], ...] = ("good", "bad")
 
 
@@ -29,7 +29,7 @@ def against_rivals(own: FilmSummary, rivals: Sequence[FilmSummary], say: Wording
     # The report's first line already names the film's own sites.
     sites_differ = any(_sites(each) != _sites(own) for each in rivals)
     rows = [row for each in (own, *rivals) for row in _rows(each, sites_differ, say)]
-    lines = [say("between_sentences").join(_against(own, each, say)) for each in rivals]
+    lines = [line for each in rivals for line in _against(own, each, say)]
     return Section("rivals", lines, [list(map(say, headings)), *rows])
 
 
@@ -39,48 +39,61 @@ def _sites(summary: FilmSummary) -> set[str]:
 
 def _rows(summary: FilmSummary, names_sites: bool, say: Wording) -> Iterator[list[str]]:
     film = summary.film
-    points = [next((p.name for p in summary.points(side)), "–") for side in ("praise", "blame")]
     for part in film.parts:
         platform, shares, stars = part["platform"], leading_shares(part), part["mean_stars"]
         sites = [platform] if platform else sorted(_sites(summary)) * names_sites
         names = [say.title(film), *map(say.platform, filter(is_site, sites))]
         name = " · ".join(names + [say("by_words")] * (part["basis"] == "words"))
         figures = (percent(shares[grade][0]) if shares else "–" for grade in _ENDS)
-        yield [name, f"{part['reviews']:,}", f"{stars:.1f}" if stars else "–", *figures, *points]
-        points = ["", ""]
+        points = (_most_made(summary, side, platform) for side in ("praise", "blame"))
+        yield [name, f"{part['reviews']:,}", tenths(stars) if stars else "–", *figures, *points]
+
+
+def _most_made(summary: FilmSummary, side: str, platform: str) -> str:
+    """Find the point that most of this platform's reviews make. "" stands for all platforms."""
+    mentions, is_own = summary.mentions, (summary.reviews.platform == platform) | (not platform)
+    sizes = np.bincount(mentions.topic, is_own[mentions.review], len(summary.topics))
+    made = (each for each in summary.points(side) if sizes[each.topic])
+    point = max(made, key=lambda each: sizes[each.topic], default=None)
+    return point.name if point else "–"
 
 
 def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str]:
-    """Sites rate differently, so films are compared on one. Files that name none may be any."""
-    title = say.title(rival.film)
-    pairs = [
-        (ours, theirs)
-        for ours, theirs in product(_comparable(own), _comparable(rival))
-        if len({name for name in (ours["platform"], theirs["platform"]) if is_site(name)}) < 2
-    ]
-    if not pairs:
+    """Sites rate differently, so films are compared on each. Files that name none may be any."""
+    title, pairs = say.title(rival.film), list(product(_comparable(own), _comparable(rival)))
+    same = [(one, other) for one, other in pairs if one["platform"] == other["platform"]]
+    unsure = [pair for pair in pairs if not all(is_site(each["platform"]) for each in pair)]
+    if not (same or unsure):
         yield say("rival_unlike", title=title, few=FEW_REVIEWS)
-        return
-    ours, theirs = min(pairs, key=lambda pair: pair[0]["platform"] != pair[1]["platform"])
-    if len(own.film.platforms) > 1:
-        title += f" · {say.platform(ours['platform'])}"
+    has_several = max(len(each.film.platforms) for each in (own, rival)) > 1
+    for at, (ours, theirs) in enumerate((same or unsure)[:_SITES]):
+        said = [_standing(ours, theirs, title, say)]
+        # The aspects on a second platform would not fit the page.
+        if not at:
+            is_raw = not (is_weighted(ours) or is_weighted(theirs))
+            said += _on_aspects(_praised(own, ours), _praised(rival, theirs), is_raw, say)
+        line = say("between_sentences").join(said)
+        if has_several:
+            sites = dict.fromkeys(say.platform(each["platform"]) for each in (ours, theirs))
+            line = say("of_film", film=say("versus").join(sites), message=line)
+        yield line
+
+
+def _standing(ours: Platform, theirs: Platform, title: str, say: Wording) -> str:
     one, other = leading_shares(ours), leading_shares(theirs)
-    if one and other and ours["basis"] == theirs["basis"]:
-        # Where neither is ahead, a lead in good reviews comes with a lead in bad ones.
-        level = ("less_divided", "level", "more_divided")[lead(one["good"], other["good"]) + 1]
-        key = "rival_" + ("behind", level, "ahead")[standing(one, other) + 1]
-        ends = ((say(end).lower(), percent(one[end][0]), percent(other[end][0])) for end in _ENDS)
-        shares = (say("against", name=name, own=first, other=last) for name, first, last in ends)
-        yield say(key, title=title, shares=say("between_items").join(shares))
-    else:
-        yield say("rival_other_basis", title=title)
-    is_raw = not (is_weighted(ours) or is_weighted(theirs))
-    yield from _on_aspects(_praised(own, ours), _praised(rival, theirs), is_raw, say)
+    if not (one and other and ours["basis"] == theirs["basis"]):
+        return say("rival_other_basis", title=title)
+    # Where neither is ahead, a lead in good reviews comes with a lead in bad ones.
+    level = ("less_divided", "level", "more_divided")[lead(one["good"], other["good"]) + 1]
+    key = "rival_" + ("behind", level, "ahead")[standing(one, other) + 1]
+    ends = ((say(end).lower(), percent(one[end][0]), percent(other[end][0])) for end in _ENDS)
+    shares = (say("against", name=name, own=first, other=last) for name, first, last in ends)
+    return say(key, title=title, shares=say("between_items").join(shares))
 
 
 def _on_aspects(
     own: dict[str, _Praise], rival: dict[str, _Praise], is_raw: bool, say: Wording
-) -> Iterator[str]:
+) -> list[str]:
     """Counts are plainer than shares, but weighted shares may lead where the counts do not."""
 
     def compared(name: str) -> str:
@@ -93,10 +106,11 @@ def _on_aspects(
 
     shared = [name for name in own if name in rival]
     shared.sort(key=lambda name: -abs(own[name].share[0] - rival[name].share[0]))
+    said = []
     for way, key in ((1, "wins"), (-1, "loses")):
-        clear = [name for name in shared if lead(own[name].share, rival[name].share) == way]
-        names = say("comma").join(map(compared, clear[:_ASPECTS]))
-        yield say(key, names=names) if names else say(f"no_{key}")
+        if clear := [name for name in shared if lead(own[name].share, rival[name].share) == way]:
+            said.append(say(key, names=say("comma").join(map(compared, clear[:_ASPECTS]))))
+    return said or [say("aspects_alike")]
 
 
 def _comparable(summary: FilmSummary) -> list[Platform]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from yingping.render.wording import Wording, interval, percent, shortened, signed, time_range
+from yingping.render.wording import Wording, interval, percent, shortened, tenths, time_range
 from yingping.summary.shares import as_rows
 from yingping.summary.tables import FilmSummary, Kind, Topic, leading_shares
 
@@ -71,7 +71,7 @@ def _repeats(summary: FilmSummary, say: Wording) -> Rows:
 
 
 def _gap(topic: Topic) -> str:
-    return "" if topic.stars_gap is None else signed(topic.stars_gap)
+    return "" if topic.stars_gap is None else tenths(topic.stars_gap, "+")
 
 
 def _sides(topic: Topic) -> list[str]:

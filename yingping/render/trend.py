@@ -46,7 +46,7 @@ class Trend:
     """The latest periods, cut into stretches where opinion clearly moved."""
 
     def __init__(self, summary: FilmSummary, part: Platform, newest: date | None) -> None:
-        """`newest` is the day on which the film is judged. What is dated long after is a slip."""
+        """`newest` is the day on which the film is judged. Later dates are taken for mistakes."""
         self._summary, self._part = summary, part
         # The day on which a film is judged may be the one before its last.
         self._end = newest + timedelta(days=2) if newest else date.min
@@ -64,9 +64,11 @@ class Trend:
         rated, unit = self.rated, self.rated[0].period.unit
         shown = {"year": slice(4), "month": slice(7)}.get(unit, slice(5, None))
         years = dict.fromkeys(str(rated[at].period.first.year) for at in (0, -1))
-        heading = [say(f"by_{unit}"), *["–".join(years)] * (unit in ("day", "week"))]
+        heading = say(f"by_{unit}")
+        if unit in ("day", "week"):
+            heading = say("unit_in", unit=heading, years="–".join(years))
         return [
-            [" ".join(heading), *(str(period.first)[shown] for period, _ in rated)],
+            [heading, *(str(period.first)[shown] for period, _ in rated)],
             [say("reviews"), *(f"{shares['reviews']:,}" for _, shares in rated)],
             [say("good"), *(percent(shares["good"][0]) for _, shares in rated)],
             [say("bad"), *(percent(shares["bad"][0]) for _, shares in rated)],

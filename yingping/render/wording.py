@@ -100,9 +100,9 @@ def percent(share: float, digits: int = 0) -> str:
     return f"{rounded / steps:.{digits}%}"
 
 
-def signed(stars: float) -> str:
-    """Adding zero turns -0.0 into 0.0."""
-    return f"{round(stars, 1) + 0:+.1f}"
+def tenths(stars: float, sign: str = "") -> str:
+    """Round a half up, as the page's script does. With a `sign` of "+", a gain shows it."""
+    return f"{math.floor(10 * stars + 0.500001) / 10:{sign}.1f}"
 
 
 def interval(share: list[float]) -> tuple[str, str]:

@@ -5,13 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from yingping.changes.news import Reason
 from yingping.render.news import FilmNews
 from yingping.render.quotable import quotable
 from yingping.render.sentences import counts, on_aspects, on_the_sample
 from yingping.render.trend import Trend
-from yingping.render.wording import Figure, Wording, joined, shortened, signed
+from yingping.render.wording import Figure, Wording, joined, shortened, tenths
 from yingping.summary.shares import as_rows, lead
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Topic, leading_shares
+from yingping.summary.tables import (
+    FEW_REVIEWS,
+    FilmSummary,
+    Platform,
+    Topic,
+    is_unbalanced,
+    leading_shares,
+)
 from yingping.text.lexicon import synonyms
 
 _POINTS, _PEOPLE, _REASONS, _ALERTS, _SORE_TOPICS = 5, 4, 2, 2, 2
@@ -59,7 +67,7 @@ def _verdict(summary: FilmSummary, trends: list[Trend], say: Wording) -> str:
         leaning = lead(good, bad) * (abs(good[0] - bad[0]) >= _LEAST_LEANING)
         key = most[0] if most else ("leans_bad", even, "leans_good")[leaning + 1]
         said, stars = say(f"verdict_{key}"), part["mean_stars"]
-        said = say("with_mean", said=said, stars=stars) if stars else say("sentence", said=said)
+        said = say("with_mean" if stars else "sentence", said=said, stars=tenths(stars or 0))
         verdicts.append(_on(part["platform"], said, say))
         # The whole sample may look well while its latest reviews do not.
         if trend.course:
@@ -72,7 +80,8 @@ def _on(platform: str, said: str, say: Wording) -> str:
 
 
 def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
-    points = [each for each in summary.points(side)[:_POINTS] if each.reviews]
+    made = [each for each in summary.points(side) if each.reviews]
+    points = made[:_POINTS] + [each for each in made[_POINTS:] if each.is_own]
     # Platforms that differ get a column each, since no one figure would hold for them all.
     starred = [part for part in summary.film.parts if part["mean_stars"] is not None][:_SITES]
     sites = ([part["platform"]] * bool(part["platform"]) for part in starred)
@@ -95,7 +104,7 @@ def _their_stars(summary: FilmSummary, point: Topic, part: Platform) -> str:
         own = own[(own.platform == part["platform"]) & ~np.isnan(own.stars)]
         is_enough = len(own) >= _FEWEST_FOR_STARS
         gap = float(np.average(own.stars, weights=own.weight)) - mean if is_enough else None
-    return "–" if gap is None else f"{mean + gap:.1f}★ ({signed(gap)})"
+    return "–" if gap is None else f"{tenths(mean + gap)}★ ({tenths(gap, '+')})"
 
 
 def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
@@ -119,8 +128,7 @@ def _trend(news: FilmNews, trend: Trend, say: Wording) -> Section:
     film, part = news.summary.film, news.summary.film.parts[0]
     good_news = list(_alerts(news, say, are_better=True))
     if not trend.rated:
-        is_by_rating = part["sampling"] != "plain" and not part["mean_stars"]
-        key = "quota_drawn" if is_by_rating else "no_trend"
+        key = "quota_drawn" if is_unbalanced(part) else "no_trend"
         why = say(key if film.first_day else "no_dates", name=news.title)
         return Section("trend", [_on(part["platform"], why, say), *good_news])
     lines = [_on(part["platform"], each, say) for each in trend.sentences(say)]
@@ -131,20 +139,28 @@ def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
     alerts = [*filter(None, [*news.changes.alerts, news.changes.past_turn])]
     alerts = [each for each in alerts if each.kind != "surge"]
     alerts = [each for each in alerts if (each.detail == "better") == are_better]
+    told: set[int] = set()
     for alert in sorted(alerts, key=lambda each: -each.severity)[:_ALERTS]:
-        reasons = [
-            say("with_count", name=f"“{each.text}”", count=Figure(len(each.rows), rows=each.rows))
-            for each in alert.reasons[:_REASONS]
-        ]
+        # Two alerts may have one cause, and its reviews must not seem to be twice as many.
+        new = [each for each in alert.reasons if 2 * len(told & {*each.rows}) <= len(each.rows)]
+        told.update(*(each.rows for each in new[:_REASONS]))
+        reasons = [_reason(each, say) for each in new[:_REASONS]]
         why = [say("said_newly", names=joined(reasons, say("comma")))] if reasons else []
         yield joined([news.message(alert), *why], say("between_sentences"))
+
+
+def _reason(reason: Reason, say: Wording) -> str:
+    count, words = Figure(len(reason.rows), rows=reason.rows), say("comma").join(reason.terms)
+    if not words:
+        return say("with_count", name=f"“{reason.text}”", count=count)
+    return say("count_saying", text=reason.text, count=count, words=words)
 
 
 def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
     summary, film = news.summary, news.summary.film
     yield from _alerts(news, say, are_better=False)
-    if film.sampling == "quota" or film.counted < FEW_REVIEWS:
-        yield say("risks_by_rating" if film.sampling == "quota" else "risks_unknown")
+    if is_unbalanced(film.overall) or film.counted < FEW_REVIEWS:
+        yield say("risks_by_rating" if is_unbalanced(film.overall) else "risks_unknown")
     else:
         for each in _sore_topics(summary)[:_SORE_TOPICS]:
             gap, said = round(each.stars_gap or 0, 1), each.quoted("blame")[0]

@@ -21,6 +21,7 @@ from yingping.summary.tables import (
     Repeat,
     Reviews,
     Topic,
+    is_unbalanced,
 )
 
 _SHOWN_THEMES = 15
@@ -36,8 +37,8 @@ def count(
     """Counts are never weighted. Shares, mean stars and the order of topics always are."""
     reviews, overall = ratings.reviews, ratings.overall
     found = _ranked(replace(found, mentions=found.mentions.once_each()), reviews.weight)
-    mentions, is_quota = found.mentions.once_each(), overall["sampling"] == "quota"
-    topics = list(_counted(found.topics, mentions, ratings, is_quota))
+    mentions = found.mentions.once_each()
+    topics = list(_counted(found.topics, mentions, ratings))
     periods = list(periods_of(reviews, leading_grades(reviews, overall), None))
     for each in ratings.platforms if len(ratings.platforms) > 1 else ():
         own = reviews[reviews.platform == each["platform"]]
@@ -57,8 +58,8 @@ def count(
         by_words=overall["by_words"],
         mean_stars=overall["mean_stars"],
         platforms=ratings.platforms,
-        bands=list(_bands(topics, mentions, reviews)) if is_quota else [],
-        **_headlines([] if is_quota else topics, mentions, reviews),
+        bands=list(_bands(topics, mentions, reviews)) if overall["sampling"] == "quota" else [],
+        **_headlines([] if is_unbalanced(overall) else topics, mentions, reviews),
         repeats=repeats,
         first_day=min(days, default=None),
         last_day=max(days, default=None),
@@ -81,9 +82,7 @@ def _ranked(found: Findings, weights: Floats) -> Findings:
     return found.take(order)
 
 
-def _counted(
-    topics: list[Topic], mentions: Mentions, ratings: Ratings, is_quota: bool
-) -> Iterator[Topic]:
+def _counted(topics: list[Topic], mentions: Mentions, ratings: Ratings) -> Iterator[Topic]:
     reviews, once = ratings.reviews, mentions.is_first_of_review
     # Platforms rate differently, so each review's stars are set against its own platform's mean.
     gaps = np.full(len(reviews), np.nan)
@@ -101,7 +100,7 @@ def _counted(
         np.bincount(mentions.topic, each, len(topics)).tolist()
         for each in (*summands, starred * weight * np.nan_to_num(gap))
     ]
-    themes = 0
+    themes, has_shares = 0, not is_unbalanced(ratings.overall)
     for at, (size, praise, blame, pro, con, starred_weight, gap_sum) in enumerate(
         zip(*sums, strict=True)
     ):
@@ -120,7 +119,7 @@ def _counted(
             reviews=int(size),
             praise=int(praise),
             blame=int(blame),
-            praised_share=round(pro / (pro + con), 4) if pro + con and not is_quota else None,
+            praised_share=round(pro / (pro + con), 4) if pro + con and has_shares else None,
             stars_gap=round(gap_sum / starred_weight, 4) if starred_weight else None,
             quotations=quoted,
         )

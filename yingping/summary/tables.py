@@ -49,6 +49,16 @@ def is_weighted(own: Platform) -> bool:
     return own["sampling"] in ("stated", "estimated")
 
 
+def is_unbalanced(own: Platform) -> bool:
+    """Whether no weights can make these reviews speak for the audience.
+
+    They are a quota, or the true shares have a band of which the sample has no review.
+    """
+    is_rated = bool(own["by_stars"] and own["by_stars"]["reviews"])
+    lacks_a_band = own["sampling"] == "stated" and is_rated and own["mean_stars"] is None
+    return own["sampling"] == "quota" or lacks_a_band
+
+
 class Band(TypedDict):
     """What the good, the middling or the bad reviews say."""
 

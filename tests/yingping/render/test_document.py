@@ -166,7 +166,7 @@ def test_a_risk_is_a_blamed_person_or_subject_with_what_is_said_and_never_a_craf
 
 def test_platforms_that_differ_each_have_their_own_stars_beside_a_point(films):
     heading, row, *_ = written(films["mixed"])["What sinks the rating"]
-    assert heading.endswith("|Their stars · Douban|Their stars · Maoyan")
+    assert heading.endswith("|Their stars\nDouban|Their stars\nMaoyan")
     assert row.endswith("|1.0★ (-1.0)|1.0★ (-3.0)")
 
 
@@ -188,15 +188,38 @@ def test_rivals_are_compared_only_with_their_like(films):
     lines = written(films["liked"], *rivals)["Against its rivals"]
     ahead, mixed, elsewhere, quota, unrated = lines[8:13]
     assert ahead.startswith("Ahead of disliked: good (67% against 17%), bad (17% against 67%).")
-    assert (
-        "wins on story (120 for, 30 against; the rival has 30 for, 120 against)" in ahead
-        and "loses on no aspect" in ahead
-    )
-    assert mixed.startswith("Ahead of mixed: good (67% against 17%)")
+    assert "wins on story (120 for, 30 against; the rival has 30 for, 120 against)" in ahead
+    assert "loses" not in ahead
+    assert mixed.startswith("Douban: Ahead of mixed: good (67% against 17%)")
     assert "cannot be compared" in elsewhere and "cannot be compared" in quota
     assert "one film lacks stars" in unrated
     behind = written(films["disliked"], films["liked"])["Against its rivals"][3]
     assert behind.startswith("Behind liked") and "loses on story (30 for, 120 against;" in behind
+
+
+def test_a_film_on_two_platforms_is_compared_on_each_with_each_ones_own_points(films):
+    douban = [
+        each | {"text": each["text"].replace("结局拖沓", "演技真差")} for each in release(HARSH)
+    ]
+    mine = film(douban + release([5] * 60, platform="maoyan"), "mine")
+    rival = film(release(KIND, platform="files like a.csv"), "rival")
+    _, *rows, _, first, second, _ = written(mine, rival)["Against its rivals"]
+    rows = {row.split("|")[0]: row.split("|")[-1] for row in rows}
+    assert rows["mine · Maoyan"] == "–" != rows["mine · Douban"]
+    lines = sorted([first, second])
+    assert lines[0].startswith("Douban against Files like a.csv: Behind rival")
+    assert lines[1].startswith("Maoyan against Files like a.csv: Ahead of rival")
+
+
+def test_true_shares_give_no_balance_of_praise_to_a_sample_that_lacks_a_band():
+    shares = [Correction("shares", values=("0.7", "0.25", "0.05"))]
+    report = written(corrected(film(release([5, 1] * 60)), shares, FilmFacts("甲"), RECORD))
+    assert "lacks one of these ratings" in report["The verdict"][-1]
+    assert not any("leads on" in line for lines in report.values() for line in lines)
+
+
+def test_a_mean_that_ends_in_five_is_rounded_up_as_on_the_page():
+    assert "4.3 stars" in written(film(release([5, 5, 5, 5, 5, 5, 3, 1] * 8)))["The verdict"][0]
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

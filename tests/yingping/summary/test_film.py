@@ -22,7 +22,7 @@ def test_a_headline_needs_more_than_a_few_opinions_and_a_clear_lead():
         ["acting"],
         ["story"],
     )
-    assert "Most blamed: acting (2 for, 20 against)." in record(found)["sentences"]
+    assert "Blame leads on acting (2 for, 20 against)." in record(found)["sentences"]
     assert "褒贬不一：剧情（50 赞，46 批）。" in record(found, "zh")["sentences"]
 
 

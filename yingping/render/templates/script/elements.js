@@ -55,6 +55,9 @@ function percent(share) {
   return `${Math.round(share * 100)}%`;
 }
 
+/** A half is rounded up, although a float may fall just short of it. */
+const tenths = (stars) => Math.round(stars * 10 + 1e-6) / 10;
+
 /** Rounded outwards, so that it holds the share as that is shown. A stated share has none. */
 const interval = ([, low, high]) =>
   low < high && `${Math.floor(low * 100 + 1e-6)}–${Math.ceil(high * 100 - 1e-6)}%`;

@@ -26,7 +26,7 @@ function figureColumns() {
     withInterval(leadingShares(film)?.good),
     film.basis === "words" && ` (${say("by_words")})`,
   ];
-  const stars = (film) => film.mean_stars?.toFixed(1);
+  const stars = (film) => film.mean_stars && tenths(film.mean_stars).toFixed(1);
   return [
     column("reviews", reviews, (film) => film.reviews),
     column("three_shares", (film) => (film.sampling === "mixed" ? film.platforms : [film]).map(bar)),

@@ -151,7 +151,7 @@ const sharesFigures = (film) => [
 function sharesFigure(film, own) {
   const [shares, { platform }] = [leadingShares(own), own];
   const isCount = !["stated", "estimated", "quota"].includes(own.sampling);
-  const stars = isPresent(own.mean_stars) && html("b", {}, `${own.mean_stars.toFixed(1)}★`);
+  const stars = isPresent(own.mean_stars) && html("b", {}, `${tenths(own.mean_stars).toFixed(1)}★`);
   const title = html("h3", {}, separated([own.name, stars, say(`by_${isCount ? own.basis : own.sampling}`)]));
   if (isCount && !shares) return html("div", {}, title, note(say("no_words")));
   const ofGrade = (grade, at) =>

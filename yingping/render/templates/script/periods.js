@@ -26,9 +26,6 @@ function seriesOf(film, site) {
   });
 }
 
-/** True shares cannot mend a sample that lacks a band, so that gets no shares by period either. */
-const isByRating = ({ part, periods }) =>
-  part.sampling !== "plain" && !part.mean_stars && !periods.some((period) => period.shares);
 const periodsOf = (series, unit) => series.periods.filter((period) => period.unit === unit);
 const periodName = (unit, { first }) => dateOf(first).slice(0, { month: 7, year: 4 }[unit]);
 const reviewsIn = (periods) => sum(periods.map((period) => period.reviews));

@@ -14,12 +14,12 @@ function passage(film, topic, { text, side, term_start, term_end }) {
 
 function starsBeside(film, topic) {
   if (!isPresent(topic.stars_gap)) return block("topic-stars");
-  const difference = Math.round(topic.stars_gap * 10) / 10;
+  const difference = tenths(topic.stars_gap);
   const kind = difference >= 0.2 ? "good" : difference <= -0.2 ? "bad" : "neither";
   const sign = difference > 0 ? "+" : difference < 0 ? "−" : "±";
   return block(
     "topic-stars",
-    isPresent(film.mean_stars) && `${(film.mean_stars + topic.stars_gap).toFixed(1)}★ `,
+    isPresent(film.mean_stars) && `${tenths(film.mean_stars + topic.stars_gap).toFixed(1)}★ `,
     html("small", { class: kind }, sign + Math.abs(difference).toFixed(1)),
   );
 }

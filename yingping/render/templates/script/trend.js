@@ -60,7 +60,7 @@ function trendSection(chosen) {
       axis.note,
       measure.note,
       ...absent.map((title) => say("film_not_drawn", { title })),
-      ...series.filter(isByRating).map((each) => say("quota_drawn", each)),
+      ...series.filter(({ part }) => part.is_unbalanced).map((each) => say("quota_drawn", each)),
       topic && dated.some((film) => film.held < film.stored) && say("counted_from_held"),
     ];
     numbers.hidden = !tallies.flat().length;
@@ -107,19 +107,24 @@ const topicMeasure = ({ key, name, side: ownSide }) => ({
   lineName: (kind) => say(`share_that_${ownSide ? "say" : kind}`, { name }),
   tally({ film, part }, periods) {
     // These are the very lists that the counts open.
-    const days = [null, "praise", "blame"].map((side) => {
-      const listed = matching(film, changed("", { topic: key, side, platform: part.platform }));
-      return [side, listed.map(({ day }) => day).filter(isPresent)];
-    });
+    const daysOf = (filters) =>
+      matching(film, changed("", { ...filters, platform: part.platform }))
+        .map(({ day }) => day)
+        .filter(isPresent);
+    const days = [null, "praise", "blame"].map((side) => [side, daysOf({ topic: key, side })]);
+    // Where the page holds only some of the reviews, a share must be of those.
+    const held = film.held < film.stored && daysOf({});
     return periods.map((period) => {
       const [from, to] = [dayOf(period.filters.from), dayOf(period.filters.to)];
-      const counts = days.map(([, own]) => own.filter((day) => from <= day && day <= to).length);
+      const within = (own) => own.filter((day) => from <= day && day <= to).length;
+      const counts = days.map(([, own]) => within(own));
+      const total = held ? within(held) : period.reviews;
       const [size, praise, blame] = counts;
       const opens = { ...period.filters, topic: key };
       const cells = days.map(([side], at) => countLink(film, { ...opens, side }, counts[at]));
-      const shares = period.reviews >= report.fewest_in_a_period && {
-        praise: [praise / period.reviews],
-        blame: [blame / period.reviews],
+      const shares = total >= report.fewest_in_a_period && {
+        praise: [praise / total],
+        blame: [blame / total],
       };
       return { ...period, shares, size, opens, cells: cells.slice(0, ownSide ? 1 : 3) };
     });
