@@ -44,7 +44,7 @@ class Timeline:
     is_late: Flags
 
     @cached_property
-    def release(self) -> np.datetime64:
+    def first_rated_day(self) -> np.datetime64:
         """The day on which stars began, or NaT. Douban takes comments, but no stars, before it."""
         rated = self.written[(self.grades["stars"] != UNKNOWN) & ~np.isnat(self.written)]
         days, sizes = np.unique(rated, return_counts=True)
@@ -112,10 +112,10 @@ class Day:
         # NaT becomes the lowest integer, so it is left out with the days to come.
         ages = (date - timeline.written).astype(np.int64)
         self.age = np.where((ages >= 0) & (ages <= OLDEST), ages, -1)
-        if date >= timeline.release:
+        if date >= timeline.first_rated_day:
             # Talk from before the release is no baseline for those who have seen the film.
             is_unrated = timeline.grades["stars"] == UNKNOWN
-            self.age[is_unrated & (timeline.written < timeline.release)] = -1
+            self.age[is_unrated & (timeline.written < timeline.first_rated_day)] = -1
         self.written = int(np.sum(self.age == 0))
 
     def count(self, rows: Flags | Integers) -> Integers:

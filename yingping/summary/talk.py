@@ -34,7 +34,7 @@ class Talk:
         reviews, rows = passages.reviews, passages.rows
         self._rows, self._passages = rows, passages
         self._text = text = FilmText(passages.words, reviews.text[rows].tolist())
-        fewest = 2 if len(rows) < 20 else max(3, len(rows) // 1000)
+        fewest = 2 if len(rows) < 10 else max(3, len(rows) // 1000)
         candidates = find_candidates(text, fewest)
         titles = title_terms(candidates, facts.title or "")
         self._people = find_people(candidates, facts.credits, facts.nicknames, fewest)

@@ -177,7 +177,7 @@ class Statements:
     def usual_uses(self) -> Floats:
         """How often each idea is used in a million characters of reviews at large."""
         of_terms = background().expected_uses(hashes_of(self.terms), 10**6)
-        return np.bincount(self.idea_of_term, of_terms)
+        return np.bincount(self.idea_of_term, of_terms).astype(float)
 
     @cached_property
     def lifts(self) -> Floats:
