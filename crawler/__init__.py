@@ -1,1 +1,1 @@
-"""The Scrapy spider, run in a child process."""
+"""Crawls Douban with a Scrapy spider in a child process."""

@@ -1,4 +1,4 @@
-"""The spider's process: a job on stdin, a report on stdout, progress on stderr."""
+"""Runs the spider with a job from stdin, and prints a report to stdout and progress to stderr."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from storage.processes import on_parent_exit
 from storage.workspace import Workspace
 from yingping.core.errors import YingpingError
 
-# Long enough for the spider of a crawl that was just killed to follow its parent.
+# This gives the spider of a crawl that was just killed time to exit and release the lock.
 _LOCK_WAIT_SECONDS = 2
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     if not line:
         return
     job = CrawlJob.model_validate(json.loads(line))
-    # Every page is stored in one step, so there is nothing to tidy.
+    # Every page is stored atomically, so exiting at once needs no clean-up.
     on_parent_exit()
     answer: dict[str, Any]
     try:

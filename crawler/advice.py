@@ -1,11 +1,11 @@
-"""What a crawl tells the user, above all when Douban does not give a page."""
+"""Words a crawl's messages to the user, mainly for pages that Douban refuses."""
 
 import sys
 
 from crawler.job import Ending, Stop
 from yingping.douban.refusals import Refusal
 
-# Only these pass with time. Douban sends most visitors to its security check at any pace.
+# Only these blocks lift with time. Most visitors get Douban's security check at any pace.
 _RATE_LIMITS = (
     Refusal.ABNORMAL_TRAFFIC,
     Refusal.CAPTCHA,

@@ -1,4 +1,4 @@
-"""How far a crawl has come. It is stored with the reviews, so the two always agree."""
+"""Tracks a crawl's progress, which is stored with the reviews so that the two always agree."""
 
 from pydantic import BaseModel
 
@@ -8,18 +8,18 @@ from storage.reviews.snapshot import Snapshot
 
 
 class Cursor(BaseModel):
-    """A place in one listing."""
+    """A cursor is the crawl's position in one listing."""
 
     path: str
     ending: Ending | None = None
     seen: int = 0
-    """Reviews on the pages before `path`."""
+    """This counts the reviews on the pages before `path`."""
     visited: list[str] = []
-    """Hashes of those pages' addresses and contents, to detect a loop."""
+    """These hashes of the earlier pages' addresses and contents detect a loop."""
     opened: list[str] = []
-    """Long reviews on the page at `path` that are dealt with."""
+    """These long reviews on the page at `path` are already stored or skipped."""
     refused: str | None = None
-    """A long review whose page was refused."""
+    """This is the number of the last long review whose page was refused."""
 
 
 class Plan(BaseModel):
@@ -57,7 +57,7 @@ class Checkpoint(BaseModel):
     logged_in: bool = False
 
     def note_login(self, logged_in: bool) -> None:
-        """A login may open what was closed to a visitor, so those listings are asked for again."""
+        """Reopen the missing and capped listings after a login, which may give access to them."""
         if logged_in and not self.logged_in:
             for cursor in self.cursors.values():
                 if cursor.ending in (Ending.MISSING, Ending.CAP):

@@ -1,4 +1,4 @@
-"""The user's login cookie. No message here may quote what was given."""
+"""Reads the user's login cookie. No message here may quote its value."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from yingping.core.folders import expand_home
 from yingping.core.hosts import is_loopback
 
 VARIABLE = "YINGPING_COOKIE"
-# The login, its form token and the browser's id. The rest of a paste tracks, or is another site's.
+# Only the login, its form token and the browser id are kept. Other cookies are not needed.
 _WANTED = ("dbcl2", "ck", "bid")
 _VALUE = r"""(\\?"[\w:+/=.%-]+\\?"|[\w:+/=.%-]+)"""
 
@@ -32,7 +32,7 @@ def load_cookies(settings: CrawlSettings, workspace: Path) -> dict[str, str]:
             ) from None
     elif not pasted.strip():
         return {}
-    if not _may_hold_a_login(settings.base_url):
+    if not _may_receive_cookie(settings.base_url):
         raise YingpingError(
             "The cookie is sent only to douban.com over https, or to this machine, and "
             f"crawl.base_url is neither. Unset {VARIABLE} and crawl.cookie_file, or change it."
@@ -66,7 +66,7 @@ def parse_cookies(pasted: str) -> dict[str, str]:
     return cookies
 
 
-def _may_hold_a_login(url: str) -> bool:
+def _may_receive_cookie(url: str) -> bool:
     address = urlsplit(url)
     douban = f".{address.hostname}".endswith(".douban.com")
     return (douban and address.scheme == "https") or is_loopback(address.hostname)

@@ -1,4 +1,4 @@
-"""A long review's entry in a list, set against its whole text."""
+"""Compares and merges a long review's excerpt in a listing with its full text."""
 
 import re
 from dataclasses import replace
@@ -13,7 +13,7 @@ def looks_unchanged(stored: Review, excerpt: Review) -> bool:
 
 
 def completed(excerpt: Review, whole: Review) -> Review:
-    """Take the text from the review's page, and its facts from the list, as a recrawl will."""
+    """Take the text from the review's page, and the rest from the listing, as a recrawl does."""
     return replace(
         excerpt,
         text=whole.text,

@@ -1,4 +1,4 @@
-"""What the spider's process is asked to do, and what it answers."""
+"""Defines the job that the spider's process receives, and the report that it returns."""
 
 from enum import StrEnum
 
@@ -31,7 +31,7 @@ SKIPPED = {
     Ending.UNDER_REVIEW: "Douban is reviewing its entry for {}, and shows none of it. Try later.",
     Ending.NOT_A_FILM: "Douban lists {} as a book, music, a game or the like, and not as a film.",
 }
-"""Endings that pass over a film and let the crawl go on, each with its explanation."""
+"""These endings skip a film and let the crawl go on. Each maps to its explanation."""
 
 
 class Stop(Exception):
@@ -44,7 +44,7 @@ class Stop(Exception):
 
 
 class CrawlJob(BaseModel):
-    """It never holds the cookie, which the spider's process reads for itself."""
+    """A job never holds the cookie, which the spider's process reads for itself."""
 
     workspace: str
     settings: CrawlSettings
@@ -53,7 +53,7 @@ class CrawlJob(BaseModel):
     restart: bool = False
     """Start from the first pages, even if an earlier crawl is unfinished."""
     run: str
-    """Attempts of one run share their counts and their budget."""
+    """Attempts with the same run id share their counts and their request budget."""
 
 
 class FilmReport(BaseModel):
@@ -70,13 +70,13 @@ class Report(BaseModel):
     requests: int
     films: list[FilmReport]
     number: int | None
-    """What `remove` takes to undo the crawl."""
+    """`remove` takes this number to undo the crawl."""
     stopped: Ending | None = None
     reason: str | None = None
 
     @property
     def failure(self) -> str | None:
-        """Why this crawl must not count as a success. A spent budget is no failure."""
+        """Say why the crawl failed, or return None. A spent budget is not a failure."""
         if self.stopped not in (None, Ending.BUDGET):
             return self.reason
         if all(film.ending in SKIPPED for film in self.films):
@@ -85,7 +85,7 @@ class Report(BaseModel):
 
     @property
     def skipped(self) -> str | None:
-        """Which films had no page to read, and what to do about them."""
+        """Say which films were skipped, and what to do about them."""
         said = []
         for ending, explanation in SKIPPED.items():
             if films := [film.film for film in self.films if film.ending is ending]:

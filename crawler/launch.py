@@ -48,7 +48,7 @@ def plan_crawl(
 
 @contextmanager
 def start_spider(job: CrawlJob) -> Iterator[subprocess.Popen[bytes]]:
-    """Both pipes carry JSON in ASCII, which reads the same in every locale."""
+    """Start the spider and send it the job. Both pipes carry ASCII JSON, to suit any locale."""
     with child("crawler", stdout=subprocess.PIPE) as process:
         assert process.stdin
         process.stdin.write(json.dumps(job.model_dump()).encode() + b"\n")

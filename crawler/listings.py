@@ -1,4 +1,4 @@
-"""Paging through a listing: the next address, loops, and lists that end too soon."""
+"""Finds a listing's next page, and detects loops and listings that end too soon."""
 
 import hashlib
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -10,7 +10,7 @@ _UNLISTED = 100
 
 
 def is_withheld(page: Page, listing: str, seen: int) -> bool:
-    """Whether a list is empty for some other reason than that the listing has ended."""
+    """Check whether a page is empty even though the listing has not ended."""
     if page.reviews or page.excerpts:
         return False
     if page.says_empty:
@@ -22,7 +22,7 @@ def is_withheld(page: Page, listing: str, seen: int) -> bool:
 
 
 def next_path(path: str, link: str) -> str:
-    """The same listing at the link's offset. Only the query is taken, so no link leads away."""
+    """Build the next page's path from the link's query alone, so no link can leave the listing."""
     return f"{urlsplit(path).path}?{urlencode(query_of(path) | query_of(link))}"
 
 

@@ -1,4 +1,4 @@
-"""Manners for every request, robots.txt included: pace, budget, retries, and where cookies go."""
+"""Applies the delay, budget, retries and cookies to every request, including robots.txt."""
 
 import asyncio
 import json
@@ -35,7 +35,7 @@ class Manners:
         self._user_agent = crawler.settings["USER_AGENT"]
         self._settings = spider.job.settings
         self._delay = self._settings.delay
-        # Kept on disk, so that a Retry-After binds the next run too.
+        # The pause is kept on disk, so that the next run obeys a Retry-After too.
         self._pause_file = Path(spider.job.workspace) / "crawl-pause.json"
         self._not_before = self._stored_pause()
         crawler.signals.connect(self._take_crawl_delay, signals.robots_parsed)
@@ -70,7 +70,7 @@ class Manners:
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         self._not_before = time.time() + self._delay
-        # One identity for the whole run: what the site sets, it gets back.
+        # Cookies that the site sets are sent back, so that the run keeps one identity.
         for header in response.headers.getlist("Set-Cookie"):
             if match := re.match(r"([\w-]+)=([!-:<-~]*)", header.decode("latin-1"), re.ASCII):
                 self._cookies[match[1]] = match[2]
@@ -144,7 +144,7 @@ class Manners:
             return 0
 
     def _stop(self, ending: Ending, reason: str) -> Stop:
-        # It is kept for the next request, since Scrapy swallows what befalls that for robots.txt.
+        # The next request raises this again, since Scrapy swallows errors in fetching robots.txt.
         self._stopped = Stop(ending, reason)
         return self._stopped
 

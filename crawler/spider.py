@@ -1,4 +1,4 @@
-"""The spider: one request at a time, each sent only when the answer before it is stored."""
+"""The spider sends one request at a time, and only after storing the previous answer."""
 
 from collections.abc import AsyncIterator
 from importlib.metadata import version
@@ -36,7 +36,7 @@ def scrapy_settings(job: CrawlJob) -> dict[str, Any]:
         "REMOTE_CONTROL_ENABLED": False,
         # Scrapy's log can quote headers. Faults reach the user through the report.
         "LOG_ENABLED": False,
-        # Manners does these: stock retries and redirects would walk on into a block.
+        # `Manners` handles these, as Scrapy's own retries and redirects would run into a block.
         "RETRY_ENABLED": False,
         "REDIRECT_ENABLED": False,
         "METAREFRESH_ENABLED": False,
@@ -115,7 +115,7 @@ class ReviewSpider(Spider):
         return Answer(response.status, getattr(response, "text", ""), location)
 
     def _store(self, film: str | None, listing: str | None, reviews: list[Review]) -> None:
-        """Reviews are stored in one step with the progress that they made."""
+        """Store the reviews and the updated checkpoint in one atomic write."""
         log, checkpoint = self._log, self.checkpoint
         rows = review_rows(reviews, film, listing, "crawl")
         if film and reviews:

@@ -1,4 +1,4 @@
-"""Which page comes next, and what each answer means. Its caller fetches and stores."""
+"""Chooses the next page and interprets each answer. The caller fetches and stores."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from yingping.douban.refusals import Refusal, read_refusal, refusal_at
 # Visitors are cut off after 120 to 220 comments. A refusal well before that is a block.
 CAP_DEPTH = 100
 _SIGNS_OF_A_CAP = (Refusal.FORBIDDEN, Refusal.LOGIN, Refusal.PRIVATE, Refusal.WITHHELD)
-# More private reviews than this in a row are a block that looks like them.
+# More private reviews than this in a row are treated as a block.
 _PRIVATE_IN_A_ROW = 4
 
 
@@ -36,7 +36,7 @@ class Walk:
         fetch: Callable[[str], Awaitable[Answer]],
         store: Callable[[str | None, str | None, list[Review]], None],
     ) -> None:
-        """`fetch` may raise a Stop. `store` keeps the progress, with a listing's reviews if any."""
+        """`fetch` may raise Stop. `store` saves the checkpoint and any reviews it is given."""
         self.checkpoint, self._notes, self._stored_long = checkpoint, notes, stored_long
         self._fetch, self._store = fetch, store
         self.stop: Stop | None = None
@@ -58,7 +58,7 @@ class Walk:
         except Stop as stop:
             self.stop = stop
             if stop.ending is Ending.BLOCKED and self._just_capped:
-                # The refusal before this one was the block's beginning, and no cap after all.
+                # The previous refusal was the start of this block, not the visitor's cap.
                 self._just_capped.ending = None
         else:
             self.checkpoint.finished = True
@@ -145,7 +145,7 @@ class Walk:
         if isinstance(page, Page):
             return page.reviews
         private = page is Refusal.PRIVATE and self._private_in_a_row <= _PRIVATE_IN_A_ROW
-        # A bare refusal may be a block. Met again in the next crawl, it is this review's own.
+        # A refusal may be a block. If the next crawl gets it too, only this review is closed.
         refused_before = page in _SIGNS_OF_A_CAP and cursor.refused == number
         if page in (Refusal.MISSING, Refusal.UNDER_REVIEW) or private or refused_before:
             tell(f"Long review {number} is deleted or private, and is left out")

@@ -1,1 +1,1 @@
-"""A workspace on disk: reviews, artifacts, models, and files going in and out."""
+"""Keeps a workspace's reviews, artifacts and models on disk, and imports and exports files."""

@@ -1,4 +1,4 @@
-"""The artifact store: each stage's output, in a folder named by all that it was made from."""
+"""Stores each stage's output in a folder named by a hash of its inputs, settings and code."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ MANIFEST = "manifest.json"
 SCRATCH_PREFIX = ".scratch-"
 _ALWAYS_KEPT, _LONGEST_READING_SECONDS = 6, 600
 
-# For each kind of ingredient, such as input, setting or code: each one's digest, value or version.
+# A recipe maps each kind of dependency (input, setting, code) to its digests, values or versions.
 Recipe = Mapping[str, Mapping[str, Any]]
 
 
@@ -41,7 +41,7 @@ class Artifact:
 
     @classmethod
     def missing(cls, stage: str) -> "Artifact":
-        """Stands for an output that is not built, so that the stages after it can be planned."""
+        """Make a placeholder for an unbuilt output, so that later stages can be planned."""
         return cls(Path(stage, "missing"), {}, {}, {}, 0)
 
     @property
@@ -57,7 +57,7 @@ class Artifact:
 
     @property
     def digest(self) -> str:
-        """This covers only the files, so a rebuild with identical output reruns no later stage."""
+        """Hash only the files, so that a rebuild with identical output reruns no later stage."""
         return digest_of(self.files)
 
     def damaged_file(self) -> str | None:
@@ -75,7 +75,7 @@ class Artifact:
 
 
 class ArtifactStore:
-    """Whoever writes a stage's artifacts holds the workspace lock of that stage's name."""
+    """Hold the workspace lock named after a stage while writing that stage's artifacts."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.root = workspace.artifacts
@@ -84,16 +84,16 @@ class ArtifactStore:
         return self.root / stage / key_of(recipe)
 
     def scratch(self, stage: str, recipe: Recipe) -> Path:
-        """The folder for checkpoints. It survives a killed build, and a finished one deletes it."""
+        """Return the checkpoint folder, which survives a killed build but not a finished one."""
         return self.root / stage / f"{SCRATCH_PREFIX}{key_of(recipe)}"
 
     def find(self, stage: str, recipe: Recipe) -> Artifact | None:
-        """The artifact, if it is there and every byte of it is as it was written."""
+        """Return the artifact if it exists and its files match their digests."""
         artifact = _read(self.folder(stage, recipe))
         return artifact if artifact and not artifact.damaged_file() else None
 
     def recent(self, stage: str) -> Iterator[Artifact]:
-        """The stage's artifacts, last used first, with their payloads unchecked."""
+        """List the stage's artifacts, last used first, without verifying their files."""
         manifests = (self.root / stage).glob(f"[!.]*/{MANIFEST}")
         newest_first = sorted(manifests, key=lambda path: path.stat().st_mtime_ns, reverse=True)
         return filter(None, (_read(path.parent) for path in newest_first))
@@ -107,7 +107,7 @@ class ArtifactStore:
     def build(
         self, stage: str, recipe: Recipe, write: Callable[[Path], Mapping[str, Any]]
     ) -> Artifact:
-        """`write` fills a folder and returns a summary. Nothing is visible until it has."""
+        """Build an artifact atomically. `write` fills a folder and returns a summary."""
         folder, started = self.folder(stage, recipe), monotonic()
         with replacing(folder) as partial:
             partial.mkdir()

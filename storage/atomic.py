@@ -1,4 +1,4 @@
-"""Writes that a kill or a full disk cannot leave half done."""
+"""Writes files atomically, so that a kill or a full disk cannot leave one half written."""
 
 import json
 import os
@@ -45,11 +45,11 @@ def _remove_abandoned(folder: Path) -> None:
 
 @contextmanager
 def _owning(writer: Path, wait: float) -> Iterator[bool]:
-    """Hold a writer's lock, which dies with its process. False if it cannot be had."""
+    """Hold a writer's lock, which dies with its process, and yield whether it was acquired."""
     from filelock import FileLock
 
     lock = FileLock(f"{writer}.owner", timeout=wait)
-    # On a disk without locks, writing still works and nothing is taken for abandoned.
+    # On a disk without locks, writing still works and no file is treated as abandoned.
     with suppress(OSError, NotImplementedError):
         lock.acquire()
     try:

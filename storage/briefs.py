@@ -1,4 +1,4 @@
-"""What earlier briefs saw, which alerts have been sent, and how the last crawl ended."""
+"""Records what earlier briefs saw, which alerts were sent, and how the last crawl ended."""
 
 import datetime
 
@@ -13,26 +13,26 @@ _LAST_CRAWL = "briefs/crawl.json"
 
 
 class Mark(BaseModel):
-    """Where one brief left off."""
+    """A mark records where one brief left off."""
 
     time: datetime.datetime
     last_review: str | None
-    """The id of the review that had arrived last."""
+    """This is the id of the last review in the store at that time."""
     model: str
     alerts: list[str]
 
 
 class Waiting(BaseModel):
-    """An alert that some address has yet to receive."""
+    """This alert has yet to reach at least one receiver."""
 
     title: str
     body: str
     severity: float = 0
     """Worse news has a higher number, and is sent first."""
     reached: list[str] = []
-    """The marks of the receivers that have accepted it."""
+    """This holds the `mark` of each receiver that has accepted the alert."""
     refusals: dict[str, int] = {}
-    """How often each receiver has refused it in a message of its own."""
+    """This counts how often each receiver has refused the alert when it was sent alone."""
 
 
 class BriefRecord(StoredRecord):
@@ -44,14 +44,14 @@ class BriefRecord(StoredRecord):
         "alerts a second time."
     )
     marks: dict[str, list[Mark]] = Field(default_factory=dict)
-    """The last two, for each choice of films."""
+    """Each selection of films keeps the marks of its last two briefs."""
     files: dict[str, tuple[int, int]] = Field(default_factory=dict)
-    """The size and time of each imported file of the watched folder."""
+    """This holds the size and mtime of watched files whose imports record only a file name."""
     waiting: dict[str, Waiting] = Field(default_factory=dict)
     sent: list[str] = Field(default_factory=list)
 
     def queue(self, key: str, alert: Waiting) -> None:
-        """Have an alert sent, unless one with its key has been sent or is waiting."""
+        """Queue an alert, unless one with its key is already sent or waiting."""
         if key not in self.sent:
             self.waiting.setdefault(key, alert)
 
@@ -62,7 +62,7 @@ class BriefRecord(StoredRecord):
             del self.waiting[key]
 
     def previous(self, name: str, now: datetime.datetime, last_review: str | None) -> Mark | None:
-        """The brief to compare with. A rerun that finds nothing new takes the last one's place."""
+        """Return the mark to compare with. A same-day rerun with no new reviews skips the last."""
         marks = self.marks.get(name, [])
         if marks and (marks[-1].time.date(), marks[-1].last_review) == (now.date(), last_review):
             marks = marks[:-1]
@@ -89,5 +89,5 @@ def last_crawl(workspace: Workspace) -> LastCrawl | None:
 
 
 def beijing_now() -> datetime.datetime:
-    """The time in Beijing with no zone, which is how the times of reviews are stored."""
+    """Return the naive Beijing time, which is how review times are stored."""
     return datetime.datetime.now(_BEIJING).replace(tzinfo=None)

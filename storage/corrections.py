@@ -1,4 +1,4 @@
-"""The corrections that a user has made. Like reviews they cannot be rebuilt, so none is dropped."""
+"""Stores the user's corrections. They cannot be rebuilt, so even undone ones are kept."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ from yingping.summary.corrections import Correction
 
 class Entry(BaseModel):
     number: int
-    """What `correct --undo` takes."""
+    """`correct --undo` takes this number."""
     film: str | None
     correction: Correction
     is_undone: bool = False
@@ -33,6 +33,6 @@ class Corrections(StoredRecord):
         return films
 
     def verdicts(self) -> dict[str, str]:
-        """The grade that each corrected review was last given, by the review's id."""
+        """Map each corrected review's id to the last grade that the user gave it."""
         given = (entry.correction for entry in self.in_force)
         return {each.name: each.values[0] for each in given if each.action == "verdict"}

@@ -1,4 +1,4 @@
-"""The model registry: trained models, which one is in use, and how that came to be."""
+"""Registers trained models, and records which one is in use and why."""
 
 import shutil
 from dataclasses import asdict, dataclass
@@ -19,11 +19,11 @@ from yingping.core.folders import BUNDLED
 class Entry:
     trained: str
     decision: str
-    """Why the model was, or was not, put in use when it was trained."""
+    """This says why the model was, or was not, put in use after training."""
     evidence: dict[str, Any] | None = None
-    """The figures of that decision, as `promotion.decide` gives them."""
+    """These are the figures behind the decision, from `promotion.decide`."""
     origin: str | None = None
-    """The model that it was continued from."""
+    """This names the model that it was fine-tuned from."""
 
 
 class Index(StoredRecord):
@@ -33,10 +33,10 @@ class Index(StoredRecord):
         "`yingping models use ID`. The models themselves are safe."
     )
     in_use: list[str] = Field(default_factory=list)
-    """The models that have been current, oldest first. Before them all stands the bundled one."""
+    """These models have been current, oldest first. An empty list means the bundled model."""
     models: dict[str, Entry] = Field(default_factory=dict)
     labels_tried: dict[str, int] = Field(default_factory=dict)
-    """How many labels the store held at the last run, by a digest of how that run trained."""
+    """This maps a digest of the training method to the number of labels at its last run."""
 
     @property
     def current(self) -> str:
@@ -76,10 +76,10 @@ class ModelRegistry:
         return folder
 
     def origin_of_current(self) -> str | None:
-        """Name the model that the current one was continued from, if that is still here.
+        """Name the model that the current one was fine-tuned from, if it is still intact.
 
-        Continuing takes that step again with all of today's labels. Steps on top of steps would
-        add up, and wear away what the first model knew.
+        Retraining starts from that model again with all current labels, because fine-tuning a
+        fine-tuned model again and again would make it forget what the first one knew.
         """
         index = self.index()
         origin = index.models[index.current].origin if index.current in index.models else None
@@ -92,7 +92,7 @@ class ModelRegistry:
         return newest if newest != index.current and self.folder(newest).exists() else None
 
     def listing(self) -> list[dict[str, Any]]:
-        """A record for the bundled model and for each stored one, oldest first."""
+        """Describe the bundled model and each stored one, oldest first."""
         index, stored = self.index(), self.stored_ids()
         names = [BUNDLED, *sorted(stored - set(index.models))]
         return [
@@ -120,7 +120,7 @@ class ModelRegistry:
         return dict(description["record"]["validation"])
 
     def add(self, source: Path) -> str:
-        """Copy a model in, unless it is here and whole."""
+        """Copy a model into the registry, unless an intact copy is there."""
         name = model_id(source)
         if not self.is_whole(name):
             with replacing(self.folder(name)) as partial:
@@ -146,7 +146,7 @@ class ModelRegistry:
                 index.in_use.append(name)
 
     def roll_back(self) -> str:
-        """Return to the last model in use before this one that is still whole."""
+        """Return to the most recent earlier model in use that is still intact."""
         with Index.changing(self._workspace) as index:
             if not index.in_use:
                 raise YingpingError(

@@ -1,4 +1,4 @@
-"""Child processes that never outlive their parent, on any operating system."""
+"""Starts child processes that never outlive their parent, on any operating system."""
 
 import os
 import subprocess
@@ -25,7 +25,7 @@ def child(
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Run a module that calls `on_parent_exit`. `options` are those of Popen.
 
-    On leaving, its standard input is closed, and then it and all that it started are gone.
+    On exit, close the child's standard input, then stop it and all its descendants.
     """
     # The child must turn paths into bytes as this process does.
     command = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-m", module, *arguments]
@@ -46,7 +46,7 @@ def child(
 def on_parent_exit(
     action: Callable[[], object] = lambda: os._exit(1), read: Callable[[], bytes] | None = None
 ) -> None:
-    """Call `action` in a thread once the parent's pipe closes, which even `kill -9` brings about.
+    """Call `action` in a thread once the parent's pipe closes, as it does even on `kill -9`.
 
     `read` reads from that pipe. By default it is standard input, so read what you need first.
     """
@@ -75,7 +75,7 @@ def descendants(pid: int) -> list["psutil.Process"]:
 
 
 def stop(processes: Sequence["psutil.Process"], grace: float) -> None:
-    """Ask them to end, and kill those that have not after `grace` seconds."""
+    """Terminate the processes, and kill any that still run after `grace` seconds."""
     import psutil
 
     for process in processes:

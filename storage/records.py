@@ -1,4 +1,4 @@
-"""A workspace's JSON files that cannot be rebuilt, so a damaged one is never taken for empty."""
+"""Loads and saves JSON files that cannot be rebuilt. A damaged one is an error, not empty."""
 
 import json
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ _WAIT_SECONDS = 60
 
 class StoredRecord(BaseModel):
     file: ClassVar[str]
-    """Its path within the workspace."""
+    """The path is relative to the workspace."""
     if_damaged: ClassVar[str]
-    """What the user should then do."""
+    """This advice ends the error message for a damaged file."""
     format: int = 1
 
     @classmethod

@@ -1,4 +1,4 @@
-"""The sections of yingping.toml. The library declares those that shape a model."""
+"""Declares the sections of yingping.toml, except the model settings in `yingping.core`."""
 
 import re
 from typing import Any, Literal

@@ -1,4 +1,4 @@
-"""Reading the settings: defaults, then yingping.toml, then `--set KEY=VALUE`."""
+"""Reads the settings: defaults, then yingping.toml, then `--set KEY=VALUE`."""
 
 import difflib
 import tomllib
@@ -51,7 +51,7 @@ def save_setting(file: Path, section: str, name: str, value: object) -> None:
 
 
 def setting_fields() -> Iterator[tuple[str, FieldInfo]]:
-    """Every setting, by its dotted name."""
+    """Yields every setting with its dotted name."""
     for section, field in Settings.model_fields.items():
         model: BaseModel = field.default
         for name, setting in type(model).model_fields.items():
@@ -59,7 +59,7 @@ def setting_fields() -> Iterator[tuple[str, FieldInfo]]:
 
 
 def _text(file: Path) -> str:
-    # Imported here because most workspaces have no such file, and it loads a library.
+    # This import loads chardet, and most workspaces have no settings file to read.
     from storage.files.text_file import TextFile
 
     return "".join(line.rstrip("\r\n") + "\n" for line in TextFile.open(file).lines())
@@ -98,7 +98,7 @@ def _apply(values: dict[str, Any], override: str) -> None:
 
 
 def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
-    """A relative path starts where it was written: in the workspace, or in the current folder."""
+    """Resolves the relative paths in the settings against `folder`."""
     for section, name in (key.split(".") for key in _PATHS):
         value = values[section].get(name) if isinstance(values.get(section), dict) else None
         if not isinstance(value, str) or value in ("", BUNDLED, CURRENT):

@@ -1,4 +1,4 @@
-"""Words, pairs and features as Parquet: a row for each review, and a list in each cell."""
+"""Stores words, pairs and features as Parquet, with a row per review and a list in each cell."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from yingping.core.arrays import Ragged, Strings, bounds_of
 
 ROWS_PER_SHARD = 2000
-# With fewer, array work on every shard takes less time than starting processes.
+# Below this many shards, array work on them all is faster than starting processes.
 MANY_SHARDS = 50
 R = TypeVar("R", bound=Ragged)
 
@@ -74,13 +74,13 @@ def read_shard(kind: type[R], path: Path) -> R:
 
 
 def read_shards(kind: type[R], folder: Path) -> Iterator[tuple[slice, R]]:
-    """Each shard, with the rows of the cleaned reviews that it describes."""
+    """Yield each shard with the slice of the cleaned reviews that it describes."""
     for index, path in enumerate(shard_paths(folder)):
         yield shard_rows(index), read_shard(kind, path)
 
 
 def arrow_file(path: Path, mode: str = "rb") -> pa.OSFile:
-    """Given a path, Arrow would encode it as UTF-8, whatever the locale."""
+    """Open a file by its path's bytes, as Arrow would encode it as UTF-8 in any locale."""
     return pa.OSFile(os.fsencode(path), mode)
 
 

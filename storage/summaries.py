@@ -1,4 +1,4 @@
-"""Films' summaries as five Parquet tables: films, topics, periods, reviews and mentions."""
+"""Stores film summaries as five Parquet tables: films, topics, periods, reviews and mentions."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
@@ -83,7 +83,7 @@ class _StoredSummary(FilmSummary):
 
 
 def _tables(summary: FilmSummary) -> list[pa.Table]:
-    """A film's rows of every table but the first."""
+    """Return one film's topics, periods, reviews and mentions as tables."""
     if isinstance(summary, _StoredSummary):
         return summary.tables
     rows = _from_rows(Topic, summary.topics), _from_rows(Period, summary.periods)
@@ -121,7 +121,7 @@ def _schema(kind: type) -> pa.Schema:
 
 
 def _arrow_type(hint: Any) -> pa.DataType:
-    """The dataclasses are the one declaration of the tables' columns."""
+    """Map a type hint to an Arrow type, so that the dataclasses alone declare the columns."""
     if is_typeddict(hint):
         return pa.struct({name: _arrow_type(own) for name, own in get_type_hints(hint).items()})
     if get_origin(hint) is list:

@@ -1,4 +1,4 @@
-"""The one folder that holds a user's reviews, artifacts, models and reports."""
+"""A workspace is the folder that holds a user's reviews, artifacts, models and reports."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ class Workspace:
 
     @classmethod
     def locate(cls, folder: str | Path | None = None) -> "Workspace":
-        """The given folder, else YINGPING_WORKSPACE, else ./workspace."""
+        """Use the given folder, else YINGPING_WORKSPACE, else ./workspace."""
         chosen = folder or os.environ.get("YINGPING_WORKSPACE") or DEFAULT_FOLDER
         root = expand_home(chosen).resolve()
         if root.exists() and not root.is_dir():
@@ -71,7 +71,7 @@ class Workspace:
 
     @contextmanager
     def lock(self, activity: str, wait: float = 0) -> Iterator[None]:
-        """Be the only process doing `activity` here. The lock dies with its process."""
+        """Hold the workspace's exclusive lock for `activity`. The lock dies with its process."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.root / "locks" / f"{activity}.lock", timeout=wait)

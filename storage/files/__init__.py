@@ -1,1 +1,1 @@
-"""Everything that reads or writes a user's file."""
+"""Reads and writes the user's files."""

@@ -11,7 +11,7 @@ from yingping.tabular.sources import BadLine, Chunk, cell_text
 
 ROWS = 10_000
 _CHARACTERS = 16_000_000
-# The types that a column's values may have, the Arrow type that holds them, and the way to it.
+# Each entry holds a column's allowed Python types, their Arrow type, and the conversion.
 _TYPES: list[tuple[set[type], pa.DataType, Callable[[Any], Any]]] = [
     ({int}, pa.int64(), int),
     ({int, float}, pa.float64(), float),
@@ -33,7 +33,7 @@ def typed_chunks(
 ) -> Callable[[], Iterator[Chunk]]:
     """Numbers and dates keep their type where a whole column agrees. Other columns are text.
 
-    The rows are read once now. That may add to `names`, so a row may lack its last cells.
+    The rows are scanned once up front. That may extend `names`, so short rows are padded.
     """
     seen = {
         (place, _type_of(cell))
@@ -68,8 +68,8 @@ def _type_of(cell: Any) -> type:
 
 
 def _batches(rows: Iterable[Row], width: int) -> Iterator[tuple[list[Row], dict[int, BadLine]]]:
-    """Each batch as its columns and its bad lines. With no rows, there is one empty batch."""
-    # One flat list spares the garbage collector thousands of rows to walk.
+    """Yields each batch's columns and bad lines. An empty input gives one empty batch."""
+    # One flat list saves the garbage collector from scanning thousands of row objects.
     cells: list[Any] = []
     bad_lines: dict[int, BadLine] = {}
     characters = 0

@@ -1,4 +1,4 @@
-"""SQLite databases, which are opened read-only."""
+"""Reads SQLite databases without changing them."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ _STORED_COLUMNS = "SELECT name FROM pragma_table_xinfo(?) WHERE hidden != 2"
 def open_database(path: Path, wanted: str | None, expected: Sequence[str]) -> Source:
     tables = []
     with _connected(path) as database:
-        # A table that is never read may have its names in any encoding.
+        # Undecodable names are tolerated, as they may belong to a table that is never read.
         database.text_factory = partial(bytes.decode, errors="replace")
         names = [name for (name,) in database.execute(_TABLES)]
         for name in [chosen_name(path, "table", names, wanted)] if wanted else names:
@@ -50,7 +50,7 @@ def _rows(path: Path, query: str) -> Iterator[Sequence[Any]]:
 @contextmanager
 def _connected(path: Path) -> Iterator[sqlite3.Connection]:
     real = path.resolve()
-    # With no journal beside it the file is whole, and SQLite need not create one to read it.
+    # A database with no journal is opened as immutable, so SQLite creates no file beside it.
     in_use = any(real.with_name(real.name + end).exists() for end in ("-wal", "-journal"))
     address = real.as_uri().removeprefix("file:")
     share = "" if address.startswith("///") else "//"

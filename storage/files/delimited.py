@@ -1,4 +1,4 @@
-"""CSV, TSV and other text with separators."""
+"""Reads CSV, TSV and other delimited text."""
 
 import csv
 import re
@@ -73,7 +73,7 @@ def _separator(lines: list[str]) -> str:
             likely = ["\t"]
     if len(likely) == 1:
         return likely[0]
-    # Its import takes a tenth of a second, and few files get this far.
+    # Importing clevercsv takes a tenth of a second, and few files need it.
     import clevercsv
 
     sample = _WORDS.sub("x", "".join(lines))[:_SAMPLE_CHARACTERS]
@@ -101,7 +101,7 @@ def _is_table(lines: list[str], separator: str) -> bool:
 
 
 def _is_anchored(rows: list[Cells]) -> bool:
-    """Whether most rows hold a number, a date or a link. Long texts may leave fewer such rows."""
+    """Checks whether enough rows hold a number, date or link, allowing for multi-line texts."""
     count = sum(map(bool, map(_anchors, rows)))
     return count > len(rows) / 2 or (count > max(2, len(rows) / 10) and _anchors(rows[0]) > 0)
 
@@ -113,7 +113,7 @@ def _width(sample: list[Cells], separator: str) -> int:
     if not _is_anchored(rows):
         usual, count = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
         named = any(name.role for row in rows[:3] if len(row) == usual for name in read_names(row))
-        # Rows of uneven length, all words, are reviews with unquoted commas in them.
+        # Rows of uneven width with only words are reviews that contain unquoted commas.
         even = len(widths) == 1 or (count > len(rows) / 2 and usual > 4) or count > 0.8 * len(rows)
         return usual if even or ((named or separator != ",") and count > len(rows) / 2) else 1
     anchors = Counter(filter(None, map(_anchors, rows)))

@@ -1,4 +1,4 @@
-"""Makes the store follow the files of the watched folder, as they change, grow and move."""
+"""Keeps the store in step with the watched folder as its files change, grow and move."""
 
 import hashlib
 from collections import defaultdict
@@ -25,10 +25,10 @@ class StillWrittenError(Exception):
 
 
 class FileVersions:
-    """What the store knows of one folder's files. Use it while holding `store.importing()`.
+    """Tracks the imported versions of a folder's files. Hold `store.importing()` while using it.
 
-    `listed` has the state of each file that a release before 0.5.0 imported, by its full path.
-    Those imports note only the file's name.
+    `listed` maps full paths to `state_of` for files whose imports record only a file name,
+    as those in workspaces from before 0.5.0 do.
     """
 
     def __init__(
@@ -59,7 +59,7 @@ class FileVersions:
                 if numbers := self._imports_named(path.name, film):
                     self._latest[name] = (numbers[-1], WatchedFile(name, 0, "", film, 0, numbers))
         self._gone: dict[str, list[tuple[int, WatchedFile]]] = defaultdict(list)
-        """Files that have left their place, by their names' stems and by their digests."""
+        """Files that are missing from their path are indexed here by name stem and by digest."""
         for name in set(self._latest) - set(self.paths):
             for sign in (PurePosixPath(name).stem, self._latest[name][1].digest):
                 self._gone[sign].append(self._latest[name])
@@ -67,16 +67,16 @@ class FileVersions:
             each for each in self._latest.values() if each[1].film not in self._films_in_place
         )
         self._orphans = {n: each for each in orphans for n in self._to_compare(*each)}
-        """Files whose subfolder is gone. One may come back renamed and edited."""
+        """These files' film folder is gone, so they may reappear renamed and edited."""
 
     def is_new(self, name: str) -> bool:
         if name in self._digests:
             return self._digests[name] != _digest(self.paths[name])
-        # An earlier release kept no columns, so its files are read once more to part their sources.
+        # A `listed` file's import has no column signature, so it is reread to find its platform.
         return name in self._latest or self._listed.get(name) != state_of(self.paths[name])
 
     def imported_today(self) -> list[tuple[int, WatchedFile]]:
-        """The latest versions that came today, each with its import's number."""
+        """Returns the import number and latest version of each file that was imported today."""
         today = date.today().isoformat()
         return [
             (number, file)
@@ -85,7 +85,7 @@ class FileVersions:
         ]
 
     def add(self, name: str, state: tuple[int, int]) -> None:
-        """Imports the file as it is now. `state` is its `state_of` a moment ago."""
+        """Imports the file, or raises StillWrittenError if it no longer matches `state`."""
         path, (film, platform) = self.paths[name], _named_by_folders(name)
         file = WatchedFile(name, state[0], _digest(path), film)
         importer = Importer(Options(film=film, platform=platform), Notes(name, watched=file))
@@ -100,7 +100,7 @@ class FileVersions:
             for table in importer.tables([path], self._rows, self._sources, versions):
                 rows += [table.select(Row._fields)] if earlier else []
                 yield table
-            # SQLite gives a whole state of a database, even while it is written.
+            # SQLite gives a consistent snapshot, even while the database is being written.
             if state_of(path) != state and not _log_of(path).exists():
                 raise StillWrittenError
             file.skipped = importer.report.skipped.total()
@@ -111,13 +111,13 @@ class FileVersions:
         self._films_in_place.add(file.renamed_from)
 
     def _imports_named(self, name: str, film: str | None) -> list[int]:
-        """Subfolders may have files of one name, so those imports that have the film are chosen."""
+        """Finds the imports of this file name, preferring those that hold reviews of `film`."""
         numbers = [n for n, part in self._parts.items() if part.notes.about == name]
         films = (self._parts[n].read(["film"])["film"].unique().to_pylist() for n in numbers)
         return [n for n, own in zip(numbers, films, strict=True) if film in own] or numbers
 
     def _to_compare(self, number: int, file: WatchedFile) -> list[int]:
-        """The last version that held reviews or, of a listed file, every import of its name."""
+        """Returns the file's last non-empty import, or all of them if it has no digest."""
         numbers = [n for n in (*file.earlier, number) if n in self._parts and self._parts[n].rows]
         return numbers[-1:] if file.digest else numbers
 
@@ -129,11 +129,11 @@ class FileVersions:
         found: int | None,
         rows: list[pa.Table],
     ) -> None:
-        """Notes what the new version changes in the earlier ones."""
+        """Records in `file` its earlier versions, any renamed film and the withdrawn reviews."""
         file.earlier, file.is_rolling = sorted({*was.earlier, number}), was.is_rolling
         if file.film and was.film not in self._films_in_place:
             file.renamed_from = was.film
-        # A file that was read half written is the beginning of the whole one.
+        # If the old content is a prefix of the new, it may have been read while half written.
         path = self.paths[file.path]
         has_grown = 0 < was.size < file.size and was.digest == _digest(path, was.size)
         if any(map(len, rows)) and (found or (has_grown and number in self._parts)):
@@ -152,14 +152,14 @@ def state_of(path: Path) -> tuple[int, int]:
 
 
 def _named_by_folders(path: str) -> tuple[str | None, str | None]:
-    """A subfolder that is named after a site gives the platform, and the first other the film."""
+    """Returns the film and platform that the subfolders name. A site's name is no film."""
     folders = PurePosixPath(path).parts[:-1]
     film = next((name for name in folders if not known_site(name)), None)
     return given_film(film), next(filter(None, map(known_site, folders)), None)
 
 
 def _digest(path: Path, size: int | None = None) -> str:
-    """Of the file's first `size` bytes, or else of all that it holds."""
+    """Hashes the first `size` bytes, or by default the whole file and any SQLite log."""
     if size is not None:
         with path.open("rb") as file:
             return hashlib.sha256(file.read(size)).hexdigest()
@@ -171,6 +171,6 @@ def _digest(path: Path, size: int | None = None) -> str:
 
 
 def _log_of(database: Path) -> Path:
-    """A SQLite database that is in use keeps its newest rows in this file."""
+    """Returns the path of the write-ahead log, where a live SQLite database keeps new rows."""
     real = database.resolve()
     return real.with_name(f"{real.name}-wal")

@@ -14,7 +14,7 @@ from yingping.tabular.questions import UnclearFileError
 from yingping.tabular.sources import cell_text, unique_names
 
 _HEADER_SEARCH_ROWS = 30
-_TESTS_OF_A_ROLE: dict[str, Callable[[str], bool]] = {
+_CELL_TESTS_BY_ROLE: dict[str, Callable[[str], bool]] = {
     "time": is_time,
     "text": lambda cell: not is_value(cell),
     **dict.fromkeys(("stars", "rating", "votes"), lambda cell: bool(cell) and is_value(cell)),
@@ -52,10 +52,10 @@ def find_header(path: Path, rows: Iterable[Row], expected: Sequence[str], width:
 def _refuse_shifted_columns(
     path: Path, names: list[str], rows: list[list[str]], extra: int
 ) -> None:
-    """A header may omit its last names. One omitted earlier puts values under the wrong names."""
+    """Refuses a short header whose missing names would put values under the wrong columns."""
     rows = [row for row in rows if extra and len(row) == len(names) + extra]
     for place, name in enumerate(read_names(names) if rows else ()):
-        if fits := _TESTS_OF_A_ROLE.get(str(name.role)):
+        if fits := _CELL_TESTS_BY_ROLE.get(str(name.role)):
             here, later = (sum(fits(row[at]) for row in rows) for at in (place, place + extra))
             if here < len(rows) / 10 and later > len(rows) / 2:
                 raise UnclearFileError(
@@ -99,7 +99,7 @@ def _named_row(sample: list[list[str]], filled: list[int], expected: Sequence[st
         # One cell alone is a header only at the very top: further down it is a short review.
         may_name = len(cells) > 1 or place == filled[0]
         only_names = len(roles) == len(cells) > 1 and known > 1
-        # `热门短评` only hints at a role, but a first row made of such hints is a header.
+        # A name like `热门短评` only hints at a role, but a first row of such names is a header.
         hints = (
             place == filled[0]
             and _only_hints(cells)

@@ -1,4 +1,4 @@
-"""Which of the user's files were imported, so that no output replaces one unasked."""
+"""Remembers which files were imported, so that no output overwrites one by accident."""
 
 import json
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ def remember_imported(files: Iterable[Path], workspace: Workspace) -> None:
 
 
 def was_imported(file: Path, workspace: Workspace) -> bool:
-    """A file is known by its path. One that has moved is known by its texts and name or size."""
+    """Recognises an imported file by its path or, if it moved, by its texts and name or size."""
     sizes, status = _sizes(workspace), file.stat()
     size_then = sizes.get(printable(file))
     if size_then == status.st_size:
@@ -51,7 +51,7 @@ def was_imported(file: Path, workspace: Workspace) -> bool:
 
 
 def printable(name: str | Path) -> str:
-    """A file's name as valid text, which it need not be on disk."""
+    """Replaces the characters of a file name that cannot be encoded as UTF-8."""
     return str(name).encode(errors="replace").decode()
 
 

@@ -29,7 +29,7 @@ from yingping.tabular.reviews import EMPTY_ROW, UNREADABLE_RATING, ReviewBatch, 
 SHOWN = 5
 _PAGES_A_TABLE = 500
 _REPORTED = ("text", "rating", "scale", "film", "title", "time", "votes", "platform", "left_out")
-# What only our own export gives, with the pattern of a valid value.
+# These columns are read only from our own exports, and a value must match its pattern.
 _EXPORTED = {"id": OWN_ID.pattern, "listing": "|".join(LISTINGS)}
 _EXPORTED |= dict.fromkeys(("kind", "source", "platform"), ".+")
 
@@ -37,17 +37,17 @@ _EXPORTED |= dict.fromkeys(("kind", "source", "platform"), ".+")
 @dataclass
 class ImportReport:
     read: int = 0
-    """The sum of the rows added, the duplicates and the rows skipped."""
+    """This is the sum of the added, duplicate and skipped rows."""
     added: int = 0
     duplicates: int = 0
     updated: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     unreadable_times: int = 0
-    """Reviews that were kept without their time."""
+    """This many reviews were kept without a time, because it could not be parsed."""
     number: int | None = None
     files: list[dict[str, Any]] = field(default_factory=list)
     first_rows: list[dict[str, Any]] = field(default_factory=list)
-    """In a dry run, a few reviews as they would be stored."""
+    """A dry run puts a few reviews here, as they would be stored."""
 
 
 @dataclass
@@ -80,7 +80,7 @@ class Importer:
             self.tell(f"Skipped: {error}")
 
     def read(self, file: ReviewFile, sources: UnnamedSources) -> Iterator[pa.Table]:
-        """A table's reviews. They still have their `user`, and no ids but an export's."""
+        """Yields a file's reviews with their `user` column. Only our own exports supply ids."""
         source, layout = file.source, file.layout
         self.tell(file.describe())
         if layout.left_out and not layout.own_export:
@@ -164,13 +164,13 @@ class Importer:
             title = titles.get(film or "", film or "an unnamed film")
             self.tell(f"{path.name}: a saved page of {title}, with {len(page.reviews)} reviews.")
         rows = review_rows(page.reviews, film, page.listing, printable(path.name))
-        # A review whose page does not give its number is known by its content.
+        # A review with no number on its page is identified by its content.
         numbered = pc.match_substring_regex(rows["id"], r"\d$")
         return rows.set_column(0, "id", pc.if_else(numbered, rows["id"], None))
 
 
 def _signature(file: ReviewFile, batch: ReviewBatch) -> str:
-    """With no header, the places of the text and the time stand in for the columns' names."""
+    """Hashes the file's column names or, with no header, its text and time positions."""
     source, layout = file.source, file.layout
     names = source.names if source.has_header else [f"{layout.text} {layout.time} {source.names}"]
     return signature_of(source.path.name, names, layout.scale, batch.reviews["stars"])
@@ -179,7 +179,7 @@ def _signature(file: ReviewFile, batch: ReviewBatch) -> str:
 def _refuse_losses(
     file: ReviewFile, skipped: Counter[str], lines: dict[str, list[int]], kept: int
 ) -> None:
-    """One broken line or odd rating is that row's fault. Many mean that the file is misread."""
+    """Refuses a file with any misaligned row, or with many broken JSON lines or bad ratings."""
     path, a_few = file.source.path, max(2, kept // 10)
     skip = Choice("skip_bad_lines", {"skip_bad_lines": True})
     if skipped[UNPLACED]:

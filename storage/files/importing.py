@@ -26,8 +26,8 @@ from yingping.tabular.cells import read_film
 from yingping.tabular.choosing import Options, without
 from yingping.tabular.questions import UnclearFileError
 
-# Hidden files, Excel's locks, SQLite's journals, and what Windows and macOS leave in a folder.
-_PROGRAMS_FILE = re.compile(r"(\.|~\$).*|.*-(wal|shm|journal)|Thumbs\.db|desktop\.ini|__MACOSX")
+# This matches hidden files, Excel locks, SQLite journals, and Windows and macOS metadata.
+_SYSTEM_FILE = re.compile(r"(\.|~\$).*|.*-(wal|shm|journal)|Thumbs\.db|desktop\.ini|__MACOSX")
 
 
 def import_files(
@@ -41,9 +41,9 @@ def import_files(
     tell: Callable[[str], None] = lambda message: None,
     **chosen: Any,
 ) -> ImportReport:
-    """Stores all that the files and folders hold, or nothing. `chosen` are fields of `Options`.
+    """Imports the files and folders atomically. `chosen` holds fields of `Options`.
 
-    `film` is the film of reviews that name none. Each of `same_films` is `ID=TITLE`.
+    `film` is assigned to reviews that name no film. Each of `same_films` is `ID=TITLE`.
     """
     names = [printable(path.name) for path in paths]
     more = [f"and {len(names) - 3} more"] if len(names) > 3 else []
@@ -84,7 +84,7 @@ def import_files(
 
 
 def export_tables(store: ReviewStore) -> Iterator[pa.Table]:
-    """The stored reviews with their films' titles, in a form that imports back unchanged."""
+    """Yields the stored reviews with film titles, in a form that imports back unchanged."""
     snapshot = store.snapshot()
     films = pa.array(snapshot.titles.keys(), pa.string())
     titles = pa.array(snapshot.titles.values(), pa.string())
@@ -95,7 +95,7 @@ def export_tables(store: ReviewStore) -> Iterator[pa.Table]:
 def _refuse_unused_film(
     film: str, files: list[Path], films: set[str], stored: Snapshot, notes: Notes
 ) -> None:
-    """`--film` is only for reviews that name none, and must not be ignored in silence."""
+    """Refuses a `--film` that would be ignored because every review names another film."""
     titles, aliases = stored.titles | notes.titles, stored.aliases | notes.aliases
     keys = {aliases.get(key, key) for key in films}
     known_as = {*keys, *filter(None, map(titles.get, keys))}
@@ -109,7 +109,7 @@ def given_film(written: str | None) -> str | None:
 
 
 def users_files(folder: Path) -> list[Path]:
-    """All that the user put in a folder, at any depth, without what programs keep beside it."""
+    """Lists a folder's files recursively, without system files or saved pages' assets."""
     paths = sorted(folder.rglob("*"))
     pages = [path.with_suffix("") for path in paths if path.suffix.lower() in PAGE_SUFFIXES]
     # A browser saves a page's pictures and frames in a folder that is named after it.
@@ -118,12 +118,12 @@ def users_files(folder: Path) -> list[Path]:
         path
         for path in paths
         if (path.is_symlink() or not path.is_dir()) and beside_pages.isdisjoint(path.parents)
-        if not any(map(_PROGRAMS_FILE.fullmatch, path.relative_to(folder).parts))
+        if not any(map(_SYSTEM_FILE.fullmatch, path.relative_to(folder).parts))
     ]
 
 
 def _files_in(path: Path, tell: Callable[[str], None]) -> list[Path]:
-    """A folder gives its saved pages or, if it has none, its tables."""
+    """Expands a folder to its saved pages or, if it has none, to its tables."""
     if not path.is_dir():
         return [path]
     files = users_files(path)

@@ -1,4 +1,4 @@
-"""JSON files: one document, or one value a line."""
+"""Reads JSON files that hold one document, or one value on each line."""
 
 import json
 import re
@@ -63,7 +63,7 @@ def _values(file: TextFile) -> Callable[[], Iterator[Any]]:
         ]
     first = list(filter(None, first))
     whole = [_is_record(line) for line in first]
-    # Scrapy's JSON feed is a list with a review on each line, which a kill leaves unclosed.
+    # Scrapy writes a list with one review a line, and leaves it unclosed if it is killed.
     opens_a_wrapper = bool(first) and first[0] != "[" and first[0].endswith(("[", "{"))
     by_line = sum(whole) > len(whole) / 3 and not opens_a_wrapper
     if large and not by_line:
@@ -106,17 +106,17 @@ def _parse(path: Path, text: str) -> list[Any]:
     while (gap := _BETWEEN_VALUES.match(text, place)) and gap.end() < len(text):
         try:
             value, place = _DECODER.raw_decode(text, gap.end())
-            _descend(value, limits.NESTING)
+            _check_depth(value, limits.NESTING)
         except RecursionError:
             raise UnclearFileError("deep_json", path, limit=limits.NESTING) from None
         values.append(value)
     return values
 
 
-def _descend(value: Any, levels: int) -> None:
-    """Raises RecursionError, as the decoder does far deeper, if the value has more levels."""
+def _check_depth(value: Any, levels: int) -> None:
+    """Raises RecursionError if the value is nested more than `levels` deep."""
     if levels < 0:
         raise RecursionError
     for item in value.values() if type(value) is dict else value if type(value) is list else ():
         if type(item) in (dict, list):
-            _descend(item, levels - 1)
+            _check_depth(item, levels - 1)

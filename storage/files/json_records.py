@@ -14,7 +14,7 @@ from yingping.tabular.names import read_name
 
 Record = dict[str, Any]
 
-# A list under one of these words is the paragraphs of one review, and not several reviews.
+# A list under one of these keys holds one review's paragraphs, not several reviews.
 _ONE_TEXT = ("content", "text", "body", "full", "review", "正文", "内容", "影评")
 
 
@@ -26,7 +26,7 @@ class RecordFinder:
         self._expected = expected
 
     def records(self, value: Any, is_whole: bool = False) -> Iterator[Record]:
-        """`is_whole` says that the value is a whole document or line, and lies in no other."""
+        """Yields flat records. `is_whole` marks a top-level value: a document or a line."""
         if isinstance(value, dict):
             yield from self._object(value, is_whole)
         elif not isinstance(value, list):
@@ -71,20 +71,20 @@ class RecordFinder:
             yield self._flat(value)
 
     def _is_text(self, item: Any) -> bool:
-        """Whether this is a string, or an object around one like Bilibili's `content.message`."""
+        """Checks for a string, or an object that wraps one like Bilibili's `content.message`."""
         if isinstance(item, dict):
             inner = (v for k, v in item.items() if k == "message" or self._names_text(k))
             return any(isinstance(text, str) for text in inner)
         return isinstance(item, str)
 
     def _is_film(self, value: Record, texts: Record) -> bool:
-        """A film's record may have a text of its own, such as its plot, beside its reviews."""
+        """Checks whether the object is a film that has reviews beside its own text or plot."""
         lists = (item for key, item in texts.items() if isinstance(item, list))
         has_reviews = any(item and not _is_row(item) for item in lists)
         return has_reviews and not any(read_name(key).role == "user" for key in value)
 
     def _is_paragraphs(self, key: str, value: Record) -> bool:
-        """Whether a list of texts is one review's paragraphs, rather than several reviews."""
+        """Checks whether a list of texts is one review's paragraphs, not several reviews."""
         name = key.casefold()
         singular = not name.endswith(("s", "list"))
         for other, item in value.items():
@@ -124,7 +124,7 @@ class RecordFinder:
         return (value | {key: item[row] for key, item in columns.items()} for row in range(length))
 
     def _holders(self, value: Record, is_whole: bool) -> list[str]:
-        """The keys under which an outer object, such as a film, keeps its reviews."""
+        """Returns the keys under which an outer object, such as a film, keeps its reviews."""
         keys = [
             key
             for key, item in value.items()
@@ -195,7 +195,7 @@ def _filled(items: list[Any]) -> int:
 
 
 def _is_keyed(value: Record) -> bool:
-    """Whether the object's keys are numbers, ids or titles, rather than the names of fields."""
+    """Checks whether the object's keys are numbers, ids or titles rather than field names."""
     if len({type(item) for item in value.values()}) != 1:
         return False
     if all(key.isdigit() for key in value):
@@ -209,7 +209,7 @@ def _is_keyed(value: Record) -> bool:
 
 
 def _key_field(keys: Collection[str]) -> str | None:
-    """Says whether the keys of lists of reviews are a "rating" or a "film", if either."""
+    """Returns "rating" or "film" if the reviews are grouped by such keys, or else None."""
     ratings = [read_rating(key) for key in keys]
     if all(rating and rating.form != "number" for rating in ratings):
         return "rating"

@@ -1,4 +1,4 @@
-"""What a file may hold. Each limit is far above real reviews, and bounds time or memory."""
+"""These limits on input files bound time and memory, and are far above real reviews' needs."""
 
 COLUMNS = 2_000
 NESTING = 32

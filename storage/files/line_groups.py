@@ -1,4 +1,4 @@
-"""Plain text in which a review may take several lines: labelled, numbered, or in paragraphs."""
+"""Reads plain text whose reviews may span lines: labelled, numbered, or in paragraphs."""
 
 import re
 import sys
@@ -16,24 +16,24 @@ _AFTER_A_NUMBER = re.compile(r"^\s*(?:条(?:评论|短评|影评)?)?[.、:：)�
 
 
 def field_labels(lines: Iterable[str]) -> list[str]:
-    """The labels of lines such as `评分：力荐` in a review's order, if the file is made of them."""
+    """Returns the recurring labels of lines like `评分：力荐` in order, or [] if there are none."""
     found = [sys.intern(match[1]) for match in map(_FIELD.match, lines) if match]
     counts = Counter(found)
     reviews = max((count for label, count in counts.items() if read_name(label).is_text), default=0)
     frequent = [label for label in found if 1 < reviews < 2 * counts[label]]
     labels = list(dict.fromkeys(frequent))
-    # The first review may lack a field, such as its rating, so a whole one gives the order.
+    # The first review may lack a field, so the order comes from the first complete review.
     runs = (
         frequent[at : at + len(labels)] for at, each in enumerate(frequent) if each == labels[0]
     )
     labels = next((run for run in runs if set(run) == set(labels)), labels)
-    # A file that ends with its first label may lack a field in its first review. That field of
-    # each review would then join the review before it.
+    # If the file ends with its first label, the order may be rotated, which would attach a
+    # field to the previous review. Such a file is not read as labelled.
     return labels if len(labels) > 1 and frequent[-1] != labels[0] else []
 
 
 def labelled_rows(labels: list[str], lines: Iterable[str]) -> Iterator[list[str]]:
-    """A label that does not come later than the one before it starts a new review."""
+    """Yields a row for each review. A repeated or earlier label starts the next review."""
     row: list[str] = []
     place = len(labels)
     for line in lines:
@@ -49,7 +49,7 @@ def labelled_rows(labels: list[str], lines: Iterable[str]) -> Iterator[list[str]
 
 
 def is_numbered(lines: Iterable[str]) -> bool:
-    """Whether most lines start with a running number. Ratings of 1 to 5 never reach a sixth."""
+    """Checks whether the lines are numbered. The numbers must pass 5, to rule out ratings."""
     numbered = strays = filled = highest = 0
     for number, line in _with_numbers(lines):
         filled += 1
@@ -70,7 +70,7 @@ def numbered_rows(lines: Iterable[str]) -> Iterator[list[str]]:
 
 
 def _with_numbers(lines: Iterable[str]) -> Iterator[tuple[int | None, str]]:
-    """Each line that is not empty, and apart from it the running number that it starts with."""
+    """Splits each non-empty line into its running number, or None, and the rest."""
     expected = [0, 1]
     for line in filter(None, map(str.strip, lines)):
         rest = _BEFORE_A_NUMBER.sub("", line)
@@ -83,7 +83,7 @@ def _with_numbers(lines: Iterable[str]) -> Iterator[tuple[int | None, str]]:
 
 
 def is_in_paragraphs(lines: Iterable[str]) -> bool:
-    """Whether empty lines part reviews. Between pages of reviews, they would be much rarer."""
+    """Checks whether blank lines are frequent enough to separate reviews rather than pages."""
     sizes = [row[0].count("\n") + 1 for row in paragraph_rows(lines)]
     return sizes.count(1) >= max(3, len(sizes) / 2) and 0.5 * sum(sizes) <= len(sizes) < sum(sizes)
 

@@ -1,4 +1,4 @@
-"""The one guard on where a command may write."""
+"""Stops a command from writing its output over the user's data."""
 
 import os
 from collections.abc import Iterable
@@ -47,7 +47,7 @@ def check_output(
         raise YingpingError(
             f"Writing {path} would replace the input. Choose another name, or add --overwrite."
         )
-    # Imported here because it brings the readers, which writing a new file does not need.
+    # This import loads the readers, which writing a new file does not need.
     from storage.files.imported import was_imported
 
     if was_imported(target, workspace):
@@ -59,10 +59,10 @@ def check_output(
 
 
 def _stored_data(path: Path, workspace: Workspace) -> Path | None:
-    """The stored file or folder, of this workspace or another, that `path` is or lies in."""
+    """Returns the stored file or folder, of any workspace, that is or contains `path`."""
     own = {(workspace.root / name).resolve() for name in _STORED}
     for place in (path, *path.parents):
-        # Folded, as the usual disks of Windows and macOS do not tell cases apart.
+        # Case is ignored, as it is by the usual file systems of Windows and macOS.
         named = place.name.casefold() in _STORED
         if place in own or (named and _is_workspace(place.parent, workspace)):
             return place

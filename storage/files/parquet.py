@@ -1,4 +1,4 @@
-"""Parquet files."""
+"""Reads Parquet files in chunks, with nested columns flattened."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

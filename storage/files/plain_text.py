@@ -1,4 +1,4 @@
-"""Reads a text file that is no table, and refuses one that holds code or markup."""
+"""Reads a text file that is not a table, and refuses one that holds code or markup."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -38,7 +38,7 @@ _SYNTAX = {
 
 
 def refuse_syntax(path: Path, lines: Sequence[str]) -> None:
-    """A program's output is neither a table nor prose, whatever separators it holds."""
+    """Refuses a file of code, markup or program output, whatever separators it holds."""
     found = None
     if path.suffix.lower() == ".sql" or (
         any(map(_SQL.match, lines)) and re.match(r"--|/\*|#|[A-Z]{3,}\b[ ;]", lines[0])

@@ -13,7 +13,7 @@ from storage.files.text_file import TextFile
 
 _SAMPLE_LINES = 2_000
 SEPARATOR_STAND_IN = "\x1f"
-"""Replaces a separator of several characters, which the csv module does not take."""
+"""This replaces a multi-character separator, which the csv module does not accept."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _is_valid(dialect: Dialect, lines: list[str]) -> bool:
 
 
 def _holds_rows(cell: str, lines: list[str], separator: str) -> bool:
-    """Whether a quote that opens one review and a quote that ends another enclose whole rows."""
+    """Checks whether a quoted cell is really several rows between two stray quotes."""
     rows = (line.split(separator) for line in lines[:50])
     shapes = Counter((len(row) - 1, sum(map(is_anchor, row))) for row in rows)
     separators, anchors = shapes.most_common(1)[0][0]
@@ -93,6 +93,6 @@ def _holds_rows(cell: str, lines: list[str], separator: str) -> bool:
     if not (separators and anchors):
         return separator == "\t" and separator in cell
     enclosed = min(cell.count(separator) // separators, sum(map(is_anchor, pieces)) // anchors)
-    # A text may well have a line such as `1,剧情`, though not several, nor a tab or a date.
+    # A review may hold a line or two like `1,剧情`, but rarely more, or one with a tab or a date.
     fewest = 1 if separator != "," or anchors > 1 else 3
     return enclosed >= max(fewest, cell.count("\n") / 2)

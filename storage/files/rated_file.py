@@ -16,10 +16,10 @@ from yingping.tabular.reviews import ReviewFile
 
 
 def read_rated(path: Path, **options: Any) -> tuple[ReviewFile, Iterator[pa.Table]]:
-    """The opened file, and the `film`, `text`, `stars` and `label` of its rated reviews.
+    """Returns the opened file and its rated reviews' `film`, `text`, `stars` and `label`.
 
     `options` are those of `open_reviews`. Films are read only with `details`. A command passes
-    each option that it has a flag for, even when unset: a refusal advises no other flag.
+    every option that it has a flag for, even if unset, because errors suggest only those flags.
     """
     with advising_only(options):
         file = open_reviews(path, time_column=NO_COLUMN, votes_column=NO_COLUMN, **options)

@@ -1,4 +1,4 @@
-"""The one reader of review files. It finds their format, from the contents before the name."""
+"""Opens any review file, detecting its format from its contents first and its name second."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -75,7 +75,7 @@ def _open_source(path: Path, options: Options) -> Source:
 
 
 def _start(path: Path) -> bytes:
-    """The file's first bytes without spaces, zeros or a byte-order mark, so alike in UTF-16."""
+    """Reads the first bytes, dropping whitespace, NULs and a BOM so that UTF-16 matches too."""
     if not path.is_file():
         problem = "is not a plain file" if path.exists() else "does not exist"
         raise YingpingError(f"{path} {problem}. Check the path, and give a file of reviews.")

@@ -24,14 +24,14 @@ _NOTE = re.compile(
     r"|[-=*\s]*第\s*\d+\s*页\W*$|导出时间|(export|generat)ed )",
     re.I,
 )
-# Reviews have such lines too, so they are notes only where no other text is broken.
+# A review can contain such lines too, so they count as notes only if no text spans lines.
 _MAYBE_NOTE = re.compile(r"\s*(#\s|[-=*_]{5,}\s*$|((数据)?来源|备注|source|note)\s*[:：])", re.I)
 _MOST_LINES_OF_A_TEXT = 2_000
 
 
 @lru_cache(maxsize=8192)
 def kind_of(cell: str) -> str | None:
-    """Gives "blank", "number", "link" or "time", or None if the cell holds words."""
+    """Classifies a cell as "blank", "number", "link" or "time", or returns None for words."""
     cell = cell.strip()
     if is_blank(cell):
         return "blank"
@@ -45,7 +45,7 @@ def is_anchor(cell: str) -> bool:
 
 
 class RowMender:
-    """Learns a row's shape from the first lines. `joined` collects the numbers of mended lines."""
+    """Learns the columns from a sample of rows. `joined` collects the mended line numbers."""
 
     def __init__(self, names: list[str], sample: list[Cells], separator: str, quoted: bool) -> None:
         self.joined: set[int] = set()
@@ -55,7 +55,7 @@ class RowMender:
         exact = [row for row in sample if len(row) == width]
         wordiness = [sum(len(r[c]) for r in exact if not kind_of(r[c])) for c in range(width)]
         hints = read_names(names)
-        # This guess serves only to mend rows. The layout chooses the text's column later.
+        # This guess is only for mending rows. `choose_layout` picks the text column later.
         self._text = max(range(width), key=lambda c: (hints[c].is_text, wordiness[c]))
         trailing = sum(len(row) > width and not any(row[width:]) for row in sample)
         self._ends_in_separator = quoted or trailing > len(sample) / 2
@@ -91,7 +91,7 @@ class RowMender:
         self._spills = self._overflows or (self._broken and not (quoted or self._omits_cells))
 
     def rows(self, lines: Iterable[Line], cr_lines: Container[int]) -> Iterator[Cells]:
-        """`cr_lines` are the numbers of the lines that end in a lone CR."""
+        """Yields the mended rows. `cr_lines` holds the numbers of lines that end in a lone CR."""
         width, first = self._width, next(iter(self._anchors), None)
         leads = first is not None and first < self._text
         dated = first is not None and "time" in self._anchors[first]
@@ -124,14 +124,14 @@ class RowMender:
             blanks = 0
         set_apart = len(group) > 1 and group[1][0] > group[0][0] + 1 and not self.joined
         if set_apart and len(group[0][1]) == width and self._text == width - 1:
-            # After the last review and an empty line, it may be a paragraph or a footnote.
+            # Text after the last review and a blank line may be a footnote, so it is not joined.
             for line in group:
                 yield from self._finished_rows(line[1], [line])
         elif held:
             yield from self._finished_rows(held, group)
 
     def _continues(self, held: Cells, row: Cells, after_cr: bool) -> bool:
-        """Whether `row` is the rest of the text in `held`, which a line break cut."""
+        """Checks whether `row` continues the text in `held` after a line break."""
         if row == self._names or held == self._names or not any(row):
             return False
         opens = self._begins_review(row)
@@ -139,7 +139,7 @@ class RowMender:
             return True
         if self._quotes_breaks or self._is_note(held):
             return False
-        # This line ends with a usual last cell, such as a film, which the row above still lacks.
+        # A short line completes the row above if it ends in a common last cell that row lacks.
         ends_a_row = len(row) < self._width and row[-1] in self._last_cells
         if ends_a_row and len(held) >= self._width and held[-1] not in self._last_cells:
             return True
@@ -151,13 +151,13 @@ class RowMender:
             opens = False if self._fits(self._merged(completed, self._text)) else opens
         if opens is not None:
             return not opens
-        # The line may be a new review, after one whose last cells were left off.
+        # The line may start a new review, if the row above just omits its last cells.
         if self._quoted or self._omits_cells or self._is_past_text(held):
             return False
         return len(row) < self._width or self._text == 0 or self._overflows or bool(self._repeated)
 
     def _begins_review(self, row: Cells) -> bool | None:
-        """Whether the row begins a review, or None if the cells before the text do not tell."""
+        """Checks whether the row begins a review, or returns None if that is unclear."""
         before = [c for c in self._anchors if c < min(self._text, len(row)) and row[c].strip()]
         foreign = [c for c in before if not self._fits_at(row[c], c)]
         known = any(row[c] in values for c, values in self._repeated.items() if c < len(row))
@@ -170,7 +170,7 @@ class RowMender:
         return False if foreign or len(row) <= self._text else None
 
     def _is_spilled(self, cell: str, column: int) -> bool:
-        """Whether words in an anchor's place are part of the text, and not a bad value."""
+        """Checks whether words in an anchor column overflowed from the text or are a bad value."""
         if kind_of(cell) or cell.isascii() or self._separator == "\t":
             return False
         if len(cell) < 20 and _VALUE_WORDS.search(cell):
@@ -191,7 +191,7 @@ class RowMender:
         return self._fits(row) and any(c < len(row) and row[c].strip() for c in self._anchors_after)
 
     def _may_lack_cells(self, row: Cells) -> bool:
-        """Whether a short row is a review whose last cells were left off."""
+        """Checks whether a short row is a review that omits its last cells."""
         opens = self._begins_review(row)
         ends_in_text = len(row) == self._text + 1 and (
             self._anchors_after or len(row) < self._width - 1
@@ -208,12 +208,12 @@ class RowMender:
         return all(self._fits_at(row[c], c) for c in self._anchors if c < len(row))
 
     def _fits_at(self, cell: str, column: int) -> bool:
-        # A scraper that selects by position reads the time where a review has no stars.
+        # A time fits any anchor, as a scraper may read it in place of a missing rating.
         return kind_of(cell) in ("blank", "time", *self._anchors[column])
 
     def _merged(self, row: Cells, column: int) -> Cells:
-        """The row with its surplus cells put back into one column."""
-        # An empty last cell may be a column's own, pushed along by a separator in the text.
+        """Joins the row's surplus cells back into `column`."""
+        # An empty surplus cell may be a real last column, shifted by a separator in the text.
         spare = self._ends_in_separator or max([self._text, *self._anchors]) == self._width - 1
         if spare and not "".join(row[self._width :]).strip() and self._fits(row):
             return row[: self._width]
@@ -221,7 +221,7 @@ class RowMender:
         return [*row[:column], self._separator.join(row[column:stop]), *row[stop:]]
 
     def _finished_rows(self, row: Cells, group: list[Line]) -> Iterator[Cells]:
-        """Yields the one row that the lines make or, if they make none, each line alone."""
+        """Yields a group of lines as one row if that fits the columns, or else line by line."""
         width = self._width
         is_note = len(group) == 1 and self._is_note(row)
         if (

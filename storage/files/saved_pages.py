@@ -1,4 +1,4 @@
-"""Pages that were saved from a browser."""
+"""Reads Douban pages that were saved from a browser."""
 
 import email
 import plistlib
@@ -15,7 +15,7 @@ from yingping.tabular.questions import UnclearFileError
 
 
 class NoReviewsError(YingpingError):
-    """A page that holds no film's reviews. `kind` says in a few words what it is."""
+    """The page holds no film reviews. `kind` says in a few words what it is instead."""
 
     def __init__(self, path: Path, kind: str, what: str) -> None:
         super().__init__(f"{path} is {what}.")
@@ -42,7 +42,7 @@ def read_saved_page(path: Path, encoding: str | None = None) -> str:
     if path.stat().st_size > limits.PAGE_BYTES:
         raise UnclearFileError("large_page", path, limit=limits.PAGE_BYTES >> 20)
     if path.suffix.lower() == ".webarchive":
-        # Safari's format. A damaged one gives no text, and is then named as no page of reviews.
+        # This is Safari's format. A damaged file gives no text, so it is reported as unrecognised.
         with suppress(
             plistlib.InvalidFileException, ExpatError, LookupError, TypeError, ValueError
         ):

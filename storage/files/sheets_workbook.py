@@ -1,4 +1,4 @@
-"""Sheets as an Excel workbook, with filters and native charts."""
+"""Writes sheets as an Excel workbook, with filters and native charts."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,7 +27,7 @@ def write_workbook(path: Path, sheets: Iterable[Sheet]) -> None:
                 for column, value in enumerate(row):
                     is_text = isinstance(value, str)
                     write_cell(page, number, column, fitted_to_cell(value) if is_text else value)
-            # Below a short table, and beside a long one.
+            # Charts go below a short table, and beside a long one.
             is_short = len(sheet.rows) < _ROWS_FOR_A_CHART
             top, left = (len(sheet.rows) + 2, 1) if is_short else (1, len(sheet.header) + 1)
             for number, chart in enumerate(each for each in sheet.charts if each.rows):

@@ -1,4 +1,4 @@
-"""Files that hold several named tables: a workbook's sheets, or a database's tables."""
+"""Reads files that hold several named tables: a workbook's sheets, or a database's tables."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +14,7 @@ from yingping.tabular.names import read_names
 from yingping.tabular.questions import Choice, UnclearFileError
 from yingping.tabular.sources import Source, unique_names
 
-# A backup of a Douban account has a sheet for each of these too.
+# A Douban account backup also has sheets with these names, which hold no film reviews.
 _NOT_FILM_REVIEWS = re.compile("想[看读听玩]|在[读听玩]|[读听玩]过|书评|乐评|游戏评论.*")
 
 
@@ -51,7 +51,7 @@ def open_tables(
     if len(of_films) < len(chosen) or any(table.header.names != header.names for table in chosen):
         choices = [Choice("sheet", {"sheet": name}, {"sheet": name}) for name in of_films]
         raise UnclearFileError("which_sheet", path, choices, sheets=listed)
-    # Their names may be films or ratings, so they are a column like any other.
+    # Table names may be films or ratings, so they become a `sheet` column.
     names = unique_names([*header.names, "sheet"]) if len(chosen) > 1 else header.names
 
     def rows() -> Iterator[list[Any]]:

@@ -12,7 +12,7 @@ from yingping.tabular.questions import UnclearFileError
 
 LINE_CHARACTERS = 2_000_000
 BYTE_ORDER_MARK = "\ufeff"
-"""A file that was joined or appended to has one of these before each piece."""
+"""A concatenated file may have a byte-order mark before each piece."""
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 _SAMPLE_BYTES = 1 << 20
 
@@ -44,7 +44,7 @@ class TextFile:
         return cls(path, codecs.lookup(encoding).name)
 
     def lines(self, longest: int = LINE_CHARACTERS) -> Iterator[str]:
-        """Lines with their endings."""
+        """Yields the lines with their line endings, and refuses one longer than `longest`."""
         try:
             with self.path.open(encoding=self.encoding, newline="") as file:
                 if file.read(1) != BYTE_ORDER_MARK:

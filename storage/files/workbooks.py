@@ -1,4 +1,4 @@
-"""Spreadsheets: xlsx and xls."""
+"""Reads xlsx and xls workbooks."""
 
 import re
 import zipfile
@@ -23,7 +23,7 @@ def open_sheets(path: Path, sheet: str | None, expected: Sequence[str]) -> Sourc
     try:
         if zipfile.is_zipfile(path):
             _check_size(path)
-        # Opened by contents, since an xlsx is often named .xls and the other way round.
+        # The contents decide the format, since an xlsx is often named .xls and the reverse.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             names = [chosen_name(path, "sheet", book.sheet_names, sheet)] if sheet else names

@@ -1,4 +1,4 @@
-"""Writes tables to a file. A review stays text in a spreadsheet, whatever it starts with."""
+"""Writes tables to a file, escaping any text that a spreadsheet would run as a formula."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ from yingping.core.folders import expand_home
 from yingping.core.progress import Progress, no_progress
 from yingping.tabular.sources import Chunk
 
-# A leading apostrophe is guarded too, so that taking one off always gives the original.
+# A formula that follows apostrophes is escaped too, so removing one restores the original.
 _FORMULA = r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 _PLAIN_NUMBER = r"^-\d+(\.\d+)?$"
 _XLSX_ROWS = 1_048_576
@@ -65,7 +65,7 @@ def check_writable(path: Path) -> None:
 
 
 def unguard_formulas(chunk: Chunk) -> Chunk:
-    """Undo what writing CSV does to cells that a spreadsheet would run."""
+    """Remove the apostrophe that CSV output puts before cells that look like formulas."""
     columns = [pc.replace_substring_regex(cells, f"^'({_FORMULA})", r"\1") for cells in chunk.rows]
     return chunk._replace(rows=pa.table(columns, chunk.rows.column_names))
 
@@ -107,7 +107,7 @@ def _write_parquet(path: Path, schema: pa.Schema, tables: Iterator[pa.Table]) ->
 
 @contextmanager
 def open_workbook(path: Path, **options: Any) -> Iterator[Any]:
-    """An XlsxWriter book that is saved at `path` if the block ends well."""
+    """Yield an XlsxWriter workbook, and save it at `path` if the block succeeds."""
     import xlsxwriter
 
     usual = {
@@ -116,7 +116,7 @@ def open_workbook(path: Path, **options: Any) -> Iterator[Any]:
         "remove_timezone": True,
         "default_date_format": "yyyy-mm-dd hh:mm:ss",
     }
-    # Packed in memory: an archive left open on a full disk prints a traceback when it is freed.
+    # Zip in memory, since an archive left open on a full disk prints a traceback when freed.
     packed = io.BytesIO()
     try:
         with (
@@ -167,14 +167,14 @@ def write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
 
 
 def fitted_to_cell(text: str) -> str:
-    """The text, cut with an ellipsis if a sheet's cell cannot hold it. Excel counts in UTF-16."""
+    """Truncate the text with an ellipsis to fit a cell, whose limit is in UTF-16 units."""
     units, most = text.encode("utf-16-le", "surrogatepass"), 2 * _XLSX_CELL_CHARACTERS
     return text if len(units) <= most else units[: most - 2].decode("utf-16-le", "ignore") + "…"
 
 
 def _values(cells: pa.ChunkedArray) -> list[Any]:
     if pa.types.is_float32(cells.type):
-        # By way of text, so that 0.9 does not become 0.8999999761581421.
+        # Convert through a string, so that 0.9 does not become 0.8999999761581421.
         cells = cells.cast(pa.string()).cast(pa.float64())
     values: list[Any] = cells.to_pylist()
     if pa.types.is_floating(cells.type):

@@ -1,4 +1,4 @@
-"""Gives each row of a file the id of the stored review that it is, or else a new one."""
+"""Gives each imported row the id of the stored review that it matches, or else a new id."""
 
 import tempfile
 from collections import defaultdict
@@ -23,22 +23,22 @@ _IN_MEMORY_BYTES, _BATCH_ROWS = 1 << 25, 20_000
 
 @dataclass
 class Versions:
-    """Says which stored files may be earlier versions of a file, and learns which one is."""
+    """Names the candidates for a file's earlier version. `found` receives the matching import."""
 
     imports: Sequence[int] | None = None
-    """For a watched file, their imports' numbers. Otherwise they are the files of its name."""
+    """A watched file lists import numbers here. With None, files of the same name are tried."""
     found: int | None = None
 
 
 class StoredRows:
-    """An index of imported rows by their first lines. It grows with each file that it is shown."""
+    """Indexes imported rows by their first lines. `identify` adds each new file to the index."""
 
     def __init__(self, parts: Iterable[Part]) -> None:
         self._runs: list[tuple[np.ndarray, np.ndarray]] = []
         self._sizes: dict[int, int] = {}
         self._imports: list[int | None] = []
         self._files: dict[int | str | None, list[int]] = defaultdict(list)
-        """By an import's number, and by a file's name."""
+        """This maps an import's number, or a file's name, to the indices of its files."""
         self._films: dict[int, str] = {}
         self._unread = [part for part in parts if part.name.kind == "import" and part.rows]
 
@@ -47,7 +47,7 @@ class StoredRows:
     ) -> Iterator[pa.Table]:
         """Yields one file's tables with their ids. Their `user` is compared and not kept.
 
-        The whole file decides which review a row is, so the tables wait in a temporary file.
+        Matching needs the whole file, so the tables are buffered in a temporary file.
         """
         while self._unread:
             self._add_part(self._unread.pop(0))
@@ -87,15 +87,15 @@ class StoredRows:
         versions.found = None if version is None else self._imports[version]
         if len(old) and len(own):
             if version is not None and titles:
-                # An earlier reading may have taken the title for the film.
+                # An earlier import may have stored the film's title in place of its id.
                 ids = {hash(title): hash(film) for film, title in titles.items()}
                 old["film"] = [ids.get(film, film) for film in old["film"].tolist()]
             matching = Matching(rows[own], old, self._sizes, version)
             matching.pair_all(film_may_change=versions.imports is not None)
             paired = matching.found >= 0
-            _take_over(rows, own[paired], old[matching.found[paired]], version)
+            _inherit(rows, own[paired], old[matching.found[paired]], version)
             own = own[~paired]
-        rows["id"][own] = _unused(hashed.take(own).to_pylist(), old["id"])
+        rows["id"][own] = _unique_ids(hashed.take(own).to_pylist(), old["id"])
         repeats = np.flatnonzero(sources != places)
         rows[repeats] = rows[sources[repeats]]
         complete(rows)
@@ -120,7 +120,7 @@ class StoredRows:
         stored, pieces = part.read(), []
         for table in map(pa.table, stored.to_batches(_BATCH_ROWS)):
             if part.format == 1:
-                # An earlier release may have stored what today's reading takes off.
+                # Format 1 may hold uncleaned texts and film names, so they are cleaned here.
                 texts = plain_reviews(table["text"].combine_chunks())
                 films = each_cell(table["film"], read_film, pa.string())
                 table = table.set_column(1, "film", films).set_column(2, "text", texts)
@@ -137,7 +137,7 @@ class StoredRows:
         rows["file"] = file = len(self._imports)
         self._imports.append(number)
         self._sizes[file] = size_of(rows)
-        # Files of one import are no versions of each other, though they may share a name.
+        # Files of one import are never versions of each other, even if they share a name.
         for each in (number, name) if number else ():
             self._files[each].append(file)
         # Sorted runs of like size are merged, so that many small files take linear time.
@@ -157,19 +157,19 @@ class StoredRows:
         return old[np.lexsort((old["place"], -old["file"]))]
 
 
-def _take_over(rows: np.ndarray, places: np.ndarray, old: np.ndarray, version: int | None) -> None:
-    """The rows take the stored reviews' ids, and keep what their own file does not give."""
+def _inherit(rows: np.ndarray, places: np.ndarray, old: np.ndarray, version: int | None) -> None:
+    """Gives matched rows their stored ids, and fills in values that the new file lacks."""
     rows["id"][places] = old["id"]
     given, times, unit = (rows[name][places] for name in ("given", "time", "precision"))
     for name, bit in MAY_BE_MISSING.items():
-        # A file that no longer gives a rating may have been misread before.
+        # A rating that only the file's earlier version gave is dropped, as a possible misreading.
         keeps = (given & bit == 0) & ((name == "film") | (old["file"] != version))
         rows[name][places[keeps]] = old[name][keeps]
     is_rounded = old["time"] // unit * unit == times
     rows["time"][places[is_rounded]] = old["time"][is_rounded]
 
 
-def _unused(hashed: list[bytes], taken: np.ndarray) -> list[bytes]:
+def _unique_ids(hashed: list[bytes], taken: np.ndarray) -> list[bytes]:
     """Gives each review its content's hash as an id, with `-2`, `-3` and so on if that is taken."""
     used = set(taken.tolist())
     numbers: dict[bytes, Iterator[int]] = defaultdict(lambda: count(2))

@@ -8,7 +8,7 @@ from storage.reviews.parts import CONTENT_ID_PREFIX
 from storage.reviews.row_keys import CONTENT, EXACT, MAY_BE_MISSING, MINUTE, is_in, key, occurrence
 from storage.reviews.short_texts import SURE, signs_of_overlap
 
-# Files share a few distinctive texts by chance. A fifth of them shows the same reviews.
+# Files share a few distinctive texts by chance, but over a fifth means that they overlap.
 _LEAST_OVERLAP = 0.2
 # A file with fewer distinctive texts is too small to show that it is part of a larger one.
 _LEAST_SIZE = 5
@@ -16,10 +16,10 @@ _EXACT_CONTENT = (*CONTENT, "exact_text")
 
 
 class Matching:
-    """`old` are the stored rows that have a first line of `new`, the latest file first.
+    """Pairs `new` with `old`, the stored rows that share a first line with it, latest file first.
 
-    `sizes` has each stored file's `size_of`. `version` is the stored file that `new` is a later
-    version of. A review is paired at most once.
+    `sizes` holds each stored file's `size_of`. `version` is the stored file that is an earlier
+    version of `new`, if any. A review is paired at most once.
     """
 
     def __init__(
@@ -27,7 +27,7 @@ class Matching:
     ) -> None:
         self._new, self._old, self._sizes = new, old, sizes
         self.found = np.full(len(new), -1)
-        """For each new row, the latest stored row of its review, or -1."""
+        """This holds each new row's match, as the latest row of that review in `old`, or -1."""
         _, firsts, reviews = np.unique(old["id"], return_index=True, return_inverse=True)
         self._latest = firsts[reviews]
         self._is_free = np.char.startswith(old["id"], CONTENT_ID_PREFIX.encode())
@@ -40,16 +40,16 @@ class Matching:
         self._old_signs = self._of_reviews(signs > 0) + SURE * is_sure
 
     def pair_all(self, film_may_change: bool) -> None:
-        """The surest pairs are made first. Only in an earlier version may the time differ."""
+        """Makes the surest pairs first. Times may differ only from the file's earlier version."""
         new, old, is_version = self._new, self._old, self._is_version
         self._pair(_EXACT_CONTENT, is_version, loosely=True)
-        # A site's reviews are not another's, unless their file is being given another platform.
+        # Reviews match only within a platform, unless the files overlap, as after a relabelling.
         overlaps = self._in_overlapping_files()
         on_site = self._of_reviews(_may_agree(old["platform"], new["platform"]) | overlaps)
         self._pair(_EXACT_CONTENT, on_site)
         self._pair(CONTENT, on_site)
         self._pair(CONTENT, overlaps | (on_site & self._has_clock), loosely=True)
-        # The same words at the same time are one review, whose rating was changed since.
+        # Rows with the same text and time are one review whose rating has changed.
         self._pair(("text", "film", "time"), on_site & (old["precision"] == EXACT))
         self._pair(("text", "film", "time"), overlaps, loosely=True)
 
@@ -108,14 +108,14 @@ class Matching:
         return is_in(self._old["file"], files[counts > _LEAST_OVERLAP * sizes])
 
     def _of_reviews(self, chosen: np.ndarray) -> np.ndarray:
-        """Widens a choice of stored rows to every stored version of the same reviews."""
+        """Extends a selection of stored rows to all stored versions of the same reviews."""
         return np.bincount(self._latest[chosen], minlength=len(self._latest))[self._latest] > 0
 
 
 def earlier_version(
     new: np.ndarray, stored: np.ndarray, sizes: dict[int, int], files: list[int]
 ) -> int | None:
-    """Of these stored files, the last that has mostly the same reviews, whatever their ratings."""
+    """Returns the latest of `files` that has mostly the same reviews as `new`, or None."""
     for file in sorted(set(files) & set(stored["file"].tolist()), reverse=True):
         rows, old = new, stored[stored["file"] == file]
         # A few stock phrases must not pass for a version of a whole file.
@@ -132,7 +132,7 @@ def earlier_version(
 
 
 def size_of(rows: np.ndarray) -> int:
-    """How many different distinctive texts a file has or, with none, how many texts."""
+    """Counts a file's unique distinctive first lines or, with none, all its unique first lines."""
     lines = rows["first_line"]
     return len(np.unique(lines[rows["is_distinctive"]])) or len(np.unique(lines))
 
@@ -143,7 +143,7 @@ def _may_agree(old: np.ndarray, new: np.ndarray) -> np.ndarray:
 
 
 def _by_kind(rows: np.ndarray, chosen: np.ndarray) -> list[tuple[int, int, np.ndarray]]:
-    """The chosen rows, grouped by which fields their files give and how fine their times are."""
+    """Groups the chosen rows by the fields that their files give and by time precision."""
     given, precision = rows["given"][chosen], rows["precision"][chosen]
     kinds = product(np.unique(given).tolist()[::-1], np.unique(precision).tolist())
     return [(bits, unit, chosen[(given == bits) & (precision == unit)]) for bits, unit in kinds]

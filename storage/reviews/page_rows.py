@@ -1,4 +1,4 @@
-"""Reviews from Douban's pages, as rows of the store."""
+"""Converts reviews from Douban's pages into rows of the store."""
 
 from collections.abc import Sequence
 

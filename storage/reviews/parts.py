@@ -1,4 +1,4 @@
-"""The Parquet files in a workspace's reviews folder: their schema, names and notes."""
+"""Defines the parts, the review store's Parquet files, with their schema, names and notes."""
 
 import hashlib
 import json
@@ -45,12 +45,12 @@ PART_SCHEMA = pa.schema(
 )
 _FIRST_FORMAT_WITH = {"platform": 2, "writer": 3}
 IDENTITY = ("film", "text", "stars", "label", "time")
-"""What a review with no Douban id is known by."""
+"""These columns identify a review that has no Douban id."""
 CONTENT_ID_PREFIX = "row-"
 
 _NAME = re.compile(r"(\d+)-(import|crawl)-(\d+)\.parquet")
 _NOTES_KEY = "yingping"
-# Format 1 kept this one note under a key of its own.
+# Format 1 stores `Notes.people` under this separate metadata key.
 _PEOPLE_KEY = "yingping.people"
 # Small parts are read whole, so that a snapshot of thousands holds few files open.
 _READ_WHOLE_BYTES = 1 << 19
@@ -58,58 +58,58 @@ _READ_WHOLE_BYTES = 1 << 19
 
 @dataclass
 class WatchedFile:
-    """One version of a file in the watched folder, and what it changes in earlier imports."""
+    """Describes one version of a watched file, and what it changes in earlier imports."""
 
     path: str
-    """Within the folder."""
+    """The path is relative to the watched folder."""
     size: int
     digest: str
     film: str | None
-    """The film that its subfolder names."""
+    """The name of the file's subfolder gives this film."""
     skipped: int = 0
-    """How many of its rows are no usable review."""
+    """This many rows held no usable review."""
     earlier: list[int] = field(default_factory=list)
-    """The imports of its earlier versions, oldest first."""
+    """These are the import numbers of the file's earlier versions, oldest first."""
     withdrawn: list[str] = field(default_factory=list)
-    """The ids of reviews that those versions no longer give."""
+    """The reviews with these ids are withdrawn from the earlier versions."""
     is_rolling: bool = False
-    """Some version dropped reviews as it gained new ones."""
+    """The file is a rolling window: some version dropped reviews as it gained new ones."""
     renamed_from: str | None = None
-    """The film that the subfolder named before, whose reviews follow it to its new name."""
+    """If the subfolder was renamed, this is its old film, whose reviews move to `film`."""
 
 
 @dataclass
 class Notes:
-    """What a part says beside its rows. It is written, and removed, together with them."""
+    """Holds a part's metadata, which is written and removed together with its rows."""
 
     about: str = ""
     started: str = field(default_factory=lambda: datetime.now().isoformat(" ", "seconds"))
     titles: dict[str, str] = field(default_factory=dict)
-    """Film id to title."""
+    """This maps a film's id to its title."""
     shares: dict[str, dict[str, float]] = field(default_factory=dict)
-    """Film id to the fraction of its comments in the h, m and l listings, as Douban states."""
+    """This maps a film's id to Douban's stated shares of comments in the h, m and l listings."""
     aliases: dict[str, str] = field(default_factory=dict)
-    """A film key, often a title, to the key that it was declared the same film as."""
+    """This maps a film key, often a title, to the key that the user declared the same film."""
     people: dict[str, list[str]] = field(default_factory=dict)
-    """Film id to the names of its directors, writers and cast."""
+    """This maps a film's id to the names of its directors, writers and cast."""
     progress: dict[str, Any] = field(default_factory=dict)
-    """How far a crawl had come."""
+    """A crawl stores its checkpoint here."""
     digest: str = ""
-    """A hash of all that an import brought, which shows when it repeats an earlier one."""
+    """This hash of an import's content detects a repeated import."""
     platforms: dict[str, str] = field(default_factory=dict)
-    """A hash of a file's column names, to the platform that the file was given."""
+    """This maps each file's column signature to the platform that the file was given."""
     watched: WatchedFile | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.watched, dict):
             self.watched = WatchedFile(**self.watched)
-        # In format 1, a crawl's plan has the order of its listings after the site's address.
+        # Format 1 appends the listings' sort order to the plan's site address.
         plan = self.progress.get("plan", {})
         if "site" in plan and "order" not in plan:
             plan["site"], _, plan["order"] = plan["site"].rpartition(" ")
 
     def take_facts(self, other: "Notes") -> None:
-        """Add what other notes say of films."""
+        """Merge in the other notes' titles, shares, aliases and people."""
         self.titles |= other.titles
         self.shares |= other.shares
         self.aliases |= other.aliases
@@ -126,7 +126,7 @@ class PartName(NamedTuple):
     """Parts are read in this order."""
     kind: str
     number: int
-    """The import or crawl that brought the part."""
+    """This is the number of the import or crawl that wrote the part."""
 
     def __str__(self) -> str:
         return f"{self.place:06}-{self.kind}-{self.number}.parquet"
@@ -144,7 +144,7 @@ def _part_name(file: str) -> PartName | None:
 
 
 class Part:
-    """An open part. It stays as it was opened, whatever is written or removed afterwards."""
+    """An open part keeps its contents even if its file is later replaced or removed."""
 
     def __init__(self, path: Path, name: PartName) -> None:
         self.name = name
@@ -203,14 +203,14 @@ class Part:
 
 
 def notes_of(path: Path) -> Notes | None:
-    """The notes of a Parquet file that is a part, whatever it is now called."""
+    """Return a Parquet file's notes if it is a part, under any name, or else None."""
     if _NOTES_KEY.encode() not in (pq.read_metadata(arrow_file(path)).metadata or {}):
         return None
     return Part(path, PartName(0, "import", 0)).notes
 
 
 def write_part(path: Path, tables: Iterable[pa.Table], notes: Notes) -> None:
-    """`notes` is read last, so whatever makes the tables may still add to it."""
+    """Write the tables and then `notes`, so the code that yields them may still add notes."""
     with (
         arrow_file(path, "w") as file,
         pq.ParquetWriter(
@@ -223,7 +223,7 @@ def write_part(path: Path, tables: Iterable[pa.Table], notes: Notes) -> None:
 
 
 def conform(table: pa.Table) -> pa.Table:
-    """Rows in a part's schema. Missing columns are null, and a missing id is a content hash."""
+    """Cast rows to a part's schema, with nulls for missing columns and hashes for missing ids."""
     unknown = set(table.column_names) - set(PART_SCHEMA.names)
     if unknown or "text" not in table.column_names or table["text"].null_count:
         raise ValueError(f"Reviews need a text and only the columns {SCHEMA.names}.")
@@ -236,7 +236,7 @@ def conform(table: pa.Table) -> pa.Table:
 
 
 def with_columns(table: pa.Table, names: list[str]) -> pa.Table:
-    """Just these columns of a part, in their types. Those that the table lacks are null."""
+    """Select these columns in their stored types, filling any missing one with nulls."""
     cells = (table[n] if n in table.column_names else pa.nulls(len(table)) for n in names)
     return pa.table(list(cells), names).cast(pa.schema(map(PART_SCHEMA.field, names)))
 

@@ -1,24 +1,24 @@
-"""Which identical rows of one file are one review fetched twice, and which are several posts."""
+"""Decides whether identical rows of a file are one review fetched twice or separate posts."""
 
 import numpy as np
 
 from storage.reviews.row_keys import CONTENT, EXACT, key, occurrence
 from yingping.core.arrays import rows_by
 
-# In characters. Many people write 好看, and a few may even write 非常好看的一部电影.
+# A long text has this many characters. Many people write 好看, and a few 非常好看的一部电影.
 _LONG = 15
 _FLOOD_OF_ANONYMOUS, _FLOOD_OF_SIGNED = 5, 50
-# Different rows that must come again in the same order to show a page fetched twice. A flood may
-# take a few texts in turn, so rows that come often need a whole page.
+# This many different rows must recur in order to count as a page fetched twice. A flood of
+# copied posts may cycle through a few texts, so frequent rows need a whole page.
 _RUN_WITH_A_PERSONAL_ROW, _RUN, _PAGE = 2, 5, 10
 
 
 def originals(rows: np.ndarray) -> np.ndarray:
-    """For each row, the row that it repeats, or else its own place.
+    """Returns for each row the index of the row that it duplicates, or else its own index.
 
     A row is signed if it has a user or a time to the second. Identical rows are one review if
-    they are signed or long, unless they make a flood, or if they lie in a run that came before
-    or on every page.
+    they are signed or long and too few to be a flood. They are also one review if they lie in a
+    repeated run of rows, or recur on every page.
     """
     is_timed = rows["precision"] == EXACT
     # The same words in the same second are one review, even if its writer has changed name.
@@ -37,7 +37,7 @@ def originals(rows: np.ndarray) -> np.ndarray:
         is_fetched_again[may_be_pinned[own[1:]]] |= _is_on_every_page(may_be_pinned[own])
     left = np.flatnonzero(~is_fetched_again)
 
-    # A file that was joined to itself and then sorted has every row as many times.
+    # A file that was concatenated with itself and sorted repeats every row equally often.
     personal_counts = np.bincount(groups[left][is_personal[left]])
     fetches = int(np.median([*personal_counts[personal_counts > 0].tolist(), *[1] * _RUN]))
     before = occurrence(groups[left])
@@ -54,7 +54,7 @@ def originals(rows: np.ndarray) -> np.ndarray:
 
 
 def _is_on_every_page(places: np.ndarray) -> bool:
-    """A pinned review comes again after each page, while a flood's copies come at any distance."""
+    """Checks whether copies recur a page apart, as a pinned review does and a flood does not."""
     gaps = np.diff(places)
     page = np.median(gaps)
     return bool(page >= _PAGE and np.mean(abs(gaps - page) <= page / 4) >= 0.8)

@@ -1,4 +1,4 @@
-"""A file's rows as small records of numbers, which are quick to compare. Texts are hashed."""
+"""Encodes a file's rows as small numeric records for fast comparison. Texts are hashed."""
 
 import hashlib
 import re
@@ -13,7 +13,7 @@ from yingping.tabular.columns import each_cell, flat_text
 from yingping.tabular.reviews import plain_reviews
 
 EXACT, MINUTE, DAY, NO_TIME = 1, 60_000, 86_400_000, 2**62
-"""How finely a time is given, in milliseconds."""
+"""These are the precisions that a time may have, in milliseconds."""
 CONTENT = ("text", "film", "stars", "label", "time")
 
 # A field is 0 where the row has no value.
@@ -28,30 +28,30 @@ ROW = np.dtype(
     ]
 )
 MAY_BE_MISSING = {"film": 1, "stars": 2, "label": 4}
-"""Their bits in `given`."""
-# In characters. Two people seldom write the same text of this length.
+"""Each optional field has this bit in a row's `given` mask."""
+# A text of this many characters is distinctive: two people seldom write the same one.
 _DISTINCTIVE_LENGTH = 8
 _MANY_VOTES = 5
 _MAY_DIFFER_FROM_FIRST_LINE = r"^[(（\[\d]|[\r\n<]|剧透|展开|收起"
 _LINE_NUMBER = re.compile(r"^[(（]?\d[\W\d_]*")
 # Programs save spaces in different ways, and Excel saves an emoji in GBK as question marks.
-_UNSTEADY = re.compile("[\\s?\u200b-\u200d\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]")
+_IGNORED = re.compile("[\\s?\u200b-\u200d\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]")
 
 
 def row_keys(table: pa.Table, users: list[str] | None = None) -> np.ndarray:
-    """The fields that each row gives by itself. `complete` adds the rest."""
+    """Compute the fields that depend on one row alone. `complete` adds the rest."""
     rows = np.zeros(len(table), ROW)
     texts = table["text"].to_pylist()
     rows["exact_text"] = hashes(texts)
-    steady = [_UNSTEADY.sub("", text) for text in texts]
+    steady = [_IGNORED.sub("", text) for text in texts]
     rows["text"] = rows["first_line"] = hashes(steady)
     rows["length"] = list(map(len, texts))
     rows["is_distinctive"] = rows["length"] >= _DISTINCTIVE_LENGTH
-    # An earlier reading may have cut a text at a line break, or kept what stood around it.
+    # An earlier import may have cut a text at a line break, or kept the markup around it.
     may_differ = pc.match_substring_regex(table["text"], _MAY_DIFFER_FROM_FIRST_LINE)
     plain = plain_reviews(flat_text(table["text"].filter(may_differ), always=True))
     lines = (_LINE_NUMBER.sub("", text.partition("\n")[0]) for text in plain.to_pylist())
-    rows["first_line"][np.asarray(may_differ)] = hashes(_UNSTEADY.sub("", line) for line in lines)
+    rows["first_line"][np.asarray(may_differ)] = hashes(_IGNORED.sub("", line) for line in lines)
     rows["id"] = table["id"].fill_null("").to_pylist()
     rows["film"] = each_cell(table["film"], hash, pa.int64())
     rows["platform"] = each_cell(table["platform"], _site_hash, pa.int64())
@@ -68,7 +68,7 @@ def row_keys(table: pa.Table, users: list[str] | None = None) -> np.ndarray:
 
 
 def _check_number(user: str, text: str) -> int:
-    """Two bytes are too few to give a name back, and they differ between one person's reviews."""
+    """Hash user and text into two bytes, which neither reveal a name nor link a user's reviews."""
     return int.from_bytes(hashlib.blake2b(f"{user} {text}".encode(), digest_size=2).digest())
 
 
@@ -78,7 +78,7 @@ def complete(rows: np.ndarray) -> None:
     rows["precision"] = np.where(rows["time"] == 0, NO_TIME, finest)
     rows["given"] = (rows["film"] != 0) + 2 * rows["stars"].any() + 4 * rows["label"].any()
     rows["place"] = np.arange(len(rows))
-    # These are the nearest distinctive first lines of each row's film and day.
+    # `above` and `below` are the nearest distinctive first lines with the same film and day.
     days = key(rows, ("film", "time"), DAY) << 32
     places = days + rows["place"]
     marks = np.sort(places[rows["is_distinctive"]])
@@ -90,7 +90,7 @@ def complete(rows: np.ndarray) -> None:
 
 
 def hashes(values: Iterable[str]) -> np.ndarray:
-    """Hash with Python's own function, which holds only within one process. "" hashes to 0."""
+    """Hash with Python's `hash`, which is stable only within one process. "" hashes to 0."""
     return np.fromiter(map(hash, values), np.int64)
 
 
@@ -99,7 +99,7 @@ def _site_hash(platform: str) -> int:
 
 
 def key(rows: np.ndarray, fields: Iterable[str], precision: int = EXACT) -> np.ndarray:
-    """One number for each row, which is the same where those fields are."""
+    """Hash the given fields into one number for each row."""
     keys = np.zeros(len(rows), np.int64)
     for name in fields:
         keys = (keys ^ (keys >> 29)) * 0x2545F4914F6CDD1D
@@ -108,12 +108,12 @@ def key(rows: np.ndarray, fields: Iterable[str], precision: int = EXACT) -> np.n
 
 
 def is_in(values: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Arrow's hash table is several times as quick as `np.isin` on hashes."""
+    """Do `np.isin` with Arrow's hash table, which is several times as fast on hashes."""
     return np.asarray(pc.is_in(pa.array(values), pa.array(others)))
 
 
 def occurrence(keys: np.ndarray) -> np.ndarray:
-    """How many times each key has come before."""
+    """Count, for each key, how many times it occurs earlier in the array."""
     order = np.argsort(keys, kind="stable")
     counts = np.empty(len(keys), np.int64)
     counts[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])

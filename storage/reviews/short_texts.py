@@ -1,4 +1,4 @@
-"""Which short texts of two files are the same reviews. Many people write 好看 on one day."""
+"""Decides which short texts in two files are the same review, as many people write 好看."""
 
 import numpy as np
 
@@ -6,18 +6,18 @@ from storage.reviews.row_keys import CONTENT, DAY, is_in, key, occurrence
 from yingping.core.arrays import Flags, Integers
 
 SURE = 2
-"""Two rows with the same content are one review if they have this many signs of it between them."""
+"""Two rows with the same content are one review if their signs add up to at least this."""
 _BY_WRITER = ("first_line", "writer")
 
 
 def signs_of_overlap(
     new: np.ndarray, old: np.ndarray, shared: np.ndarray
 ) -> tuple[Integers, Integers]:
-    """For each new and each stored row, the signs that the other side has its review too.
+    """Scores each new and each stored row by the evidence that the other side has its review.
 
-    `shared` are the stored rows whose distinctive texts are in the new file. The short texts
-    follow them: by their writers, else by their places, and else in proportion. A stored row that
-    does is sure. A new one has one sign, and needs a partner from a file that overlaps.
+    `shared` holds the stored rows whose distinctive texts are in the new file. Short texts are
+    matched by writer, else by position among those rows, else in proportion. A matched stored
+    row scores SURE. A matched new row scores 1, so its partner must be in an overlapping file.
     """
     is_related, lines = is_in(old["file"], shared["file"]), shared["first_line"]
     is_sure = new["is_distinctive"]
@@ -37,13 +37,13 @@ def signs_of_overlap(
 
 
 def _is_alone(rows: np.ndarray) -> Flags:
-    """Where a film's day has no distinctive text, nothing shows that a row is a new person's."""
+    """Marks the rows whose film has no other distinctive text that day to compare files by."""
     flags: Flags = (rows["above"] == 0) & (rows["below"] == 0)
     return flags
 
 
 def _agrees(rows: np.ndarray, others: np.ndarray, fields: tuple[str, ...]) -> Flags:
-    """Marks the rows that agree with one of the others, each of which serves only once."""
+    """Marks the rows that match one of `others` on `fields`, using each of `others` only once."""
     own, theirs = key(rows, fields), np.sort(key(others, fields))
     counts = np.searchsorted(theirs, own, "right") - np.searchsorted(theirs, own)
     flags: Flags = occurrence(own) < counts
@@ -51,7 +51,7 @@ def _agrees(rows: np.ndarray, others: np.ndarray, fields: tuple[str, ...]) -> Fl
 
 
 def _block(rows: np.ndarray, lines: np.ndarray) -> tuple[Flags, bool]:
-    """The rows between shared lines, if these stand in one block for each film, and whether so."""
+    """Marks rows between shared lines if those form one block per film, and says if they do."""
     # A row at the end of its film's day has no neighbour on that side.
     above, below = (is_in(rows[side], np.append(lines, 0)) for side in ("above", "below"))
     is_shared = is_in(rows["first_line"], lines)
@@ -62,7 +62,7 @@ def _block(rows: np.ndarray, lines: np.ndarray) -> tuple[Flags, bool]:
 
 
 def _in_proportion(rows: np.ndarray, lines: np.ndarray, is_first: Flags) -> Flags:
-    """Marks as large a share of each text's copies as is shared of its day's distinctive texts."""
+    """Marks n% of each text's copies if n% of that day's distinctive texts are in both files."""
     days = np.unique(key(rows, ("film", "time"), DAY), return_inverse=True)[1]
     shared = np.bincount(days, is_in(rows["first_line"], lines))
     shares = shared / np.bincount(days, rows["is_distinctive"]).clip(1)

@@ -1,4 +1,4 @@
-"""One view of the parts: each review once, where it first came, in its latest version."""
+"""Merges the parts so that each review appears once, in arrival order, in its latest version."""
 
 import hashlib
 import json
@@ -45,7 +45,7 @@ class Snapshot:
 
     @cached_property
     def collected(self) -> pa.Array:
-        """When the import or crawl that first brought each review began, in Beijing wall time."""
+        """Gives the Beijing time at which each review's first import or crawl began."""
         began = (datetime.fromisoformat(part.notes.started) for part in self.parts)
         times = [time.astimezone(_BEIJING).replace(tzinfo=None) for time in began]
         ends = np.cumsum([part.rows for part in self.parts])
@@ -54,21 +54,21 @@ class Snapshot:
 
     @cached_property
     def in_newest_first(self) -> NDArray[np.bool_]:
-        """Whether a crawl saw each review in a listing that shows the newest first."""
+        """Marks the reviews that a crawl saw in a listing sorted newest first."""
         orders = [part.notes.progress.get("plan", {}).get("order") for part in self.parts]
         rows = np.repeat([order == "time" for order in orders], [part.rows for part in self.parts])
         return self._last(np.flatnonzero(rows)) >= 0
 
     @cached_property
     def platforms(self) -> pa.Array:
-        """The site that was last named for each review, or else the source that it first had."""
+        """Gives each review's last named site, or else its first unnamed source."""
         stated = self._stated_platforms(len(self._review_of_row))
-        # An export from another workspace has its sources' names, and not their columns.
+        # An export from another workspace names its sources but lacks their column signatures.
         with_columns = [name for part in self.parts for name in part.notes.platforms.values()]
         is_known = pc.or_(_names_site(stated), pc.is_in(stated, pa.array(with_columns, "string")))
         if pc.all(is_known, min_count=0).as_py():
             return stated
-        return fill_platforms(self._take(self._winners, COLUMNS), stated, ~np.asarray(is_known))
+        return fill_platforms(self._take(self._latest_rows, COLUMNS), stated, ~np.asarray(is_known))
 
     @cached_property
     def titles(self) -> dict[str, str]:
@@ -101,8 +101,8 @@ class Snapshot:
         return aliases
 
     def fingerprint(self) -> str:
-        """A hash of the reviews as they are read, whenever and however they came."""
-        films, sources = self._take(self._winners, ["film", "source"]).columns
+        """Hashes the merged reviews and film facts, regardless of when they were stored."""
+        films, sources = self._take(self._latest_rows, ["film", "source"]).columns
         digest = hashlib.sha256(self.versions.tobytes())
         for column in (films, sources, self._listings, self.platforms):
             values = column.unique()
@@ -114,13 +114,13 @@ class Snapshot:
 
     @cached_property
     def table(self) -> pa.Table:
-        stored = self._take(self._winners, SCHEMA.names)
+        stored = self._take(self._latest_rows, SCHEMA.names)
         columns = dict(zip(SCHEMA.names, stored.columns, strict=True))
         columns |= {"listing": self._listings, "platform": self.platforms}
         return pa.table(columns, schema=SCHEMA).combine_chunks()
 
     def news_in_last_part(self) -> tuple[int, int]:
-        """How many reviews the last part added, and how many earlier ones it changed."""
+        """Counts the reviews that the last part added, and the earlier ones that it changed."""
         start = len(self._review_of_row) - self.parts[-1].rows
         before = self._last(self._own_rows[self._own_rows < start])
         was, now = map(self._stated_platforms, (start, len(self._review_of_row)))
@@ -135,7 +135,7 @@ class Snapshot:
 
     @cached_property
     def _twins(self) -> dict[str, str]:
-        """Where a review came under two keys of one film, map its second id to the first."""
+        """Maps a review's second id to its first, if it was stored under two keys of one film."""
         if not self.aliases:
             return {}
         keys = self._column("film")
@@ -144,14 +144,14 @@ class Snapshot:
         rows = np.flatnonzero(pc.is_in(_replaced(keys, self.aliases), doubled))
         table = self._take(rows, ["id", *IDENTITY])
         by_content = pc.starts_with(table["id"], CONTENT_ID_PREFIX).to_pylist()
-        # What follows the hash tells apart the people who wrote the same words.
+        # The id's suffix, such as `-2`, distinguishes people who wrote the same text.
         reviewer = pc.replace_substring_regex(table["id"], r"^row-[0-9a-f]+(.*)|.+", r"\1")
         contents = joined([*table.select(IDENTITY).columns, reviewer]).to_pylist()
         reviews = zip(by_content, contents, table["id"].to_pylist(), strict=True)
         kept: dict[bytes, str] = {}
         twins: dict[str, str] = {}
         targets: set[str] = set()
-        # Douban's ids come first, and are never given up.
+        # Douban's ids sort first, so they are never replaced.
         for hashed, content, review in sorted(reviews, key=lambda review: review[0]):
             first = kept.setdefault(content, review)
             first = twins.get(first, first)
@@ -162,7 +162,7 @@ class Snapshot:
 
     @cached_property
     def _own_rows(self) -> Rows:
-        """Every row except the duplicates in `_twins`. A review is read from its other copy."""
+        """Lists every row except the duplicates in `_twins`."""
         if not self._twins:
             return np.arange(len(self._review_of_row))
         return np.flatnonzero(pc.invert(pc.is_in(self._column("id"), pa.array(list(self._twins)))))
@@ -180,13 +180,13 @@ class Snapshot:
         return np.asarray(self._column("version").view(pa.uint64()), dtype=np.uint64)
 
     @cached_property
-    def _winners(self) -> Rows:
-        # The first copy of the latest version, so that seeing a review again changes nothing.
+    def _latest_rows(self) -> Rows:
+        # Take the first copy of the latest version, so that seeing it again changes nothing.
         return self._first(np.flatnonzero(self._row_versions == self.versions[self._review_of_row]))
 
     @cached_property
     def _listings(self) -> pa.Array:
-        """The last listing that showed each review, or `all` if the unfiltered one ever did."""
+        """Gives each review's last listing, or `all` if the unfiltered listing ever showed it."""
         names = pa.array(LISTINGS)
         seen_in = pc.index_in(self._column("listing"), names).fill_null(-1).to_numpy()
         last = self._last(np.flatnonzero(seen_in >= 0))
@@ -195,7 +195,7 @@ class Snapshot:
         return names.take(pa.array(listings, mask=listings < 0))
 
     def _stated_platforms(self, rows: int) -> pa.Array:
-        """What the first `rows` rows say of each review's platform."""
+        """Returns each review's platform according to the first `rows` rows alone."""
         column = self._column("platform")[:rows]
         named = self._last(np.flatnonzero(_names_site(column)))
         chosen = np.where(named >= 0, named, self._first(np.flatnonzero(column.is_valid())))
@@ -218,7 +218,7 @@ class Snapshot:
         return pa.chunked_array(chunks, PART_SCHEMA.field(name).type).combine_chunks()
 
     def _take(self, rows: Rows, columns: list[str]) -> pa.Table:
-        """Reads the given rows, with their films as declared. A part with none is not read."""
+        """Reads the given rows with film aliases applied, and skips parts that hold none."""
         pieces, start, in_order = [SCHEMA.empty_table().select(columns)], 0, np.sort(rows)
         for part in self.parts:
             first, end = np.searchsorted(in_order, [start, start + part.rows])
@@ -242,5 +242,5 @@ def _replaced(keys: pa.Array, replacements: dict[str, str]) -> pa.Array:
 
 
 def _picked(table: pa.Table, rows: Rows) -> pa.Table:
-    """Makes no copy where the rows are the whole table."""
+    """Takes the rows, without a copy if they are the whole table."""
     return table if np.array_equal(rows, np.arange(len(table))) else table.take(rows)

@@ -1,4 +1,4 @@
-"""The review store. Each import or crawl keeps its own copy of all that it brought."""
+"""Stores reviews. Each import or crawl keeps its own copy of every row that it brought."""
 
 import hashlib
 import json
@@ -27,17 +27,17 @@ _CRAWL_PART_ROWS = 2_000
 @dataclass(frozen=True)
 class Added:
     number: int | None
-    """What `remove` takes to undo the import. None when there was nothing to store."""
+    """`remove` takes this number to undo the import. It is None if nothing was stored."""
     added: int
     duplicates: int
-    """Rows that were stored already, or came twice."""
+    """This many rows were already stored, or came twice."""
     updated: int
-    """Stored reviews that came with a changed value. They count as duplicates too."""
+    """This many stored reviews came with a changed value. They count as duplicates too."""
 
 
 @dataclass(frozen=True)
 class Addition:
-    """One import or crawl."""
+    """Describes one import or crawl."""
 
     number: int
     kind: str
@@ -53,11 +53,11 @@ class ReviewStore:
         self.removed_folder = workspace.root / "removed"
 
     def snapshot(self) -> Snapshot:
-        """The store as it is now, for several readings that must agree while a crawl appends."""
+        """Return a view of the store that stays consistent while a crawl appends to it."""
         while True:
             names = part_names(self._folder)
             try:
-                # Only the newest part ever changes, so the parts that were listed are one state.
+                # Only the newest part ever changes, so the listed parts are consistent.
                 return Snapshot(_revised([Part(self._folder / str(name), name) for name in names]))
             except FileNotFoundError:
                 if names == part_names(self._folder):
@@ -87,7 +87,7 @@ class ReviewStore:
                 return replace(added, number=self._commit(pending))
 
     def add_watched(self, tables: Iterable[pa.Table], notes: Notes) -> int:
-        """Store a watched file's version, new or not, while holding `importing`.
+        """Store a watched file's version, even if it adds nothing. Hold `importing` meanwhile.
 
         Nothing is compared with the store, so that many files take linear time.
         """
@@ -99,7 +99,7 @@ class ReviewStore:
         return self.workspace.lock("import", wait=_LOCK_WAIT_SECONDS)
 
     def imported_parts(self) -> list[Part]:
-        """The readable parts of every import, also of those that were undone."""
+        """Return the readable parts of all imports, including those that were undone."""
         parts = []
         for folder in (self._folder, self.removed_folder):
             for name in part_names(folder):
@@ -135,7 +135,7 @@ class ReviewStore:
         with no_crawl, self.importing(), self._changing():
             before = self._count_if_readable()
             self.removed_folder.mkdir(exist_ok=True)
-            # Newest first: what a kill leaves is then a crawl as it once stood.
+            # Remove the newest first, so that a kill leaves an earlier state of the crawl.
             for name in reversed(part_names(self._folder)):
                 if name.number == number:
                     (self._folder / str(name)).replace(self.removed_folder / str(name))
@@ -159,7 +159,7 @@ class ReviewStore:
     @contextmanager
     def _pending(self, tables: Iterable[pa.Table], notes: Notes) -> Iterator[Path]:
         self._folder.mkdir(exist_ok=True)
-        # One name for every import, so that what a killed one left is written over.
+        # Every import uses this name, so it overwrites what a killed import left.
         pending = self._folder / f"{PARTIAL_PREFIX}import"
         try:
             write_part(pending, _conformed(tables, notes), notes)
@@ -191,10 +191,10 @@ class ReviewStore:
 
 
 class CrawlLog:
-    """A crawl's way into the store. Each page is stored in one step with the progress made."""
+    """Stores each crawled page atomically, together with the crawl's progress."""
 
     def __init__(self, store: ReviewStore, notes: Notes, number: int | None = None) -> None:
-        # A crawl that is taken up again collects the rest of its reviews now.
+        # A resumed crawl gets a new start time, which dates the rest of its reviews.
         notes.started = Notes().started
         self.notes = notes
         self.number = number
@@ -207,7 +207,7 @@ class CrawlLog:
         self.number = self._store.add_crawled(self.number, conform(table), self.notes)
 
     def compare(self, table: pa.Table) -> tuple[int, int]:
-        """How many rows are new, and how many changed, given the store and all compared so far."""
+        """Count the rows that are new and that changed, against the store and earlier calls."""
         table = conform(table)
         stored = np.flatnonzero(pc.is_in(self._earlier.ids, table["id"].combine_chunks()))
         ids, versions = self._earlier.ids.take(stored), self._earlier.versions[stored]
@@ -222,7 +222,7 @@ class CrawlLog:
 
 
 def _revised(parts: list[Part]) -> list[Part]:
-    """Apply what each version of a watched file says of earlier imports."""
+    """Apply the withdrawals and film renamings of watched files to their earlier imports."""
     withdrawn: dict[int, list[str]] = defaultdict(list)
     for place, part in enumerate(parts):
         if not (file := part.notes.watched):

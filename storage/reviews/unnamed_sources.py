@@ -16,7 +16,7 @@ COLUMNS = ["id", "film", "stars", "label", "time", "votes", "source"]
 
 
 def signature_of(file: str, names: Sequence[str], scale: str | None, stars: pa.Array) -> str:
-    """A hash of all a file's columns, then what hints at its site, then a hash of each column."""
+    """Returns hashes of the file's set of columns, of its hints at a site, and of each column."""
     names = sorted(name.strip().casefold() for name in names)
     # Pandas' index and a sheet's name do not count.
     own = [name for name in names if not re.fullmatch(r"#\d+|unnamed: \d+|sheet", name)]
@@ -25,15 +25,15 @@ def signature_of(file: str, names: Sequence[str], scale: str | None, stars: pa.A
 
 
 class UnnamedSources:
-    """Files with the same columns, or a few more, are one source, named after the first."""
+    """Treats files with nearly the same columns as one source, named after the first file."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self._given = dict.fromkeys(each for part in parts for each in part.notes.platforms.items())
-        # Format 1 kept no columns, so a file may well belong with those reviews.
+        # Format 1 imports have no column signatures, so a new file may share their source.
         self._knows_all = all(part.format > 1 or part.name.kind == "crawl" for part in parts)
 
     def name(self, signature: str, file: str, notes: Notes) -> str:
-        """A watched file can be given no flag, so it takes the one site that had its columns."""
+        """Names a file's source. A watched file inherits a site if only one had its columns."""
         same = [name for other, name in self._given if other[:16] == signature[:16]]
         names = same or [name for other, name in self._given if _extends(signature, other)]
         if not (notes.watched and self._knows_all and len(set(names)) == 1):
@@ -47,18 +47,18 @@ class UnnamedSources:
 
 
 def _extends(one: str, other: str) -> bool:
-    """Whether one signature is the other with a few more columns, and no hint of another site."""
+    """Checks whether two signatures have the same site hints, and one has a few more columns."""
     fewer, more = sorted((set(each.split()[2:]) for each in (one, other)), key=len)
     is_alike = one.split()[1:2] == other.split()[1:2]
     return is_alike and fewer < more and len(more) <= 1.5 * len(fewer)
 
 
 def fill_platforms(reviews: pa.Table, stated: pa.Array, is_unknown: np.ndarray) -> pa.Array:
-    """A review that was stored with no platform joins the first later file like its own.
+    """Gives each review of unknown platform that of the first later file that resembles its own.
 
-    Their columns were not kept, so two files of a film look alike if they agree in all that was.
-    A file from a site other than Douban is never joined: the user named it because it differs
-    from what she had.
+    Its column names are unknown, so a film's files are compared by which values they hold.
+    A site other than Douban is never inherited, because a user names a site to set its file
+    apart from earlier ones.
     """
     sources = reviews["source"].combine_chunks().fill_null("?")
     files, names = _codes(joined([sources, stated])), sources.dictionary_encode()
@@ -82,7 +82,7 @@ def _halves(stars: pa.Array) -> np.ndarray:
 
 
 def _other_site(file: str) -> str | None:
-    """A file that names no site is likeliest Douban's, so that name sets none apart."""
+    """Returns the site in a file's name, or None for Douban, which is the likely default."""
     return None if (site := site_in(file)) == DOUBAN else site
 
 
@@ -91,6 +91,6 @@ def _codes(values: pa.Array) -> np.ndarray:
 
 
 def _first_of(groups: np.ndarray, chosen: np.ndarray) -> pa.Array:
-    """For each row, the first chosen row of its group, or null."""
+    """Returns for each row the first chosen row of its group, or null."""
     rows = np.flatnonzero(chosen)
     return pa.array(rows).take(pc.index_in(groups, pa.array(groups[rows])))

@@ -1,4 +1,4 @@
-"""Which reviews leave the store when a watched file no longer has them."""
+"""Decides which reviews leave the store when a watched file no longer has them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -18,15 +18,15 @@ class Row(NamedTuple):
 
 
 def withdrawn(before: pa.Table, now: pa.Table, is_rolling: bool) -> set[str]:
-    """The ids of the reviews that someone deleted or reworded between two versions of a file.
+    """Returns the ids of the reviews that were deleted or reworded between two file versions.
 
-    An export of the latest or most liked reviews also loses rows, from anywhere, as it gains
-    others. So if the file gains reviews, or `is_rolling`, a lost one usually stays.
+    An export of the latest or most liked reviews also drops rows as it gains others. So if the
+    file gains reviews, or `is_rolling` is set, a missing review usually stays in the store.
     """
     old, new = _by_id(before), _by_id(now)
     lost = [row for row in old.values() if row.id not in new]
     lost_by_text = {row.text: row.id for row in lost}
-    # Identical rows are paired in any order, so only a text that comes once marks a place.
+    # Identical rows pair up in any order, so only unique texts serve as position marks.
     counts = Counter(row.text for rows in (old, new) for row in rows.values())
     marks = {each for each in old.keys() & new.keys() if counts[old[each].text] == 2}
     old_places = _by_place(old, marks)
@@ -39,13 +39,13 @@ def withdrawn(before: pa.Table, now: pa.Table, is_rolling: bool) -> set[str]:
     found = {
         lost_by_text[a] for a, b in replaced if SequenceMatcher(None, a, b).quick_ratio() > 0.5
     }
-    # A list that keeps its size or is ranked anew may drop a review of any time.
+    # A fixed-size or re-ranked list may drop any review, so a gap in time proves nothing.
     keeps_order = [each for each in old if each in marks] == [each for each in new if each in marks]
-    return found | (_between(lost, new.values()) if keeps_order and len(old) != len(new) else set())
+    return found | (_in_span(lost, new.values()) if keeps_order and len(old) != len(new) else set())
 
 
-def _between(lost: list[Row], rows: Iterable[Row]) -> set[str]:
-    """The lost rows whose time of day lies between two of their film that are still there."""
+def _in_span(lost: list[Row], rows: Iterable[Row]) -> set[str]:
+    """Returns the ids of lost rows that fall within the time span of their film's kept rows."""
     times: dict[str | None, list[datetime]] = defaultdict(list)
     for row in rows:
         times[row.film] += [row.time] if row.time and row.time.time() != time() else []
@@ -60,7 +60,7 @@ def _by_id(table: pa.Table) -> dict[str, Row]:
 
 
 def _by_place(rows: dict[str, Row], marks: set[str]) -> dict[object, Row]:
-    """Keys each row by what its rewording would keep: the mark above it, its stars and its day."""
+    """Keys each row by what rewording leaves unchanged: the mark above it, its stars and day."""
     found: dict[object, Row] = {}
     counts: Counter[object] = Counter()
     mark = None
