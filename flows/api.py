@@ -59,7 +59,7 @@ def plan(
     start: str | None = None,
     force: bool = False,
 ) -> list[StagePlan]:
-    """What `run` would do with each stage, and why. It changes nothing."""
+    """Say what `run` would do with each stage, and why, without changing anything."""
     pipeline = Pipeline.ready(Workspace.locate(workspace), overrides)
     graph = reading if only in pipeline.stages(reading) else training
     return pipeline.plan(graph, only, start, force)
@@ -115,7 +115,7 @@ def summary(
     model: str | None = None,
     platform: str | None = None,
 ) -> list[dict[str, Any]]:
-    """Each film's summary, as `yingping summary --json` gives it. It needs no Prefect."""
+    """Return each film's summary as `yingping summary --json` does, without Prefect."""
     pipeline = Pipeline.ready(Workspace.locate(workspace), overrides, model)
     say = Wording(pipeline.settings.report.language)
     return [as_record(each, say) for each in summaries(pipeline, films, platform)]

@@ -94,7 +94,7 @@ class Tools:
             pattern = re.compile(re.escape(word), re.IGNORECASE)
             passes &= np.array([bool(pattern.search(text)) for text in reviews.text])
         if stars:
-            # As in the report, a half star goes with the side of three that it is on.
+            # As in the report, half stars are rounded away from three.
             whole = np.where(reviews.stars < 3, np.floor(reviews.stars), np.ceil(reviews.stars))
             passes &= np.isin(np.maximum(whole, 1), stars)
         undated = int((passes & np.isnat(reviews.time)).sum()) if first_day or last_day else 0
@@ -132,7 +132,7 @@ class Tools:
         return {"day": news.changes.day, "changes": list(news.sentences()), "alerts": alerts}
 
     def _pipeline(self) -> Pipeline:
-        """Each question gets a new one, which sees the reviews that have arrived since the last."""
+        """Make a new pipeline for each question, so that it sees newly added reviews."""
         return Pipeline.ready(self._workspace, self._overrides, self._model)
 
     def _film(self, name: str) -> FilmNews:

@@ -47,7 +47,7 @@ def brief(
 
 @contextmanager
 def brief_afterwards(workspace: str, overrides: list[str] | None) -> Iterator[None]:
-    """Write a brief after the crawl, even if that fails. A failed brief does not fail it."""
+    """Write a brief even if the crawl fails. A failed brief does not fail the crawl."""
     try:
         yield
     except BusyError:

@@ -59,7 +59,7 @@ def make_brief(
     as_step: Callable[[Any], Any] = lambda step: step,
     as_run: Callable[[Pipeline], Run] = lambda pipeline: pipeline,
 ) -> Brief:
-    """The flow passes an `as_step` and an `as_run` that make each step and stage a Prefect task."""
+    """Make a brief. The flow uses `as_step` and `as_run` to run its parts as Prefect tasks."""
     workspace, as_of = request.workspace, request.as_of
     settings = workspace.settings(request.overrides)
     say = Wording(settings.report.language)
@@ -111,7 +111,7 @@ def _write(
         brief.alerts = [film.record(alert) for film in films for alert in facts.alerts_of(film)]
         brief.films = list(map(facts.record_of, films))
         brief.day = max(filter(None, (film["day"] for film in brief.films)), default=None)
-        # A preview tells nobody, so its alerts are still news in the next brief.
+        # A preview sends nothing, so its alerts still count as new in the next brief.
         raised = [alert.key for film in films for alert in film.changes.alerts]
         mark.alerts = raised if request.send else marks[-1].alerts if marks else []
         return asdict(facts) | {"notices": brief.notices}

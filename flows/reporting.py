@@ -83,7 +83,7 @@ def write_report(
 def with_scores(
     workspace: Workspace, overrides: Sequence[str], tables: Iterable[pa.Table]
 ) -> Iterator[pa.Table]:
-    """Each table of stored reviews with its verdicts and opinions, for `export --scores`."""
+    """Add verdicts and opinions to each table of stored reviews, for `export --scores`."""
     pipeline = Pipeline.ready(workspace, overrides)
     aspects, verdicts = Aspects(pipeline.sources.aspects), Corrections.load(workspace).verdicts()
     scores = ScoreTable(score(pipeline).folder)
@@ -91,7 +91,7 @@ def with_scores(
 
 
 def _film_and_rivals(pipeline: Pipeline, asked: Reading) -> Reading:
-    """A written report is on one film, so it must never fall to chance which."""
+    """Choose a .docx report's film and rivals, and refuse if the choice is ambiguous."""
     snapshot = pipeline.sources.reviews
     stored = snapshot.table.select(["film", "platform"])
     if asked.platform:

@@ -53,7 +53,7 @@ def training(run: Run) -> None:
 
 @dataclass(frozen=True)
 class Reading:
-    """Which reviews are read. None means all."""
+    """The filters that choose which reviews to read. None means no filter."""
 
     films: Sequence[str] | None = None
     platform: str | None = None
@@ -66,7 +66,7 @@ def reading(
     formats: Sequence[str] = (".html",),
     brief: Callable[[Artifact, Artifact], dict[str, Any]] | None = None,
 ) -> Artifact:
-    """`brief` says what is new in a summary and its changes, which makes the report a brief."""
+    """Run the reading graph. For a brief, `brief` finds what is new in summary and changes."""
     summary = summarising(run, asked)
     changes = detecting(run, summary, asked.as_of)
     facts, are_chosen = brief and brief(summary, changes), asked.films is not None
@@ -96,7 +96,7 @@ def comparison(run: Run, names: Sequence[str], seeds: int, test: Path | None) ->
         for name in dict.fromkeys(names)
         for seed in range(first, first + (seeds if CLASSIFIERS[name].is_network else 1))
     ]
-    # The training page shows a table that was made on its own split, with its own settings.
+    # Record the split and settings, so that a training page can find the table that fits it.
     settings = ChainMap(*(dict(each.recipe["setting"]) for each in predictions))
     table = tabulate.with_options(split="" if test else partition.digest, **settings)
     return table(run, judged_on, *predictions)

@@ -10,7 +10,7 @@ from yingping.douban.addresses import film_in_url
 
 
 def choose_films(snapshot: Snapshot, asked: str | Sequence[str]) -> list[str]:
-    """The key of each, once. A film is an id, an address, a title, or part of one title."""
+    """Find films' keys, without duplicates, by id, URL, title or a unique part of a title."""
     if not (asked := [asked] if isinstance(asked, str) else asked):
         return []
     keys = snapshot.table["film"].unique().to_pylist()
@@ -26,7 +26,7 @@ def _choose(asked: str, titles: Mapping[str, str], aliases: Mapping[str, str]) -
             return key
     wanted = _spelling(plain)
     found = [] if in_url else [key for key in titles if _spelling(titles[key]) == wanted]
-    # Part of an id is another film's id.
+    # Digits are not matched in part, since part of one id may be another film's id.
     if wanted and not (found or in_url or wanted.isdigit()):
         found = [key for key in titles if wanted in _spelling(titles[key])]
     if len(found) == 1:

@@ -22,7 +22,7 @@ _SLACK_OF_SHARES = 2
 def checked(
     summary: FilmSummary, action: Action, name: str, values: Sequence[str], say: Wording
 ) -> Correction:
-    """The arguments are those of `Correction`, as the user typed them."""
+    """Validate a correction as the user typed it, and return it ready to store."""
     name, values = name.strip(), [value.strip() for value in values if value.strip()]
     if action == "shares":
         return Correction(action, "", _shares(",".join(values), say))
@@ -43,7 +43,7 @@ def checked(
         raise WordedError(say("correct_needs_side"))
     if action in ON_TOPICS:
         return _on_topics(summary, action, name, values, say)
-    # Adding words to a topic that is there must not take its other words away.
+    # Adding words to an existing topic must keep its other words.
     there = [each for each in summary.topics if (each.kind, each.name) == (action, name)]
     terms = [term for each in there for term in each.terms if term != name]
     return Correction(action, name, tuple(dict.fromkeys(values + terms)))
@@ -52,9 +52,9 @@ def checked(
 def _on_topics(
     summary: FilmSummary, action: Action, name: str, values: list[str], say: Wording
 ) -> Correction:
-    topics = _called(summary, name, say)
+    topics = _topics_named(summary, name, say)
     if action == "merge":
-        pairs = product(topics, _called(summary, values[0], say))
+        pairs = product(topics, _topics_named(summary, values[0], say))
         fitting = ([one, other] for one, other in pairs if one != other and one.side == other.side)
         if not (topics := next(fitting, [])):
             raise WordedError(say("correct_cannot_merge"))
@@ -81,7 +81,7 @@ def undo(workspace: Workspace, number: int, say: Wording) -> None:
 
 
 def described(correction: Correction, say: Wording, summary: FilmSummary | None = None) -> str:
-    """With its film's `summary`, a review is told by its words and not by its id."""
+    """Describe a correction. Given the film's `summary`, quote a review instead of its id."""
     name, values = correction.name, list(correction.values)
     if summary and correction.action == "verdict":
         name = shortened(next(iter(summary.reviews.text[summary.reviews.id == name]), name), 40)
@@ -103,7 +103,7 @@ def _shares(written: str, say: Wording) -> tuple[str, ...]:
 
 
 def _review(summary: FilmSummary, asked: str, say: Wording) -> str:
-    """The id of the review that has this id, or that alone holds these words."""
+    """Return the id of the one review that has this id or contains this text."""
     reviews = summary.reviews
     if asked in reviews.id:
         return asked
@@ -115,8 +115,8 @@ def _review(summary: FilmSummary, asked: str, say: Wording) -> str:
     return str(found[0])
 
 
-def _called(summary: FilmSummary, name: str, say: Wording) -> list[Topic]:
-    """A point may have a theme's very words. A key, such as theme:NAME, tells them apart."""
+def _topics_named(summary: FilmSummary, name: str, say: Wording) -> list[Topic]:
+    """Find the topics with this name. A key such as theme:NAME picks one kind of topic."""
     topics = [each for each in summary.topics if each.kind in CORRECTABLE]
     if not (found := [each for each in topics if name in (each.name, each.key)]):
         names = dict.fromkeys(each.name for each in topics)

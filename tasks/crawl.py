@@ -1,4 +1,4 @@
-"""Collect reviews: run the spider, publish what it found, and fail if it did."""
+"""Run the spider, publish its counts to Prefect, and fail if the crawl failed."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ class CrawlFailedError(YingpingError):
 
 
 def _is_transient(_task: Any, _run: Any, state: State[Any]) -> bool:
-    """Trying again after a block would lengthen it, and a mistake would only be repeated."""
+    """Retry only if the site was unreachable, since retrying after a block would lengthen it."""
     error = state.data
     report = error.report if isinstance(error, CrawlFailedError) else None
     return report is not None and report.stopped is Ending.UNREACHABLE

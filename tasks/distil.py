@@ -61,7 +61,7 @@ def distil(
 
 
 def _drawn(partition: Partition, count: int) -> Flags:
-    """Draw up to `count` training reviews. Blame is scarce, so it is the likelier to be drawn."""
+    """Sample up to `count` training reviews by weight, favouring the scarce negative ones."""
     weights = np.maximum(balanced_weights(partition.labels, partition.weights), partition.weights)
     turns = np.random.default_rng(0).exponential(size=len(weights)) / weights
     last_turn = np.sort(turns[partition.train])[:count][-1]

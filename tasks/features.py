@@ -16,13 +16,13 @@ from yingping.hmm.polarity import PolarityHmm, fit_polarity
 from yingping.parser.pairs import Pairs
 
 _POLARITY = "polarity.safetensors"
-# Reviews that are not learned are in no fold. They get the fit on all that are.
+# Reviews that are not trained on have no fold, and use the fit on all training reviews.
 _NO_FOLD = -1
 
 
 @stage("features", sources=("base_model",), settings=("features",))
 def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> Summary:
-    """Polarity features see labels, so a training review's come from a fit that left it out."""
+    """Compute the features, out of fold for training reviews since polarity fits see labels."""
     from yingping.corpus.split import assign_folds
 
     settings, partition, base = job.settings.features, read_partition(split), job.sources.base_model
@@ -57,7 +57,7 @@ def featurise(job: Job, pairs: Artifact, split: Artifact, fitted: Artifact) -> S
 
 
 def _write_formula_2(hmm: Hmm, path: Path) -> None:
-    """A row for each symbol. Repeating it for each pair would take 400 bytes a pair."""
+    """Write one row for each symbol, since a row for each pair would take 400 bytes a pair."""
     vectors = {"gamma": hmm.gamma(slice(None)), "mhmm": hmm.paper_vectors(slice(None))}
     columns = {
         name: pa.FixedSizeListArray.from_arrays(values.ravel(), len(hmm.relations))

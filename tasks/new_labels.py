@@ -1,4 +1,4 @@
-"""Whether enough labels have arrived for continuing from the model in use to be worth a try."""
+"""Decides whether there are enough new labels to fine-tune the current model."""
 
 from storage.artifacts import digest_of
 from storage.models import ModelRegistry
@@ -10,7 +10,7 @@ _FEWEST_NEW_LABELS = 100
 
 
 def attempt_of(pipeline: Pipeline) -> tuple[str, int]:
-    """A digest of how a run trains, and how many labels it has. Only like runs are compared."""
+    """Return a digest of the training setup, and the label count to compare under it."""
     settings = pipeline.settings.model_dump(include={"split", "hmm", "features", "train"})
     # Corrections are in the digest, so a new one never waits for more labels.
     sources = [pipeline.sources.digest(name) for name in ("base_model", "verdicts")]

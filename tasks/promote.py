@@ -1,4 +1,4 @@
-"""Register a trained model, and put it in use if there is evidence that it is the better."""
+"""Register a trained model, and put it in use if there is evidence that it is better."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -17,7 +17,7 @@ from yingping.evaluation.promotion import decide, fair_reviews
 
 @task(task_run_name="promote", cache_policy=NO_CACHE, persist_result=False)
 def promote(registry: ModelRegistry, trained: Artifact, cleaned: Artifact, split: Artifact) -> str:
-    """Return the model's id. Each is judged once, so a later run never undoes a user's choice."""
+    """Judge a new model and return its id. It is judged once, so a user's choice stands."""
     name = registry.add(trained / "model")
     index = registry.index()
     if name not in index.models:

@@ -11,7 +11,7 @@ from tasks.engine.stage import Job, Summary, stage
     settings=("report",),
 )
 def render(job: Job, summary: Artifact, changes: Artifact) -> Summary:
-    """Writes `report.SUFFIX` for each of the option `formats`."""
+    """Write `report.SUFFIX` for each suffix in the option `formats`."""
     from storage.files.sheets_workbook import write_workbook
     from tasks.outputs.changes import read_news
     from yingping.render.news import BriefFacts

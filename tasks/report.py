@@ -1,4 +1,4 @@
-"""One HTML page on the training run, and its figures for the report on reviews to include."""
+"""Write an HTML page on the training run, and its figures for the report on reviews to show."""
 
 import json
 

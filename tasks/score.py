@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 @stage("score", sources=("reviews", "scoring_model", "opinion_tables"))
 def score(job: Job) -> Summary:
-    # A summary reads a text as it is shown, without names or HTML, and an export as it is stored.
+    # Score both forms of a text: summaries read it without names or HTML, and exports as stored.
     stored = job.sources.reviews.table["text"].to_pylist()
     distinct = list(dict.fromkeys(form for text in stored for form in (text, as_shown(text))))
     texts, keys = pa.array(distinct, pa.string()), text_keys(distinct)
@@ -51,7 +51,7 @@ def score(job: Job) -> Summary:
 
 
 def _score_batches(job: Job, batches: list[pa.Array]) -> list[Path]:
-    """Each batch's scores wait in a file that is named by its texts, and that outlives a kill."""
+    """Score each batch into a scratch file named by its texts, so a killed run can resume."""
     files = [job.scratch / f"{digest_of(texts.to_pylist())}.parquet" for texts in batches]
     model, calls = job.sources.scoring_model, []
     for texts, done in zip(batches, files, strict=True):
@@ -83,7 +83,7 @@ def score_shard(model_folder: Path, waiting: Path, done: Path) -> None:
 
 @lru_cache(maxsize=1)
 def _model(folder: Path, identity: str) -> "Model":
-    """`identity` keeps a lasting worker from using a model that has since been replaced."""
+    """Load a model. `identity` keeps a long-lived worker from reusing a replaced one."""
     from yingping.model.model import Model
 
     return Model.load(folder)

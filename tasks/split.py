@@ -36,7 +36,7 @@ def split(job: Job, cleaned: Artifact) -> Summary:
 
     is_corrected = reviews["is_corrected"].to_numpy()
     is_doubtful = _from_sources(reviews["source"], job.sources.doubtful) & ~is_corrected
-    # Wrong ratings would make the calibration timid and the scores too low.
+    # Wrong ratings would make the calibration underconfident and the scores too low.
     trusted = np.where(is_doubtful, NO_LABEL, labels)
     if is_doubtful.any() and min(np.sum(trusted == label) for label in (0, 1)) < MIN_PER_CLASS:
         raise YingpingError(
@@ -46,7 +46,7 @@ def split(job: Job, cleaned: Artifact) -> Summary:
 
     is_middling = (reviews["stars"].to_numpy() == 3) & ~is_doubtful
     made = split_reviews(films, keys, trusted, trained_on, job.settings.split, is_middling)
-    # A correction is made to be learned, so it trains if the other labels can be held out.
+    # Train on corrected reviews, provided that every side has both classes without them.
     if all({0, 1} <= set(trusted[(made.side == side) & ~is_corrected]) for side in PARTS):
         made.side[is_corrected] = TRAIN
     labels = np.where(made.side == TRAIN, labels, trusted)

@@ -15,7 +15,7 @@ from storage.settings import by_name
 from storage.shards import ROWS_PER_SHARD
 from storage.summaries import write_summaries
 from tasks.engine.stage import Job, Summary, stage
-from tasks.outputs.earlier_summaries import AS_FOUND, EarlierSummaries
+from tasks.outputs.earlier_summaries import UNCORRECTED, EarlierSummaries
 from tasks.outputs.scores import ScoreTable
 from yingping.core.arrays import Integers, bounds_of, consecutive_batches, rows_by
 from yingping.core.keys import text_keys
@@ -23,19 +23,17 @@ from yingping.summary.corrections import Correction, corrected_points
 from yingping.summary.facts import FilmFacts
 from yingping.summary.tables import FilmSummary
 
-# Reviews outside the largest film. Fewer are summarised before a worker would have started.
-_WORTH_WORKERS = 12_000
+# Workers repay their start-up time only with this many reviews outside the largest film.
+_FEWEST_FOR_WORKERS = 12_000
 
 
 @dataclass(frozen=True)
 class _Film:
-    """A film that was asked for."""
-
     rows: Integers
     facts: FilmFacts
     corrections: list[Correction]
-    part: str
-    """It names the way in which `rows` were chosen, and is "" if they are all of the film's."""
+    subset: str
+    """The name of the filter that chose `rows`, or "" if they are all of the film's reviews."""
 
 
 @stage(
@@ -47,7 +45,7 @@ class _Film:
 def summarise(job: Job, scores: Artifact) -> Summary:
     reviews = job.sources.reviews.table
     record = json.loads((job.sources.scoring_model / "model.json").read_bytes())["record"]
-    films, earlier = _chosen_films(job, reviews), EarlierSummaries(job.earlier_ones())
+    films, earlier = _chosen_films(job, reviews), EarlierSummaries(job.earlier_artifacts())
     digests = _digests(films, reviews, job.sources.reviews.versions, scores)
 
     changed = {key: film for key, film in zip(digests, films, strict=True) if key not in earlier}
@@ -56,14 +54,14 @@ def summarise(job: Job, scores: Artifact) -> Summary:
 
     pairs = list(zip(films, found, strict=True))
     write_summaries(job.output, [_corrected(*pair, record, earlier) for pair in pairs])
-    write_summaries(job.output / AS_FOUND, [own for film, own in pairs if film.corrections])
-    parts = [(own, changed[digest].part) for digest, own in made.items()]
-    earlier.hand_on(job.output, parts, set(reviews["film"].unique().to_pylist()))
+    write_summaries(job.output / UNCORRECTED, [own for film, own in pairs if film.corrections])
+    subsets = [(own, changed[digest].subset) for digest, own in made.items()]
+    earlier.write_points(job.output, subsets, set(reviews["film"].unique().to_pylist()))
     return {"films": len(films), "summarised": len(made), "reused": len(films) - len(made)}
 
 
 def _chosen_films(job: Job, reviews: pa.Table) -> list[_Film]:
-    """The most reviewed first, unless films are named. Nothing is computed before this choice."""
+    """Choose the films and their rows, the most reviewed first unless films are named."""
     from yingping.summary.ratings import holds_true_shares
 
     is_chosen, platforms = np.ones(len(reviews), bool), reviews["platform"].to_numpy()
@@ -86,8 +84,9 @@ def _chosen_films(job: Job, reviews: pa.Table) -> list[_Film]:
         if is_past or (platform and not holds_true_shares(platform, platforms[stored[key]])):
             facts = replace(facts, stated=None)
             corrections = [each for each in corrections if each.action != "shares"]
-        part = f"{platform or 'any platform'}, {'replayed' if as_of else 'as it is'}"
-        return _Film(chosen[key], facts, corrections, part * (len(chosen[key]) < len(stored[key])))
+        is_subset = len(chosen[key]) < len(stored[key])
+        subset = f"{platform or 'any platform'}, {'replayed' if as_of else 'as it is'}"
+        return _Film(chosen[key], facts, corrections, subset if is_subset else "")
 
     return [film(key) for key in keys if key in chosen]
 
@@ -114,16 +113,16 @@ def _digests(
     films: list[_Film], reviews: pa.Table, versions: np.ndarray, scores: Artifact
 ) -> list[str]:
     """For each film, a digest of all that its summary is made from."""
-    # The scores' own digest changes with any film's reviews, but the rest of their recipe stays.
+    # The scores' digest changes with any film's reviews, so use their recipe without the reviews.
     scoring = digest_of({**scores.recipe, "source": {**scores.recipe["source"], "reviews": ""}})
-    # A review's version does not cover how it came.
+    # A review's version does not cover its platform, listing or source.
     columns = reviews.select(["platform", "listing", "source"]).columns
     ways = pc.binary_join_element_wise(*columns, "|", null_handling="replace")
     distinct = pc.unique(ways)
     arrivals = text_keys(distinct.to_pylist()).take(np.array(pc.index_in(ways, distinct), int))
     contents = (versions[film.rows].tobytes() + arrivals[film.rows].tobytes() for film in films)
-    # A point is corrected as the whole film words it. A part has to be read again to find it.
-    points = (corrected_points(film.corrections) if film.part else [] for film in films)
+    # Corrections name points as the whole film words them, so a subset must be summarised again.
+    points = (corrected_points(film.corrections) if film.subset else [] for film in films)
     return [
         digest_of([scoring, vars(film.facts), hashlib.sha256(content).hexdigest(), own])
         for film, content, own in zip(films, contents, points, strict=True)
@@ -138,7 +137,7 @@ def _summarise_films(
     record: dict[str, Any],
     earlier: EarlierSummaries,
 ) -> dict[str, FilmSummary]:
-    """Summarise these films afresh, in workers if that is quicker. Both are keyed by digest."""
+    """Summarise films afresh, in workers if quicker. Input and result are keyed by digest."""
     from yingping.summary.film import shown
 
     if not films:
@@ -149,10 +148,10 @@ def _summarise_films(
     tables = (scored.take(np.arange(*span)) for span in pairwise(bounds_of(sizes)))
     calls = []
     for (digest, film), table in zip(films.items(), tables, strict=True):
-        points = earlier.points(film.facts.key, film.part, table)
+        points = earlier.points(film.facts.key, film.subset, table)
         calls.append((table, film.facts, record, digest, points, film.corrections))
     shards = [(calls[own],) for own in consecutive_batches(sizes, ROWS_PER_SHARD)]
-    made = job.map(summarise_shard, shards, is_light=sum(sizes) - max(sizes) < _WORTH_WORKERS)
+    made = job.map(summarise_shard, shards, is_light=sum(sizes) - max(sizes) < _FEWEST_FOR_WORKERS)
     return {summary.film.digest: summary for shard in made for summary in shard}
 
 

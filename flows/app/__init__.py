@@ -1,1 +1,1 @@
-"""The local app: the report, live, with all that an analyst would otherwise need a terminal for."""
+"""The local app, a live report in which an analyst can work without a terminal."""

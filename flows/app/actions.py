@@ -101,7 +101,7 @@ class Actions:
         return self._save("films", list(dict.fromkeys(filter(None, films))))
 
     def address(self, address: str) -> Result:
-        """It replaces the app's own file of addresses, and never one that the user wrote."""
+        """Save alert addresses in the app's own file, never in one that the user wrote."""
         if faults := delivery.faults_of(address.split(), self._say):
             raise WordedError(" ".join(faults))
         file = self._workspace.root / "app-alerts.txt"

@@ -1,4 +1,4 @@
-"""The one piece of work that the app is doing. It lives in the server, so it outlasts a reload."""
+"""The app runs one job at a time, in the server, so that the job survives a page reload."""
 
 import threading
 import traceback
@@ -11,7 +11,7 @@ from yingping.core.progress import onlooker
 
 
 class _Cancelled(BaseException):
-    """It is no `Exception`, so that nothing on its way takes it for a fault to recover from."""
+    """This is not an `Exception`, so that no error handler catches it by mistake."""
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Jobs:
         work: Callable[[], dict[str, Any]],
         explain: Callable[[Exception], dict[str, Any]],
     ) -> bool:
-        """False if another job is still running."""
+        """Start the work in a thread, or return False if another job is still running."""
         with self._starting:
             if self.last.state == "running":
                 return False

@@ -48,7 +48,7 @@ def app_routes(view: View, uploads: Path) -> APIRouter:
                 view.refresh()
             return {"arguments": kept} | dict(result)
 
-        # Only an import is taken up again after its answer. An address is never sent back.
+        # The page needs an import's arguments to retry it. Others may hold a secret address.
         kept = arguments if action in ("preview", "add") else {}
         return jobs.start(action, work, lambda e: {"arguments": kept} | _explained(e, action, say))
 
@@ -56,7 +56,7 @@ def app_routes(view: View, uploads: Path) -> APIRouter:
     def page(say: Say) -> Response:
         if view.is_stale() and jobs.last.state != "cancelled" and start("refresh", {}, say):
             jobs.wait(_WAIT_SECONDS / 4)
-        # The job is read first, so that one that ends meanwhile still brings a reload.
+        # Read the job first, so that the page still reloads if the job ends meanwhile.
         job = asdict(jobs.last)
         state = jsonable_encoder(view.state(say) | {"job": job})
         films = list(view.films(say).values())
@@ -107,7 +107,7 @@ def app_routes(view: View, uploads: Path) -> APIRouter:
 
 
 def _explained(error: Exception, action: str, say: Wording) -> dict[str, Any]:
-    """What went wrong, in the user's language. A message in English alone is kept as detail."""
+    """Explain an error in the user's language, with any English-only message as detail."""
     if isinstance(error, UnclearFileError):
         choices = [(choice.label(say.language), dict(choice.options)) for choice in error.choices]
         # The folder that holds the upload means nothing to the user.

@@ -34,7 +34,7 @@ class View:
         return self._seen != self._sources()
 
     def refresh(self) -> None:
-        # Noted first, so that a refresh that fails is not tried again with every page.
+        # Record the sources first, so that a failed refresh is not retried on every page load.
         self._seen, self._has_finished, pipeline = self._sources(), False, self.pipeline()
         self._films = news(pipeline, Wording("en")) if len(pipeline.sources.reviews.ids) else []
         self._has_finished = True
@@ -43,7 +43,7 @@ class View:
         return Pipeline(self.workspace, self.workspace.settings(self.overrides))
 
     def films(self, say: Wording) -> dict[str, FilmNews]:
-        """By the page's key, which is "" for the reviews that name no film."""
+        """Map each film's key to its news. Reviews that name no film have the key ""."""
         return {f.key: FilmNews(f.summary, f.changes, say) for f in self._films}
 
     def state(self, say: Wording) -> dict[str, Any]:

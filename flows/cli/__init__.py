@@ -23,8 +23,8 @@ from flows.cli.summary import summary
 from tasks.engine.startup import collect_garbage_seldom
 from yingping.core.errors import YingpingError
 
-# Help lists the commands under the reader who needs them.
-_READERS = {
+# The help groups the commands by audience.
+_AUDIENCES = {
     "For analysts": "app demo import crawl summary report brief correct export remove mcp",
     "For researchers": "predict opinions pairs parse run evaluate compare parser",
     "For operators": "serve http status score models prune settings",
@@ -33,8 +33,8 @@ _READERS = {
 
 class _Commands(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for reader, names in _READERS.items():
-            with formatter.section(reader):
+        for audience, names in _AUDIENCES.items():
+            with formatter.section(audience):
                 formatter.write_dl(
                     [(n, self.commands[n].get_short_help_str(100)) for n in names.split()]
                 )

@@ -1,4 +1,4 @@
-"""`app`."""
+"""The `app` command."""
 
 import secrets
 import webbrowser

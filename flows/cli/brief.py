@@ -1,4 +1,4 @@
-"""`brief`."""
+"""The `brief` command."""
 
 from datetime import datetime
 from typing import Annotated

@@ -14,7 +14,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def escape_what_cannot_be_printed() -> None:
-    """A GBK terminal has no emoji. They become escapes that are also right inside JSON."""
+    """Print what the terminal cannot encode, such as emoji in GBK, as JSON escapes."""
 
     def escape(error: Any) -> tuple[str, int]:
         return json.dumps(error.object[error.start : error.end])[1:-1], error.end

@@ -1,4 +1,4 @@
-"""`correct`."""
+"""The `correct` command."""
 
 from typing import Annotated, Any
 

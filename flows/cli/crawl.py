@@ -1,4 +1,4 @@
-"""`crawl`."""
+"""The `crawl` command."""
 
 import json
 from pathlib import Path
@@ -46,7 +46,7 @@ def crawl(
     if cookie_file:
         path = json.dumps(str(expand_home(cookie_file).absolute()), ensure_ascii=False)
         settings.append(f"crawl.cookie_file={path}")
-    # Mistakes and a busy workspace are reported before Prefect is started, or told anything.
+    # Report bad arguments and a busy workspace before Prefect starts or stores anything.
     job = plan_crawl(place, films or (), top250 or 0, settings)
     with place.lock("crawl", wait=1):
         say(f"Crawling {job.settings.base_url}, one request every {job.settings.delay:g} s.")
@@ -55,7 +55,7 @@ def crawl(
         from tasks.crawl import CrawlFailedError
 
         try:
-            # The spider retries each request. A person should not wait minutes for more than that.
+            # The spider already retries each request, and flow retries would take minutes.
             report = collect(
                 str(place.root), [*job.films], job.top250, settings, restart, retries=0
             )

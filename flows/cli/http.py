@@ -1,4 +1,4 @@
-"""`http`."""
+"""The `http` command."""
 
 from contextlib import suppress
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`mcp`."""
+"""The `mcp` command."""
 
 from importlib.util import find_spec
 

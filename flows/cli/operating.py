@@ -1,4 +1,4 @@
-"""`serve`, `models`, `prune` and `score`."""
+"""The `serve`, `models`, `prune` and `score` commands."""
 
 from enum import StrEnum
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""`opinions`."""
+"""The `opinions` command."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -40,7 +40,7 @@ def opinions(
         output = table_output(output, place, given.file, overwrite)
     batches = given.batches()
     aspects = Sources(place, place.settings(common.overrides)).aspects
-    # Nothing need be said of the bundled model, from which opinions come by default.
+    # Opinions come from the bundled model by default, so it is not announced.
     is_bundled = (model or ModelRegistry(place).index().current) == BUNDLED
     chosen = None if is_bundled else choose_model(WorkspaceOptions(common.folder), model)
     found = ((opinion_records(chosen, batch, aspects), rows) for batch, rows in batches)
@@ -60,7 +60,7 @@ def opinions(
 def _tables(
     found: Iterable[tuple[list[dict[str, Any]], "pa.Table | None"]],
 ) -> Iterator["pa.Table"]:
-    """A row for each opinion: its review's input row, that review's number, and its own fields."""
+    """Yield tables with a row for each opinion, after its review's input row and number."""
     import pyarrow as pa
 
     from yingping.opinions.records import FIELD_TYPES

@@ -1,4 +1,4 @@
-"""`pairs`, `parse`, and the `parser` commands."""
+"""The `pairs`, `parse` and `parser` commands."""
 
 import json
 from collections.abc import Iterator
@@ -107,7 +107,7 @@ def _reader(common: WorkspaceOptions, model: str | None = None) -> "Reader":
 def _parsed(reader: "Reader", given: TextOptions) -> Iterator[tuple[str, "Parses"]]:
     from yingping.core.arrays import consecutive_batches
 
-    # This is no generator itself, so that a bad file is refused before anything is printed.
+    # This function does not yield, so a bad file is refused before anything is printed.
     parts = (
         texts[rows]
         for texts, _ in given.batches()
@@ -184,7 +184,7 @@ def shrink(
 
 
 def _parser_folder(output: Path, workspace: Workspace) -> Path:
-    """Saving replaces the whole folder, so it may hold nothing but a parser."""
+    """Refuse a folder that holds anything but a parser, since saving replaces it whole."""
     from yingping.parser.student import FILES
 
     output = check_output(output, workspace)

@@ -1,4 +1,4 @@
-"""`predict` and `evaluate`."""
+"""The `predict` and `evaluate` commands."""
 
 from collections.abc import Iterable
 from pathlib import Path

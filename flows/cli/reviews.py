@@ -1,4 +1,4 @@
-"""`import`, `export` and `remove`."""
+"""The `import`, `export` and `remove` commands."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,7 +93,7 @@ def import_reviews(
         show("  A duplicate has been stored before, or is a row that was fetched twice.")
     if dry_run:
         show("This was a dry run, so nothing was stored.")
-    # A repeat has the first import's number, and undoing that would remove its reviews.
+    # A repeated import has the first one's number, so undoing it would remove those reviews.
     if report.number and (report.added or report.updated or not report.duplicates):
         show(f"This is import {report.number}. `yingping remove {report.number}` undoes it.")
 

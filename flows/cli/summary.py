@@ -1,4 +1,4 @@
-"""`summary`."""
+"""The `summary` command."""
 
 from flows.cli.console import show, show_json_list, show_table
 from flows.cli.options import FilmOptions, PlatformOption
@@ -7,7 +7,7 @@ from tasks.engine.startup import collect_garbage_seldom
 
 def summary(common: FilmOptions, platform: PlatformOption = None) -> None:
     """Say what a film's reviews come to: shares, key points, themes and people."""
-    # This command soon ends, so it can afford to keep more garbage than a server.
+    # This command is short-lived, so it can collect garbage less often than a server.
     collect_garbage_seldom(2_000_000)
     from flows.reporting import summaries
     from tasks.engine.pipeline import Pipeline

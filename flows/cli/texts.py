@@ -44,7 +44,7 @@ class TextOptions(FileOptions):
     ] = None
 
     def batches(self) -> Iterator[tuple[list[str], "pa.Table | None"]]:
-        """Give the texts, with their rows if they come from a file. A mistake raises at once."""
+        """Return batches of texts, with their rows if from a file. Bad input raises at once."""
         texts = self.texts
         if texts and self.file:
             raise YingpingError("Give texts or --input FILE, not both.")

@@ -1,4 +1,4 @@
-"""`run`, `status`, `compare` and `settings`."""
+"""The `run`, `status`, `compare` and `settings` commands."""
 
 import shlex
 from collections.abc import Mapping

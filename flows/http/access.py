@@ -1,4 +1,4 @@
-"""Who may ask. On loopback the danger is a web page in the user's browser; elsewhere, anyone."""
+"""Access control: it keeps out other sites' pages on loopback, and needs a token elsewhere."""
 
 import secrets
 from urllib.parse import urlsplit
@@ -12,7 +12,7 @@ from yingping.core.hosts import is_loopback
 
 TOKEN_VARIABLE = "YINGPING_HTTP_TOKEN"
 _SHORTEST_TOKEN = 16
-# These hold nothing of the user's, and a browser or a health check sends no token.
+# These paths hold no user data, and browsers and health checks send no token.
 _OPEN_PATHS = ("/health", "/docs", "/openapi.json")
 STATIC_PATH = "/static"
 
@@ -35,7 +35,7 @@ class AccessCheck:
     """ASGI middleware. It runs before a request's body is read."""
 
     def __init__(self, app: ASGIApp, on_loopback: bool, token: str, is_app: bool = False) -> None:
-        """The app's token is the key in its address, since a browser's links send no header."""
+        """With `is_app`, the token comes as `?key=` in the URL, since links send no header."""
         self._app, self._on_loopback, self._token = app, on_loopback, token
         self._is_app = is_app
 

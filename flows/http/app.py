@@ -1,4 +1,4 @@
-"""The routes. Each answers from the function behind its command's --json."""
+"""The service's routes. Each calls the same function as its command's --json."""
 
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
@@ -51,7 +51,7 @@ def create_app(
         capacity = limits.SLOW_WAITING_REQUESTS if is_slow else limits.WAITING_REQUESTS
         return Batcher(answer, capacity, merges=not is_slow)
 
-    # A queue each, so that slow work never holds up a verdict.
+    # Each kind of work has its own queue, so that slow work never holds up a verdict.
     verdicts = queue(lambda loaded, texts: verdict_records(loaded.model, texts))
     explained = queue(
         lambda loaded, texts: verdict_records(loaded.model, texts, True), is_slow=True

@@ -1,4 +1,4 @@
-"""Requests that arrive together are answered by one call, which costs little more than one."""
+"""Merges concurrent requests into one model call, which costs little more than a single one."""
 
 import asyncio
 from collections import deque
@@ -40,7 +40,7 @@ class Batcher:
         self._arrival = asyncio.Event()
         self._draining: asyncio.Task[None] | None = None
         self._clients = 0
-        """How many requests were in hand at the end of the last batch."""
+        """The number of requests being answered or queued when the last batch ended."""
 
     async def submit(self, texts: list[str]) -> Answer:
         characters = sum(map(len, texts))
@@ -65,7 +65,7 @@ class Batcher:
             self._clients = len(batch) + len(self._queue)
 
     async def _gather(self) -> None:
-        """Clients that were just answered tend to ask again. A lone client never waits."""
+        """Wait briefly for the last batch's clients to ask again. A lone client never waits."""
         while self._merges and len(self._queue) < self._clients:
             if self._characters >= _BATCH_CHARACTERS:
                 return

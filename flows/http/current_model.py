@@ -27,7 +27,7 @@ class CurrentModel:
     """Read `loaded` once for each batch. It is replaced whole, and only by a model that works."""
 
     def __init__(self, workspace: Workspace, chosen: str | None, tell: Callable[[str], None]):
-        """`chosen` is an id, a folder or `bundled`. It answers even after another is promoted."""
+        """A `chosen` model (an id, a folder or `bundled`) stays even if another is promoted."""
         self._registry, self._tell = ModelRegistry(workspace), tell
         self._is_fixed = bool(chosen)
         self.loaded = _load(self._registry.choose(chosen))
@@ -67,7 +67,7 @@ class CurrentModel:
 
 def _load(folder: Path) -> Loaded:
     model = yingping.load(folder)
-    # Parts that load on first use do so now, while the folder is sure to be there.
+    # Load the lazily loaded parts now, while the folder is sure to exist.
     model.predict(_SAMPLE)
     model.explain(_SAMPLE[0])
     yingping.opinions.extract(_SAMPLE, model)

@@ -1,4 +1,4 @@
-"""Every failure as a status and one sentence, `{"detail": ...}`, which never quotes a text."""
+"""Turns each failure into a status and a one-sentence `detail` that never quotes a review."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def explain_failures(app: FastAPI) -> None:
 async def _respond(request: Request, error: Exception) -> JSONResponse:
     status, cause = _describe(error)
     headers = {"Retry-After": "1"} if status == 503 else getattr(error, "headers", None)
-    # A field's name is the client's own, and may hold half a surrogate pair.
+    # Field names come from the client, and may hold half a surrogate pair.
     return JSONResponse({"detail": cause.encode(errors="replace").decode()}, status, headers)
 
 

@@ -9,12 +9,12 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from yingping.core.texts import MAX_TEXT_CHARACTERS
 
-# Room for the most characters even if each is written as two \u escapes.
+# This fits `CHARACTERS` characters even if each is written as two \u escapes.
 BODY_BYTES = 3 << 20
 UPLOAD_BYTES = 1 << 30
 TEXTS = 1000
 CHARACTERS = MAX_TEXT_CHARACTERS
-# An explanation reads its text again for each word.
+# An explanation runs the model on its text once more for each word.
 EXPLAINED_TEXTS = 20
 EXPLAINED_CHARACTERS = 5000
 
@@ -46,7 +46,7 @@ class ConnectionWithDeadline(H11Protocol):
 
 
 class BodyLimit:
-    """ASGI middleware. FastAPI's own limit does not answer in JSON, or say what the limit is."""
+    """This middleware limits a body's size. Unlike FastAPI's, it states the limit, in JSON."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

@@ -1,4 +1,4 @@
-"""Listens, and serves until it is stopped."""
+"""Opens the service's socket and sets up its Uvicorn server."""
 
 import os
 import socket
@@ -26,7 +26,7 @@ def http_server(
     tell: Callable[[str], None],
     writing: tuple[APIRouter, str] | None = None,
 ) -> Iterator[tuple[uvicorn.Server, socket.socket]]:
-    """A server that is ready to run on the socket. `writing` is the app's routes, and their key."""
+    """Yield a server and its socket, ready to run. `writing` is the app's routes and key."""
     host, token = address[0], writing[1] if writing else os.environ.get(TOKEN_VARIABLE, "").strip()
     check_token(host, token)
     with _listen(*address) as listener:

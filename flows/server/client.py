@@ -20,7 +20,7 @@ _QUIET_CLIENT = {
 
 
 def prepare_client(workspace: Workspace) -> None:
-    """Call before Prefect is imported, which reads its settings and makes its home folder."""
+    """Set Prefect's environment. Call this before importing Prefect, which reads it then."""
     if "prefect" not in sys.modules:
         for name, value in _QUIET_CLIENT.items():
             os.environ.setdefault(name, value)
@@ -32,7 +32,7 @@ def prepare_client(workspace: Workspace) -> None:
     if hosts != "*" and "127.0.0.1" not in hosts.split(","):
         hosts = ",".join(filter(None, [hosts, "127.0.0.1", "localhost"]))
     os.environ.update(no_proxy=hosts, NO_PROXY=hosts)
-    # httpx sets up every proxy, used or not, and refuses the way that desktops write SOCKS 5.
+    # httpx sets up even unused proxies, and rejects the socks:// scheme that desktops write.
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         os.environ[name] = re.sub("^socks://", "socks5://", os.environ[name])
 

@@ -16,14 +16,14 @@ from yingping.core.errors import YingpingError
 
 P = ParamSpec("P")
 R = TypeVar("R")
-# Starting takes a moment, so a run that is less late than this was not missed.
+# Starting takes a moment, so a run counts as missed only if it is at least this late.
 _MISSED_AFTER = timedelta(minutes=2)
 
 
 def deployable(function: Callable[P, R]) -> Callable[P, R]:
     """Put this under `@flow`. It skips a scheduled run whose work another run is doing or will do.
 
-    A mistake of the user's fails it with the message alone. Called from Python, the flow raises.
+    A `YingpingError` fails the run without a traceback. Called from Python, the flow raises it.
     """
 
     @wraps(function)

@@ -1,4 +1,4 @@
-"""The Prefect server's process. It prints its port, and serves until its parent goes."""
+"""The Prefect server's process. It prints its port, and serves until its parent exits."""
 
 import os
 import socket
@@ -8,7 +8,7 @@ import time
 from storage.processes import on_parent_exit
 from tasks.engine.startup import collect_garbage_seldom
 
-# The last events must reach the recorder, which stores what it holds as it stops.
+# This lets the last events reach Prefect's recorder, which saves them as it stops.
 _DRAIN_SECONDS = 0.7
 _SHUTDOWN_SECONDS = 8
 

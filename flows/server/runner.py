@@ -1,4 +1,4 @@
-"""The process that registers the deployments and starts their runs, until its parent goes."""
+"""This process registers the deployments and starts their runs, until its parent exits."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from storage.workspace import Workspace
 
 _GRACE_SECONDS = 10
 _POLL_SECONDS = 5
-# A crawl, a brief, a training run, and room for late runs to start and stand down.
+# This allows a crawl, a brief, a training run, and a late run that starts only to be skipped.
 _RUNS_AT_ONCE = 4
 
 
@@ -56,7 +56,7 @@ def main() -> None:
 
 
 def _deployment_name(workspace: Workspace) -> str:
-    """Workspaces may share a server and a folder name, and Prefect forbids some characters."""
+    """Make a name that Prefect accepts, and that differs for folders with the same name."""
     readable = re.sub(r"\W+", "-", workspace.root.name)
     return f"{readable}-{zlib.crc32(os.fsencode(workspace.root)):08x}"
 

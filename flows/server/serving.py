@@ -1,4 +1,4 @@
-"""`serve`: a Prefect server, and a runner for the deployments, watched over together."""
+"""`serve` starts and supervises a Prefect server and a runner for the deployments."""
 
 import json
 import os
@@ -45,7 +45,7 @@ def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], N
                 "PREFECT_API_AUTH_STRING": password,
             }
             say(f"Prefect's UI is at {server.url}\nIts password is in {password_file}")
-        arguments = [str(workspace.root), json.dumps(_anchored(overrides, settings))]
+        arguments = [str(workspace.root), json.dumps(_absolute(overrides, settings))]
         # Prefect imports from the current folder, where a user may have a tasks.py.
         runner = child(
             "flows.server.runner",
@@ -66,7 +66,7 @@ def serve(workspace: Workspace, overrides: Sequence[str], say: Callable[[str], N
 
 
 def schedules(settings: Settings) -> dict[str, str]:
-    """Each deployed flow's cron. It is empty for one that has nothing to watch."""
+    """Return each deployed flow's cron, or "" if it has no films or folder to watch."""
     return {
         "collect": settings.schedule.collect if settings.crawl.films else "",
         "brief": settings.brief.schedule if settings.brief.folder else "",
@@ -74,7 +74,7 @@ def schedules(settings: Settings) -> dict[str, str]:
     }
 
 
-def _anchored(overrides: Sequence[str], settings: Settings) -> list[str]:
+def _absolute(overrides: Sequence[str], settings: Settings) -> list[str]:
     """Make the paths in `overrides` absolute, since scheduled runs start in another folder."""
     values = settings.model_dump(mode="json")
     keys = (override.partition("=")[0].strip().split(".") for override in overrides)

@@ -28,7 +28,7 @@ def has_address(settings: BriefSettings) -> bool:
 
 
 def send_alerts(workspace: Workspace, settings: BriefSettings, words: Words) -> list[str]:
-    """Send what waits in the record, and return what went wrong. What fails goes on waiting."""
+    """Send the queued alerts and return any problems. Alerts that fail stay queued."""
     if not has_address(settings):
         return []
     record = BriefRecord.load(workspace)
@@ -37,14 +37,14 @@ def send_alerts(workspace: Workspace, settings: BriefSettings, words: Words) -> 
 
 
 def send_test(workspace: Workspace, settings: BriefSettings, words: Words) -> list[str]:
-    """Send a message to each address as an alert would go, and return what went wrong."""
+    """Send a test message to each address, and return any problems."""
     message = Waiting(title=words("delivery_test_title"), body=words("delivery_test"))
     return _deliver(BriefRecord(waiting={"": message}), lambda: None, workspace, settings, words)
 
 
 @contextmanager
 def _without_logs() -> Iterator[None]:
-    """Apprise and the libraries under it log the address, and Prefect would store that."""
+    """Turn logging off, since Apprise logs the secret address and Prefect would store it."""
     level = logging.root.manager.disable
     logging.disable()
     try:
@@ -55,7 +55,7 @@ def _without_logs() -> Iterator[None]:
 
 @_without_logs()
 def faults_of(addresses: list[str], words: Words) -> list[str]:
-    """What is wrong with the form of each address. Nothing is sent."""
+    """Return a message for each address that cannot be used, without sending anything."""
     found = enumerate(map(receivers_at, addresses), start=1)
     return [words(f"delivery_{own}", number=at) for at, own in found if isinstance(own, str)]
 
@@ -79,7 +79,7 @@ def _deliver(
         receivers = receivers_at(address)
         if isinstance(receivers, str):
             problems.append(words(f"delivery_{receivers}", number=number))
-            # No alert has reached this mark, so all of them wait until the address is mended.
+            # No receiver has the mark "", so every alert stays queued until the address is fixed.
             marks.add("")
             continue
         for receiver in receivers:
@@ -140,7 +140,7 @@ def _packed(alerts: list[Waiting], room: int) -> list[list[Waiting]]:
 
 
 def _split(alerts: list[Waiting], mark: str) -> list[list[Waiting]]:
-    """Set apart the alerts that were refused before, or each alert if that divides nothing."""
+    """Split a refused message into single alerts, but group new ones if others failed before."""
     new = [alert for alert in alerts if mark not in alert.refusals]
     apart = [[alert] for alert in alerts if mark in alert.refusals]
     return [new, *apart] if new and apart else [[alert] for alert in alerts]

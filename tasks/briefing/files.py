@@ -1,4 +1,4 @@
-"""Where a brief's page and workbook go: under their date, and under a name for the latest."""
+"""Writes a brief's page and workbook under a dated name, and as `brief-latest`."""
 
 import re
 import shutil
@@ -13,10 +13,10 @@ from storage.workspace import Workspace
 
 
 def series_name(films: Sequence[str]) -> str:
-    """Briefs on films named by `--film` are kept apart from the morning's, under this name."""
+    """Name the subfolder that keeps briefs on `--film` films apart from the regular ones."""
     joined = "+".join(films)
     name = re.sub(r"[^\w+-]+", "_", joined)[:40]
-    # Windows tells no cases apart, and keeps names such as CON for itself.
+    # Windows ignores case in file names, and reserves names such as CON.
     is_safe = name == joined and not re.search("[A-Za-z]", name)
     return name if is_safe else f"{name}-{zlib.crc32(joined.encode()):08x}"
 
@@ -24,7 +24,7 @@ def series_name(films: Sequence[str]) -> str:
 class BriefFiles:
     def __init__(self, workspace: Workspace, series: str, day: date, is_replay: bool) -> None:
         folder = workspace.reports / "briefs" / series
-        # A replay never takes the place of what was really written that morning.
+        # A replay never overwrites the real brief of that day.
         self._stems = [folder / (f"brief-as-of-{day}" if is_replay else f"brief-{day}")]
         written = (path.stem[-10:] for path in folder.glob("brief-*????-??-??.html"))
         if not is_replay or str(day) >= max(written, default=""):

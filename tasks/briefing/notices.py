@@ -18,7 +18,7 @@ _DAY = timedelta(days=1)
 def listed_films(
     snapshot: Snapshot, names: Sequence[str], say: Wording
 ) -> tuple[list[str] | None, list[str]]:
-    """The keys of `brief.films`, or None for all films, and a notice for each that is not found."""
+    """Return the keys of `brief.films` (None for all), and a notice for each unknown film."""
     keys, notices = [], []
     for name in names:
         # A film may be listed before its first review, and must not hold up the others' brief.
@@ -30,7 +30,7 @@ def listed_films(
 
 
 def of_crawl(workspace: Workspace, previous: Mark | None, say: Wording) -> list[str]:
-    """A crawl that stopped short is told until a day has passed and a brief has told it."""
+    """Report a failed crawl, unless it is over a day old and an earlier brief reported it."""
     crawl, since = last_crawl(workspace), beijing_now() - _DAY
     if not (crawl and crawl.problem) or (previous and crawl.time < min(since, previous.time)):
         return []
@@ -45,7 +45,7 @@ def of_gaps(
     today: date | None,
     say: Wording,
 ) -> Iterator[str]:
-    """`today` is None for a replay."""
+    """Yield notices of invented, missing, undated or stale reviews. A replay has no `today`."""
     if any(film.summary.film.is_invented for film in films):
         yield say("said_invented")
     for key in sorted(set(chosen or ()) - {film.key for film in films}):
@@ -70,5 +70,5 @@ def of_model(
 
 
 def _with_problem(key: str, problem: str, say: Wording, **values: str) -> str:
-    """An error's own message is in English, so another language gets advice in its place."""
+    """Word a notice with the English error, or with general advice in another language."""
     return say(key, problem=problem if say.language == "en" else say(f"{key}_advice"), **values)

@@ -1,4 +1,4 @@
-"""What is new since the last brief: its reviews, and the alerts that have not been told."""
+"""Finds the reviews and alerts that are new since the last brief."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -16,8 +16,8 @@ from yingping.render.wording import Wording, shortened
 _FILM_OF_KEY = re.compile(r"(.*?)(\|\d{4}-\d\d-\d\d\|.*)", re.DOTALL)
 
 
-class Told:
-    """Keys of alerts. An alert stays told when its film, or its topic, gets another name."""
+class ReportedAlerts:
+    """The alerts already reported, which are recognised even if a film or topic is renamed."""
 
     def __init__(self, keys: Iterable[str], snapshot: Snapshot) -> None:
         files = filter(None, (part.notes.watched for part in snapshot.parts))
@@ -28,12 +28,12 @@ class Told:
         self._keys = set(map("".join, told))
 
     def has(self, film: FilmNews, alert: Alert) -> bool:
-        # A record that 0.4.0 wrote has no direction in the key of a turn.
+        # A stored key of a "turn" alert may lack its direction, so also match without one.
         alike = [alert, replace(alert, detail="")]
         if alert.topic is not None:
             alike += [replace(alert, detail=t) for t in film.summary.topics[alert.topic].terms]
         if alert.kind == "slide":
-            # Reviews that come late may move the day on which it first shows.
+            # Reviews that arrive late may shift the day on which a slide is first detected.
             days = (alert.day + timedelta(n) for n in range(-ALERT_DAYS, ALERT_DAYS + 1))
             alike += [replace(alert, day=day) for day in days]
         return any(each.key in self._keys for each in alike)
@@ -42,14 +42,14 @@ class Told:
 def queue_alerts(
     record: BriefRecord, films: Sequence[FilmNews], snapshot: Snapshot, today: date, say: Wording
 ) -> list[str]:
-    """Queues those that were never sent, and returns the keys of any that are too old to send."""
-    told, too_old = Told([*record.sent, *record.waiting], snapshot), []
+    """Queue the alerts that were never sent, and return the keys of any too old to send."""
+    told, too_old = ReportedAlerts([*record.sent, *record.waiting], snapshot), []
     for film in films:
         for alert in (each for each in film.changes.alerts if not told.has(film, each)):
             if (today - alert.day).days > ALERT_DAYS:
                 too_old.append(alert.key)
                 continue
-            # The title may become a mail's header, so it holds no words but ours.
+            # The title may become a mail header, so it holds no text from reviews or titles.
             title = say("alert_title", kind=say(f"kind_{alert.kind}"), day=alert.day)
             first = say("of_film", film=shortened(film.title, 80), message=film.message(alert))
             body = "\n".join([first, *explanation(film.record(alert))])
@@ -60,9 +60,9 @@ def queue_alerts(
 def what_is_new(
     facts: BriefFacts, films: Sequence[FilmNews], snapshot: Snapshot, previous: Mark | None
 ) -> BriefFacts:
-    """An alert that has been told is shown again only while its day is the newest."""
+    """Add what is new to `facts`. A reported alert recurs only while its day is the newest."""
     collected = _collected_since(previous, snapshot, films) if previous else {}
-    told, alerts, with_news = Told(previous.alerts if previous else [], snapshot), [], []
+    told, alerts, with_news = ReportedAlerts(previous.alerts if previous else [], snapshot), [], []
     newest = max((film.changes.day or date.min for film in films), default=date.min)
     for film in films:
         day = film.changes.day
@@ -81,8 +81,8 @@ def what_is_new(
 def _collected_since(
     previous: Mark, snapshot: Snapshot, films: Sequence[FilmNews]
 ) -> dict[str, Figures]:
-    """For each film, how many reviews have come, and how many of them were also written since."""
-    # By order of arrival, since a resumed crawl keeps the time at which it first began.
+    """Count each film's reviews collected since the last brief, and those also written since."""
+    # Use the order of arrival, since a resumed crawl keeps its original start time.
     place = snapshot.ids.index(previous.last_review or "").as_py()
     since = np.datetime64(previous.time, "s")
     is_new = np.arange(len(snapshot.ids)) > place
@@ -92,7 +92,7 @@ def _collected_since(
     for film in films:
         reviews = film.summary.reviews
         times = reviews.time[[review in new_ids for review in reviews.id]]
-        # Many files give the day alone, which may be the last brief's own.
+        # Many files give only the day, so midnight on the last brief's day counts as since.
         written = int(np.sum((times > since) | (times == since.astype("datetime64[D]"))))
         counts = {"count": len(times), "since": written, "earlier": len(times) - written}
         found[film.key] = counts | {"time": f"{previous.time:%Y-%m-%d %H:%M}"}

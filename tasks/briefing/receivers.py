@@ -15,7 +15,7 @@ ANSWER_SECONDS = 30
 # DingTalk and WeCom take 20 messages a minute, and DingTalk blocks a faster sender for ten.
 PAUSE_SECONDS = 3.2
 _THREAD = "yingping-alert"
-# Addresses as users copy or write them, and the form in which Apprise takes each.
+# These map addresses as users copy or write them to the forms that Apprise takes.
 _REWRITES = {
     r"https://oapi\.dingtalk\.com/robot/send\?access_token=(\w+)": r"dingtalk://\1",
     r"https://open\.feishu\.cn/open-apis/bot/v2/hook/([\w-]+)": r"feishu://\1",
@@ -36,7 +36,7 @@ class Receiver:
     """A digest of the address, long enough to tell a few apart and too short to reveal one."""
 
     def send(self, title: str, body: str) -> Outcome:
-        """Use a thread of our own, as Apprise's would keep the process from ending."""
+        """Send from a daemon thread, since Apprise's own would keep the process from exiting."""
         accepted: list[bool] = []
 
         def notify() -> None:
@@ -50,7 +50,7 @@ class Receiver:
 
 
 def receivers_at(address: str) -> list[Receiver] | Literal["unknown", "signed"]:
-    """Return who is behind an address, or why it cannot be used."""
+    """Return an address's receivers, or the reason why it cannot be used."""
     from apprise import Apprise, AppriseAsset
 
     known = address
@@ -69,7 +69,7 @@ def receivers_at(address: str) -> list[Receiver] | Literal["unknown", "signed"]:
         service.request_rate_per_sec = PAUSE_SECONDS
     if service.protocol != "mailto" or len(service.targets) < 2:
         return [Receiver(service, _mark(address))]
-    # Otherwise one mistyped mailbox would have the others get each alert again and again.
+    # Send to each mailbox separately, or one mistyped mailbox would cause repeats to the rest.
     receivers = [Receiver(copy.copy(service), _mark(address + to)) for _, to in service.targets]
     for receiver, target in zip(receivers, service.targets, strict=True):
         receiver.service.targets = [target]

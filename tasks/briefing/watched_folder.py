@@ -18,7 +18,7 @@ _SETTLING_SECONDS = 1
 
 
 def import_folder(workspace: Workspace, watched: str | None, words: Wording) -> list[str]:
-    """Returns notices of files and rows that were left out. Those files are tried again."""
+    """Import new files, and return notices of what was left out. Failed files are retried."""
     if not watched:
         return []
     folder = Path(watched).resolve()
@@ -31,7 +31,7 @@ def import_folder(workspace: Workspace, watched: str | None, words: Wording) -> 
         files = FileVersions(store, folder, BriefRecord.load(workspace).files)
         notices = list(_import_new(files, words))
     remember_imported(filter(Path.is_file, files.paths.values()), workspace)
-    # A second brief on one day replaces the first, so it repeats these.
+    # A second brief on one day replaces the first, so it repeats the day's import notices.
     for number, file in files.imported_today():
         counts = {"rows_skipped": file.skipped, "reviews_withdrawn": len(file.withdrawn)}
         notices += [
@@ -43,7 +43,7 @@ def import_folder(workspace: Workspace, watched: str | None, words: Wording) -> 
 def _import_new(files: FileVersions, words: Wording) -> Iterator[str]:
     states = {name: state_of(path) for name, path in files.paths.items()}
     has_waited = False
-    # Oldest first, so that of two versions of a review the later one stands.
+    # Import the oldest file first, so that the later version of a review wins.
     for name in sorted(states, key=lambda name: states[name][1]):
         path = files.paths[name]
         if not (path.is_file() and path.suffix.lower() in (*PAGE_SUFFIXES, *TABLE_SUFFIXES)):
@@ -62,7 +62,7 @@ def _import_new(files: FileVersions, words: Wording) -> Iterator[str]:
 
 
 def _problem(error: Exception, name: str, language: str) -> str:
-    """An error's own message is in English, and only a question has other languages too."""
+    """Describe an error in the language, in general terms if it has no translation."""
     if language == "en":
         return printable(str(error))
     if isinstance(error, UnclearFileError):

@@ -55,7 +55,7 @@ def _contend(
     seconds = perf_counter() - started
 
     texts = read_table(judged_on / "reviews.parquet")["text"].to_pylist()
-    # Loads dictionaries and weights, which is no part of the rate.
+    # Warm up first, so that loading dictionaries and weights is not timed.
     predict(texts[:1])
     started = perf_counter()
     chances = predict(texts)

@@ -12,13 +12,13 @@ from types import CodeType
 
 ROOT = Path(__file__).parents[2]
 _OURS = ("tasks", "storage", "yingping")
-# These carry values to a stage. The values are in its key, so their code need not be.
-_CARRIERS = (
+# These modules only pass values to a stage. The values are in its key, so their code is not.
+_NOT_KEYED = (
     "tasks.engine", "storage.settings", "storage.workspace", "storage.models", "storage.reviews",
     "storage.artifacts", "storage.atomic", "yingping.core.errors", "yingping.core.progress",
     "yingping.core.settings", "yingping.core.threads",
 )  # fmt: skip
-# Installing these changes nothing until a setting chooses them. Then a source has their versions.
+# These matter only if a setting selects them, and then a source's digest has their versions.
 _OPTIONAL = {"ltp", "huggingface_hub", "transformers"}
 
 
@@ -34,7 +34,7 @@ def code_and_libraries(module: str) -> tuple[dict[str, str], dict[str, str]]:
         if package not in _OURS:
             if package not in sys.stdlib_module_names and package not in _OPTIONAL:
                 libraries[package] = version(package)
-        elif not name.startswith(_CARRIERS) and (path := _source(name)):
+        elif not name.startswith(_NOT_KEYED) and (path := _source(name)):
             code[name], imports = _read(path, path.stat().st_mtime_ns)
             waiting += set(imports) - met
             met.update(imports)
@@ -53,7 +53,7 @@ def version(package: str) -> str:
 
 def _source(module: str) -> Path | None:
     path = ROOT.joinpath(*module.split("."))
-    # A top package's own file only gathers names for users.
+    # A top-level `__init__.py` only re-exports names, so it is skipped.
     candidates = [path.with_suffix(".py"), path / "__init__.py"] if "." in module else []
     return next((each for each in candidates if each.is_file()), None)
 
@@ -62,16 +62,16 @@ def _source(module: str) -> Path | None:
 def _read(path: Path, modified: int) -> tuple[str, list[str]]:
     """Give a module's digest, which ignores comments and layout, and what it imports."""
     # The loader takes the bytecode that Python has cached, which is what would run.
-    meaning = repr(_meaning(SourceFileLoader(path.stem, str(path)).get_code(path.stem)))
+    meaning = repr(_stripped(SourceFileLoader(path.stem, str(path)).get_code(path.stem)))
     imports = list(_imports(ast.parse(path.read_bytes())))
     return hashlib.sha256(meaning.encode()).hexdigest()[:16], imports
 
 
-def _meaning(value: object) -> object:
-    """Compiled code without its line numbers. It is far quicker to walk than a syntax tree."""
+def _stripped(value: object) -> object:
+    """Strip compiled code of its line numbers. It is far quicker to walk than a syntax tree."""
     if isinstance(value, CodeType):
         parts = value.co_code, value.co_exceptiontable, value.co_names, value.co_varnames
-        return parts, list(map(_meaning, value.co_consts))
+        return parts, list(map(_stripped, value.co_consts))
     return sorted(map(repr, value)) if isinstance(value, frozenset) else value
 
 

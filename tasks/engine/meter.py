@@ -12,12 +12,12 @@ _LINE_GAP_SECONDS = 15.0
 class Meter:
     def __init__(self, label: str) -> None:
         self._label = label
-        # Taken now, since a library may report from a thread of its own, which has no onlooker.
+        # Read this now, since a library may report from its own thread, where it is not set.
         self._onlooker = onlooker.get()
         self._activity = ""
         self._printed = monotonic()
         self._bar = None
-        # A terminal has room for one bar, so a stage that runs aside prints lines.
+        # A terminal has room for one bar, so a stage in another thread prints lines.
         if sys.stderr.isatty() and threading.current_thread() is threading.main_thread():
             from rich.console import Console
             from rich.progress import Progress

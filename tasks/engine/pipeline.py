@@ -1,4 +1,4 @@
-"""Decides whether each stage is cached and why not, and builds it. Prefect is not needed here."""
+"""Finds out whether each stage is cached or why it is stale, and builds it, without Prefect."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class StagePlan:
 
 
 class Pipeline(Run):
-    """As a `Run`, it builds each stage that is not cached."""
+    """A `Run` that builds each stage that is not cached."""
 
     def __init__(self, workspace: Workspace, settings: Settings) -> None:
         self.workspace = workspace
@@ -53,7 +53,7 @@ class Pipeline(Run):
     def ready(
         cls, workspace: Workspace, overrides: Sequence[str], model: str | None = None
     ) -> "Pipeline":
-        """Refuse a workspace with no reviews. `model` scores them, or else the current one."""
+        """Make a pipeline, refusing an empty workspace. `model` overrides the scoring model."""
         pipeline = cls(workspace, workspace.settings(overrides))
         pipeline.sources.require_reviews()
         if model:
@@ -149,7 +149,7 @@ class Pipeline(Run):
             return ["its output is damaged"]
         last = next(self.store.recent(stage.name), None)
         changes = _changes(last.recipe, recipe) if last else []
-        # A setting may swap the stage's code and inputs, and is then the reason to read first.
+        # List changed settings first, since one may be why the code and inputs changed.
         changes.sort(key=lambda change: change[0] != "setting")
         # An upgrade changes dozens of modules, whose names would bury the other reasons.
         if len(code := [change for change in changes if change[0] == "code"]) > _MODULES_NAMED:
@@ -190,7 +190,7 @@ class _Declared:
 
 
 def choose(names: list[str], only: str | None, start: str | None, force: bool) -> dict[str, bool]:
-    """The stages to go through, each with whether to rerun it even if it is cached."""
+    """Map each stage to visit to whether it must rerun even if it is cached."""
     if only and start:
         raise YingpingError("--only and --from cannot go together. Give one of them.")
     if (named := only or start) and named not in names:

@@ -12,7 +12,7 @@ _JOB_LOCKS = ("run", "score", "summarise", "detect", "render")
 
 
 def prune(pipeline: Pipeline, graph: Graph, dry_run: bool) -> dict[Path, int]:
-    """Give the bytes freed at each path.
+    """Delete unneeded artifacts, and return the bytes freed at each path.
 
     What the present settings use stays, and so do each stage's last output and last checkpoint.
     """

@@ -53,10 +53,10 @@ class Sources:
                 folder = getattr(self, name)
                 return model_id(folder) if folder else ""
             case "opinion_tables":
-                # A model without heads takes its opinions from the bundled one.
+                # A model without opinion heads takes its opinions from the bundled one.
                 return digest_of([model_id(folders.BUNDLED_MODEL), self.digest("lexicon")])
             case "trained_models":
-                # A split that was sound when it was made stays sound for its model.
+                # Keep these out of the key: a split stays valid for the model that it trained.
                 return ""
             case "report_templates":
                 return digest_of(folders.file_digests(TEMPLATES))
@@ -73,7 +73,7 @@ class Sources:
 
     @cached_property
     def reviews(self) -> "Snapshot":
-        """A crawl may add reviews during a run. They wait for the next one."""
+        """A snapshot of the reviews. Those that a crawl adds during a run wait for the next."""
         from storage.reviews import ReviewStore
 
         return ReviewStore(self._workspace).snapshot()
@@ -113,7 +113,7 @@ class Sources:
 
     @cached_property
     def _base_reader(self) -> "Reader | None":
-        """A trained model knows only the words and pairs that its own reader gives."""
+        """The base model's reader, since that model knows only the words and pairs it gives."""
         from yingping.parser.reader import Reader
 
         return Reader.load(self.base_model) if self.base_model else None
@@ -151,7 +151,7 @@ class Sources:
 
     @property
     def teacher_reviews(self) -> int:
-        """Here, so that the paths in the same section stay out of the key."""
+        """This setting is a source, so that the paths in its section stay out of the key."""
         return self._settings.teacher.reviews
 
     @cached_property
@@ -208,7 +208,7 @@ class Sources:
 
     @cached_property
     def comparisons(self) -> dict[str, Any]:
-        """For each split, the latest table that `compare` made on it with today's settings."""
+        """For each split, the latest table that `compare` made with the current settings."""
         train = self._settings.train.model_dump(
             mode="json", exclude={"model", "seed", "start_from"}
         )
@@ -221,7 +221,7 @@ class Sources:
 
     @property
     def trained_models(self) -> list[Path]:
-        """The model to start from, and the workspace's own model in use, which is the rival."""
+        """The workspace's current model, which a new one must beat, and any base model."""
         registry = ModelRegistry(self._workspace)
         current = registry.index().current
         own = (

@@ -1,4 +1,4 @@
-"""A stage: a function from upstream artifacts to an artifact of its own, with all else it reads."""
+"""A stage is a function from upstream artifacts to its own, and declares all else it reads."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ Upstream = Sequence[Artifact | None]
 P = ParamSpec("P")
 First = TypeVar("First")
 Second = TypeVar("Second")
-# Two threads that import libraries with cycles in them, as SciPy has, can each get half a module.
+# Two threads importing a library with import cycles, such as SciPy, can get partial modules.
 _importing = threading.Lock()
 
 
@@ -27,19 +27,19 @@ class Job:
 
     sources: Sources
     settings: Settings
-    """Like `sources`, only what the stage declares, so that nothing is read and not keyed."""
+    """This and `sources` expose only what the stage declares, so all that it reads is keyed."""
     options: Mapping[str, Any]
     output: Path
     scratch: Path
-    """For checkpoints: it outlives a kill."""
-    earlier_ones: Callable[[], Iterator[Artifact]]
+    """A folder for checkpoints, which survives if the process is killed."""
+    earlier_artifacts: Callable[[], Iterator[Artifact]]
     """The artifacts made in the same way from other reviews, the last used first."""
     progress: Progress
     workers: RunSettings
 
     def earlier(self) -> Artifact | None:
         """The last artifact whose rows may be reused."""
-        return next(self.earlier_ones(), None)
+        return next(self.earlier_artifacts(), None)
 
     def map(
         self, function: Callable[..., Any], calls: Sequence[tuple[Any, ...]], is_light: bool = False
@@ -80,7 +80,7 @@ class Stage(Generic[P]):
     """Loads the slow libraries that `build` needs. It may be called early, as Prefect starts."""
 
     keyed_by_row: tuple[str, ...] = ()
-    """Sources and sections that the stage checks for each row, so that a change spoils few rows."""
+    """The sources and sections that the stage checks row by row, so unaffected rows are reused."""
 
     def with_options(self, **options: Any) -> "Stage[P]":
         return replace(self, options=options)

@@ -49,7 +49,7 @@ class PrefectRun(Run):
         self.stages.append(
             StageRun(stage.name, "cached" if state.name == "Cached" else "ran", seconds)
         )
-        # One write, since two branches may finish at once.
+        # Print in one write, since two branches may finish at once.
         print(f"{self.stages[-1]}\n", end="", file=sys.stderr, flush=True)
         return artifact
 

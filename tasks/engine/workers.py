@@ -17,7 +17,7 @@ _WORKER_ENVIRONMENT = {
     "PYTHONSAFEPATH": "1",
     # torch would keep compiled kernels for a thousand batch shapes, 450 MB in each worker.
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",
-    # loky takes the loading of a model for a leak, and restarts the worker.
+    # loky would mistake the loading of a model for a memory leak, and restart the worker.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e12",
 }
 _DASK_WAIT_SECONDS = 20
@@ -76,7 +76,7 @@ def _on_processes(
 
 def _start_worker(lifeline: Any) -> None:
     collect_garbage_seldom()
-    # Ctrl-C is the parent's to handle, without a traceback from each worker.
+    # Leave Ctrl-C to the parent, so that workers print no tracebacks.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     on_parent_exit(read=lifeline.recv_bytes)
 

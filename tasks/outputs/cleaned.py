@@ -34,7 +34,7 @@ def trained_keys(model: Path | None) -> NDArray[np.uint64]:
 
 
 def texts_of(cleaned: Artifact, rows: Flags | None, column: str = "text") -> list[str]:
-    """The chosen reviews' texts, or with `rows` of None, all of them."""
+    """Return the texts of the chosen rows, or all texts if `rows` is None."""
     texts = read_table(cleaned / "reviews.parquet", [column])[column]
     chosen: list[str] = (texts if rows is None else texts.filter(rows)).to_pylist()
     return chosen

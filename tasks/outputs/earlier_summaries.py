@@ -1,4 +1,4 @@
-"""What the `summarise` stage takes over from its last few artifacts."""
+"""What the `summarise` stage reuses from its last few artifacts."""
 
 import json
 from collections.abc import Iterable
@@ -16,32 +16,32 @@ from storage.shards import read_table
 from storage.summaries import read_summaries
 from yingping.summary.tables import FilmSummary, Topic
 
-# Here a corrected film is also kept as it was found, so that the next correction is quick.
-AS_FOUND = "as-found"
+# This subfolder keeps corrected films' uncorrected summaries, so the next correction is quick.
+UNCORRECTED = "as-found"
 _POINTS = "last-points.json"
-_MOST_READ = 8
+_MOST_ARTIFACTS = 8
 
 
 class EarlierSummaries:
-    """Whole summaries by their digests, and each film's last points.
+    """Earlier summaries by digest, and each film's latest key points.
 
-    Every artifact hands on the points of all films, even of those that it was not asked for.
-    Otherwise a few reports on other films, or a few replays, would give a film's points new texts.
+    Every artifact carries forward the points of all films, even those that it did not summarise.
+    Otherwise a few reports on other films, or a few replays, would reword a film's points.
     """
 
     def __init__(self, artifacts: Iterable[Artifact]) -> None:
-        recent = list(islice(artifacts, _MOST_READ))
+        recent = list(islice(artifacts, _MOST_ARTIFACTS))
         self._read = cache(read_summaries)
         self._places: dict[str, tuple[Path, int]] = {}
-        for folder in (own for each in recent for own in (each / AS_FOUND, each.folder)):
+        for folder in (own for each in recent for own in (each / UNCORRECTED, each.folder)):
             digests = read_table(folder / "films.parquet", ["digest"])["digest"].to_pylist()
             for at, digest in enumerate(digests):
                 self._places.setdefault(digest, (folder, at))
         self._points: dict[str, dict[str, Any]] = {}
-        """By film, and then by the part of its reviews that was read, which is "" for all."""
+        """The last day and points, by film and then by subset of reviews ("" for all)."""
         for file in sorted((each / _POINTS for each in recent), key=lambda f: f.stat().st_mtime_ns):
-            for film, parts in json.loads(file.read_bytes()).items():
-                self._points.setdefault(film, {}).update(parts)
+            for film, subsets in json.loads(file.read_bytes()).items():
+                self._points.setdefault(film, {}).update(subsets)
 
     def __contains__(self, digest: str) -> bool:
         return digest in self._places
@@ -50,13 +50,13 @@ class EarlierSummaries:
         folder, at = self._places[digest]
         return self._read(folder)[at]
 
-    def points(self, film: str | None, part: str, reviews: pa.Table) -> list[Topic]:
-        """The film's last points, from the same part if there are any, that these reviews word."""
-        parts, last = self._points.get(film or "", {}), pc.max(reviews["time"]).as_py()
-        for name in sorted(parts, key=lambda name: (name != part, name)):
-            day, points = parts[name]
+    def points(self, film: str | None, subset: str, reviews: pa.Table) -> list[Topic]:
+        """Return earlier points whose text occurs in `reviews`, preferring this subset's."""
+        subsets, last = self._points.get(film or "", {}), pc.max(reviews["time"]).as_py()
+        for name in sorted(subsets, key=lambda name: (name != subset, name)):
+            day, points = subsets[name]
             # A replay must not learn from a summary that knew of later days.
-            if not (part and day and last) or date.fromisoformat(day) <= last.date():
+            if not (subset and day and last) or date.fromisoformat(day) <= last.date():
                 return [
                     Topic("point", text, [], side=side)
                     for text, side in points
@@ -64,15 +64,15 @@ class EarlierSummaries:
                 ]
         return []
 
-    def hand_on(
+    def write_points(
         self, folder: Path, made: Iterable[tuple[FilmSummary, str]], stored: set[str | None]
     ) -> None:
-        """Write the `stored` films' last points. `made` has each new summary, and its part."""
-        for summary, part in made:
-            # A sentence that the user takes back must not live on as a reviewer's.
+        """Write the `stored` films' latest points, updated from (summary, subset) in `made`."""
+        for summary, subset in made:
+            # Skip points that the user added, so that undoing one really removes it.
             points = [(each.name, each.side) for each in summary.shown("point") if not each.is_own]
             own = self._points.setdefault(summary.film.film or "", {})
-            own[part] = summary.film.last_day, points
+            own[subset] = summary.film.last_day, points
         kept = {film: own for film, own in self._points.items() if (film or None) in stored}
         text = json.dumps(kept, default=str, ensure_ascii=False, sort_keys=True)
         (folder / _POINTS).write_text(text, encoding="utf-8")

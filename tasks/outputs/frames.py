@@ -91,7 +91,7 @@ class _Outputs:
         return artifact
 
     def upstream(self, artifact: Artifact, stage: str) -> Artifact:
-        """The very output that `artifact` was made from, since a newer one has other rows."""
+        """Find the exact output that `artifact` was made from, as a newer one has other rows."""
         inputs = artifact.recipe["input"]
         step = next(name for name in (stage, "split", "parse") if name in inputs)
         for candidate in self._store.recent(step):
@@ -126,7 +126,7 @@ class _Outputs:
             yield frame.set_axis(frame.index + shard_rows(index).start)
 
     def scored(self, artifact: Artifact) -> pd.DataFrame:
-        """The stored reviews that have scores, which the stage keeps by their text's hash."""
+        """Join the stored reviews to their scores by text hash, and drop unscored ones."""
         own = ScoreTable(artifact.folder).beside(ReviewStore(self._workspace).read())
         scored = own.filter(own["text_key"].is_valid()).drop_columns("text_key")
         return scored.to_pandas().set_index("id")

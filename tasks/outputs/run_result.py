@@ -62,7 +62,7 @@ class RunResult:
 
 
 def _copy_report(pipeline: Pipeline, model: str) -> Path | None:
-    """The figures go beside the page."""
+    """Copy the training report and its figures into the workspace's reports folder."""
     if not (artifact := pipeline.artifacts.get("report")):
         return None
     page = pipeline.workspace.training_report(model)

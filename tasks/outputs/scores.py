@@ -34,7 +34,7 @@ class ScoreTable:
         return next((path for path, own in pairs if np.array_equal(own, keys)), None)
 
     def of_keys(self, keys: np.ndarray) -> pa.Table:
-        """Nulls for a text that came after the scoring. A shard is read only if it is needed."""
+        """Return a row for each key, null if it is unscored, reading only the shards needed."""
         wanted, parts = np.sort(keys), [SCHEMA.empty_table()]
         for path, own in zip(self._paths, self._shard_keys, strict=True):
             if (is_wanted := find(wanted, own) >= 0).any():
@@ -51,7 +51,7 @@ class ScoreTable:
     def for_export(
         self, reviews: pa.Table, aspects: Aspects, verdicts: Mapping[str, str]
     ) -> pa.Table:
-        """The reviews with their verdicts, corrected where a user has, and opinions as JSON."""
+        """Add each review's verdict, with any user's correction, and its opinions as JSON."""
         own = self.beside(reviews)
         opinions = [
             found and [vars(restore(text, each, aspects)) for each in found]

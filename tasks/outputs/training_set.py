@@ -1,4 +1,4 @@
-"""From the earlier stages' artifacts to a trained model, for `train` and for the comparison."""
+"""Trains a model from the earlier stages' artifacts, for `train` and for the comparison."""
 
 from storage.artifacts import Artifact
 from storage.shards import read_shard, read_table, shard_paths, shard_rows

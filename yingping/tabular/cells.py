@@ -26,7 +26,7 @@ _UNRATED = re.compile(
     r".{0,5}[未无無没沒不].{0,4}(评|評|分|星|数据|记录|信息|推荐度)[分价價级級论]?"
     r"|(no|not|non|un|without)[ _-]?(yet )?(rat|scor|star|mark|grad|given|data|value)\w*( yet)?"
     r"|暂?[无無]|没有?|未知|缺失|空[值白]?|不详|unknown|undefined|missing|empty|nil|no|n\.a\.|\W{1,3}"
-    # The middle class of labels, and what a scraper finds in the place of an absent rating.
+    # These are neutral labels, and what a scraper finds where a rating is absent.
     r"|中评|中性|中立|一般|neutral|comment-time|看过|想看|在看"
 )
 _STAR_WORDS = {
@@ -50,7 +50,7 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 class Rating(NamedTuple):
     form: Literal["stars", "label", "number", "unrated"]
-    """A number means nothing until the column's scale is known."""
+    """The form "number" has no meaning until the column's scale is known."""
     value: float = 0
 
 
@@ -60,7 +60,7 @@ def is_blank(cell: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def read_rating(cell: str) -> Rating | None:
-    """None when the cell is no rating."""
+    """Read a cell as a rating, or return None if it is not one."""
     if len(cell.strip()) > 60:
         return None
     plain = _plain(cell).casefold().replace("\ufe0f", "")
@@ -96,7 +96,7 @@ def _stars(plain: str) -> float | None:
 
 
 def read_time(cell: str, order: DateOrder = "mdy") -> datetime | None:
-    """Gives Beijing time with no zone. `order` settles dates such as 03/04/2019."""
+    """Read a cell as naive Beijing time. `order` settles dates such as 03/04/2019."""
     try:
         try:
             time: datetime | None = datetime.fromisoformat(cell if "-" in cell else "")
@@ -136,7 +136,7 @@ def possible_orders(cell: str) -> set[DateOrder] | None:
 def _spelled_time(plain: str, order: DateOrder) -> datetime | None:
     if len(plain) > 50:
         return None
-    # A page's line of facts may come whole, as in `发表于 2019-02-03 14:05 北京`.
+    # A cell may hold a page's whole byline, as in `发表于 2019-02-03 14:05 北京`.
     plain = re.sub(
         r"^(发表于|发布于|编辑于|看过) ?|(?<=\d) (来自)?(?![上下]午|星期|周)[一-龥]{2,6}$",
         "",
@@ -150,7 +150,7 @@ def _spelled_time(plain: str, order: DateOrder) -> datetime | None:
         year, month, day = (int(match[order.index(part) + 1]) for part in "ymd")
         return _at(datetime(year if year > 99 else 2000 + year, month, day), match[4])
     if plain.isascii() and _MONTH_NAME.search(plain) and len(re.findall(r"\d+", plain)) > 1:
-        # A date that lacks its year keeps this one, and is then out of range.
+        # A date without a year gets 1900, and is then rejected as out of range.
         return _parse(plain, datetime(1900, 1, 1))
     return None
 

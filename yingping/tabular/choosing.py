@@ -74,7 +74,7 @@ class Chooser:
         self.refuse(key, [taking(role, column), without(role)], **described(column))
 
     def refuse_film_list(self, fact: Column | None) -> None:
-        """A list of films has a fact about them, a row for each, and no writers or times."""
+        """Refuse a list of films: it has a film fact, varied titles, and no users or times."""
         by_role = {column.hint.role: column for column in reversed(self.columns)}
         titles = by_role.get("film") or by_role.get("headline") or by_role.get("name")
         if fact and titles and titles.is_varied and not {"user", "time"} & set(by_role):
@@ -108,7 +108,7 @@ def quoted(name: str) -> str:
 
 
 def described(column: Column) -> dict[str, str]:
-    """The values `column` and `examples`, for a question or a label."""
+    """Return the `column` and `examples` that fill in a question or a choice's label."""
     common = [cell for cell, _ in column.counts.most_common(7)] or dict.fromkeys(column.sample[:3])
     examples = (" ".join(cell.split())[:25] for cell in sorted(common) if cell.strip())
     name = column.name if column.name.startswith("#") else f'"{column.name}"'

@@ -84,7 +84,7 @@ class Column:
 
 
 def sample_columns(source: Source) -> list[Column]:
-    rows = _placed(next(source.chunks()))
+    rows = _good_rows(next(source.chunks()))
     names = read_names(source.names)
     if "p_positive" in source.names:
         # What `predict` added is a model's verdict, and not the reviewer's.
@@ -102,10 +102,10 @@ def sample_columns(source: Source) -> list[Column]:
 def count_values(source: Source, columns: Sequence[Column]) -> None:
     """Counts each column's values in the whole file, since a sorted file's first rows mislead.
 
-    It ends early once a column named as the rating has shown many rows in no order.
+    It stops early once a column named as a rating has changed value often, so is not sorted.
     """
     unsorted = 0
-    for rows in map(_placed, source.chunks() if columns else ()):
+    for rows in map(_good_rows, source.chunks() if columns else ()):
         for column in columns:
             if len(column.counts) < _COUNTED_VALUES:
                 cells = flat_text(rows.column(column.place))
@@ -153,7 +153,7 @@ def as_text(cells: pa.ChunkedArray) -> pa.Array:
         return pa.array(["" if cell is None else str(cell) for cell in cells.to_pylist()], "string")
 
 
-def _placed(chunk: Chunk) -> pa.Table:
+def _good_rows(chunk: Chunk) -> pa.Table:
     if not chunk.bad_lines:
         return chunk.rows
     return chunk.rows.filter([place not in chunk.bad_lines for place in range(len(chunk.rows))])

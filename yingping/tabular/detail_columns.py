@@ -43,7 +43,7 @@ def choose_time(file: Chooser) -> Column | None:
         column
         for column in file.unassigned
         if column.hint.role not in ("unrelated", "time", "film", "film_id") and column.has_dates
-        # A whole number is more likely an id, unless it is of milliseconds or spells a date.
+        # A whole number is more likely an id, unless it is in milliseconds or spells a date.
         if column.share(re.compile(r"\d+(\.0)?").fullmatch) < 1
         or (
             column.hint.role is None
@@ -101,7 +101,7 @@ def choose_votes(file: Chooser) -> Column | None:
 
 
 def choose_user(file: Chooser) -> Column | None:
-    """Avoids row numbers and comment ids, which would make one review's copies two people's."""
+    """Choose the user's column. Row numbers and comment ids would hide duplicate reviews."""
     columns = [column for column in file.unassigned if len(set(column.sample)) > 1]
     named = [c for c in columns if c.hint.role in ("user", "id") and "user" in c.hint.mentions]
     named += [c for c in columns if c.name.casefold() in ("uid", "mid")]
@@ -116,13 +116,13 @@ def choose_user(file: Chooser) -> Column | None:
 
 
 def choose_platform(file: Chooser, text: Column) -> tuple[Column | None, str | None]:
-    """The column named as the platform, or else one of sites or addresses, with its usual site."""
+    """Choose a column named as the platform, or else one of sites or URLs and its usual site."""
     columns = [column for column in file.columns if column is not text and column.sample]
     for column in columns:
         if _PLATFORM_HEADER.fullmatch(column.name) and not column.share(_DEVICE.fullmatch):
             return column, None
     if not (of_sites := [column for column in columns if column.share(known_site) > 0.5]):
         return None, None
-    # A reviewer's address says more than the film's, which a file may take from Douban.
+    # Prefer a reviewer's URL to the film's, which a file from any site may take from Douban.
     best = max(of_sites, key=lambda c: len(set(c.sample)) if "/" in c.sample[0] else math.inf)
     return best, statistics.mode(filter(None, map(known_site, best.sample)))

@@ -72,7 +72,7 @@ def choose_film(file: Chooser, text: Column) -> tuple[Column | None, Column | No
 
 
 def _has_two_fields(text: Column) -> bool:
-    """Whether the commas on most lines part fields: a word beside them repeats, or texts use ，."""
+    """Whether commas separate fields: the first or last field repeats, or the texts use ，."""
     rows = [cell.split(",") for cell in text.sample if "," in cell]
     repeats = any(len({row[end] for row in rows}) <= len(rows) / 3 for end in (0, -1))
     most = len(rows) > max(9, 0.75 * len(text.sample))
@@ -91,7 +91,7 @@ def _title(columns: list[Column], text: Column) -> Column | None:
             column
             for column in short
             if column.has_words and _reviews_per_value(column, text) >= 2
-            # `comment_movie`, or a page's own title such as `雾港 短评`.
+            # This matches a name like `comment_movie`, or cells with a page title like `雾港 短评`.
             if (column.hint.role == "text" and "film" in column.hint.mentions)
             or column.share(lambda cell: read_title(cell) != cell) > 0.9
         ]
@@ -104,7 +104,7 @@ def _title(columns: list[Column], text: Column) -> Column | None:
 
 
 def _heads_groups(column: Column) -> bool:
-    """Whether each film stands only beside its first review, as merged cells do in a CSV."""
+    """Whether each film appears only beside its first review, as with merged cells."""
     filled = list(filter(None, column.cells))
     return bool(column.cells[0]) and 1 < len(filled) == len(set(filled)) < len(column.cells) / 2
 
@@ -124,7 +124,7 @@ def _may_be_title(column: Column) -> bool:
 
 
 def _names_these_films(column: Column, ids: Column, text: Column) -> bool:
-    """With one review of each film, only the name can tell a title from a user's name."""
+    """Whether the column holds the ids' titles. With one review a film, its name decides."""
     return ids.depends_on(column) and (says_title(column) or _reviews_per_value(ids, text) >= 2)
 
 

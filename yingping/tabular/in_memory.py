@@ -26,7 +26,7 @@ def read_table(reviews: Any) -> pa.Table:
     names = unique_names(map(str, frame.columns))
     rows = pa.table([_as_cells(values) for _, values in frame.items()], names)
     source = Source(Path("The table"), "table", names, True, lambda: iter([Chunk(rows)]))
-    # A column that has its role's own name needs no guess.
+    # A column named exactly after its role needs no guess.
     named = {f"{role}_column": role for role in ("text", "film", "time", "votes") if role in names}
     ratings = [name for name in ("stars", "label") if name in names]
     table = _read(source, named | {"rating_column": next(iter(ratings), None)})

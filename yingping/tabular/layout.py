@@ -31,7 +31,7 @@ OWN_ID = re.compile(r"(short|long)-\d+|row-[0-9a-f]{24}(-\d+)?")
 class Layout:
     text: str
     excerpt: str | None = None
-    """The text's opening, which stands in where the whole is missing."""
+    """The column of excerpts, which are used where the full text is missing."""
     rating: str | None = None
     scale: str | None = None
     film: str | None = None
@@ -46,7 +46,7 @@ class Layout:
     """This tells apart people who wrote the same words, and is never stored."""
     platform: str | None = None
     usual_site: str | None = None
-    """Where `platform` holds addresses, this is the site of those that show none."""
+    """If `platform` holds URLs, this site is assumed for cells that name no known site."""
     left_out: tuple[str, ...] = ()
     own_export: bool = False
 
@@ -105,7 +105,7 @@ def _text(file: Chooser) -> tuple[Column, Column | None]:
     if len(file.columns) == 1:
         refuse_fields(file, file.columns[0].sample)
     named = [c for c in columns if c.hint.role == "text" and (c.has_words or not c.sample)]
-    # A name can mislead: `comment` over user names, while the reviews are beside it.
+    # A name can mislead: a column `comment` may hold user names, with the reviews beside it.
     sentences = [
         c for c in columns if c.has_sentences and c.is_varied and c.hint.role not in _NEVER_TEXT
     ]
@@ -161,7 +161,7 @@ def _ask_which_text(file: Chooser, columns: list[Column]) -> None:
 
 
 def _short_texts(file: Chooser) -> list[Column]:
-    """With no sentences anywhere, only a short file or a lone column can still be reviews."""
+    """Find text columns in a file without sentences, if it is short or has just one column."""
     if len(file.columns) == 1 and not file.source.has_header:
         return [column for column in file.unassigned if column.has_words]
     return [

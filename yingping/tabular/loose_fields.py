@@ -17,7 +17,7 @@ _SPEAKER = re.compile(r"[\w.-]{1,16} ?[:：]")
 
 
 def refuse_fields(file: Chooser, lines: Sequence[str]) -> None:
-    """Lines such as `好看，5`, `评分：5` or a bare date are a review's fields, not its text."""
+    """Refuse lines such as `好看，5`, `评分：5` or a bare date, which hold other fields."""
     pieces = [_LOOSE_SEPARATOR.split(line.strip(" ()（）[]【】")) for line in lines]
     labels = (read_name(label) for line in lines for label in _LABEL.findall(line))
     rated = [{at for at in (0, 1, 2, -2, -1) if _is_rating(row, at)} for row in pieces]
@@ -31,7 +31,7 @@ def refuse_fields(file: Chooser, lines: Sequence[str]) -> None:
         or _recurs([bool(_DATE.search(line)) for line in lines])
         or _recurs([len(row) == 1 and _is_rating([*row, ""], 0) for row in pieces], lone=True)
     ):
-        # Reading whole lines is never advised, since it would store the fields as text.
+        # Never advise reading whole lines, since that would store the fields as text.
         file.refuse("loose_fields", [separating(each) for each in _separator_on_every_line(lines)])
 
 
@@ -53,7 +53,7 @@ def _is_rating(pieces: list[str], at: int) -> bool:
 
 
 def _recurs(marks: list[bool], lone: bool = False) -> bool:
-    """On every line, or every so many. Marks that are `lone` on each line are short reviews."""
+    """Whether marked lines recur at a fixed interval. With `lone`, it must be more than 1."""
     places = [place for place, mark in enumerate(marks) if mark]
     gaps = Counter(after - before for before, after in pairwise(places))
     gap, count = max(gaps.items(), key=lambda item: item[1], default=(0, 0))

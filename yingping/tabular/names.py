@@ -73,7 +73,7 @@ _HINTS = {
 _WORDS = {role: set(english.split()) for role, (english, _) in _HINTS.items()}
 _PHRASES = {role: chinese.split() for role, (_, chinese) in _HINTS.items()}
 _KNOWN = {word for words in _WORDS.values() for word in words if len(word) > 2} | {"id", "douban"}
-# Words that leave a name meaning exactly the same: `text_a`, `comment_info`, `用户短评`.
+# These words do not change a name's meaning, as in `text_a`, `comment_info`, `用户短评`.
 _FILLER = re.compile(
     r"\b(a|info|detail|message|full|raw|user|movie|film)\b|用户|电影|豆瓣|详情|[\s\d]"
 )
@@ -81,11 +81,11 @@ _FILLER = re.compile(
 
 class NameHint(NamedTuple):
     role: str | None
-    """None when the name says nothing."""
+    """The role that the name suggests, or None if it suggests none."""
     exact: bool = False
-    """The name says that and nothing else: `comment`, but not `comment_cut`."""
+    """Whether the name means only that role, as `comment` does and `comment_cut` does not."""
     mentions: frozenset[str] = frozenset()
-    """Every role that a word of it suggests."""
+    """Every role that any word in the name suggests."""
 
     @property
     def is_text(self) -> bool:
@@ -136,7 +136,7 @@ def read_name(name: str) -> NameHint:
     if plain in ("评论对象", "评价对象"):
         return NameHint("film", True, frozenset(["film"]))
     if role in ("stars", "rating"):
-        # The film's may be its average, and not this reviewer's rating.
+        # A rating named after the film may be its average, and not this reviewer's.
         return NameHint(role, personal or not of_film, mentions)
     if role == "user" and "text" in roles and _says_only(plain, "text"):
         role = "text"

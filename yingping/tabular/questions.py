@@ -1,4 +1,4 @@
-"""A refusal as data, so that a command can word it with flags and an app can ask it."""
+"""Questions about an unclear file, which a command words as flags and the app asks."""
 
 import shlex
 import tomllib

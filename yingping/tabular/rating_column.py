@@ -59,7 +59,7 @@ def _scale_choice(scale: str) -> Choice:
 
 
 def _nearly_fitting_scales(column: Column) -> list[str]:
-    """The scales that read four cells in five, and whose top the column reaches."""
+    """List the scales that fit 80% of the cells, and whose top value the column reaches."""
     read = {scale: [on_scale(c, scale) for c in column.sample] for scale in ("5", "10", "50")}
     return [
         scale
@@ -104,7 +104,7 @@ def _unnamed_ratings(
     ]
     likely = [column for column in found if fits[column].rated_share > 0.6]
     if text.hint.role == "text":
-        # A file that names its columns has many small codes, for a platform or a state.
+        # A file with named columns often has small numeric codes, as for a platform or status.
         found = likely = [c for c in likely if fits[c].scales[0] == "label" or _top(c) > 3]
     # No count or level comes in halves.
     likely = [c for c in likely if any(cell.endswith(".5") for cell in c.counts)] or likely
@@ -118,7 +118,7 @@ def _unnamed_ratings(
 
 
 def _name_allows_rating(column: Column) -> bool:
-    """Whether the name leaves it open that the column is a rating."""
+    """Whether the column's name is compatible with its being a rating."""
     hint = column.hint
     if hint.role == "level":
         # Bilibili's levels run to 6, and a name such as `userLevel` tells whose it is.

@@ -31,25 +31,25 @@ UNREADABLE_RATING = "unreadable rating"
 _TIME = pa.timestamp("ms")
 _RATING = pa.struct({"stars": pa.float32(), "label": pa.int8(), "readable": pa.bool_()})
 _PLAIN_TIME = r"^20\d\d-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?$"
-# What scripts write for a missing text. `无` and `-` are things that people really say.
+# Scripts write these for a missing text. `无` and `-` are absent, since people write them.
 _MISSING_TEXT = pa.array(["", "nan", "NaN", "None", "null", "NULL", "\\N", "#N/A"])
-_SITES_WORDS = r"^[\s\pZ]*这篇.评可能有剧透|[(（][\s\pZ]*(展开|收起)[\s\pZ]*[)）][\s\pZ]*$"
+_BOILERPLATE = r"^[\s\pZ]*这篇.评可能有剧透|[(（][\s\pZ]*(展开|收起)[\s\pZ]*[)）][\s\pZ]*$"
 
 
 @dataclass(frozen=True)
 class ReviewBatch:
-    """Some rows of a file, and what they say."""
+    """A chunk of a file's rows, and the reviews read from them."""
 
     chunk: Chunk
     """The rows as the file has them. Every batch has the same schema."""
     text: pa.Array
-    """For each row. It is trimmed, and empty where the row has none."""
+    """Each row's trimmed text, which is empty where the row has none."""
     problems: dict[int, str]
-    """The places of the rows that are no usable review, each with the reason."""
+    """The reason why each unusable row is skipped, by the row's index."""
     rows: pa.Table
-    """The other rows."""
+    """The usable rows."""
     reviews: pa.Table
-    """Their `text`, `stars`, `label`, `film`, `title`, `time`, `votes`, `platform` and `user`."""
+    """The usable rows' text, stars, label, film, title, time, votes, platform and user."""
     unreadable_times: int
 
 
@@ -129,7 +129,7 @@ class ReviewFile:
         return "repeated header" if repeats > 1 or lone_header else None
 
     def _films(self, rows: pa.Table) -> dict[str, pa.Array]:
-        """A review's film is its id, or else its title."""
+        """Read each row's film and title. The film is its id, or its title if it has no id."""
         films, titles = (_cells(rows, name) for name in (self.layout.film, self.layout.title))
         if self.layout.own_export:
             return {"film": pc.if_else(pc.equal(films, ""), None, films), "title": titles}
@@ -165,13 +165,13 @@ def plain_reviews(cells: pa.Array) -> pa.Array:
         texts = pa.array(map(without_html, cells.filter(has_tags).to_pylist()), cells.type)
         cells = pc.replace_with_mask(cells, has_tags, texts)
     if pc.any(pc.match_substring_regex(cells, "剧透|展开|收起")).as_py():
-        cells = pc.replace_substring_regex(cells, _SITES_WORDS, "")
+        cells = pc.replace_substring_regex(cells, _BOILERPLATE, "")
     cells = pc.utf8_trim_whitespace(cells)
     return pc.if_else(pc.is_in(cells, _MISSING_TEXT), "", cells)
 
 
 def _cells(rows: pa.Table, name: str | None) -> pa.Array:
-    """A column as text. One that the table lacks is empty."""
+    """Return a column as text, or empty strings if the table lacks it."""
     return flat_text(rows[name]) if name in rows.column_names else pa.repeat("", len(rows))
 
 

@@ -24,7 +24,7 @@ class Fit:
     scales: tuple[str, ...]
     """The scales that are plausible: one if the column is clear, none if it holds no ratings."""
     spelled: bool = False
-    """The cells say what they are, as 力荐 and allstar40 do, whatever the column's name."""
+    """Whether the cells are plainly ratings, as 力荐 and allstar40 are, whatever the name."""
     rated_share: float = 0
 
 
@@ -52,7 +52,7 @@ def on_scale(cell: str, scale: str) -> ScaledRating:
 
 
 def fit_scale(cells: Mapping[str, int], role: str | None) -> Fit:
-    """`cells` counts each value in the column, and `role` is what the column's name suggests."""
+    """Find the scales that fit `cells`, a count of each value, given the name's `role`."""
     forms: Counter[str] = Counter()
     numbers: Counter[float] = Counter()
     for cell, count in cells.items():
@@ -62,14 +62,14 @@ def fit_scale(cells: Mapping[str, int], role: str | None) -> Fit:
             numbers[rating.value] += count
     spelled = forms["stars"] + forms["label"]
     rated = spelled + forms["number"]
-    # One odd cell costs no small file its ratings.
+    # One odd cell must not disqualify the ratings of a small file.
     if not rated or forms["other"] > (rated if role else max(rated > 5, _STRAY_SHARE * rated)):
         return Fit(())
     if not any(numbers.keys() - {0}) and spelled:
         scales: tuple[str, ...] = ("5",) if forms["stars"] >= forms["label"] else ("label",)
     else:
         scales = _number_scales(numbers, role)
-    # Mostly zeros is how votes look. Labels have many too, but then a fair share of ones.
+    # A column of mostly zeros is probably votes. Labels have many too, but also many ones.
     zeros = 0 if scales == ("label",) and (role or numbers[1] > rated / 5) else numbers[0]
     return Fit(scales, spelled > forms["number"], (rated - zeros) / forms.total())
 
@@ -111,7 +111,7 @@ def _two_valued_scales(numbers: Counter[float], role: str | None) -> tuple[str, 
         return (label,) if role == "label" or (low and numbers[1]) else ()
     if not (low and numbers[1]):
         return ("5",)
-    # It could be one star beside unrated, but not in a long file with plenty of both.
+    # 0 and 1 could mean unrated and one star, but not in a long file with plenty of both.
     balanced = min(low, numbers[1]) >= max(5, numbers.total() / 5)
     return (label,) if role == "rating" and balanced else ("label", "5")
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 
 class BadLine(list[Any]):
-    """The cells of a line that is no review."""
+    """The cells of a line that cannot be read as a review."""
 
     def __init__(self, cells: Iterable[Any], line: int, reason: str) -> None:
         super().__init__(cells)
@@ -19,7 +19,7 @@ class BadLine(list[Any]):
 class Chunk(NamedTuple):
     rows: pa.Table
     bad_lines: Mapping[int, BadLine] = {}
-    """By their places among the rows."""
+    """The bad lines, by their index in `rows`."""
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class Source:
     names: list[str]
     has_header: bool
     chunks: Callable[[], Iterator[Chunk]]
-    """It yields at least one, so that a table with no rows still has columns."""
+    """This yields at least one chunk, so that a table with no rows still has columns."""
     header_row: int = 1
     delimited: bool = False
     joined: Set[int] = frozenset()
     """Reading fills this with the lines where a text was joined from several cells or lines."""
     left_out: Sequence[str] = ()
-    """What else the file holds, in words."""
+    """Descriptions of the parts of the file that are not read."""
     unpaired: Sequence[str] = ()
     """Keys of lists that are left out because they are not as long as the list of texts."""
 
