@@ -10,15 +10,15 @@ from yingping.core.arrays import Integers
 
 WEEK = 7
 HISTORY = 28
-"""Days that a baseline may reach back, and from which a film's daily variation is learned."""
+"""A baseline, and the estimate of daily variation, reach back at most this many days."""
 FEWEST_ON_A_DAY = 20
 FEWEST_IN_A_BASELINE = 30
 _FEWEST_IN_A_WEEK = 50
 _AMPLE_BASELINE = 200
-# Standard deviations of a day's true share, as 2 asin √p, in which 0.05 is 2.5 points at 50%.
+# This is a grid of daily standard deviations on the scale 2 asin √p: 0.05 is 2.5 points at 50%.
 _VARIATIONS = np.geomspace(0.01, 0.5, 60)
 _LOG_PRIOR = -0.5 * (np.log(_VARIATIONS / 0.045) / 0.9) ** 2
-# A past turn is one large step. It must not pass for a film whose days always differ.
+# This density floor keeps one past turn from being taken for high daily variation.
 _STEP_DENSITY = 0.02
 
 
@@ -30,7 +30,7 @@ class Shift:
     total_before: int
     days_before: int
     p_higher: float
-    """The chance that an ordinary day has so high a share."""
+    """The chance that an ordinary day has a share at least this high."""
 
     @property
     def share(self) -> float:
@@ -46,7 +46,7 @@ class Shift:
 
     @property
     def p_value(self) -> float:
-        """One-sided, in the direction of the change."""
+        """Give the one-sided p-value, in the direction of the change."""
         return self.p_higher if self.change > 0 else 1 - self.p_higher
 
 
@@ -58,9 +58,9 @@ class DailyShare:
     totals: Integers
 
     def shift(self, age: int = 0, days: int | None = None) -> Shift | None:
-        """Against so many `days` before, or else a week, and more of them where reviews are few.
+        """Compare a day with the `days` before it: by default a week, or more if reviews are few.
 
-        None if there are too few reviews to compare.
+        Return None if there are too few reviews to compare.
         """
         if self.totals[age] < FEWEST_ON_A_DAY:
             return None
@@ -72,7 +72,7 @@ class DailyShare:
         return self._compared(slice(age, age + 1), slice(age + 1, age + 1 + days))
 
     def weekly_shift(self, oldest: int) -> Shift | None:
-        """The last week against the days before it, back to the age `oldest`."""
+        """Compare the last week with the days before it, back to the age `oldest`."""
         week, before = slice(WEEK), slice(WEEK, oldest + 1)
         fewest = min(self.totals[week].sum(), self.totals[before].sum())
         return self._compared(week, before) if fewest >= _FEWEST_IN_A_WEEK else None
@@ -80,7 +80,7 @@ class DailyShare:
     def _compared(self, now: slice, before: slice) -> Shift:
         count, count_before = int(self.counts[now].sum()), int(self.counts[before].sum())
         total, total_before = int(self.totals[now].sum()), int(self.totals[before].sum())
-        # Each day's own variation, by its part of the reviews, and the baseline's sampling error.
+        # The variance sums each day's variation, by its weight, and the baseline's sampling error.
         parts = np.append(self.totals[now] / total, self.totals[before] / total_before)
         variance = self._variance * np.sum(parts**2) + 1 / total_before
         usual = (count_before + 0.5) / (total_before + 1)
@@ -90,7 +90,7 @@ class DailyShare:
 
     @cached_property
     def _variance(self) -> float:
-        """The posterior median of the daily variation, from the steps between earlier days."""
+        """Estimate the daily variance, as a posterior median, from earlier day-to-day steps."""
         counts, totals = (each[1 : 1 + HISTORY] for each in (self.counts, self.totals))
         counts, totals = counts[totals >= 10], totals[totals >= 10]
         # Anscombe's transform gives every share the sampling variance 1 / (n + 1/2).
@@ -104,7 +104,7 @@ class DailyShare:
 
 
 def upper_tail(count: int, total: int, mean: float, precision: float) -> float:
-    """The beta-binomial mid-p value, which holds for small days and rare things alike."""
+    """Give the beta-binomial mid-p value, which holds even for small days and rare events."""
     a, b, k = mean * precision, (1 - mean) * precision, np.arange(count, total + 1)
     ways = gammaln(total + 1) - gammaln(k + 1) - gammaln(total - k + 1)
     chances = np.exp(ways + betaln(k + a, total - k + b) - betaln(a, b))

@@ -23,7 +23,7 @@ from yingping.topics.wordings import swears
 _QUOTATIONS = 2
 _QUOTABLE_LENGTH = 40
 _PAST_DAYS_TRIED = 5
-_POINTS_A_SIDE, _FEWEST_MAKING = 3, 3
+_POINTS_A_SIDE, _FEWEST_REVIEWS = 3, 3
 _DIRECTIONS: dict[int | None, str] = {GOOD: "better", BAD: "worse"}
 
 
@@ -32,11 +32,11 @@ def film_changes(
     arrivals: Arrivals,
     today: date,
     is_replay: bool = False,
-    knew: Mapping[str, list[Reason]] | None = None,
+    cached_reasons: Mapping[str, list[Reason]] | None = None,
 ) -> FilmChanges:
-    """A film is judged on its own newest days. A replay judges `today` alone.
+    """Find the changes and alerts of a film's newest days. A replay judges only `today`.
 
-    `knew` has the `reasons` of an earlier run.
+    `cached_reasons` has the `reasons` of an earlier run.
     """
     written = summary.reviews.day
     days, sizes = np.unique(written[written <= np.datetime64(today)], return_counts=True)
@@ -47,7 +47,7 @@ def film_changes(
     first = today if is_replay else max(counts) - timedelta(days=ALERT_DAYS)
     judged = [day for day in counts if day >= first and counts[day] >= findings.FEWEST_CASES]
     platforms, alerts, past = [], [], []
-    finder = ReasonFinder(summary.reviews, knew or {})
+    finder = ReasonFinder(summary.reviews, cached_reasons or {})
     for platform, timeline in timelines_of(summary.reviews, arrivals).items():
         course = findings.Course(timeline)
         for day in {main, *judged}:
@@ -72,7 +72,7 @@ def film_changes(
 
 
 def main_day(counts: Mapping[date, int], today: date) -> date:
-    """The newest day, unless it has hardly begun, as after a collection in the small hours."""
+    """Choose the day to report: the newest, or the day before if the newest has hardly begun."""
     newest = max(counts)
     before = newest - timedelta(days=1)
     is_unfinished = newest == today or counts[newest] < FEWEST_ON_A_DAY
@@ -80,7 +80,7 @@ def main_day(counts: Mapping[date, int], today: date) -> date:
 
 
 class _FilmDay:
-    """`day` has a row for each of the film's reviews, and dates only those of `platform`."""
+    """One platform's day of a film, from which its alerts and its news are built."""
 
     def __init__(
         self,
@@ -95,7 +95,7 @@ class _FilmDay:
 
     def alerts(self) -> list[Alert]:
         moves = list(self.turn_and_slide())
-        complaints = _without_echoes(list(self._complaints()), moves)
+        complaints = _deduplicated(list(self._complaints()), moves)
         return [*moves, *complaints, *self._surge(), *self._copies()]
 
     def news(self) -> PlatformDay:
@@ -111,7 +111,7 @@ class _FilmDay:
         if balance:
             ongoing = "steady" if balance.direction is None else "lasting"
             state = "turn" if balance.is_new else ongoing
-            # One sharp day moves its whole week, which is no slide.
+            # One sharp day moves its whole week's share, but that is not a slide.
             if slide and balance.is_new and slide.direction == balance.direction:
                 slide = None
         if state == "opening":
@@ -137,7 +137,7 @@ class _FilmDay:
         of_day = mentions[self.day.age[mentions.review] == 0]
         made = {each.topic: of_day.of_topic(each.topic).review.tolist() for each in points}
         most = sorted(made, key=lambda topic: -len(made[topic]))[:_POINTS_A_SIDE]
-        return [{"topic": at, "rows": made[at]} for at in most if len(made[at]) >= _FEWEST_MAKING]
+        return [{"topic": at, "rows": made[at]} for at in most if len(made[at]) >= _FEWEST_REVIEWS]
 
     def _shares(self, balance: findings.Balance, days: int = 1) -> Figures:
         return {
@@ -163,7 +163,7 @@ class _FilmDay:
                 continue
             figures, is_worse = self._shares(balance, days), balance.direction == BAD
             rows = np.array(figures["rows"]["bad" if is_worse else "good"], int)
-            # Reviews whose words say what their stars do are the ones that explain the move.
+            # The reviews whose words agree with their stars explain the move best.
             says_so = (self._summary.reviews.p_positive[rows] < 0.5) == is_worse
             quoted = self._most_upvoted(rows[says_so] if says_so.any() else rows)
             # Three stars mostly come with a complaint, so they explain a fall but no rise.
@@ -205,7 +205,7 @@ class _FilmDay:
             yield self._alert("copies", figures, [r.text for r in reasons], burst, reasons)
 
     def _reasons(self, alerted: Integers, days_before: int, days: int = 1) -> list[Reason]:
-        """What sets the last `days` apart from so many before them."""
+        """Find what sets the last `days` apart from the `days_before` that precede them."""
         spans = range(days), range(days, days + days_before)
         now, before = (self.day.rows(ages, self.day.comparable) for ages in spans)
         return self._finder(now, before, alerted)
@@ -217,7 +217,7 @@ class _FilmDay:
         topics = [
             each for each in found if each.kind not in ("reason", "point") and each.name != OTHER
         ]
-        # Of two topics that rest on the same reviews, the more particular one is told.
+        # Of two topics that rest on the same reviews, the more specific one is reported.
         topics.sort(key=lambda each: (each.kind == "aspect", each.kind == "theme"))
         return TopicsOfDay(self.day, topics, self._summary.mentions)
 
@@ -228,7 +228,7 @@ class _FilmDay:
         return Alert(*where, figures, texts, rows.tolist(), reasons=why, **more)
 
     def _most_upvoted(self, rows: Integers) -> list[str]:
-        """Those that swear come last. Among equals, those of a quotable length come first."""
+        """Choose the most upvoted texts, with swearing last and ties broken by quotable length."""
         reviews = self._summary.reviews[rows]
         off_length = np.array([abs(len(text) - _QUOTABLE_LENGTH) for text in reviews.text])
         is_rude = np.array([swears(text) for text in reviews.text])
@@ -236,12 +236,12 @@ class _FilmDay:
         return list(dict.fromkeys(reviews.text[order]))[:_QUOTATIONS]
 
 
-def _without_echoes(complaints: list[Alert], moves: list[Alert]) -> list[Alert]:
-    """One cause touches several topics. Of those that a turn explains, the largest stays."""
+def _deduplicated(complaints: list[Alert], moves: list[Alert]) -> list[Alert]:
+    """Keep only the largest of the complaints that a turn or slide already explains."""
     told = {row for move in moves for reason in move.reasons for row in reason.rows}
-    echoes = [own for own in complaints if 2 * len(told & {*own.reviews}) > len(own.reviews)]
-    largest = max(echoes, key=lambda own: len(own.reviews), default=None)
-    return [own for own in complaints if own is largest or own not in echoes]
+    explained = [own for own in complaints if 2 * len(told & {*own.reviews}) > len(own.reviews)]
+    largest = max(explained, key=lambda own: len(own.reviews), default=None)
+    return [own for own in complaints if own is largest or own not in explained]
 
 
 def _moved(move: Move) -> Figures:

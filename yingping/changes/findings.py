@@ -35,7 +35,7 @@ class Balance:
 
 
 def balance(day: Day) -> Balance | None:
-    """By the surest basis that has enough reviews. None if none has."""
+    """Compare the day's shares on the most reliable basis that has enough reviews, if any."""
     for basis, shares in day.shares.items():
         if found := _balance(basis, *shares):
             return found
@@ -55,7 +55,7 @@ def _balance(basis: str, good: DailyShare, bad: DailyShare) -> Balance | None:
 
 
 def slide(day: Day, oldest: int = OLDEST) -> Balance | None:
-    """The last week against the days before it, back to the age `oldest`, if they differ."""
+    """Compare the last week with earlier days back to age `oldest`. Give None if they agree."""
     for basis, shares in day.shares.items():
         good, bad = (share.weekly_shift(oldest) for share in shares)
         if good and bad:
@@ -65,21 +65,21 @@ def slide(day: Day, oldest: int = OLDEST) -> Balance | None:
 
 
 class Course:
-    """One platform's days, each of which is worked out once."""
+    """One platform's days and their turns, each computed once and cached."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.day = cache(lambda date: Day(timeline, date))
         self.turn = cache(lambda date: _new_turn(self.day(date)))
 
     def new_slide(self, date: np.datetime64) -> Balance | None:
-        """A slide is news on the first day that shows it."""
+        """Return the day's slide, unless a recent day already showed one in that direction."""
         if not (found := self._slide_since_turn(date)):
             return None
         earlier = (self._slide_since_turn(date - age) for age in range(1, ALERT_DAYS + 1))
         return None if any(own and own.direction == found.direction for own in earlier) else found
 
     def _slide_since_turn(self, date: np.datetime64) -> Balance | None:
-        """A turn has told of the move up to its day, unless it only undid an opposite turn."""
+        """Find a slide since the last turn in its direction, ignoring a turn that undid another."""
         day = self.day(date)
         if day.written < FEWEST_CASES or not (whole := slide(day)):
             return None
@@ -109,13 +109,13 @@ def _direction(good: Shift | None, bad: Shift | None, least: float, level: float
 
 
 def _is_new(stands_out: Callable[[int, int | None], bool]) -> bool:
-    """If a day of the last week stood out too, this one must stand out from the days since."""
+    """Say whether today is news: if a recent day stood out, it must differ from those since."""
     since = next((age for age in range(1, WEEK + 1) if stands_out(age, None)), None)
     return since is None or stands_out(0, since)
 
 
 def surge(day: Day) -> Figures | None:
-    """Three times the reviews of a usual day of the last week, and twice those of its busiest."""
+    """Detect a day with three times last week's median reviews, and twice its busiest day's."""
     counts = day.count(day.distinct)
     count, week = int(counts[0]), counts[1 : 1 + WEEK]
     if count < _FEWEST_IN_A_SURGE or np.count_nonzero(week) < 3:
@@ -128,7 +128,7 @@ def surge(day: Day) -> Figures | None:
 
 
 def copies(day: Day) -> list[int]:
-    """The pasted posts that were far rarer before, or else many at once. The largest is first."""
+    """List the pasted texts that burst on this day, singly or together, the largest first."""
     dated, group = day.age >= 0, day.timeline.repeat
     sizes = np.bincount(group[(day.age == 0) & (group >= 0)])
     large = np.flatnonzero(sizes >= FEWEST_CASES).tolist()
@@ -152,7 +152,7 @@ def _is_burst(share: DailyShare, level: float) -> bool:
 
 
 def sharp_rise(share: DailyShare, level: float, least: float = 0.03) -> Shift | None:
-    """The day's shift, if the share has newly doubled, and gained `least`."""
+    """Return the day's shift if the share has newly doubled, and gained at least `least`."""
 
     def stands_out(age: int, days: int | None) -> bool:
         shift = share.shift(age, days) if share.counts[age] >= FEWEST_CASES else None
@@ -160,7 +160,7 @@ def sharp_rise(share: DailyShare, level: float, least: float = 0.03) -> Shift | 
             shift and shift.p_higher < level and shift.change >= max(least, shift.share_before)
         )
 
-    # Most shares are not even twice their lowest, and that is quick to see.
+    # This quick check rules out most shares: they are under twice their lowest earlier value.
     shares = (share.counts / share.totals.clip(1))[np.append(True, share.totals[1:] > 0)]
     if shares[0] < max(least, 2 * shares[1:].min(initial=1)):
         return None

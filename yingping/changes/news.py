@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 Figures = dict[str, Any]
 ALERT_DAYS = 14
-"""A film's newest days that are judged. An older alert is not sent."""
+"""This many of a film's newest days are judged. An older alert is not sent."""
 _SEVERITIES = {"turn": 5, "slide": 4, "complaint": 3, "copies": 2, "surge": 1}
 
 
@@ -34,9 +34,9 @@ class Alert:
     evidence: Figures
     quotations: list[str]
     reviews: list[int]
-    """The places, among the film's reviews, of those that it rests on."""
+    """The rows of the film's reviews that the alert rests on."""
     detail: str = ""
-    """What tells it from the day's other alerts of its kind: a direction, or a topic."""
+    """A direction or a topic, which distinguishes it from the day's other alerts of its kind."""
     topic: int | None = None
     reasons: list[Reason] = field(default_factory=list)
 
@@ -47,7 +47,7 @@ class Alert:
 
     @property
     def key(self) -> str:
-        """It stays the same as more of the day's reviews arrive, so that the alert is sent once."""
+        """Identify the alert by what later reviews cannot change, so that it is sent once."""
         return "|".join([self.film or "", str(self.day), self.kind, *filter(None, [self.detail])])
 
 
@@ -63,7 +63,7 @@ class PlatformDay:
     shares: Figures | None
     """The `basis`, figures for the `good` and the `bad` share, and the `rows` that they count."""
     slide: Figures | None
-    """The same for the last week, if it is unlike the weeks before it."""
+    """The same figures as `shares` for the last week, if it differs from the weeks before."""
     topics: dict[str, list[Figures]]
     """Topics that have `risen` or `turned`, or an opening day's points. Each has its `rows`."""
 
@@ -71,12 +71,12 @@ class PlatformDay:
 @dataclass(frozen=True)
 class FilmChanges:
     day: date | None = None
-    """The day whose changes are told. None if no review has a date."""
+    """The day that is reported, or None if no review has a date."""
     written: int = 0
     platforms: list[PlatformDay] = field(default_factory=list)
     alerts: list[Alert] = field(default_factory=list)
-    """The newest first."""
+    """Alerts are sorted with the newest first."""
     past_turn: Alert | None = None
     """The largest turn for the worse before the days that are judged."""
     reasons: dict[str, list[Reason]] = field(default_factory=dict)
-    """The alerts' reasons, by a digest of what they rest on, for the next run to use."""
+    """The alerts' reasons, keyed by a hash of their inputs, as a cache for the next run."""

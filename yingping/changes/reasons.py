@@ -24,7 +24,7 @@ from yingping.topics.wordings import swears
 Uses = dict[tuple[str, ...], set[int]]
 
 _MOST_REASONS, _MOST_TERMS = 4, 3
-# Phrases are sought in so many reviews of each period, and then counted in all.
+# Phrases are sought in a sample of each period's reviews, and then counted in all of them.
 _MOST_READ, _MOST_COMPARED = 2000, 200
 _RARE_SHARE = 0.01
 _SHORTEST, _IDEAL, _LONGEST, _QUOTABLE = 7, 14, 30, 80
@@ -34,28 +34,28 @@ _EMPHASIS = "非常|特别|实在|简直|完全|一坨|[太真好最超不没烂
 
 
 class ReasonFinder:
-    """For one film. Reading reviews is slow, so what an earlier run `knew` is used again."""
+    """Finds the reasons for one film's alerts. That is slow, so an earlier run's are reused."""
 
-    def __init__(self, reviews: Reviews, knew: Mapping[str, list[Reason]]) -> None:
-        self._reviews, self._knew, self._letters = reviews, knew, cache(letters_of)
+    def __init__(self, reviews: Reviews, cached: Mapping[str, list[Reason]]) -> None:
+        self._reviews, self._cached, self._letters = reviews, cached, cache(letters_of)
         self._rising: dict[bytes, Uses] = {}
         self.found: dict[str, list[Reason]] = {}
-        """By a digest of all that they rest on."""
+        """The reasons found in this run, keyed by a hash of their inputs."""
 
     def __call__(self, now: Integers, before: Integers, alerted: Integers) -> list[Reason]:
-        """What most sets the rows `now` apart from the rows `before`, and the `alerted` say."""
+        """Find what the `alerted` rows say that most sets the rows `now` apart from `before`."""
         rows, alerted = np.concatenate([now, before]), np.intersect1d(now, alerted)
         own = self._reviews[rows]
         numbers = np.concatenate([[len(now)], rows, alerted, own.rating, own.verdict, own.votes])
         key = hashlib.sha256(numbers.tobytes() + "\0".join(own.text).encode()).hexdigest()
-        known = self._knew.get(key)
+        known = self._cached.get(key)
         self.found[key] = list(self._find(now, before, alerted)) if known is None else known
         return self.found[key]
 
     def _find(self, now: Integers, before: Integers, alerted: Integers) -> Iterator[Reason]:
         samples = [rows[:: len(rows) // _MOST_READ + 1] for rows in (now, before)]
         if (key := b"|".join(rows.tobytes() for rows in samples)) not in self._rising:
-            self._rising[key] = _news(self._reviews, *samples) if len(before) else {}
+            self._rising[key] = _new_phrases(self._reviews, *samples) if len(before) else {}
         texts = self._reviews.text
         for terms in _grouped(self._rising[key], set(alerted.tolist()), texts[samples[1]]):
             search = re.compile("|".join(map(re.escape, terms))).search
@@ -67,8 +67,8 @@ class ReasonFinder:
                 yield Reason(*found, terms, has, len(now), len(had), len(before))
 
 
-def _news(reviews: Reviews, now: Integers, before: Integers) -> Uses:
-    """The most striking first."""
+def _new_phrases(reviews: Reviews, now: Integers, before: Integers) -> Uses:
+    """Map each newly common phrase to the rows that use it, the most striking phrase first."""
     both = reviews[np.append(now, before)]
     grades = np.where(both.rating == UNKNOWN, both.verdict, both.rating)
     rising = rising_phrases(both.text, grades, len(now))
@@ -79,7 +79,7 @@ def _news(reviews: Reviews, now: Integers, before: Integers) -> Uses:
 
 
 def _grouped(phrases: Uses, alerted: set[int], before: Texts) -> list[list[str]]:
-    """Phrases tell one reason if they stand in the same reviews, or share a rare character."""
+    """Group phrases into one reason if they occur in the same reviews or share a rare character."""
     usual = Counter("".join(before))
     groups: list[tuple[list[str], set[int]]] = []
     for words, own in phrases.items():
@@ -100,7 +100,7 @@ def _grouped(phrases: Uses, alerted: set[int], before: Texts) -> list[list[str]]
 
 
 def says_something(words: Sequence[str]) -> bool:
-    """A piece such as 的处女作 or 导演有点 does not, and nor does 这种, a bare verdict or stars."""
+    """Reject fragments (的处女作, 导演有点), function words (这种), bare verdicts and stars."""
     phrase, ends = "".join(words), {words[0], words[-1]}
     telling = set(_verdicts().sub("", phrase)) - _PARTICLES
     is_piece = ends & _PARTICLES or {*map(role_of, ends)} & {Role.STRONG, Role.SLIGHT}
@@ -115,7 +115,7 @@ def _verdicts() -> re.Pattern[str]:
 
 
 def _typical(reviews: Reviews, term: str) -> tuple[str, str] | None:
-    """The passage with the term that is most like the others, and another review to quote."""
+    """Choose the most typical passage that has the term, and another review to quote."""
     texts = reviews.text[np.argsort(-reviews.votes, kind="stable")][:_MOST_COMPARED]
     pairs = {
         (text, passage): list(pairwise(letters_of(passage)))
@@ -141,7 +141,7 @@ def _typical(reviews: Reviews, term: str) -> tuple[str, str] | None:
 
 
 def _passages(text: str, term: str) -> Iterator[str]:
-    """The first clause with the term, alone and with either neighbour in its sentence."""
+    """Yield the first clause with the term, alone and with either neighbour in its sentence."""
     spans = clause_spans(text)
     for at in [at for at, (a, b) in enumerate(spans) if term in letters_of(text[a:b])][:1]:
         for own in (spans[at : at + 1], spans[at : at + 2], spans[max(at - 1, 0) : at + 1]):

@@ -43,12 +43,12 @@ class Rising:
 
     words: list[list[str]]
     reviews: list[list[int]]
-    """The places of the new reviews that use it."""
+    """The rows of the new reviews that use each phrase."""
     is_beyond_chance: Flags
     features: dict[str, Floats]
 
     def news(self) -> Integers:
-        """The rows of the phrases that are news, the most striking first."""
+        """Give the rows of the phrases that are news, the most striking first."""
         log_odds = np.sum([WEIGHTS[name] * own for name, own in self.features.items()], axis=0)
         lengths = [len("".join(each)) for each in self.words]
         order = np.lexsort((lengths, log_odds.clip(0) + np.exp(self.features["surprise"])))[::-1]
@@ -57,7 +57,7 @@ class Rising:
 
 
 def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
-    """The first `size` reviews are new, and the rest came before them."""
+    """Find the phrases that the first `size` reviews, the new ones, use more than the rest."""
     text = FilmText(Segmenter().cut(list(map(normalise, texts))))
     end = int(text.edges[text.words.bounds[size]])
     phrases = Phrases(text, _FEWEST_REVIEWS)
@@ -68,7 +68,7 @@ def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
     has = sparse.csr_array((np.ones(len(hits.term), bool), cells), (len(phrases), len(texts)))
     count, earlier = has[:, :size].sum(axis=1), has[:, size:].sum(axis=1)
 
-    # What bad reviews always say grows with their number, and is no cause of it.
+    # What bad reviews always say grows with their number, so it does not explain a fall.
     mix, old_mix = (np.bincount(part, minlength=len(GRADES)) for part in np.split(grades, [size]))
     by_grade = has[:, size:] @ (mix / old_mix.clip(1))[grades[size:]]
     a_million = background().expected_uses(phrases.hashes, 10**6)
@@ -78,21 +78,21 @@ def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
     lengths = first.end - first.start
     is_word = (text.word_at[first.start] == text.word_at[first.end - 1]) | (lengths == 2)
     is_rare = is_word & (a_million < _RARE_USES_A_MILLION)
-    # Two reviews are worth telling only if they share a rare word or most of a clause.
+    # Two reviews are worth reporting only if they share a rare word or most of a clause.
     is_enough = (count > _FEWEST_REVIEWS) | is_rare | (lengths >= _SHORTEST_CLAUSE)
     rows = np.flatnonzero((count >= fewest) & is_enough)
 
     # By chance, a phrase's uses fall to each period by its number of reviews, or by their length.
     p_values = betainc(count, earlier + 1, max(size / len(texts), end / max(len(text.text), 1)))
-    # Bonferroni's correction counts the phrases that are used often enough to do as well. Words
-    # that are rare in other films' reviews are few, and likely to name an event, so they go apart.
+    # The Bonferroni correction counts only the phrases that are used at least as often. Rare words
+    # are few and likely to name an event, so they are corrected as a separate family.
     rare_rivals, rivals = (
         np.searchsorted(np.sort(-uses), -count, "right").clip(1)
         for uses in (phrases.reviews[is_rare], phrases.reviews)
     )
     is_sure = p_values < np.where(is_rare, _RARE_WORD_LEVEL / rare_rivals, _LEVEL / rivals)
 
-    # Those who tell a cause are mostly among the reviews that their grade has gained.
+    # Reviews that name a cause mostly have a grade whose share has grown.
     gained = (1 - old_mix / old_mix.sum() * size / mix.clip(1)).clip(0) + 0.1
     leaning = has[:, :size] @ np.log(gained / (gained @ mix / size))[grades[:size]]
     new = hits[hits.start < end]
@@ -122,7 +122,7 @@ def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
 def _novelty(text: FilmText, end: int, grades: Integers) -> Floats:
     """For each character before `end`, the share of its clause's pairs of letters that are new.
 
-    It is measured from the mean of its grade: after good reviews, all that bad ones say is new.
+    The grade's mean is subtracted, since after good reviews all that bad ones say is new.
     """
     points = text.points.astype(np.int64)
     pairs = points << 32 | np.roll(points, -1)

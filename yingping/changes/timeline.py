@@ -19,14 +19,14 @@ _AGES = OLDEST + 1
 
 @dataclass(frozen=True)
 class Arrivals(Columns):
-    """How each of a film's reviews came."""
+    """When and how each of a film's reviews was collected."""
 
     collected: Times
     is_long: Flags
     is_from_newest: Flags
     """It was seen in a listing of the newest comments, and not only of the popular ones."""
     is_listed: Flags
-    """A crawl stated its listing, which otherwise is a guess."""
+    """Whether a crawl recorded its listing. Otherwise the listing is a guess."""
 
 
 @dataclass(frozen=True)
@@ -34,25 +34,25 @@ class Timeline:
     """A row for each of one film's reviews."""
 
     written: Times
-    """The day, or NaT."""
+    """The day on which it was written, or NaT."""
     listing: Integers
     """The way in which it was sampled."""
     grades: dict[str, Integers]
-    """By each way of telling, such as stars or words, the surest first."""
+    """The grades on each basis (stars, labels, words), the most reliable basis first."""
     repeat: Integers
     """The number of its pasted text, or -1."""
     is_late: Flags
 
     @cached_property
     def first_rated_day(self) -> np.datetime64:
-        """The day on which stars began, or NaT. Douban takes comments, but no stars, before it."""
+        """Find the day on which stars began, or NaT. Before release, Douban takes no stars."""
         rated = self.written[(self.grades["stars"] != UNKNOWN) & ~np.isnat(self.written)]
         days, sizes = np.unique(rated, return_counts=True)
         is_first = (sizes >= FEWEST_ON_A_DAY) & (sizes.cumsum() - sizes < FEWEST_IN_A_BASELINE)
         return np.datetime64(next(iter(days[is_first]), "NaT"))
 
     def worst_days(self) -> Times:
-        """The large days, first those with the most bad reviews beyond the film's share so far."""
+        """List the large days with more bad reviews than earlier days predict, worst first."""
         grades = np.minimum.reduce(list(self.grades.values()))
         is_told = (grades != UNKNOWN) & ~np.isnat(self.written)
         days, day_of, sizes = np.unique(self.written[is_told], False, True, True)
@@ -64,10 +64,10 @@ class Timeline:
 
 
 def timelines_of(reviews: Reviews, arrivals: Arrivals) -> dict[str, Timeline]:
-    """One for each platform, in which the other platforms' reviews have no day."""
+    """Build a timeline for each platform, in which other platforms' reviews have no date."""
     has_stars, day = ~np.isnan(reviews.stars), reviews.day
-    # People who give no stars often have not seen the film, so they are compared with their like.
-    # And a model reads what it trained on better, which would set old days apart from new.
+    # Unrated reviews are compared only with each other: their writers often have not watched.
+    # Trained-on reviews get no grade by words, since the model reads them better than new ones.
     grades = {
         "stars": np.where(has_stars, reviews.rating, UNKNOWN),
         "labels": np.where(has_stars, UNKNOWN, reviews.rating),
@@ -91,7 +91,7 @@ def timelines_of(reviews: Reviews, arrivals: Arrivals) -> dict[str, Timeline]:
 
 
 def surfaced_late(written: Times, collected: Times) -> Flags:
-    """Whether each review came after a collection had already gone on to a later day."""
+    """Flag the reviews that were collected only after a later day's reviews had been."""
     late = np.zeros(len(written), bool)
     dated = np.flatnonzero(~np.isnat(written))
     days, day_of = np.unique(written[dated], return_inverse=True)
@@ -109,7 +109,7 @@ class Day:
     def __init__(self, timeline: Timeline, date: np.datetime64) -> None:
         self.timeline = timeline
         self.date = date
-        # NaT becomes the lowest integer, so it is left out with the days to come.
+        # NaT becomes the lowest integer, so it is left out along with future days.
         ages = (date - timeline.written).astype(np.int64)
         self.age = np.where((ages >= 0) & (ages <= OLDEST), ages, -1)
         if date >= timeline.first_rated_day:
@@ -119,7 +119,7 @@ class Day:
         self.written = int(np.sum(self.age == 0))
 
     def count(self, rows: Flags | Integers) -> Integers:
-        """By age."""
+        """Count these reviews by their age in days, where 0 is this day."""
         ages = self.age[rows]
         return np.bincount(ages[ages >= 0], minlength=_AGES)
 
@@ -141,7 +141,7 @@ class Day:
 
     @cached_property
     def sampled_alike(self) -> Flags:
-        """Reviews of the listing that gave most of this day's. Other listings have another mix."""
+        """Flag the reviews from this day's main listing, since others have another rating mix."""
         listing = self.timeline.listing
         today = listing[(self.age == 0) & (listing != CHOSEN_BY_RATING)]
         commonest = np.bincount(today, minlength=1).argmax()
@@ -150,7 +150,7 @@ class Day:
 
     @cached_property
     def distinct(self) -> Flags:
-        """The reviews that were sampled alike, with each pasted post only once a day."""
+        """Flag the reviews that were sampled alike, with each pasted text only once a day."""
         distinct, group = self.sampled_alike.copy(), self.timeline.repeat
         pasted = np.flatnonzero(distinct & (group >= 0))
         _, firsts = np.unique(group[pasted] * _AGES + self.age[pasted], return_index=True)
@@ -159,7 +159,7 @@ class Day:
 
     @cached_property
     def comparable(self) -> Flags:
-        """The distinct reviews, less the late ones of each day that has enough without them.
+        """Flag the distinct reviews, but not the late ones of a day that has enough without them.
 
         Late ones surfaced because they were upvoted, and the newest day has none yet.
         """

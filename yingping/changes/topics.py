@@ -12,7 +12,7 @@ from yingping.core.arrays import Integers
 from yingping.core.sides import BLAME, PRAISE
 from yingping.summary.tables import Mentions, Topic
 
-# Both are for all topics together. Other moves raise no alert, so they need less proof.
+# Both significance levels are family-wise. Moves raise no alert, so they need less proof.
 _COMPLAINT_LEVEL = 0.01
 _MOVE_LEVEL = 0.05
 _MOST_LISTED = 3
@@ -34,10 +34,10 @@ class TopicsOfDay:
         self._totals = day.count(day.comparable)
 
     def complaints(self) -> list[Move]:
-        """The topics that are blamed at least twice as often as before."""
+        """Find the topics that are blamed at least twice as often as before."""
         blamed = [self._rows(topic, BLAME) for topic in self._topics]
         complaining = self._day.count(np.unique(np.concatenate([np.zeros(0, int), *blamed])))
-        # A topic with hardly any blame cannot give a false alert, so it takes no part of the level.
+        # A topic with hardly any blame cannot raise an alert, so the Bonferroni count omits it.
         level = _COMPLAINT_LEVEL / max(sum(len(rows) >= FEWEST_CASES for rows in blamed), 1)
         moves = []
         for topic, rows in zip(self._topics, blamed, strict=True):
@@ -48,7 +48,7 @@ class TopicsOfDay:
         return _distinct(moves)
 
     def risen(self) -> list[Move]:
-        """The topics that are spoken of at least half as often again as before."""
+        """Find the topics that are mentioned at least 1.5 times as often as before."""
         moves = []
         for topic in self._topics:
             rows = self._rows(topic)
@@ -59,7 +59,7 @@ class TopicsOfDay:
         return _distinct(moves)
 
     def turned(self) -> list[Move]:
-        """The topics that have another share of blame among the opinions on them."""
+        """Find the topics whose balance of praise and blame has changed."""
         moves = []
         for topic in self._topics:
             praise, blame = self._rows(topic, PRAISE), self._rows(topic, BLAME)
@@ -82,7 +82,7 @@ class TopicsOfDay:
 
 
 def _outgrew_the_rest(shift: Shift, complaining: Integers) -> bool:
-    """When opinion falls, every old complaint grows with it. That is the turn, and no more news."""
+    """Say whether a complaint grew faster than complaints overall, which all grow in a fall."""
     today, before = int(complaining[0]), int(complaining[1 : 1 + shift.days_before].sum())
     if before < _FEWEST_COMPLAINTS_BEFORE:
         return not shift.count_before
@@ -91,7 +91,7 @@ def _outgrew_the_rest(shift: Shift, complaining: Integers) -> bool:
 
 
 def _distinct(moves: Iterable[Move]) -> list[Move]:
-    """The surest few. An aspect and a theme that rest on the same reviews are one piece of news."""
+    """Keep the most significant few moves, skipping those that mostly repeat another's reviews."""
     kept: list[Move] = []
     for move in sorted(moves, key=lambda move: move.shift.p_value):
         if all(np.isin(move.rows, other.rows).mean() < 0.6 for other in kept):

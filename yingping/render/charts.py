@@ -87,7 +87,7 @@ def _render(chart: Any, title: str, kind: str) -> Markup:
     chart.legend_at_bottom_columns = len(chart.raw_series)
 
     def slim(root: Any) -> Any:
-        """Scripts, styles and the date of drawing go, and so does what only they would use."""
+        """Remove scripts, styles, the date of drawing, ids and needless decimal places."""
         for parent in list(root.iter()):
             for child in list(parent):
                 if child.tag in ("defs", "desc", "title") or not isinstance(child.tag, str):

@@ -71,7 +71,7 @@ def _blank(title: str) -> Any:
     for name, (size, before, after) in _STYLES.items():
         style = document.styles[name]
         style.font.size, spacing = Pt(size), style.paragraph_format
-        # An exact height, since Chinese fonts ask for lines that would fill a third page.
+        # The line height is exact, since Chinese fonts' taller lines would fill a third page.
         spacing.space_before, spacing.space_after, spacing.line_spacing = map(
             Pt, (before, after, 1.4 * size)
         )
@@ -102,7 +102,7 @@ def _add_table(document: Any, rows: Sequence[list[str]]) -> None:
 
 
 def _width_of_figures(column: Sequence[str]) -> float:
-    """The centimetres in which no figure of a column wraps, or 0 for a column of words."""
+    """Give the width in centimetres at which no figure wraps, or 0 for a column of words."""
     heading, *cells = column
     if any(char.isalpha() for cell in cells for char in cell):
         return 0

@@ -95,7 +95,7 @@ class FilmNews:
                 yield say(key, topics=joined(names, say("between_items")))
 
     def _named(self, figures: Figures) -> str:
-        """A topic with its move, or a point with its count."""
+        """Word a topic with its change in share, or a point with its count."""
         name, rows = self._topic(figures["topic"]), figures["rows"]
         if "share" not in figures:
             return self._say("with_count", name=name, count=Figure(len(rows), rows=rows))
@@ -143,7 +143,7 @@ class FilmNews:
 
 
 def explanation(alert: dict[str, Any]) -> list[str]:
-    """The lines below an alert's message. Reasons bring their own quotations."""
+    """Give the lines below an alert's message: its reasons, or else its quotations."""
     lines = [alert["reasons_note"]]
     for reason in alert["reasons"]:
         lines.append(f"- {reason['said']}")
@@ -161,7 +161,7 @@ class BriefFacts:
     """The keys of the alerts that are news."""
     with_news: list[str] = field(default_factory=list)
     collected: dict[str, Figures] = field(default_factory=dict)
-    """With `with_news`, by the film's key, which is "" for the reviews that name no film."""
+    """This and `with_news` use each film's key, which is "" for reviews that name no film."""
 
     def alerts_of(self, film: FilmNews) -> list[Alert]:
         return [alert for alert in film.changes.alerts if alert.key in self.alerts]

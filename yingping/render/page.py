@@ -18,7 +18,7 @@ _SCRIPTS_OF_EVERY_PAGE = ("elements", "pictures")
 def whole_page(
     template: str, say: Wording, title: str, scripts: Sequence[str] = (), **values: Any
 ) -> str:
-    """`scripts` are joined in their order, and share one scope."""
+    """Render a self-contained page. `scripts` are joined in order, and share one scope."""
     style = "\n".join(_read(f"style/{name}.css") for name in _STYLES)
     parts = (_read(f"script/{name}.js") for name in (*_SCRIPTS_OF_EVERY_PAGE, *scripts))
     script = "\n".join(['"use strict";', *parts])

@@ -42,7 +42,7 @@ _SECTIONS = {
 
 
 def film_row(summary: FilmSummary, held: Integers, say: Wording) -> Record:
-    """What the table of all films needs. Reviews that name no film have the key ""."""
+    """Build a film's row in the table of all films. Reviews that name no film have the key ""."""
     film = summary.film
     as_stored = ("sampling", "basis", "trained_on", "by_stars", "by_words", "mean_stars")
     return {key: getattr(film, key) for key in as_stored} | {
@@ -68,7 +68,7 @@ def film_row(summary: FilmSummary, held: Integers, say: Wording) -> Record:
 def film_details(
     news: FilmNews, held: Integers, say: Wording, brief: BriefFacts | None = None
 ) -> Record:
-    """What the film's own page needs. A theme that has an alert is shown, however minor."""
+    """Build the data for a film's own page. Even a minor theme is shown if it has an alert."""
     summary, places = news.summary, np.full(len(news.summary.reviews), -1)
     places[held] = np.arange(len(held))
     alerted, links = {alert.topic for alert in news.changes.alerts}, _Links(summary, places)
@@ -137,7 +137,7 @@ class _Links:
         """The lists of reviews that no other filter gives."""
 
     def within(self, value: Any) -> Any:
-        """A text that has figures becomes its pieces, however deep it lies."""
+        """Replace each `Linked` text in nested lists and dicts with its pieces and filters."""
         if isinstance(value, Linked):
             return [
                 (text, own if own is None else self._filters(**own)) for text, own in value.pieces
@@ -162,7 +162,7 @@ def aspect_label(aspect: str, say: Wording) -> str:
 
 def _topic(summary: FilmSummary, topic: Topic, places: Integers, say: Wording) -> Record:
     own = summary.mentions.of_topic(topic.topic)
-    # An opinion is itself the praise or blame. Of a name, the clauses around it are.
+    # An aspect's span already shows the praise or blame. Other topics need their clauses too.
     marked = [] if topic.kind == "aspect" else [own.passage_start, own.passage_end]
     columns = np.column_stack([places[own.review], own.side, own.start, own.end, *marked])
     name = aspect_label(topic.name, say) if topic.kind == "aspect" else topic.name
@@ -186,7 +186,7 @@ def _topic(summary: FilmSummary, topic: Topic, places: Integers, say: Wording) -
 
 
 def _grades(summary: FilmSummary) -> Iterator[tuple[str, list[int]]]:
-    """How many reviews are good, middling and bad on each platform, and under "" in all."""
+    """Count the good, middling and bad reviews on each platform, and overall under the key ""."""
     reviews = summary.reviews[summary.reviews.is_counted]
     for part in (summary.film.overall, *summary.film.platforms):
         own = reviews[reviews.platform == part["platform"]] if part["platform"] else reviews

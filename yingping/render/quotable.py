@@ -15,10 +15,10 @@ _LEAST_CHANCE, _LEAST_CONFIDENCE = 0.9, 0.75
 _SENTENCE = re.compile(r"[^。！!？?；;…~～\r\n]+[。！!？?]?")
 _PLAIN_CHINESE = re.compile(r"[一-鿿，,、：《》·\d ]{12,44}[。！!]?")
 _UNFIT = re.compile(
-    # It leans on an earlier sentence, holds a reservation, or is faint praise.
+    # The sentence depends on an earlier one, has a reservation, or is faint praise.
     r"^[而还更又另其并所因然最都第比他她它那\d]|[也但虽却]|不过|可惜|除了|唯一|至少|有点|还[行好可不是算挺蛮]|[没不]"
     r"|^(?:特别是|尤其|再加|以及|单说|当然|关键|就|是)"
-    # It praises what the writer saw in place of the film, or it breaks off after a word.
+    # It praises something else, such as the novel or the trailer, or breaks off after a word.
     r"|看[完了过](?:原著|小说|第一部)|预告|短视频|[，, ][^。！!]{1,2}$"
     # It supposes, hopes, makes allowances, or is one item of a list.
     r"|如果|要是|只要|就[好行够]|未必|希望|期待|鼓励|加油|进步|比较|基本|总[体的]|个人[觉认感]|忘了|^[一二三四五][是来]"
@@ -49,7 +49,7 @@ def quotable(summary: FilmSummary, say: Wording) -> Iterator[str]:
     praised: set[int] = set()
     quoted: set[int] = set()
     for _, row, text, topics in sorted(found, key=lambda each: -each[0]):
-        # Each praises something new.
+        # Each quotation must praise an aspect that no earlier one does.
         if topics - praised and row not in quoted and len(quoted) < _QUOTED:
             praised, quoted, stars = praised | topics, quoted | {row}, float(reviews.stars[row])
             site = reviews.platform[row]

@@ -31,7 +31,7 @@ def reviews_report(
     training: Mapping[str, Any] | None = None,
     app: Mapping[str, Any] | None = None,
 ) -> str:
-    """Past a limit, the first films are kept. Chosen films open side by side.
+    """Render the report on the first `MOST_FILMS` films. Chosen films open side by side.
 
     With the state of the `app`, the page asks its server for each film's `served_details`.
     """
@@ -72,7 +72,7 @@ def reviews_report(
 
 
 def served_details(film: FilmNews, say: Wording) -> dict[str, Any]:
-    """The app holds all of a film's reviews, with the ids by which they are corrected."""
+    """Give a film's details for the app, with the review ids that corrections need."""
     (rows,) = rows_held([film.summary.reviews])
     details = film_details(film, rows, say)
     return details | {"ids": film.summary.reviews.id[rows].tolist()}

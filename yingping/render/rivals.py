@@ -59,7 +59,7 @@ def _most_made(summary: FilmSummary, side: str, platform: str) -> str:
 
 
 def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str]:
-    """Sites rate differently, so films are compared on each. Files that name none may be any."""
+    """Compare two films site by site. Reviews from no known site may be compared with any."""
     title, pairs = say.title(rival.film), list(product(_comparable(own), _comparable(rival)))
     same = [(one, other) for one, other in pairs if one["platform"] == other["platform"]]
     unsure = [pair for pair in pairs if not all(is_site(each["platform"]) for each in pair)]
@@ -94,7 +94,7 @@ def _standing(ours: Platform, theirs: Platform, title: str, say: Wording) -> str
 def _on_aspects(
     own: dict[str, _Praise], rival: dict[str, _Praise], is_raw: bool, say: Wording
 ) -> list[str]:
-    """Counts are plainer than shares, but weighted shares may lead where the counts do not."""
+    """Say which aspects win and lose, by counts if `is_raw` and otherwise by weighted shares."""
 
     def compared(name: str) -> str:
         ours, theirs = (

@@ -21,7 +21,7 @@ _NOTABLE_SHARE, _NOTABLE_COPIES = 0.01, 100
 
 
 def sentences(summary: FilmSummary, say: Wording) -> list[str]:
-    """The first names the film, and says how many reviews it has."""
+    """Give a summary's opening sentences. The first names the film and counts its reviews."""
     return [*on_the_sample(summary, say), *_on_the_talk(summary, say)]
 
 
@@ -107,7 +107,7 @@ def _with_counts(topics: list[Topic], sizes: list[int], say: Wording, **filters:
 
 
 def on_aspects(summary: FilmSummary, key: str, say: Wording) -> Iterator[str]:
-    """`key` is `praised`, `blamed` or `divided`."""
+    """Word the headline aspects under `key`, which is `praised`, `blamed` or `divided`."""
     aspects = (summary.aspects[name] for name in getattr(summary.film, key)[:_ASPECTS])
     # Weights may give the lead to the side that fewer of these reviews take.
     phrase = "sides_weighted" if any(map(is_weighted, summary.film.parts)) else "sides"
@@ -128,7 +128,7 @@ def counts(topic: Topic) -> dict[str, Figure]:
 
 
 def percents(shares: Shares, own: Platform, by: str, **filters: str) -> dict[str, object]:
-    """`by` is `stars` or `verdict`. A weighted share opens no list, since none would match it."""
+    """Format shares `by` stars or verdict. Only unweighted ones link to their reviews."""
     said: dict[str, object] = {}
     for grade, (share, _, _) in zip(SHARED_GRADES, as_rows(shares), strict=True):
         figure = Figure(percent(share), platform=own["platform"], **filters, **{by: grade})

@@ -139,7 +139,7 @@ class Sheets:
         return sheet
 
     def _opinions(self) -> Sheet:
-        """The mentions behind the aspects' counts. Past the limit, each film keeps its newest."""
+        """List the mentions behind the aspects' counts. Over the limit, the newest are kept."""
         aspects = [film.summary.shown("aspect") for film in self._films]
         total, rows = sum(each.praise + each.blame for own in aspects for each in own), []
         for film, own in zip(self._films, aspects, strict=True):

@@ -12,7 +12,7 @@ _LONGEST_REPEAT = 30
 
 
 def sections(summary: FilmSummary, say: Wording) -> list[list[list[str]]]:
-    """Tables, each with its headings in the first row. An empty one is left out."""
+    """Build the summary's tables, each with headings in its first row, omitting empty ones."""
     topics = _topics(summary, say, "theme"), _topics(summary, say, "person")
     tables = [_shares(summary, say), _points(summary, say), *topics]
     tables += [_aspects(summary, say), _repeats(summary, say)]

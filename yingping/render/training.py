@@ -39,7 +39,7 @@ def prediction_figures(
 
 
 def transition_figures(hmm: Hmm) -> dict[str, Any]:
-    """The part of A that holds the commonest relations."""
+    """Give the part of the HMM's transition matrix that covers the commonest relations."""
     by_frequency = np.argsort(-hmm.frequency, kind="stable")
     shown = [state for state in by_frequency if hmm.relations[state] != OTHER_RELATION][:_STATES]
     chances = hmm.transitions[np.ix_(shown, shown)].astype(float).round(4)

@@ -22,7 +22,7 @@ from yingping.summary.tables import (
     is_weighted,
 )
 
-# As many of each unit as fit across a page.
+# This many periods of each unit fit across a page.
 _PERIODS = {"day": 9, "week": 9, "month": 7, "year": 9}
 _ENOUGH_COVERED = 0.8
 # Among thousands of reviews, even a move that nobody would notice is beyond chance.
@@ -38,7 +38,7 @@ class _Rated(NamedTuple):
 class _Stretch(NamedTuple):
     rated: list[_Rated]
     holds: Flags
-    """For each of the film's reviews."""
+    """Whether each of the film's reviews is in the stretch."""
     shares: Shares
 
 
@@ -50,15 +50,15 @@ class Trend:
         self._summary, self._part = summary, part
         # The day on which a film is judged may be the one before its last.
         self._end = newest + timedelta(days=2) if newest else date.min
-        self.rated = _telling_periods(summary, part["platform"], self._end)
+        self.rated = _shown_periods(summary, part["platform"], self._end)
         self._stretches = stretches = self._cut(self.rated)
-        self._ways = ways = [_way(*stretches)] if stretches else []
+        self._ways = ways = [_direction(*stretches)] if stretches else []
         # The later stretch may hide a move back, such as a collapse after a rise.
-        if stretches and (later := self._cut(stretches[1].rated)) and _way(*later) != ways[0]:
+        if stretches and (later := self._cut(stretches[1].rated)) and _direction(*later) != ways[0]:
             stretches[1:] = later
             ways.append(-ways[0])
         self.course = "_".join("better" if way > 0 else "worse" for way in ways)
-        """Such as `worse`, or `better_worse` for a rise and a fall. It is "" if nothing moved."""
+        """The course is like `worse`, or `better_worse` for a rise and a fall, or "" if steady."""
 
     def table(self, say: Wording) -> list[list[str]]:
         rated, unit = self.rated, self.rated[0].period.unit
@@ -99,7 +99,7 @@ class Trend:
             holds &= reviews.is_counted & ((reviews.platform == platform) | (not platform))
             if grades is not None and (shares := shares_of(grades, reviews.weight * holds)):
                 stretches.append(_Stretch(own, holds, shares))
-        return stretches if _way(*stretches) else []
+        return stretches if _direction(*stretches) else []
 
     def _rating_in(self, stretch: _Stretch, say: Wording) -> str:
         part, days = self._part, self._summary.reviews.day[stretch.holds]
@@ -118,7 +118,7 @@ class Trend:
         for side, growth in zip(("praise", "blame")[::way], (1, -1), strict=True):
             moves = []
             for point in self._summary.points(side):
-                (before, earlier), (after, later) = (self._making(point, each) for each in pair)
+                (before, earlier), (after, later) = (self._share_of(point, each) for each in pair)
                 size = abs(after[0] - before[0])
                 if lead(after, before) == growth and size >= _LEAST_MOVE_OF_A_POINT:
                     moved = say("point_moved", point=point.name, before=earlier, after=later)
@@ -129,29 +129,29 @@ class Trend:
         points = joined(said, say("between_clauses")) or say("said_alike")
         return say("as_it_rose" if way > 0 else "as_it_fell", points=points)
 
-    def _making(self, point: Topic, stretch: _Stretch) -> tuple[list[float], Figure]:
-        """The unweighted share of a stretch that makes a point, and its figure."""
+    def _share_of(self, point: Topic, stretch: _Stretch) -> tuple[list[float], Figure]:
+        """Give the unweighted share of a stretch's reviews that make a point, and its figure."""
         rows, size = self._summary.mentions.of_topic(point.topic).review, int(stretch.holds.sum())
         rows = rows[stretch.holds[rows]]
         share = wilson(len(rows) / size, size)
         return share, Figure(percent(share[0]), rows=rows, topic=point.topic)
 
 
-def _way(earlier: _Stretch, later: _Stretch) -> int:
+def _direction(earlier: _Stretch, later: _Stretch) -> int:
     way = standing(later.shares, earlier.shares)
     return way * (way * (balance(later.shares) - balance(earlier.shares)) >= _LEAST_MOVE)
 
 
 def _best_cut(rated: list[_Rated]) -> int:
-    """The place of the later stretch's first period, by the standardised cumulative sum."""
+    """Find the later stretch's first period, by the standardised cumulative sum (CUSUM)."""
     sizes, balances = np.array([(shares["reviews"], balance(shares)) for _, shares in rated]).T
     earlier = sizes.cumsum()[:-1]
     sums = (sizes * (balances - np.average(balances, weights=sizes))).cumsum()[:-1]
     return 1 + int(np.argmax(sums**2 / (earlier * (sizes.sum() - earlier))))
 
 
-def _telling_periods(summary: FilmSummary, platform: str, end: date) -> list[_Rated]:
-    """The latest few periods, in the finest unit that covers nearly as many reviews as any."""
+def _shown_periods(summary: FilmSummary, platform: str, end: date) -> list[_Rated]:
+    """Choose the latest periods, in the finest unit that covers nearly as many reviews as any."""
     rated = [
         _Rated(each, each.shares)
         for each in summary.periods

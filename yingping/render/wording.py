@@ -19,7 +19,7 @@ LANGUAGES = ("en", "zh")
 class Figure:
     """A value in a phrase. On the page it opens the reviews that pass `filters`.
 
-    These are the filters of the page's address, or `rows`: places among the film's reviews.
+    `filters` are those of the page's address, or `rows`, which index the film's reviews.
     """
 
     def __init__(self, value: object, **filters: Any) -> None:
@@ -27,7 +27,7 @@ class Figure:
 
 
 class Linked(str):
-    """Text that remembers its figures. To all but the page it is a plain string."""
+    """A string that remembers its figures, so that the page can turn them into links."""
 
     pieces: list[tuple[str, dict[str, Any] | None]]
 
@@ -48,7 +48,7 @@ class Wording:
         return joined(parts)
 
     def name(self, kind: str, name: str) -> str:
-        """What we have no phrase for, such as an aspect that a user added, keeps its own name."""
+        """Translate a name. One with no phrase, such as a user's own aspect, stays as it is."""
         return self.phrases.get(f"{kind}_{name}", name)
 
     def counted(self, things: str, n: int) -> str:
@@ -84,7 +84,7 @@ def _pieces(text: str) -> list[tuple[str, dict[str, Any] | None]]:
 
 
 def joined(parts: Iterable[str], between: str = "") -> str:
-    """As `between.join(parts)`, which would forget the figures."""
+    """Join like `between.join(parts)`, but keep the figures of `Linked` parts."""
     parts = [each for part in parts for each in (between, part)][1:]
     text = Linked("".join(parts))
     text.pieces = [piece for part in parts if part for piece in _pieces(part)]
@@ -92,7 +92,7 @@ def joined(parts: Iterable[str], between: str = "") -> str:
 
 
 def percent(share: float, digits: int = 0) -> str:
-    """Rounds a half up, as the page's script does, and never makes a share into none or all."""
+    """Round a half up, as the page's script does, but never round a share to 0% or 100%."""
     steps = 100 * 10**digits
     rounded = math.floor(steps * round(share, 4) + 0.5)
     if 0 < share < 1 and rounded in (0, steps):
@@ -106,7 +106,7 @@ def tenths(stars: float, sign: str = "") -> str:
 
 
 def interval(share: list[float]) -> tuple[str, str]:
-    """Rounded outwards, so that it holds the share as that is shown."""
+    """Round an interval outwards, so that it contains the rounded share."""
     _, low, high = (round(100 * number, 2) for number in share)
     return f"{math.floor(low)}%", f"{math.ceil(high)}%"
 
@@ -117,7 +117,7 @@ def shortened(text: str, longest: int) -> str:
 
 
 def time_range(first: datetime | None, last: datetime | None) -> list[str]:
-    """No time, one or two. Midnight is left out, since many files give only the day."""
+    """Format up to two distinct times. Midnight is omitted, as many files give only the day."""
     times = (f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00") for time in (first, last) if time)
     return list(dict.fromkeys(times))
 

@@ -22,7 +22,7 @@ from yingping.summary.tables import (
 )
 from yingping.text.lexicon import synonyms
 
-_POINTS, _PEOPLE, _REASONS, _ALERTS, _SORE_TOPICS = 5, 4, 2, 2, 2
+_POINTS, _PEOPLE, _REASONS, _ALERTS, _BLAMED_TOPICS = 5, 4, 2, 2, 2
 _FEWEST_MENTIONS, _FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK = 5, 10, 0.02
 _LEAST_LEANING, _LEAST_COST, _LEAST_SHARE_BLAMING = 0.1, 0.3, 1 / 3
 _FEWEST_FOR_A_REASON, _LEAST_SHARE_OF_A_REASON = 3, 0.05
@@ -69,7 +69,7 @@ def _verdict(summary: FilmSummary, trends: list[Trend], say: Wording) -> str:
         said, stars = say(f"verdict_{key}"), part["mean_stars"]
         said = say("with_mean" if stars else "sentence", said=said, stars=tenths(stars or 0))
         verdicts.append(_on(part["platform"], said, say))
-        # The whole sample may look well while its latest reviews do not.
+        # The overall rating may be good while the latest reviews are bad.
         if trend.course:
             verdicts.append(say("sentence", said=say(f"course_{trend.course}")))
     return say("between_sentences").join(verdicts) or say("no_verdict")
@@ -97,7 +97,7 @@ def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
 
 
 def _their_stars(summary: FilmSummary, point: Topic, part: Platform) -> str:
-    """The mean stars of the reviews that make a point, and their distance from the mean."""
+    """Format the mean stars of the reviews that make a point, and their gap from the mean."""
     mean, gap = part["mean_stars"] or 0, point.stars_gap
     if part["platform"]:
         own = summary.reviews[summary.mentions.of_topic(point.topic).review]
@@ -112,7 +112,7 @@ def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
         if person.reviews >= _FEWEST_MENTIONS:
             said = [say("judged", name=person.name, **counts(person))]
             for side, other in (("praise", "blame"), ("blame", "praise")):
-                # A few of many clauses will name some craft or other by chance.
+                # Among many clauses, a few will name some craft by chance.
                 fewest = max(_FEWEST_FOR_A_REASON, _LEAST_SHARE_OF_A_REASON * getattr(person, side))
                 names = [
                     say("with_count", name=say.gloss(each) or each.name, count=counts(each)[side])
@@ -162,7 +162,7 @@ def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
     if is_unbalanced(film.overall) or film.counted < FEW_REVIEWS:
         yield say("risks_by_rating" if is_unbalanced(film.overall) else "risks_unknown")
     else:
-        for each in _sore_topics(summary)[:_SORE_TOPICS]:
+        for each in _blamed_topics(summary)[:_BLAMED_TOPICS]:
             gap, said = round(each.stars_gap or 0, 1), each.quoted("blame")[0]
             text = Figure(said["text"], rows=[said["review"]], q=said["text"])
             key = "sore_and_costly" if gap <= -_LEAST_COST else "sore"
@@ -173,18 +173,18 @@ def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
             yield say("pasted_risk", copies=copies, text=shortened(repeat["text"], _LONGEST_COPY))
 
 
-def _sore_topics(summary: FilmSummary) -> list[Topic]:
+def _blamed_topics(summary: FilmSummary) -> list[Topic]:
     """Find the people and subjects that are widely blamed, the worst first.
 
     Every film is blamed for its story or its pace, and the points tell of those already.
     """
     common = {each.english for each in synonyms() if each.section != "subjects"}
     fewest = max(_FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK * summary.film.counted)
-    sore = [
+    blamed = [
         each
         for each in (*summary.shown("theme"), *summary.shown("person"))
         if each.blame >= max(fewest, 2 * each.praise, _LEAST_SHARE_BLAMING * each.reviews)
         and each.english not in common
         and each.quoted("blame")
     ]
-    return sorted(sore, key=lambda each: each.blame * (min(each.stars_gap or 0, 0) - 1))
+    return sorted(blamed, key=lambda each: each.blame * (min(each.stars_gap or 0, 0) - 1))

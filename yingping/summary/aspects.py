@@ -14,7 +14,7 @@ _MOST_TERMS = 8
 
 
 def find_aspects(passages: Passages, grouping: Aspects) -> Findings:
-    """Counts only the opinions that their reviews' stars leave credible."""
+    """Group opinions into aspects, leaving out those that their reviews' stars contradict."""
     found, rows = passages.opinions, passages.rows
     own = found.where(passages.is_credible(found.per_item(rows), found.is_praise, found.confidence))
     review, starts, ends = own.per_item(rows), own.spans.min(axis=1), own.spans.max(axis=1)

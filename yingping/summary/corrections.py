@@ -17,7 +17,7 @@ ON_TOPICS = ("hide", "rename", "merge")
 
 @dataclass(frozen=True)
 class Target:
-    """A topic as the user saw it. As reviews arrive, another of its terms may come to name it."""
+    """A topic as the user saw it. Its terms identify it if new reviews change its name."""
 
     kind: Kind
     name: str
@@ -31,7 +31,7 @@ class Target:
 
     def find(self, topics: Mapping[int, Topic]) -> list[int]:
         """Find the one topic that has this name, or else the commonest of these terms."""
-        # What was taken for a theme may since be known for a person's name, or the reverse.
+        # A theme may since have been recognised as a person, or the reverse.
         alike = [at for at, each in topics.items() if each.side == self.side]
         alike.sort(key=lambda at: topics[at].kind != self.kind)
         named = [at for at in alike if topics[at].name == self.name]
@@ -55,7 +55,7 @@ class Correction:
     name: str = ""
     values: tuple[str, ...] = ()
     targets: tuple[Target, ...] = ()
-    """The topics that its names stood for when it was made."""
+    """The topics that its names referred to when the correction was made."""
 
     def topics_called(self, name: str, topics: Mapping[int, Topic]) -> list[int]:
         if targets := [each for each in self.targets if each.name == name]:
@@ -66,7 +66,7 @@ class Correction:
 def with_verdicts(
     reviews: Reviews, found: Findings, corrections: Sequence[Correction]
 ) -> tuple[Reviews, Findings]:
-    """A review that was misread no longer counts for the side that it was wrongly taken for."""
+    """Apply the user's verdicts. A mention that contradicts one no longer takes a side."""
     given = {
         each.name: GRADES.index(each.values[0]) for each in corrections if each.action == "verdict"
     }
@@ -106,7 +106,7 @@ def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
     for step, each in enumerate(corrections):
         if each.action not in ON_TOPICS:
             continue
-        # What the user added afterwards was not there to be corrected.
+        # A correction does not apply to a topic that the user added after it.
         later = {(other.action, other.name) for other in corrections[step + 1 :]}
         present = {
             at: topic
@@ -115,7 +115,7 @@ def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
         }
         for at in each.topics_called(each.name, present):
             topic, name = topics[at], "".join(each.values)
-            # A theme may have a point's very words, but its mentions make no claim.
+            # A theme may have the same name as a point, so only topics of one side are merged.
             others = [other for other in each.topics_called(name, present) if other != at]
             into = next((other for other in others if topics[other].side == topic.side), None)
             if each.action == "hide":
@@ -124,7 +124,7 @@ def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
                 numbers[numbers == at] = into
                 terms = list(dict.fromkeys([*topics[into].terms, *topic.terms]))
                 topics[into] = replace(topics[into], terms=terms)
-            # A person takes the name of one who is gone, but a point would then claim falsely.
+            # If a merge's target is gone, the topic takes its name, unless it is a point.
             elif each.action == "rename" or not (others or topic.kind == "point"):
                 is_own = topic.is_own or topic.kind == "point"
                 topics[at] = replace(topic, name=name, english=None, is_own=is_own)

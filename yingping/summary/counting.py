@@ -34,7 +34,7 @@ _SIGNIFICANCE = 0.05
 def count(
     facts: FilmFacts, digest: str, ratings: Ratings, repeats: list[Repeat], found: Findings
 ) -> FilmSummary:
-    """Counts are never weighted. Shares, mean stars and the order of topics always are."""
+    """Build a film's summary. Shares, mean stars and topic order are weighted, but not counts."""
     reviews, overall = ratings.reviews, ratings.overall
     found = _ranked(replace(found, mentions=found.mentions.once_each()), reviews.weight)
     mentions = found.mentions.once_each()
@@ -126,7 +126,7 @@ def _counted(topics: list[Topic], mentions: Mentions, ratings: Ratings) -> Itera
 
 
 def _headlines(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> dict[str, list[str]]:
-    """The aspects on which praise leads, blame leads, or opinion divides, the largest first."""
+    """List the aspects on which praise leads, blame leads or opinion divides, largest first."""
     fewest = max(_FEWEST_FOR_A_HEADLINE, _LEAST_SHARE_FOR_A_HEADLINE * reviews.is_counted.sum())
     found: dict[str, dict[str, float]] = {"praised": {}, "blamed": {}, "divided": {}}
     for topic in (each for each in topics if each.kind == "aspect"):
@@ -146,14 +146,14 @@ def _headlines(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> dic
 
 
 def _chance_of_at_least(heads: int, tosses: int) -> float:
-    """The binomial tail of a fair coin. SciPy has it, but takes longer to load than a film."""
+    """Compute a fair coin's binomial tail, since SciPy's is slow to import."""
     tails = np.arange(1, tosses - heads + 1)
     ways = np.append(0, np.log((tosses - tails + 1) / tails).cumsum())
     return float(np.exp(ways - tosses * np.log(2)).sum())
 
 
 def _bands(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> Iterator[Band]:
-    """Within one band the mix of ratings does not matter, so these counts hold for any quota."""
+    """Yield the top topics of the good, middling and bad reviews, which no quota distorts."""
     once = mentions[mentions.is_first_of_review]
     for name, grade in SHARED_GRADES.items():
         is_own = reviews.is_counted & (reviews.rating == grade)

@@ -13,11 +13,11 @@ class FilmFacts:
     key: str | None
     title: str | None = None
     stated: Mapping[str, float] | None = None
-    """The sizes of its h, m and l listings, as fractions."""
+    """The true shares of good, middling and bad reviews, keyed by h, m and l."""
     is_stated_by_user: bool = False
-    """Otherwise they are Douban's own figures."""
+    """Whether the user gave the `stated` shares, rather than Douban."""
     credits: Sequence[str] = ()
-    """The names on its page."""
+    """The cast and crew named on the film's page."""
     nicknames: WordLists = field(default_factory=dict)
     themes: WordLists = field(default_factory=dict)
     """The themes that the user added, each with its words."""

@@ -38,7 +38,7 @@ def summarise_film(
     previous: Sequence[Topic] = (),
     corrections: Sequence[Correction] = (),
 ) -> FilmSummary:
-    """`table` has the stored reviews' columns and their scores. `record` is the model's.
+    """Summarise a `table` of stored reviews and their scores. `record` is the model's record.
 
     `previous` has the last summary's points, which keep their texts while they hold.
     `corrections` are not applied here, but the points that they name are kept.
@@ -57,7 +57,7 @@ def summarise_film(
 
 
 def shown(reviews: pa.Table) -> pa.Table:
-    """The reviews without users' names, links or HTML, which no summary may hold."""
+    """Strip users' names, links and HTML from the texts, since no summary may hold them."""
     texts = pa.array(map(as_shown, reviews["text"].to_pylist()), pa.string())
     return reviews.set_column(reviews.column_names.index("text"), "text", texts)
 
@@ -69,7 +69,7 @@ def corrected(
     record: Mapping[str, Any],
     digest: str = "",
 ) -> FilmSummary:
-    """Counts again, without finding the topics again, so that a correction shows at once."""
+    """Apply corrections and recount. Topics are not searched for again, so this is fast."""
     for each in corrections:
         if each.action == "shares":
             stated = dict(zip("hml", map(float, each.values), strict=True))

@@ -20,9 +20,9 @@ from yingping.summary.tables import Reviews, Shares
 _STEPS = 100
 # With recall + specificity - 1 below this, verdicts say too little of the true shares.
 _LEAST_SKILL = 0.3
-# Where few trained-on reviews have ratings, the usual means stand in as this many of a grade.
-_STAND_INS = 10
-# Of 537 films' stars, in log odds: the middling share falls as good or bad comes to dominate.
+# The means on trained-on reviews are smoothed with this many pseudo-reviews of each grade.
+_PSEUDO_COUNT = 10
+# These were fitted to 537 films, in log odds: the middling share falls as good or bad dominates.
 _MIDDLING_ODDS, _MIDDLING_FALL, _MIDDLING_SPREAD = 0.15, 0.55, 0.55
 _LEAN_SPREAD = 3.5
 # For a model with no measured profile: where the positive rate of a film of only good, middling
@@ -32,7 +32,7 @@ _USUAL_PLACES, _USUAL_FILM_VARIANCE = (1.060568, 0.484382, -0.18492), 0.00284780
 _DEGREES = 20
 # A grade may be chosen over one that is at most this many times as likely.
 _GREATEST_ODDS, _WEIGHTING_STEPS = 2, 20
-# Verdicts this far from those of any film, as a squared distance, get this much added error.
+# Mean verdicts at these squared distances from any possible film's get this much extra error.
 _UNUSUAL_DISTANCES, _ADDED_ERRORS = (15, 60), (0, 0.12)
 
 
@@ -41,7 +41,7 @@ class ErrorProfile:
     """How a model reads good, middling and bad reviews."""
 
     is_measured: bool
-    """Whether a verdict is all of `detailed_verdicts`, or only whether it is positive."""
+    """If true, a verdict is a row of `detailed_verdicts`. Otherwise it is positive or not."""
     means: Floats
     """[grade, number]: the mean verdict on a film that has only this grade."""
     review_covariance: Floats
@@ -49,7 +49,7 @@ class ErrorProfile:
 
     @classmethod
     def of(cls, record: Mapping[str, Any]) -> "ErrorProfile":
-        """The profile in a model's record, or else one scaled to its recall and specificity."""
+        """Read the profile in a model's record, or derive one from recall and specificity."""
         if measured := record.get("errors_by_film"):
             return cls(True, **{name: np.array(numbers) for name, numbers in measured.items()})
         recall, specificity, n = (
@@ -66,7 +66,7 @@ class ErrorProfile:
         return self.is_measured or bool(self.means[0, 0] - self.means[2, 0] >= _LEAST_SKILL)
 
     def estimate(self, reviews: Reviews) -> Shares | None:
-        """A film's shares from the words of these reviews. None if the model cannot tell."""
+        """Estimate a film's shares from its reviews' words, or give None if the model cannot."""
         reviews = reviews[reviews.is_counted & (reviews.verdict != UNKNOWN)]
         if not (len(reviews) and self.is_informative):
             return None
@@ -77,11 +77,11 @@ class ErrorProfile:
         # A model errs less on what it trained on, so its usual errors would overcorrect.
         is_of_grade = reviews.rating[:, None] == list(SHARED_GRADES.values())
         trained = is_of_grade * reviews.trained_on[:, None].astype(float)
-        sizes = trained.sum(axis=0)[:, None] + _STAND_INS
-        on_trained = (trained.T @ verdicts + _STAND_INS * self.means) / sizes
+        sizes = trained.sum(axis=0)[:, None] + _PSEUDO_COUNT
+        on_trained = (trained.T @ verdicts + _PSEUDO_COUNT * self.means) / sizes
         part = weights @ reviews.trained_on / weights.sum()
         profile = replace(self, means=(1 - part) * self.means + part * on_trained)
-        # Correcting for errors stretches each review's effect, so a pasted text is left out.
+        # The correction amplifies each review's effect, so pasted texts are left out.
         own = (reviews.repeat < 0) | (reviews.repeat >= 0).all()
         return as_shares(profile.posterior(verdicts[own], weights[own]), len(reviews))
 
@@ -100,7 +100,7 @@ class ErrorProfile:
 
 
 def verdicts_towards(reviews: Reviews, estimate: Shares) -> Integers:
-    """Grades whose shares come near the estimate. Only a text that is in doubt changes its grade.
+    """Regrade the doubtful reviews so that the grades' shares come near the estimate.
 
     The likeliest grade is too seldom middling, and counting it would double a film's error.
     """
@@ -114,7 +114,7 @@ def verdicts_towards(reviews: Reviews, estimate: Shares) -> Integers:
 
 
 def counted_verdicts(reviews: Reviews, estimate: Shares | None) -> Shares | None:
-    """Shares that count the verdicts, so that each equals the list of reviews behind it.
+    """Count the verdicts into shares, so that each matches the list of reviews behind it.
 
     The intervals are widened to hold the `estimate`'s, which allow for the model's errors.
     """
@@ -129,7 +129,7 @@ def counted_verdicts(reviews: Reviews, estimate: Shares | None) -> Shares | None
 def detailed_verdicts(p_positive: Floats, p_middling: Floats, lengths: Integers) -> Floats:
     """[review, (surely good, surely bad, positive, three stars, length)]
 
-    Length tells of the film's own error: where people write little, three stars read as praise.
+    Length predicts the film's error: where people write little, three stars read as praise.
     """
     chances = p_positive.clip(1e-4, 1 - 1e-4)
     odds = np.log(chances / (1 - chances))
@@ -144,7 +144,7 @@ def _distances(misses: Floats, covariance: Floats) -> Floats:
 
 
 def _log_prior(shares: Floats) -> Floats:
-    """The density of films' shares: wide in good against bad, and Student's t in middling."""
+    """Give the log prior of shares: normal in good against bad, and Student's t in middling."""
     good, middling, bad = shares.T
     lean = np.log(good / bad)
     usual = _MIDDLING_ODDS - _MIDDLING_FALL * np.hypot(1, lean)
@@ -162,7 +162,7 @@ def _estimate(mass: Floats | Integers) -> list[float]:
 
 @cache
 def _grid() -> tuple[Integers, Floats, Floats]:
-    """Every way to divide a hundred among three: as counts, as shares, and its log prior."""
+    """List every three-way split of 100 as counts and as shares, with its log prior."""
     good, not_bad = np.triu_indices(_STEPS + 1)
     steps = np.column_stack([good, not_bad - good, _STEPS - not_bad])
     return steps, steps / _STEPS, _log_prior((steps + 0.5) / (_STEPS + 1.5))

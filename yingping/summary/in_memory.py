@@ -33,7 +33,7 @@ def summarise_table(
 
 
 def scored_table(reviews: Any, model: Model) -> pa.Table:
-    """A table is read as `import` reads a file, and gets the columns that a store would give it."""
+    """Read a table as `import` reads a file, and add its scores and the store's columns."""
     table = shown(read_table(reviews))
     scores = analyse(model, table["text"].to_pylist())
     unknown = pa.nulls(len(table), pa.string())

@@ -19,9 +19,9 @@ from yingping.topics.vectors import word_vectors
 MENTION_SIDES = np.array([BLAME, NO_SIDE, PRAISE])
 # A topic is another work if this share of its mentions stand in title marks or are yardsticks.
 _AS_ANOTHER_WORK = 0.3
-# Less sure praise is mostly description in a kind review, or a jibe.
+# Praise below this confidence is mostly description in a kind review, or sarcasm.
 _SURE_PRAISE = 0.55
-# The regression's penalty falls harder on smaller features, and there are many of these.
+# The many vector features are scaled down, so that the regression penalises them more.
 _SCALE_OF_VECTORS = 0.35
 
 
@@ -29,7 +29,7 @@ class Passages:
     def __init__(
         self, reviews: Scored, rows: Integers, weights: Sequence[Sequence[float]] | None = None
     ) -> None:
-        """`rows` are in order. `weights` are those fitted to the model, if it has any."""
+        """`rows` must be sorted. `weights` are the model's `mention_weights`, if it has any."""
         self.reviews, self.rows, self._weights = reviews, rows, weights
         self.words, self.clauses = reviews.words(rows), reviews.clauses(rows)
         self.opinions = reviews.opinions(rows)
@@ -37,7 +37,7 @@ class Passages:
         self._places = (self.review << 32) + self.clauses.start
 
     def holding(self, rows: Integers, offsets: Integers) -> Integers:
-        """The clause at each offset. Punctuation before a review's first clause goes with that."""
+        """Find the clause at each offset. Leading punctuation goes with the first clause."""
         found = np.searchsorted(self._places, (rows << 32) + offsets, "right") - 1
         return np.maximum(found, np.searchsorted(self.review, rows)).clip(max=len(self.review) - 1)
 
@@ -50,7 +50,7 @@ class Passages:
     def mentions(
         self, topics: Integers, rows: Integers, starts: Integers, ends: Integers
     ) -> Mentions:
-        """Give the terms at these places a side each, which without weights is its clause's."""
+        """Give the term at each span a side. Without weights, it takes its clause's side."""
         asides = self.asides(rows, starts, ends)
         if self._weights:
             chances = np.exp(self.features(rows, starts, ends, asides) @ np.array(self._weights))
@@ -70,8 +70,8 @@ class Passages:
         """Say whether each praise or blame stands, given the stars of its review."""
         stars = self.reviews.stars[rows]
         # One star under words that read as praise throughout is irony, however sure they are.
-        is_jibe = is_praise & (stars < 1.5) & (self.reviews.p_positive[rows] > 0.5)
-        return is_credible(is_praise, confidence, stars) & ~is_jibe
+        is_irony = is_praise & (stars < 1.5) & (self.reviews.p_positive[rows] > 0.5)
+        return is_credible(is_praise, confidence, stars) & ~is_irony
 
     def features(self, rows: Integers, starts: Integers, ends: Integers, asides: Flags) -> Floats:
         """[mention, feature]: the sides of its clause, neighbours and review, and its words."""
@@ -96,8 +96,8 @@ class Passages:
                 by_stars,
                 np.log1p(self.clauses.lengths[np.searchsorted(self.rows, rows)]),
                 asides,
-                self._meanings(rows, starts, ends),
-                self._meanings(rows, *self.around(rows, starts, ends)),
+                self._span_vectors(rows, starts, ends),
+                self._span_vectors(rows, *self.around(rows, starts, ends)),
             ]
         )
 
@@ -109,8 +109,8 @@ class Passages:
         ]
         return np.array(flags, bool).reshape(-1, 3)
 
-    def _meanings(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
-        """[span, dimension]: the sum of its words' vectors, over the root of their number."""
+    def _span_vectors(self, rows: Integers, starts: Integers, ends: Integers) -> Floats:
+        """[span, dimension]: the sum of its word vectors, over the square root of their number."""
         words, reviews = self.words, self.words.per_item(self.rows << 32)
         first = np.searchsorted(reviews + words.end, (rows << 32) + starts, "right")
         sizes = np.searchsorted(reviews + words.start, (rows << 32) + ends) - first
@@ -140,7 +140,7 @@ class Passages:
 
 
 def _is_meant(topics: Integers, sides: Integers, asides: Flags, opinions: Floats) -> Flags:
-    """Whether each clause's side is meant for the term, and not for a film compared with it."""
+    """Flag the mentions that their clause really judges, and does not just compare or pity."""
     is_title, measures, spared = asides.T
     as_work = np.bincount(topics, is_title | measures)[topics]
     is_work = as_work >= np.maximum(_AS_ANOTHER_WORK * np.bincount(topics)[topics], 3)
@@ -151,5 +151,5 @@ def _is_meant(topics: Integers, sides: Integers, asides: Flags, opinions: Floats
 
 @cache
 def _craft_terms() -> frozenset[str]:
-    """A mention of the acting or the pace seldom takes no side."""
+    """List the craft terms, such as acting and pace, whose mentions nearly always take a side."""
     return frozenset(term for each in synonyms() if each.section == "craft" for term in each.terms)

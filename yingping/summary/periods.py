@@ -18,7 +18,7 @@ _OPENING_PART, _OPENING_WITHIN_DAYS = 0.25, 14
 
 
 def periods_of(reviews: Reviews, grades: Integers | None, platform: str | None) -> Iterator[Period]:
-    """The periods that have reviews. Their shares are of `grades`, and None gives none."""
+    """Yield each period that has reviews, with its shares of `grades` unless that is None."""
     days = reviews.day
     rows = np.argsort(days, kind="stable")[: np.count_nonzero(~np.isnat(days))]
     counted, weights = reviews.is_counted[rows], reviews.weight[rows]
@@ -46,7 +46,7 @@ def periods_of(reviews: Reviews, grades: Integers | None, platform: str | None) 
 
 
 def likely_release(days: Times) -> date | None:
-    """The first busy day in the run up to the busiest. The store knows no release dates."""
+    """Guess the release date: the first busy day in the two weeks up to the busiest."""
     distinct, sizes = np.unique(days[~np.isnat(days)], return_counts=True)
     if not len(distinct):
         return None

@@ -13,8 +13,8 @@ from yingping.topics.wordings import standing_alone
 _SHORTEST, _IDEAL = 4, 14
 _LEAST_CONFIDENCE = 0.7
 # Marks of irony, which may also stand just after the clause.
-_MAY_BE_A_JIBE = re.compile(r"[?？]|狗头|doge|呵呵|微笑[]）)]|🙂|🙃|😅|🐶|反话|反讽|误[）)]|bushi")
-_REACH_OF_A_JIBE = 10
+_IRONY_MARKS = re.compile(r"[?？]|狗头|doge|呵呵|微笑[]）)]|🙂|🙃|😅|🐶|反话|反讽|误[）)]|bushi")
+_REACH_OF_IRONY = 10
 
 
 def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> list[Quotation]:
@@ -31,7 +31,7 @@ def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> l
         text = standing_alone(whole[first:last]) or ""
         start, end = (int(each[at]) - whole.find(text, first) for each in (own.start, own.end))
         is_doubtful = (
-            _MAY_BE_A_JIBE.search(whole, first, last + _REACH_OF_A_JIBE)
+            _IRONY_MARKS.search(whole, first, last + _REACH_OF_IRONY)
             if side == PRAISE
             else AWARDED.search(whole, first, own.start[at])
         )
@@ -46,7 +46,7 @@ def quotations(reviews: Reviews, mentions: Mentions, side: int, count: int) -> l
 
 
 def _agrees(reviews: Reviews, rows: Integers, side: int) -> Flags:
-    """Praise is quoted only from reviews that like the film, by their stars and by their words."""
+    """Flag the reviews whose stars and words agree with this side enough to be quoted for it."""
     stars, chances = reviews.stars[rows], reviews.p_positive[rows]
     if side == PRAISE:
         return np.asarray((reviews.rating[rows] != BAD) & (chances > np.where(stars > 3, 0.6, 0.8)))

@@ -37,7 +37,7 @@ class Ratings:
         self.overall = self._pooled()
 
     def _true_shares(self, reviews: Reviews, facts: FilmFacts) -> dict[str, Mapping[str, float]]:
-        """Douban's reviews and any drawn by rating take the true shares, or else one platform."""
+        """Choose the platforms that the stated shares apply to, and map each to those shares."""
         if not facts.stated:
             return {}
         # What Douban states says nothing of another site.
@@ -101,12 +101,12 @@ class Ratings:
 
 
 def holds_true_shares(platform: str, platforms: Texts) -> bool:
-    """Whether a film's true shares describe this one of its reviews' `platforms`, read alone."""
+    """Say whether a film's stated shares apply to this platform when it is read alone."""
     return _likeliest_douban(Counter(platforms))[0] == platform
 
 
 def _likeliest_douban(sizes: Mapping[str, int]) -> list[str]:
-    """These platforms, led by the one that a film's true shares most likely describe."""
+    """Sort platforms so that the first is the one that the stated shares likeliest describe."""
     return sorted(
         sizes,
         key=lambda n: (-min(sizes[n], FEW_REVIEWS), n != DOUBAN, FILES_LIKE not in n, -sizes[n]),
@@ -118,12 +118,12 @@ def rated(reviews: Reviews) -> int:
 
 
 def has_ratings(reviews: Reviews) -> bool:
-    """Whether enough reviews are rated for their ratings to lead."""
+    """Say whether enough reviews are rated for shares to come from ratings, not from words."""
     return bool(rated(reviews) >= min(FEW_REVIEWS, reviews.is_counted.sum() / 2))
 
 
 def leading_grades(reviews: Reviews, figures: Platform) -> Integers | None:
-    """The grades whose shares are shown. None if no share of these reviews would be true."""
+    """Give the grades behind the shares that are shown, or None if any share would mislead."""
     if figures["basis"] == "words":
         return reviews.verdict if figures["by_words"] else None
     if not (shares := figures["by_stars"]):

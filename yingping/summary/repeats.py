@@ -11,23 +11,23 @@ from yingping.core.keys import Keys, combine
 from yingping.summary.tables import FEW_REVIEWS, Repeat, Texts, Times
 from yingping.text.normalise import letters_of, without_markup
 
-# In letters. People write 值得一看 unprompted, and a few may even write 非常好看的一部电影.
+# These lengths are in letters. Short texts, such as 值得一看, often coincide by chance.
 _SHORTEST, _LONG = 8, 15
 _FEWEST_COPIES = 3
 _FEWEST_SHORT_COPIES, _LEAST_SHORT_SHARE = 10, 0.01
 _FEWEST_DISTINCT_PAIRS = 6
 # On real films no stock phrase, not even 想看, is over a twentieth of the reviews.
 _FEWEST_IN_A_BURST, _LEAST_SHARE_OF_A_DAY, _BURST_FACTOR = 20, 0.15, 5
-# A text with so many different letters is a flood at so many copies and this share of the reviews.
+# Each rule for a flood is (least distinct letters, least copies, least share of the reviews).
 _FLOODS = ((5, 50, 0.1), (0, 300, 0.4))
-# Dice's coefficient, on pairs of adjacent letters.
+# Two texts are alike at this Dice coefficient of their pairs of adjacent letters.
 _ALIKE = 0.7
 _BANDS = 12
 _MULTIPLIERS = combine(np.arange(2 * _BANDS), np.ones(1, int)) | np.uint32(1)
 
 
 def find_repeats(texts: Texts, times: Times) -> tuple[list[Repeat], Integers, Flags]:
-    """The pasted texts with the most copies first, each review's place among them or -1, and
+    """Return the pasted texts, the most copied first, each review's index among them or -1, and
     whether each review counts. Of a group of copies, only the earliest does.
     """
     # Copies differ in their stickers and hashtags, and unlike texts may share them.
@@ -48,7 +48,7 @@ def find_repeats(texts: Texts, times: Times) -> tuple[list[Repeat], Integers, Fl
 
 
 def _floods(texts: Texts, days: Times, rows: Integers) -> Iterator[Integers]:
-    """Many people write 好看 by themselves, so a short text is pasted only if it floods a film."""
+    """Yield the copies of each short text that floods a day or the whole film."""
     rows = rows[[len(text) < 4 * _LONG for text in texts[rows]]] if len(rows) else rows
     if len(rows) < _FEWEST_IN_A_BURST:
         return
@@ -76,7 +76,7 @@ def _is_burst(is_of_day: Flags, copies: Integers) -> bool:
 
 
 def _groups(texts: Sequence[str]) -> list[list[int]]:
-    """MinHash finds texts that may be alike. Each is then compared with a group's first."""
+    """Group near duplicates: MinHash finds candidates, and each is compared with a leader."""
     points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
     is_letter = _letters().take(points, mode="clip")
     lengths = np.diff(bounds_of(is_letter)[bounds_of(list(map(len, texts)))])
@@ -91,7 +91,7 @@ def _groups(texts: Sequence[str]) -> list[list[int]]:
     bands = combine(least[:, ::2], least[:, 1::2])
 
     wordings: dict[frozenset[int], list[int]] = {}
-    for at in np.flatnonzero(_has_a_like(least, bands)).tolist():
+    for at in np.flatnonzero(_may_be_duplicate(least, bands)).tolist():
         wordings.setdefault(frozenset(pairs[bounds[at] : bounds[at + 1]].tolist()), []).append(at)
     groups: dict[frozenset[int], list[int]] = {}
     leaders: dict[int, frozenset[int]] = {}
@@ -110,8 +110,8 @@ def _groups(texts: Sequence[str]) -> list[list[int]]:
     ]
 
 
-def _has_a_like(least: Keys, bands: Keys) -> Flags:
-    """Whether a text shares a band, and a third of all its hashes, with another."""
+def _may_be_duplicate(least: Keys, bands: Keys) -> Flags:
+    """Flag the texts that share a MinHash band, and a third of their hashes, with another."""
     order = np.argsort(bands.T.ravel(), kind="stable")
     is_same = np.diff(bands.T.ravel()[order]) == 0
     first, second = order[:-1][is_same] % len(bands), order[1:][is_same] % len(bands)

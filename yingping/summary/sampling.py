@@ -62,7 +62,7 @@ def are_one_size(sizes: Sequence[int]) -> bool:
 
 
 def listings_of(listings: Texts, files: Texts, ratings: Integers, stars: Floats) -> Texts:
-    """One platform's listings, with those filled in that a file was evidently drawn from."""
+    """Fill in one platform's missing listings where the reviews were evidently drawn by rating."""
     unlisted = np.flatnonzero([each is None for each in listings])
     listings = listings.copy()
     of_files = [unlisted[own] for own in rows_by(files[unlisted]).values()]
@@ -72,7 +72,7 @@ def listings_of(listings: Texts, files: Texts, ratings: Integers, stars: Floats)
     if is_apart or is_one_band(ratings[unlisted], stars[unlisted]):
         listings[unlisted] = _LISTINGS[ratings[unlisted]]
     for rows in (unlisted, *of_files):
-        # One small file among others is judged by the surest sign alone.
+        # A small file among others is a quota only if its three bands are of one size.
         is_large = len(rows) >= min(len(unlisted), 2 * _LARGE_SAMPLE)
         is_even = are_one_size(np.bincount(ratings[rows], minlength=3)[:3].tolist())
         if (is_large or is_even) and is_quota(ratings[rows], stars[rows]):
@@ -88,9 +88,9 @@ def is_by_rating(listings: Texts) -> Flags:
 def listing_weights(
     listings: Texts, ratings: Integers, stated: Mapping[str, float] | None
 ) -> tuple[Floats, Sampling]:
-    """Weights that give one platform's good, middling and bad reviews their true shares.
+    """Weight one platform's good, middling and bad reviews to their true shares.
 
-    The truth is what is `stated`, or else the mix in the unfiltered listing.
+    The true shares are those `stated`, or else the mix in the unfiltered listing.
     """
     weights = np.ones(len(ratings))
     if not (stated or is_by_rating(listings).any()):
@@ -112,7 +112,7 @@ def listing_weights(
 
 
 def lacks_a_band(ratings: Integers, stated: Mapping[str, float]) -> bool:
-    """Whether a part of the audience has no review here, so that no weights can speak for it."""
+    """Say whether a grade with a real share has no review here, which no weights can fix."""
     missing = (stated[_LISTINGS[grade]] for grade in (BAD, MIDDLING, GOOD) if grade not in ratings)
     return bool(sum(missing) > _NEGLIGIBLE_SHARE)
 

@@ -7,11 +7,11 @@ from yingping.core.sides import BAD, GOOD, MIDDLING, SHARED_GRADES, UNKNOWN
 from yingping.summary.tables import Shares
 
 _Z = 1.96
-_FAR = 0.2
+_DECISIVE_GAP = 0.2
 
 
 def grades_by_stars(stars: Floats) -> Integers:
-    """As Douban divides them: above three stars, three, and below three."""
+    """Grade as Douban does: good is above three stars, middling is three, and bad is below."""
     return np.select([stars > 3, stars == 3, stars < 3], [GOOD, MIDDLING, BAD], UNKNOWN)
 
 
@@ -22,18 +22,18 @@ def chances_of_grades(p_stars: Floats) -> Floats:
 
 
 def grades_by_words(chances: Floats, class_weights: Floats | float = 1.0) -> Integers:
-    """Each text's likeliest grade. A text with no known word has even odds, and no grade."""
+    """Give each text's likeliest grade. A text with no known word has even odds, and no grade."""
     is_unknown = (chances[:, BAD] == chances[:, GOOD]) & (chances[:, GOOD] > 0)
     return np.where(is_unknown, UNKNOWN, (chances * class_weights).argmax(axis=1))
 
 
 def effective_size(weights: Floats) -> float:
-    """The number of equal reviews that these weighted ones are worth."""
+    """Give Kish's effective sample size for these weights."""
     return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def shares_of(grades: Integers, weights: Floats) -> Shares | None:
-    """The shares among the reviews that have a grade and a weight, with Wilson's intervals."""
+    """Give the weighted shares of the reviews that have a grade, with Wilson's intervals."""
     is_known = (grades != UNKNOWN) & (weights > 0)
     grades, weights = grades[is_known], weights[is_known]
     if not len(grades):
@@ -52,16 +52,16 @@ def as_rows(shares: Shares) -> list[list[float]]:
 
 
 def lead(share: list[float], other: list[float]) -> int:
-    """1 if a share is clearly above the other, -1 if below, and 0 if their intervals overlap."""
+    """Give 1 if a share is clearly above the other, -1 if below, and 0 if intervals overlap."""
     return (share[1] > other[2]) - (share[2] < other[1])
 
 
 def standing(shares: Shares, other: Shares) -> int:
-    """As `lead`, for the good and the bad share together."""
+    """Give 1 if `shares` are clearly better than the `other`, -1 if worse, and otherwise 0."""
     good, bad = lead(shares["good"], other["good"]), lead(shares["bad"], other["bad"])
     gap = balance(shares) - balance(other)
     # More good and more bad reviews cancel out, unless one of them gained far more.
-    return int(np.sign(good - bad or good * bad * gap * (abs(gap) >= _FAR)))
+    return int(np.sign(good - bad or good * bad * gap * (abs(gap) >= _DECISIVE_GAP)))
 
 
 def balance(shares: Shares) -> float:
@@ -70,7 +70,7 @@ def balance(shares: Shares) -> float:
 
 
 def wilson(value: float, size: float) -> list[float]:
-    """A share of so many reviews, and the two ends of its 95% interval."""
+    """Return a share of `size` reviews, and the two ends of its 95% Wilson interval."""
     value = min(float(value), 1.0)
     centre = (value * size + _Z**2 / 2) / (size + _Z**2)
     reach = _Z * (value * (1 - value) * size + _Z**2 / 4) ** 0.5 / (size + _Z**2)

@@ -50,9 +50,9 @@ def is_weighted(own: Platform) -> bool:
 
 
 def is_unbalanced(own: Platform) -> bool:
-    """Whether no weights can make these reviews speak for the audience.
+    """Say whether no weights can make these reviews represent the audience.
 
-    They are a quota, or the true shares have a band of which the sample has no review.
+    That is so for a quota, and for a sample that lacks a band of the stated shares.
     """
     is_rated = bool(own["by_stars"] and own["by_stars"]["reviews"])
     lacks_a_band = own["sampling"] == "stated" and is_rated and own["mean_stars"] is None
@@ -83,7 +83,7 @@ class Quotation(TypedDict):
     text: str
     term_start: int
     term_end: int
-    """With `term_start`, the place of the topic's term in `text`."""
+    """`term_start` and `term_end` locate the topic's term in `text`."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Film:
     """None for the reviews that name no film."""
     title: str | None
     digest: str
-    """It covers all that the summary was made from, so an equal one means nothing to redo."""
+    """A hash of the summary's inputs. While it is unchanged, the summary is up to date."""
     reviews: int
     counted: int
     """The reviews that are left when each pasted text counts once."""
@@ -109,12 +109,12 @@ class Film:
     praised: list[str]
     blamed: list[str]
     divided: list[str]
-    """With `praised` and `blamed`, the aspects that are clear enough for a headline."""
+    """`praised`, `blamed` and `divided` name the aspects that are clear enough for a headline."""
     repeats: list[Repeat]
     first_day: date | None
     last_day: date | None
     release: date | None
-    """A guess from the number of reviews on each day."""
+    """The release date is guessed from the number of reviews on each day."""
 
     @property
     def overall(self) -> Platform:
@@ -137,7 +137,7 @@ class Topic:
     kind: Kind
     name: str
     terms: list[str]
-    """The most used first."""
+    """Its terms are sorted with the most used first."""
     english: str | None = None
     """A gloss, for a theme that many films have."""
     person: str | None = None
@@ -145,7 +145,7 @@ class Topic:
     side: str | None = None
     """For a point, `praise` or `blame`."""
     is_own: bool = False
-    """Whether the user added it, or gave a point her own words."""
+    """Whether the user added it, or reworded it if it is a point."""
     is_shown: bool = True
     """A minor theme is not shown, but may still raise an alert."""
     topic: int = 0
@@ -169,7 +169,7 @@ class Topic:
 
     @property
     def typical_sides(self) -> list[str]:
-        """The larger first. A side that hardly anyone takes is left out."""
+        """List the sides that at least 15% of its praise and blame take, the larger first."""
         sizes = {"praise": self.praise, "blame": self.blame}
         least = max(_LEAST_TYPICAL_PART * sum(sizes.values()), 1)
         return sorted((side for side in sizes if sizes[side] >= least), key=lambda s: -sizes[s])
@@ -187,7 +187,7 @@ class Period:
     """Pasted copies, which `reviews` leaves out."""
     ratings: list[int]
     verdicts: list[int]
-    """With `ratings`, the number of reviews that are good, middling and bad."""
+    """`ratings` and `verdicts` each count the good, middling and bad reviews."""
     shares: Shares | None
 
 
@@ -263,10 +263,10 @@ class Mentions(Columns):
     confidence: Floats
     start: Integers
     end: Integers
-    """With `start`, the term, or an opinion with its target."""
+    """`start` and `end` span the term, or an opinion with its target."""
     passage_start: Integers
     passage_end: Integers
-    """With `passage_start`, the clauses that hold it."""
+    """`passage_start` and `passage_end` span the clauses that hold the mention."""
 
     @classmethod
     def none(cls) -> "Mentions":
@@ -284,14 +284,14 @@ class Mentions(Columns):
         return replace(self, topic=numbers[self.topic])[numbers[self.topic] >= 0]
 
     def once_each(self) -> "Mentions":
-        """Keeps a review's surest praise and blame of a topic, or else one mention. Sorts them."""
+        """Sort, and keep a review's surest praise and blame of a topic, or else one mention."""
         own = self[np.lexsort((-self.confidence, self.side, self.review, self.topic))]
         is_first = own.is_first_of_review
         return own[is_first | (np.diff(own.side, prepend=-1) != 0) & (own.side != NO_SIDE)]
 
     @property
     def is_first_of_review(self) -> Flags:
-        """Counting these counts a review once, even if it takes both sides."""
+        """Flag each review's first mention of a topic, so that the review is counted once."""
         return np.diff((self.topic << 32) + self.review, prepend=-1).astype(bool)
 
 
@@ -333,7 +333,7 @@ class FilmSummary:
         return [topic for topic in self.topics if topic.kind == kind and topic.is_shown]
 
     def points(self, side: str) -> list[Topic]:
-        """The most made first."""
+        """List one side's points, those with the most reviews first."""
         return sorted((t for t in self.shown("point") if t.side == side), key=lambda t: -t.reviews)
 
     def reasons(self, person: Topic) -> list[Topic]:

@@ -30,7 +30,7 @@ class Talk:
         previous: Sequence[Topic] = (),
         corrected: Iterable[tuple[str, str]] = (),
     ) -> None:
-        """`previous` has the last summary's points, and `corrected` more texts and sides."""
+        """`previous` has the last summary's points, and `corrected` is (text, side) pairs."""
         reviews, rows = passages.reviews, passages.rows
         self._rows, self._passages = rows, passages
         self._text = text = FilmText(passages.words, reviews.text[rows].tolist())
@@ -38,10 +38,10 @@ class Talk:
         candidates = find_candidates(text, fewest)
         titles = title_terms(candidates, facts.title or "")
         self._people = find_people(candidates, facts.credits, facts.nicknames, fewest)
-        owns = (subject_of(text, name, [name, *terms]) for name, terms in facts.themes.items())
-        self._owns = [each for each in owns if each.terms]
-        self._themes = list(find_themes(candidates, [*self._people, *self._owns], titles, fewest))
-        terms = ideas.own_terms(titles, [*self._themes, *self._owns], self._people)
+        added = (subject_of(text, name, [name, *terms]) for name, terms in facts.themes.items())
+        self._added = [each for each in added if each.terms]
+        self._themes = list(find_themes(candidates, [*self._people, *self._added], titles, fewest))
+        terms = ideas.own_terms(titles, [*self._themes, *self._added], self._people)
         self._known = [Point(text, SIDES.index(side), True) for text, side in facts.points.items()]
         self._known += [
             Point(text, SIDES.index(side), is_corrected=True)
@@ -71,12 +71,12 @@ class Talk:
 
     def themes(self) -> Findings:
         """The user's own themes come first, and then the others, the most notable first."""
-        owns = self._findings("theme", self._owns)
-        owns = replace(owns, topics=[replace(each, is_own=True) for each in owns.topics])
-        return Findings.join([owns, self._findings("theme", self._themes)])
+        added = self._findings("theme", self._added)
+        added = replace(added, topics=[replace(each, is_own=True) for each in added.topics])
+        return Findings.join([added, self._findings("theme", self._themes)])
 
     def people(self) -> Findings:
-        """The people, the most mentioned first, and then what each is praised or blamed for."""
+        """List the people, the most mentioned first, then what each is praised or blamed for."""
         people = self._findings("person", self._people)
         reasons = (
             self._reasons_for(person, people.mentions.of_topic(at))
@@ -85,7 +85,7 @@ class Talk:
         return Findings.join([people, *reasons])
 
     def _reasons_for(self, person: Topic, mentions: Mentions) -> Findings:
-        """The person's praise and blame, grouped by what else their clauses name."""
+        """Group a person's praise and blame by the themes that the same clauses name."""
         own = replace(mentions, topic=0 * mentions.topic)[mentions.side != NO_SIDE]
         places: dict[str, list[int]] = {}
         for at, clause in enumerate(self._passages.holding(own.review, own.start).tolist()):
@@ -107,7 +107,7 @@ class Talk:
         numbers = np.repeat(np.arange(len(subjects)), [len(each.hits.start) for each in subjects])
         rows = self._rows[self._text.review_at(hits.start)]
         mentions = self._passages.mentions(numbers, rows, *self._text.as_typed(hits))
-        # A clause that takes a side may yet only pass the term by, and is then a poor quotation.
+        # A clause may take a side but mention the term only in passing, and so quote poorly.
         of_the_term = self.statements.chances_at(hits.start, mentions.side)
         mentions = replace(mentions, confidence=np.minimum(mentions.confidence, of_the_term))
         topics = [Topic(kind, each.name, each.terms, each.english) for each in subjects]

@@ -8,11 +8,11 @@ from functools import cache
 from yingping.topics.background import word_lines
 from yingping.topics.name_classifier import is_chinese
 
-# How surely a name means someone. A Latin name's tie is between 0 and 2, by its likeness.
+# These are match strengths. A Latin name scores from 0 to 2, by how alike it sounds.
 SAME, PART, MISSPELT, FAMILIAR = 5, 4, 3, 2
-_LEAST_LIKENESS, _LEAST_IF_AN_END = 0.8, 0.5
+_LEAST_LIKENESS, _LEAST_LIKENESS_OF_AN_AFFIX = 0.8, 0.5
 _LEAST_LETTERS = 0.7
-# A piece of a name, with a title or an endearment: 郭导, 老姜, 青霞姐, 爱菜酱, 硕硕.
+# A familiar form is part of a name with a title or an endearment: 郭导, 老姜, 青霞姐, 硕硕.
 _FAMILIAR = re.compile(
     r"[老小阿]?([^老小阿大]{1,4}?)(?:\1|[老大小阿]?[哥姐妹叔爷姨]{1,2}|[导酱君宝仔老少总]|sir"
     "|导演|老师|老爷子|先生|天王|影帝|老板|将军|欧巴|欧尼)?"
@@ -26,10 +26,10 @@ _SPELLINGS = {"ph": "f", "th": "T", "s?ch": "C", "sh|c(?=[eiy])": "s", "[cq]": "
 _SILENT = r"gh|[rhw]+(?![aeiouy])|(?<=n)g(?![aeiou])|(.)(?=\1)|[aeiouy]"
 
 
-def tie(name: str, words: list[str], term: str, ratio: float, others: Iterable[str]) -> float:
-    """How surely a name of these `words` means the person who has `term`, or 0 if it does not.
+def closeness(name: str, words: list[str], term: str, ratio: float, others: Iterable[str]) -> float:
+    """Score how surely `name`, made of `words`, means the person called `term`. 0 is no match.
 
-    `ratio` is the name's number of reviews over the person's. `others` are the film's names.
+    `ratio` is the name's review count over the person's. `others` are all the film's names.
     """
     piece = familiar_piece(name)
     if _pinyin(name) == _pinyin(term):
@@ -38,20 +38,20 @@ def tie(name: str, words: list[str], term: str, ratio: float, others: Iterable[s
     if is_longer or is_part(name, term):
         return PART
     if is_latin(name) and not is_latin(term):
-        own = 0 if familiar_piece(term) else _latin_tie(name, words, term)
+        own = 0 if familiar_piece(term) else _latin_score(name, words, term)
         # 罗斯 could spell Rachel, but not in a film that also has Ross.
         unlike = (each for each in others if is_latin(each) and not _are_spelt_alike(name, each))
-        return 0 if own and any(_latin_tie(each, [], term) > own for each in unlike) else own
-    if _may_be_a_slip(name, term, ratio) and _likeness(name, term) >= _LEAST_LIKENESS:
+        return 0 if own and any(_latin_score(each, [], term) > own for each in unlike) else own
+    if _may_be_a_typo(name, term, ratio) and _likeness(name, term) >= _LEAST_LIKENESS:
         return MISSPELT
-    # One character says little of a foreign name, unless it is at either end: 小本.
+    # One character identifies a foreign name only if it is the first or the last, as in 小本.
     telling = term if len(piece) > 1 or is_chinese(term) else term[0] + term[-1]
     # 小马 is a character of his own if he is named far more often than 马丽.
     return FAMILIAR if piece and piece in telling and ratio <= 4 else 0
 
 
 def familiar_piece(name: str) -> str:
-    """The piece of a fuller name that a familiar form holds, or nothing."""
+    """Strip a familiar form of its title or endearment: 老姜 gives 姜. Other names give ""."""
     found = _FAMILIAR.fullmatch(name)
     return found[1] if found and found[1] != name else ""
 
@@ -61,38 +61,38 @@ def is_latin(name: str) -> bool:
 
 
 def is_part(name: str, fuller: str) -> bool:
-    """A few Latin letters stand inside many names, so three must open it: Moz and Mozzie."""
+    """Say whether `fuller` contains `name`. Three Latin letters must open it, and fewer fail."""
     is_short = name.isascii() and len(name) <= 3
     return len(name) == 3 and fuller.startswith(name) if is_short else name in fuller
 
 
-def _may_be_a_slip(name: str, term: str, ratio: float) -> bool:
+def _may_be_a_typo(name: str, term: str, ratio: float) -> bool:
     if is_chinese(name) and is_chinese(term):
-        # 顾森西 and 顾森湘 are brother and sister. Only a rare form is a slip of the pen.
+        # 顾森西 and 顾森湘 are brother and sister, so only a rare form counts as a typo.
         return name[0] == term[0] and ratio <= 0.2
-    # 玛丽安 sounds much like 李安, but no slip puts a syllable before a surname.
+    # 玛丽安 sounds much like 李安, but no typo puts a syllable before a surname.
     if len(name) != len(term) and is_chinese(min(name, term, key=len)):
         return _pinyin(name[0]) == _pinyin(term[0])
     return not {*(familiar_piece(name) or name)}.isdisjoint(term)
 
 
 def _are_spelt_alike(latin: str, other: str) -> bool:
-    """They are if most of the shorter stands in the longer: Eric and Erik, or Leo and Leonardo."""
+    """Say whether the longer name has most of the shorter's letters, as Erik has Eric's."""
     shared = sum(block.size for block in SequenceMatcher(None, latin, other).get_matching_blocks())
     return shared >= _LEAST_LETTERS * min(len(latin), len(other))
 
 
-def _latin_tie(latin: str, words: list[str], term: str) -> float:
-    """The term may be one of the Latin words, or one of its ends may be all of them."""
+def _latin_score(latin: str, words: list[str], term: str) -> float:
+    """Score `term` as a transcription of a Latin name. A prefix or suffix of it scores less."""
     if whole := [word for word in [latin, *words] if _transcribes(term, word)]:
         return 1 + _likeness(term, whole[0])
     ends = (end for size in range(2, len(term)) for end in (term[:size], term[-size:]))
     best = max((_likeness(end, latin) for end in ends if _transcribes(end, latin)), default=0)
-    return best if best >= _LEAST_IF_AN_END else 0
+    return best if best >= _LEAST_LIKENESS_OF_AN_AFFIX else 0
 
 
 def _likeness(one: str, other: str) -> float:
-    """From 0 to 1. 卡提亚 and 卡蒂亚 have 1, and 鲁赫曼 and 鲁曼 have 0.83."""
+    """Score how alike two names sound, from 0 to 1. 卡提亚 and 卡蒂亚 score 1."""
     first, second = (_pinyin(name).translate(_NEAR_SOUNDS) for name in (one, other))
     return SequenceMatcher(None, first, second).ratio()
 
@@ -128,7 +128,7 @@ def _consonants(latin: str) -> str:
 
 
 def _pinyin(name: str) -> str:
-    """With no tones or dots, so that 文淇 and 文琪 are one."""
+    """Spell a name in pinyin without tones or dots, so that 文淇 and 文琪 are equal."""
     return name.translate(_readings()).replace("·", "")
 
 

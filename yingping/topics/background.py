@@ -15,24 +15,24 @@ from yingping.topics.text import Hashes
 
 FOLDER = BUNDLED_THEMES
 BACKGROUND_FILE = FOLDER / "background.safetensors"
-# What a phrase that is too rare to be listed is taken to have had.
+# A phrase that is too rare to be listed is assumed to have this many uses.
 _UNLISTED_USES = 3
 
 
 @dataclass(frozen=True)
 class Background:
     keys: Keys
-    """Sorted."""
+    """The phrases' keys are sorted."""
     uses: Integers
     characters: Integers
-    """One number: the length of all the reviews that were counted."""
+    """This holds one number: the total length of the reviews that were counted."""
 
     def has(self, hashes: Hashes) -> Flags:
         """Whether each phrase is in the reviews of several films."""
         return find(self.keys, short_keys(hashes)) >= 0
 
     def expected_uses(self, hashes: Hashes, characters: int) -> Floats:
-        """In reviews of no film in particular, of this length in all."""
+        """Estimate each phrase's uses in this many characters of ordinary reviews."""
         rows = find(self.keys, short_keys(hashes))
         uses = np.where(rows >= 0, self.uses[rows], _UNLISTED_USES)
         return uses * (characters / int(self.characters[0]))
@@ -49,7 +49,7 @@ def background() -> Background:
 
 @cache
 def common_terms() -> dict[str, int]:
-    """Each synonym's place in `synonyms()`."""
+    """Map each listed term to the index of its group in `synonyms()`."""
     return {term: at for at, each in enumerate(synonyms()) for term in each.terms}
 
 

@@ -1,4 +1,4 @@
-"""The phrases that one film's reviews use far more than others do, and that stand whole."""
+"""The complete phrases that one film's reviews use far more often than other reviews do."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,15 +14,15 @@ _LEAST_LIFT = 3
 _LEAST_SURPRISE = 4
 _MOST_CANDIDATES = 300
 _IN_TITLE_MARKS = 0.15
-# A phrase that has one neighbour this often is a piece of a longer one, as 烊千玺 is.
-_BOUND = 0.8
+# A phrase that has the same neighbour this often is a fragment of a longer one, as 烊千玺 is.
+_FRAGMENT_SHARE = 0.8
 _PARTICLES = "的了是也都很就啊这还但被吧吗呢呀嘛啦着个在"
 _PARTICLE_POINTS = [ord(each) for each in _PARTICLES]
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """The most talked of first."""
+    """Phrases that may be themes or names, sorted by their number of reviews, descending."""
 
     text: FilmText
     terms: list[str]
@@ -30,12 +30,12 @@ class Candidates:
     reviews: Integers
     uses: Integers
     lift: Floats
-    """How many times as often as in reviews at large."""
+    """Each phrase's uses, divided by its expected uses in ordinary reviews."""
     hits: Hits
 
     @cached_property
     def is_title(self) -> Flags:
-        """Whether some reviewers put it between 《 and 》."""
+        """Flag the phrases that reviewers often put between 《 and 》."""
         before, after = self.text.at(self.hits.start - 1), self.text.at(self.hits.end)
         return self.mean((before == ord("《")) & (after == ord("》"))) >= _IN_TITLE_MARKS
 
@@ -44,7 +44,7 @@ class Candidates:
         return [self.terms[row] for row in np.flatnonzero(self.is_title)]
 
     def mean(self, values: Flags) -> Floats:
-        """For each candidate, the share of its hits that are marked."""
+        """Average a flag of each hit over each candidate's hits."""
         result: Floats = np.bincount(self.hits.term, values, len(self.terms)) / self.uses
         return result
 
@@ -53,7 +53,7 @@ def find_candidates(text: FilmText, fewest_reviews: int) -> Candidates:
     phrases = Phrases(text, fewest_reviews)
     expected = background().expected_uses(phrases.hashes, len(text.text))
     lift = phrases.uses / expected
-    # Half of Poisson's deviance, on reviews, so that one who repeats a phrase makes nothing of it.
+    # This is half the Poisson deviance. It counts reviews, so repeats within one add no weight.
     surprise = phrases.reviews * (np.log(lift) - 1 + 1 / lift)
     first = phrases.first_use
     edges = np.stack([text.at(first.start), text.at(first.end - 1)])
@@ -61,7 +61,7 @@ def find_candidates(text: FilmText, fewest_reviews: int) -> Candidates:
     # jieba joins 的 to unknown words, as in 骨头社的.
     has_particle = (np.isin(edges, _PARTICLE_POINTS) & is_alone | (edges == ord("的"))).any(axis=0)
     rows = np.flatnonzero((lift >= _LEAST_LIFT) & (surprise >= _LEAST_SURPRISE) & ~has_particle)
-    rows = rows[_most_common_neighbour(text, phrases.hits_of(rows), len(rows)) < _BOUND]
+    rows = rows[_most_common_neighbour(text, phrases.hits_of(rows), len(rows)) < _FRAGMENT_SHARE]
     rows = rows[np.lexsort((phrases.first_use.start[rows], -surprise[rows]))[:_MOST_CANDIDATES]]
     rows = rows[np.argsort(-phrases.reviews[rows], kind="stable")]
     return Candidates(
@@ -76,7 +76,7 @@ def find_candidates(text: FilmText, fewest_reviews: int) -> Candidates:
 
 
 def _most_common_neighbour(text: FilmText, hits: Hits, size: int) -> Floats:
-    """For each phrase, the greatest share of its uses that have one letter on one side."""
+    """For each phrase, give the share of its uses that have its commonest adjacent letter."""
     most = np.zeros(size)
     for places in (hits.start - 1, hits.end):
         points = text.at(places)

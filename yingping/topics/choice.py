@@ -18,10 +18,10 @@ _MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.5, 0.4
 
 
 class Choice:
-    """Points are taken one by one, each for what it adds to those that were taken before."""
+    """A greedy choice of points, each taken for what it adds to those already chosen."""
 
     def __init__(self, wordings: Wordings, claims: Claims) -> None:
-        """`claims` has the wordings' first, and then the user's points and the last summary's."""
+        """`claims` has a row for each wording, then for the user's points and earlier points."""
         side, own = claims.side, claims.side.statements
         self.chances = chances = claims.chances(own.sample)
         self._merit, self._new = wordings.merit**_POWER_OF_MERIT, len(wordings.text)
@@ -30,7 +30,7 @@ class Choice:
         is_made = chances > COUNTED_ABOVE
         self._is_made, self.reviews = is_made[:, is_made.any(0)], is_made.sum(1)
         self._is_common = self.reviews >= max(_FEWEST_REVIEWS, _LEAST_SHARE * own.sampled_reviews)
-        # Each count's F1, if the chances are right. It is low where many reviews are in doubt.
+        # This is each claim's expected F1. It is low where many reviews are in doubt.
         self._f1 = 2 * (chances * is_made).sum(1) / (self.reviews + chances.sum(1) + 0.5)
         self._keywords = claims.ideas * side.keyness[claims.asked]
         words = (self._keywords + 0.025 * claims.ideas) @ own.vectors[claims.asked]
@@ -43,7 +43,7 @@ class Choice:
         self._alone = np.hstack([_features_alone(wordings, claims, chances), rest])
 
     def chosen(self, kept: list[int], own: list[int]) -> list[int]:
-        """Add up to eight claims to the user's `own`, and to those `kept` for her corrections."""
+        """Return the user's `own` claims, the corrected ones in `kept`, and up to eight more."""
         chosen = list(kept)
         for _ in range(_MOST_ON_A_SIDE):
             # The user's sentence displaces a point only by counting its reviews, not by its words.
@@ -58,35 +58,35 @@ class Choice:
         return own + chosen
 
     def is_open(self, chosen: list[int]) -> Flags:
-        """Whether enough reviews make each claim, and it is unlike those that are chosen."""
+        """Flag the claims that enough reviews make and that are unlike those already chosen."""
         is_new = self._likeness[chosen].max(0, initial=0) < _MOST_LIKENESS
         return np.asarray(self._is_common & is_new)
 
     def worth(self, chosen: list[int]) -> Floats:
-        """For each wording, how much it would add after the chosen claims."""
+        """Score how much each wording would add to the chosen claims."""
         worth = predict("worths", self.features(chosen)) * self._merit
-        # Of two ways to put a point, the plainer is counted more truly.
+        # Of two wordings of one point, the plainer gets the more accurate count.
         plainness = self._f1[: self._new] ** 2 * self._brevity
         return np.asarray(worth * (worth >= _LEAST_WORTH) * plainness)
 
     def features(self, chosen: list[int]) -> Floats:
-        """The input of the network that says whether a wording adds one of the main points."""
+        """Build the input of the network that says whether a wording adds a main point."""
         unused = self._keywords * ~self._keywords[chosen].any(0)
         overlaps = self._likenesses[chosen].max(0, initial=0), self._counted(chosen)
-        # Corrected points may exceed any number of steps that the network has met.
+        # The step is capped, since corrected points can raise it beyond any seen in training.
         step = np.full(len(unused), min(len(chosen), _MOST_ON_A_SIDE) / 4)
         gains = unused.max(1, initial=0), unused.sum(1), step
         of_the_step = np.column_stack([2 * np.column_stack(overlaps), *gains])
         return np.hstack([self._alone, of_the_step[: self._new]])
 
     def _counted(self, chosen: list[int]) -> Floats:
-        """The share of each claim's clauses that the chosen ones count already."""
+        """Give the share of each claim's clauses that the chosen claims already count."""
         counted = self._is_made[:, self._is_made[chosen].any(0)].sum(1)
         return np.asarray(counted / self.reviews.clip(min=1))
 
 
 def _features_alone(wordings: Wordings, claims: Claims, chances: Floats) -> Floats:
-    """Those features of each wording that do not depend on which others are chosen."""
+    """Build the features of each wording that do not depend on which others are chosen."""
     side, own = claims.side, claims.side.statements
     ideas, chances = claims.ideas[: len(wordings.text)], chances[: len(wordings.text)]
     squares, is_made = chances * chances, chances > COUNTED_ABOVE

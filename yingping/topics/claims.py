@@ -14,7 +14,7 @@ from yingping.topics.ideas import Kind
 from yingping.topics.networks import predict
 from yingping.topics.side import Side
 
-# Labellers miss some of those who make a claim, so the chances that they teach run low.
+# The training labels miss some reviews that make a claim, so the predicted chances run low.
 COUNTED_ABOVE = 0.47
 # For each kind of idea, its role in a claim: a judgement, a person, another thing, or a detail.
 _ROLES = np.eye(4, dtype=np.float32)[[0, 0, 1, 2, 2, 2, 3]]
@@ -28,7 +28,7 @@ _DESCRIBING = (Kind.JUDGEMENT, Kind.QUALITY, Kind.DETAIL)
 
 
 class Claims:
-    """Some claims on one side of a film."""
+    """A batch of claims, all praise or all blame, to be matched against a film's clauses."""
 
     def __init__(self, side: Side, ideas: Flags, bags: sparse.csr_array) -> None:
         """`ideas` is [claim, idea], and `bags` has each claim's words."""
@@ -39,7 +39,7 @@ class Claims:
         self.ideas = ideas[:, self.asked].astype(np.float32)
         """[claim, asked idea]"""
         self.names_someone = ideas @ (side.statements.kinds == Kind.PERSON)
-        """Such a claim is compared with no whole review, which may say the same of someone else."""
+        """A claim on a person ignores the whole review's gist, which may be about another."""
         self._wanted = self.ideas * self._weights[self.asked].T
         self._nearness = self._near_to_asked()
         self._is_short = ideas.sum(1) <= _MOST_IDEAS_IF_SHORT
@@ -47,9 +47,9 @@ class Claims:
         """[claim, event]: whether it names each."""
 
     def chances(self, clauses: Integers) -> Floats:
-        """[claim, each of `clauses`]. In each review only the likeliest clause has a chance.
+        """Give match chances as [claim, clause], keeping only each review's likeliest clause.
 
-        The clauses are those of whole reviews.
+        `clauses` must include every clause of the reviews that it covers.
         """
         claim, row, features = self.features(clauses)
         review = self.side.statements.review[clauses[row]]
@@ -60,7 +60,7 @@ class Claims:
         profiles = np.hstack([self.side.profiles[clauses], of_clauses[clauses]])
         features = np.column_stack([features, narrow, wide])
         found = predict("matches", features, (self.gists, claim), (profiles, row))
-        # The network has met no event. A short claim that names one says nothing else.
+        # The network was not trained on events, so a short claim on one is matched by rule alone.
         found[(self._is_short & self.events.any(1))[claim]] = 0
         found = np.maximum(found, _CHANCE_BY_AN_EVENT * self._share_an_event(clauses)[claim, row])
         pair = (claim << 32) + review
@@ -92,7 +92,7 @@ class Claims:
         may_match = self._may_match(clauses, has, has_nearby)
         claim, row = np.nonzero(may_match | self._share_an_event(clauses))
 
-        # The traits of a claim's ideas are summed, each as far as the clause has that idea.
+        # The traits of a claim's ideas are summed, weighted by how far the clause has each idea.
         roles, pairs = _ROLES[own.kinds], sparse.csr_array(self._wanted)[claim]
         traits, weights = np.hstack([roles, side.traits])[self.asked], pairs.data
         cells, sums = (np.repeat(row, np.diff(pairs.indptr)), pairs.indices), []
@@ -109,7 +109,7 @@ class Claims:
         return claim, row, np.column_stack(features)
 
     def _may_match(self, clauses: Integers, has: Floats, has_nearby: Floats) -> Flags:
-        """[claim, clause]. These rules spare the network most pairs, and its worst mistakes."""
+        """[claim, clause]: a prefilter that saves time and prevents the worst false matches."""
         side, own = self.side, self.side.statements
         kinds, leaning, holds = own.kinds[self.asked], side.leaning[clauses], side.holds[clauses]
 
@@ -124,13 +124,13 @@ class Claims:
         is_near |= self.gists @ own.bags.gists[0][clauses].T * reach > _LEAST_COSINE
         # 节奏太快 and 节奏太慢 differ by one word, whose vectors are near.
         is_near &= self.ideas @ own.poles[self.asked] @ side.poles[clauses].T >= 0
-        # 结局很美 lacks the fireworks of 结局的烟花很美. Longer claims have flourishes.
+        # A short claim's key noun must be present: 结局很美 does not match 结局的烟花很美.
         is_telling = own.parts_of_speech[:, 0] * own.weights > _TELLING_WEIGHT
         has_thing = is_there(self._is_short[:, None] & is_telling[self.asked])
         # With one unknown word, 主演偷税漏税 would otherwise count all blame of the acting.
         is_unknown = ((own.uses == 0) & ~own.vectors.any(1))[self.asked]
         has_thing &= is_there((self.ideas.sum(1, keepdims=True) == 2) & is_unknown)
-        # 剧情很差 never makes the claim 剧情冗长, but other words than the listed ones may.
+        # 剧情很差 never makes the claim 剧情冗长, but a clause with an unlisted description may.
         says_more = holds @ np.isin(own.kinds, _DESCRIBING) > 0
         has_judgement = is_there(kinds == Kind.JUDGEMENT) | says_more
         return np.asarray(is_near & has_thing & has_judgement & is_there(kinds == Kind.PERSON))

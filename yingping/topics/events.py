@@ -21,7 +21,7 @@ _LEAST_GAP, _LEAST_Z, _LEAST_LEANING = 0.4, 4, 0.5
 
 
 def find_events(own: Statements, ratings: Floats) -> Flags:
-    """Give the ideas of each event, as [event, idea]. `ratings` lean to the side in question."""
+    """Give each event's ideas as [event, idea]. Positive `ratings` agree with the side."""
     groups = _rare_ideas_by_piece(own)
     ideas, sizes = np.fromiter(chain(*groups.values()), int), list(map(len, groups.values()))
     cells = np.ones(len(ideas), bool), ideas, bounds_of(sizes)
@@ -35,7 +35,7 @@ def find_events(own: Statements, ratings: Floats) -> Flags:
 
 
 def _rare_ideas_by_piece(own: Statements) -> dict[str, list[int]]:
-    """A piece is two characters, or a rare one. 场 is too common to link 锁场 with 过场."""
+    """Group the rare ideas by each pair of adjacent characters, and by each rare character."""
     is_rare = (own.usual_uses < _RARE_USES_A_MILLION) & (own.kinds >= Kind.SUBJECT)
     groups = defaultdict(list)
     for at in np.flatnonzero(is_rare).tolist():

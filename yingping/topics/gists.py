@@ -32,11 +32,11 @@ class Bags:
 
     @cached_property
     def gists(self) -> tuple[Floats, Floats]:
-        """Those of the clauses, and those of the reviews."""
+        """Give the gists of the clauses, and those of the reviews."""
         return gists(self.of_clauses), gists(self.of_reviews)
 
     def of_parts(self, clauses: Integers, starts: Integers, ends: Integers) -> sparse.csr_array:
-        """For each of these clauses, only the words between two offsets in its review."""
+        """Build a bag for each clause from its words between two offsets in its review."""
         spans = np.zeros((2, self.of_clauses.shape[0]), int)
         spans[:, clauses] = starts, ends
         first, last = spans[:, self._clause]

@@ -36,9 +36,9 @@ class Idea(NamedTuple):
 def find_ideas(
     text: FilmText, own: Mapping[str, Idea | None]
 ) -> tuple[Hits, list[tuple[str, Idea]], Integers]:
-    """Where terms stand, each term with its idea, and each hit's lean: 1, -1 for blame, or 0.
+    """Return the hits, each term with its idea, and each hit's lean (1 praise, -1 blame, 0).
 
-    `own` has the film's own terms. One that stands for None, as the title does, says nothing.
+    `own` has the film's own terms. Those that map to None, such as its title, are ignored.
     """
     ideas, leans = _listed()
     listed = text.search(_listed_terms())
@@ -65,7 +65,7 @@ def find_ideas(
 def own_terms(
     titles: list[str], themes: list[Subject], people: list[Subject]
 ) -> dict[str, Idea | None]:
-    """The ideas that only this film's reviews have, by their terms."""
+    """Map the terms of this film's own themes and people to ideas, and its titles to None."""
     terms: dict[str, Idea | None] = dict.fromkeys(titles)
     for each in themes:
         kind = Kind.ASIDE if each.name.startswith("《") else Kind.SUBJECT
@@ -77,7 +77,7 @@ def own_terms(
 
 
 def implied_by(idea: Idea) -> list[str]:
-    """The ideas that may be meant by this one alone: 特效很好 means 震撼, and 太拖了 means 节奏."""
+    """Name the ideas that this one implies: 特效很好 may mean 震撼, and 太拖了 means 节奏."""
     name = {Kind.PERSON: "a person", Kind.SUBJECT: "a subject"}.get(idea.kind, idea.name)
     return list(_claims()["implied"].get(name, ()))
 
@@ -91,7 +91,7 @@ def poles(ideas: list[Idea]) -> Integers:
 
 @cache
 def reasons() -> dict[str, Synonyms]:
-    """The themes that a person may be praised or blamed for, by the names of their ideas."""
+    """Give the themes that a person may be praised or blamed for, keyed by idea name."""
     names, own = _claims()["counted_as"], _claims()["reasons"]
     return {names.get(t.english, t.english): t for t in synonyms() if t.english in own}
 
@@ -117,7 +117,7 @@ def _is_negated(text: FilmText, starts: Integers) -> Flags:
 
 @cache
 def _as_detail(word: str) -> Idea | None:
-    # Someone who is named too seldom to be among the film's people is still no one else.
+    # A known name is a person, even if it is too rare to be among the film's people.
     if word in word_set("names.txt"):
         return Idea(Kind.PERSON, word)
     is_grammar = parts_of_speech().get(word, "n").startswith(_GRAMMAR_TAGS)
@@ -126,7 +126,7 @@ def _as_detail(word: str) -> Idea | None:
 
 
 def _is_bare_verdict(term: str) -> bool:
-    """真差 and 片子真差 may pass for rare words, but say no more than 差."""
+    """Say whether a term ends in a degree word and a bare verdict, as 片子真差 does."""
     return len(term) > 1 and ord(term[-2]) in _DEGREES and _listed()[0].get(term[-1], True) is None
 
 
@@ -137,7 +137,7 @@ def _claims() -> dict[str, Any]:
 
 @cache
 def _listed() -> tuple[dict[str, Idea | None], Integers]:
-    """Each listed term's idea, and its lean. A later list overrides an earlier one."""
+    """Load each listed term's idea and lean. A later list overrides an earlier one."""
     claims = _claims()
     kinds = {t.english: Kind.SUBJECT if t.section == "subjects" else Kind.PART for t in synonyms()}
     for kind in (Kind.PART, Kind.ASIDE, Kind.JUDGEMENT, Kind.QUALITY):

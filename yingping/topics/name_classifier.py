@@ -35,13 +35,13 @@ def is_chinese(name: str) -> bool:
 
 
 def name_chances(candidates: Candidates) -> Floats:
-    """A word that was labelled no name may still be one in some film, as 杜鹃 is."""
+    """Give each candidate's chance of being a name. Being listed as no name only halves it."""
     (values, (rows, columns)), vectors = hashed_features(candidates), vector_features(candidates)
     by_hash, by_vector = np.split(_weights(), [HASHED_FEATURES])
     # [candidate, vector]: what each of its vectors adds to the log odds.
     meanings = np.einsum("cvd,vd->cv", vectors, by_vector.reshape(vectors.shape[1:]))
     chances = sigmoid(np.bincount(rows, values * by_hash[columns]) + meanings.sum(axis=1))
-    # However a film's reviews use 安全带, reviews at large use it as they use things.
+    # A word whose vector marks it as a thing, such as 安全带, is no name in any context.
     chances[meanings[:, 0] < _USED_AS_A_THING] = 0
     is_labelled = [
         np.array([term in word_set(file) for term in candidates.terms], bool)
@@ -51,7 +51,7 @@ def name_chances(candidates: Candidates) -> Floats:
 
 
 def hashed_features(candidates: Candidates) -> tuple[Floats, tuple[Integers, Integers]]:
-    """The characters around each phrase and its spelling, as a sparse matrix's values and cells."""
+    """Hash each phrase's neighbours and spelling into a sparse matrix's values and cells."""
     hits, at = candidates.hits, candidates.text.at
     before, after = at(hits.start - 1), at(hits.end)
     two_after = combine(after, at(hits.end + 1))
@@ -76,9 +76,9 @@ def hashed_features(candidates: Candidates) -> tuple[Floats, tuple[Integers, Int
 
 
 def vector_features(candidates: Candidates) -> Floats:
-    """[candidate, vector, dimension]: its own, its first and last word's, and its neighbours'."""
+    """[candidate, vector, dimension]: vectors of the phrase, its end words and its neighbours."""
     text, hits, terms = candidates.text, candidates.hits, candidates.terms
-    # A word of one film has a vector only if the model trained on that film, and a new one has not.
+    # Words seen in only one film get no vector, just as a new film's words would have none.
     own = word_vectors(terms) * background().has(hashes_of(terms))[:, None]
     ends = ([words[at] * (len(words) > 1) for words in candidates.words] for at in (0, -1))
     parts = [2 * each for each in (own, *map(word_vectors, ends))]

@@ -13,14 +13,14 @@ from yingping.topics.candidates import Candidates
 from yingping.topics.name_classifier import is_chinese, name_chances
 from yingping.topics.text import Terms
 
-# A phrase is a name at this chance. One that few reviews use needs more: 0.85 with three.
+# A phrase is a name at this chance. One that few reviews use needs more: 0.85 for three reviews.
 _LEAST_CHANCE, _DOUBT = 0.65, 0.6
-# A longer form with fewer of a name's reviews than this is the name and a stray word: 和成龙.
+# A longer form with under this share of a name's reviews has a stray word in it, as 和成龙 has.
 _FULL_NAME_SHARE = 0.25
 
 
 def found_names(candidates: Candidates) -> dict[str, int]:
-    """Each form of a name, with the number of its reviews."""
+    """Find each form of a name, with the number of reviews that use it."""
     text = candidates.text
     is_name = name_chances(candidates) >= _LEAST_CHANCE + _DOUBT / candidates.reviews.clip(min=3)
     is_name |= np.array([term in known_nicknames() for term in candidates.terms], bool)
@@ -35,25 +35,25 @@ def found_names(candidates: Candidates) -> dict[str, int]:
     names = {
         name: count
         for name, count in reviews.items()
-        # Mostly in capitals, it is an abbreviation: DCEU.
+        # A word that is mostly typed in capitals, such as DCEU, is an abbreviation.
         if not (is_plain(name) or _is_stray(name, reviews) or 2 * capitals[name.upper()] > count)
     }
     return _full_names(names, text.text) | names
 
 
 def is_plain(term: str) -> bool:
-    """Whether it is a common word of reviews, which is no name."""
+    """Say whether a term is a common review word or ends in a digit, and so is no name."""
     return term in common_terms() or term in word_set("vague_words.txt") or term[-1].isdigit()
 
 
 def _full_names(names: Mapping[str, int], text: str) -> dict[str, int]:
-    """Given and family names that stand together, as in 艾玛·斯通. 王家卫·梁朝伟 is a list."""
+    """Find full names such as 艾玛·斯通, but not lists of people such as 王家卫·梁朝伟."""
     either = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     pairs, found = Counter(re.findall(f"({either})([·和与跟、]?)({either})", text)), {}
     lists = {frozenset((given, family)) for given, mark, family in pairs if mark not in "·"}
     for (given, mark, family), count in pairs.items():
         chinese = sum(map(is_chinese, (given, family)))
-        # With no dot it must be usual, and never the other way round, as 雷神洛基 may be.
+        # A pair with no dot must be frequent and never reversed, or it may be a list like 雷神洛基.
         is_usual = count >= max(2, min(names[given], names[family]) / 5)
         is_fixed = is_usual and not chinese and (family, "", given) not in pairs
         is_one = given != family and frozenset((given, family)) not in lists
@@ -63,7 +63,7 @@ def _full_names(names: Mapping[str, int], text: str) -> dict[str, int]:
 
 
 def _is_stray(name: str, reviews: Mapping[str, int]) -> bool:
-    """Whether this is a name with another beside it, or with a stray word."""
+    """Say whether a phrase is only a name joined to another name or to a stray word."""
     if name in word_set("names.txt"):
         return False
     parts = [other for other in reviews if other != name and is_part(other, name)]
@@ -74,7 +74,7 @@ def _is_stray(name: str, reviews: Mapping[str, int]) -> bool:
 
 @cache
 def _long_known_names() -> Terms:
-    """These are names wherever they stand, even if they begin like a sentence: 是枝裕和."""
+    """Load the known names of three or more characters, which count wherever they appear."""
     return Terms(sorted(n for n in word_set("names.txt") if len(n) > 2 and not n.isascii()))
 
 

@@ -17,7 +17,7 @@ from yingping.topics.subjects import as_term
 _NOUNS = ("n", "j", "?", "vn", "s")
 _VERBS_AND_ADJECTIVES = ("v", "a", "i", "l", "b")
 _LEAST_LIFT = 6
-# A word that is no noun must stand out more, and in more reviews.
+# A word that is not a noun needs this higher lift, and this share of the reviews.
 _HIGH_LIFT, _WIDE_SHARE = 10, 0.04
 _LIFT_IF_LATIN = 50
 _SHORTEST_LINE = 6
@@ -31,11 +31,11 @@ _TOGETHER, _BEYOND_CHANCE = 0.3, 3
 
 
 def title_terms(candidates: Candidates, title: str) -> list[str]:
-    """The film's own title as reviews write it: the parts of `title`, or else a guess."""
+    """Find the film's title as reviews write it: the parts of `title`, or else a guess."""
     pieces = map(as_term, re.split(r"\W+", title))
     parts = (part.rstrip("0123456789") for part in pieces if not part.isascii())
     found = [part for part in parts if len(part) > 1 and part in candidates.text.text]
-    # 喜剧之王 is no talk of comedy in reviews of 新喜剧之王. Shorter pieces may be plain words.
+    # In reviews of 新喜剧之王, 喜剧之王 is the title too. Shorter pieces may be ordinary words.
     long = (term for term in candidates.terms if len(term) > 3 and not is_listed(term))
     found += [term for term in long if term not in found and any(term in part for part in found)]
     # A short Latin title, such as Up, would be found inside other words.
@@ -46,7 +46,7 @@ def title_terms(candidates: Candidates, title: str) -> list[str]:
 def particular_themes(
     candidates: Candidates, is_taken: Flags, titles: list[str]
 ) -> list[list[int]]:
-    """Groups of candidates. Those that `is_taken` marks are people, or the user's own terms."""
+    """Group candidates into themes, skipping those that `is_taken` marks as already used."""
     text, is_title = candidates.text, candidates.is_title
     counts = np.bincount(text.words.word.codes, minlength=len(text.words.word.distinct)).tolist()
     uses = Counter(dict(zip(text.words.word.distinct, counts, strict=True)))
@@ -66,7 +66,7 @@ def _is_of_title(term: str, title: str) -> bool:
 
 
 def _likely_title(candidates: Candidates) -> list[str]:
-    """The commonest title that the reviews do not use to compare, if there is one."""
+    """Guess the film's title: a common title that the reviews seldom use in comparisons."""
     text, hits = candidates.text, candidates.hits
     before = hits.start - 1 - (text.at(hits.start - 1) == ord("《"))
     compares = candidates.mean(np.isin(text.at(before), _COMPARING))
@@ -91,7 +91,7 @@ def _names_something(candidates: Candidates, row: int, uses: Counter[str]) -> bo
     if words[0] in _JOINING or words[-1] in _JOINING:
         return False
     is_compound = all(tag.startswith(_NOUNS) for tag in tags)
-    # 命运博士 may hold a plain word, for it has most of that word's uses. 特效不错 may not.
+    # A phrase may have a common word only if it has most of its uses: 命运博士, not 特效不错.
     if plain := [word for word in words if word in vague or is_listed(word)]:
         has_most = all(2 * candidates.uses[row] >= uses[word] for word in plain)
         is_a_thing = is_compound or (tags[-1].startswith(_NOUNS) and words[-1] not in plain)
@@ -100,7 +100,7 @@ def _names_something(candidates: Candidates, row: int, uses: Counter[str]) -> bo
 
 
 def _group(candidates: Candidates, rows: list[int], is_title: list[bool]) -> list[list[int]]:
-    """Each joins the first commoner term that it shares its spelling or its reviews with."""
+    """Put each term with the first commoner term that shares its spelling or its reviews."""
     are_together = _are_together(candidates, rows)
     groups: dict[int, list[int]] = {}
     for place, row in enumerate(rows):

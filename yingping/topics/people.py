@@ -9,7 +9,7 @@ import numpy as np
 
 from yingping.opinions.comparisons import is_compared
 from yingping.text.tokenizer import parts_of_speech
-from yingping.topics.aliases import SAME, familiar_piece, is_latin, tie
+from yingping.topics.aliases import SAME, closeness, familiar_piece, is_latin
 from yingping.topics.candidates import Candidates
 from yingping.topics.name_classifier import is_chinese
 from yingping.topics.names import found_names, is_plain, known_nicknames
@@ -20,7 +20,7 @@ _MOST_PEOPLE = 20
 _DOTS = "[·•・.]"
 # A person needs five reviews, or 3% of a small film's. A large film's need one review in 150.
 _ENOUGH, _SMALL_SHARE, _LEAST_SHARE = 5, 0.03, 1 / 150
-# Someone whom this share of mentions only compare is from another film, unless many name them.
+# Someone compared in this share of mentions is from another film, unless widely named.
 _COMPARED, _WIDE_SHARE = 0.25, 0.1
 
 
@@ -29,7 +29,7 @@ class _Person:
     terms: list[str]
     """The first is the fullest name."""
     given_name: str | None = None
-    """As the user or the film's page writes it."""
+    """The name as the user or the film's page writes it."""
 
 
 def find_people(
@@ -38,7 +38,7 @@ def find_people(
     nicknames: Mapping[str, Sequence[str]],
     fewest_reviews: int,
 ) -> list[Subject]:
-    """The most mentioned first. `credits` are the names on the film's page."""
+    """Find the film's people, the most mentioned first. `credits` are the names on its page."""
     text = candidates.text
     people = [_Person(list(map(as_term, [name, *own])), name) for name, own in nicknames.items()]
     for name in credits:
@@ -60,7 +60,7 @@ def find_people(
     subjects: list[Subject] = []
     for at in np.argsort(-reviews, kind="stable")[: np.count_nonzero(reviews)].tolist():
         person, own = people[at], hits[owner == at]
-        # A lone nickname or Latin name may be one more name of someone who is listed.
+        # A lone nickname or Latin name may be a listed person's alias, so it needs more reviews.
         is_alias = all(is_latin(term) or familiar_piece(term) for term in person.terms)
         is_notable = len(subjects) < _MOST_PEOPLE and reviews[at] >= fewest * (1 + is_alias)
         if is_notable and subjects and reviews[at] < _WIDE_SHARE * size:
@@ -80,7 +80,7 @@ def _name(person: _Person, uses: dict[str, int]) -> str:
 
 
 def _credited(name: str, text: str) -> list[str]:
-    """A foreign name is mostly shortened, to whichever of its parts the reviews use most."""
+    """List a credited name's forms: whole, without dots, its most used part, and nicknames."""
     whole = as_term(name)
     parts = [part for part in re.split(_DOTS, whole) if len(part) > 1]
     terms = [whole, re.sub(_DOTS, "", whole), max(reversed(parts), key=text.count, default=whole)]
@@ -88,7 +88,7 @@ def _credited(name: str, text: str) -> list[str]:
 
 
 def _add_found(people: list[_Person], candidates: Candidates) -> None:
-    """Each name joins the person whom it most surely means, or else is someone new."""
+    """Add each found name to the person whom it matches best, or else as a new person."""
     names, text = found_names(candidates), candidates.text.text
     words = dict(zip(candidates.terms, candidates.words, strict=True))
 
@@ -96,21 +96,21 @@ def _add_found(people: list[_Person], candidates: Candidates) -> None:
         return max(names.get(term, 0) for term in person.terms)
 
     def standing(person: _Person, name: str) -> tuple[int, int]:
-        """Of several whom a name may mean, it means the most named. But 张导 means a director."""
+        """Break ties in favour of the most named person, or of a director for a name like 张导."""
         full = re.escape(person.terms[0])
         directs = f"导演{full}|{full}.{{0,3}}(?:导演|执导|作品|的电影|的片)"
         return len(re.findall(directs, text)) if name.endswith("导") else 0, reviews(person)
 
     for name in sorted(sorted(names, key=names.__getitem__, reverse=True), key=_fullest_first):
-        forms, ties = known_nicknames().get(name, [name]), []
+        forms, matches = known_nicknames().get(name, [name]), []
         parts = name.split("·") if "·" in name else words.get(name, [])
         for person in people:
             ratio = names[name] / max(reviews(person), 1)
-            surest = max(tie(name, parts, term, ratio, names) for term in person.terms)
+            surest = max(closeness(name, parts, term, ratio, names) for term in person.terms)
             if surest := SAME if forms[0] in person.terms else surest:
-                ties.append(((surest, standing(person, name)), person))
-        if ties:
-            max(ties, key=itemgetter(0))[1].terms += forms
+                matches.append(((surest, standing(person, name)), person))
+        if matches:
+            max(matches, key=itemgetter(0))[1].terms += forms
         else:
             people.append(_Person(list(forms)))
     taken = {term for person in people for term in person.terms}
@@ -121,7 +121,7 @@ def _add_found(people: list[_Person], candidates: Candidates) -> None:
 
 
 def _short_forms(terms: list[str], common: Container[str]) -> list[str]:
-    """郭导 and 亦菲 mean nothing else. A word such as 教主 must be `common` in this film."""
+    """Derive forms like 郭导 and 亦菲. A dictionary word, like 教主, must be in `common`."""
     full, *others = terms
     named = [each for each in others if is_chinese(each) and not familiar_piece(each)]
     given = [each[1:] for each in (full, *named) if each[1:] in common]
@@ -131,5 +131,5 @@ def _short_forms(terms: list[str], common: Container[str]) -> list[str]:
 
 
 def _fullest_first(name: str) -> tuple[bool, bool, bool, int]:
-    """A name must be in place before the forms that lean on it."""
+    """Sort full names before the nicknames and short forms that must be matched to them."""
     return name not in known_nicknames(), bool(familiar_piece(name)), is_latin(name), -len(name)

@@ -10,7 +10,7 @@ _LONGEST = 10
 
 
 class Phrases:
-    """A phrase is its characters, however jieba cut them. None crosses punctuation."""
+    """Repeated phrases, compared by characters however jieba cut them. None has punctuation."""
 
     def __init__(self, text: FilmText, fewest_reviews: int) -> None:
         self.text = text
@@ -42,19 +42,19 @@ class Phrases:
         return [self.text.text[start:end] for start, end in spans]
 
     def words(self, phrase: int) -> list[str]:
-        """As its first use was cut."""
+        """Give a phrase's words, as they were segmented at its first use."""
         text, start, end = self.text, self.first_use.start[phrase], self.first_use.end[phrase]
         return text.words.word[text.word_at[start] : text.word_at[end - 1] + 1].tolist()
 
     def hits_of(self, phrases: Integers) -> Hits:
-        """Their `term` is the place in `phrases`."""
+        """Give the hits of these phrases, with `term` as an index into `phrases`."""
         uses = self.uses[phrases]
         own = self.hits[ranges(self._bounds[phrases], uses)]
         return Hits(np.repeat(np.arange(len(phrases)), uses), own.start, own.end)
 
 
 def _runs(text: FilmText) -> tuple[Integers, Integers]:
-    """Starts and ends. A run grows by a word only if it has been seen twice."""
+    """Find the starts and ends of runs of words, extending only those that occur twice."""
     is_word = text.is_letter[text.edges[:-1]]
     goes_on = np.append(is_word[1:] & (np.diff(text.review_of_word) == 0), False)
     first, starts, ends = np.flatnonzero(is_word), [], []

@@ -22,7 +22,7 @@ class Point:
     is_own: bool = False
     """Whether the user wrote it."""
     is_corrected: bool = False
-    """Whether the user has hidden, renamed or merged it. It then stays, so that this holds."""
+    """Whether the user hid, renamed or merged it. It is then kept, so the correction applies."""
 
 
 def find_points(
@@ -30,7 +30,7 @@ def find_points(
 ) -> Iterator[tuple[Point, Integers, Floats]]:
     """Give each point, with a statement and a confidence for each review that makes it.
 
-    `known` are the user's points and earlier ones. Their texts are the statements' sentences.
+    `known` has the user's points and earlier ones, in the order of `statements.sentences`.
     """
     for side in (Side(statements, PRAISE), Side(statements, BLAME)):
         wordings = find_wordings(side)

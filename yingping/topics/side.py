@@ -21,7 +21,7 @@ class Side:
         self.holds = own.by_clause(own.lean != -SIGNS[side])
         """[clause, idea], without judgements whose words lean the other way."""
         self.poles = (2 * self.holds - own.holds) @ own.poles
-        """[clause, pair of opposites]. A word that leans the other way counts for the other end."""
+        """[clause, pair of opposites]. A word that leans against this side counts in reverse."""
         self.takes_side = own.by_clause(own.chances[side])
         taking, opposing = own.clauses.p_sides[:, [side, PRAISE + BLAME - side]].T
         ratings = SIGNS[side] * own.ratings[own.review]
@@ -59,7 +59,7 @@ class Side:
 
     @cached_property
     def keyness(self) -> Floats:
-        """For each idea, that of its best term."""
+        """For each idea, the highest `term_keyness` among its terms."""
         chances = np.zeros(len(self.statements.ideas), np.float32)
         np.maximum.at(chances, self.statements.idea_of_term, self.term_keyness)
         return chances

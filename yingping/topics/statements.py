@@ -31,7 +31,7 @@ SIGNS = {PRAISE: 1, BLAME: -1}
 @dataclass(frozen=True)
 class Opinions(Ragged):
     aspect: Strings
-    """Under the built-in grouping."""
+    """Each opinion's aspect, under the built-in grouping."""
     target_term: Strings
     is_praise: Flags
     confidence: Floats
@@ -40,7 +40,7 @@ class Opinions(Ragged):
 
 
 class Statements:
-    """A statement is one use of an idea. Clauses are numbered on through all the reviews."""
+    """A statement is one use of an idea. Clauses are numbered across all the reviews."""
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class Statements:
         """
         self.text, self.clauses, self.ratings = text, clauses, ratings
         self.review = clauses.per_item(np.arange(len(clauses)))
-        """For each clause."""
+        """The review that each clause belongs to."""
         self.sample = np.flatnonzero(self.review % (len(self.review) // _SAMPLE + 1) == 0)
         """The clauses of evenly spaced reviews. Points are chosen on these, and counted on all."""
         self.sampled_reviews = max(len(np.unique(self.review[self.sample])), 1)
@@ -79,7 +79,7 @@ class Statements:
         self.poles = poles(self.ideas)
         self.idea_of_term = np.array([known[idea] for _, idea in terms], int)
         self.idea = self.idea_of_term[self.hits.term]
-        """For each statement."""
+        """The idea that each statement uses."""
         self.clause = clauses.rows_holding(text.words, text.words.start)[
             text.word_at[self.hits.start]
         ]
@@ -141,7 +141,7 @@ class Statements:
 
     @cached_property
     def term_uses(self) -> Integers:
-        """A term that only a sentence has counts as used once."""
+        """Count each term's uses. A term that is only in `sentences` counts as used once."""
         return np.bincount(self.hits.term, minlength=len(self.terms)).clip(min=1)
 
     @cached_property
@@ -165,7 +165,7 @@ class Statements:
 
     @cached_property
     def implied(self) -> Integers:
-        """[pair, (an idea, another that may be meant by it alone)]"""
+        """[pair, (an idea, an idea that it implies)]"""
         listed = np.flatnonzero(self.kinds <= Kind.SUBJECT).tolist()
         numbers = {self.ideas[at].name: at for at in listed}
         pairs = [
@@ -175,13 +175,13 @@ class Statements:
 
     @cached_property
     def usual_uses(self) -> Floats:
-        """How often each idea is used in a million characters of reviews at large."""
+        """How often each idea is used in a million characters of ordinary reviews."""
         of_terms = background().expected_uses(hashes_of(self.terms), 10**6)
         return np.bincount(self.idea_of_term, of_terms).astype(float)
 
     @cached_property
     def lifts(self) -> Floats:
-        """How many times as often as in reviews at large each idea is used."""
+        """Each idea's uses in this film, divided by its expected uses in ordinary reviews."""
         expected = self.usual_uses * len(self.text.text) / 10**6
         return np.bincount(self.idea_of_term, self.term_uses) / (expected + 1)
 
@@ -192,7 +192,7 @@ class Statements:
         of_details = np.log1p(self.lifts.clip(max=_GREATEST_LIFT)) / np.log1p(_GREATEST_LIFT)
         is_short = np.array([len(idea.name) == 1 for idea in self.ideas], bool)
         weights = np.where(self.kinds == Kind.DETAIL, of_details / (1 + is_short), 1)
-        # A thing that the user asks after matters, above all if no review has it.
+        # A noun in the user's sentence gets full weight if no review has it.
         weights[(self.uses == 0) & (self.parts_of_speech[:, 0] > 0)] = 1
         return weights.astype(np.float32)
 
@@ -202,7 +202,7 @@ class Statements:
         return {side: self._chances(side) for side in SIGNS}
 
     def chances_at(self, starts: Integers, sides: Integers) -> Floats:
-        """Look up the statements at these places in the text. Where there is none, give 1."""
+        """Give the chance of each side at each offset, or 1 where no statement starts."""
         by_place = np.ones((len(SIDES), len(self.text.text)), np.float32)
         for side, chances in self.chances.items():
             by_place[side, self.hits.start] = chances
@@ -226,14 +226,14 @@ class Statements:
         return np.column_stack([*of_the_term, *of_opinions, *of_the_clause])
 
     def _spared_people(self) -> list[int]:
-        """The statements that name a person with pity, as 浪费了张三 does. They are no blame."""
+        """Find the statements that pity a person, as 浪费了张三 does, and so are not blame."""
         rows = np.flatnonzero(self.kinds[self.idea] == Kind.PERSON)
         columns = rows, self.review[self.clause[rows]], *self.text.as_typed(self.hits[rows])
         places = zip(*(each.tolist() for each in columns), strict=True)
         return [row for row, at, start, end in places if is_spared(self.text.typed[at], start, end)]
 
     def _on_words(self, opinions: Opinions, lean: Floats) -> Floats:
-        """For each word, the lean of the opinions whose targets or words hold it."""
+        """For each word, sum the leans of the opinions whose spans cover it."""
         words, reviews = self.text.words, np.arange(len(opinions)) << 32
         spans = opinions.spans + opinions.per_item(reviews)[:, None]
         edges = np.searchsorted(words.per_item(reviews) + words.start, spans)

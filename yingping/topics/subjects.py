@@ -12,13 +12,13 @@ from yingping.topics.text import FilmText, Hits
 class Subject:
     name: str
     terms: list[str]
-    """Those that the reviews use, the most used first."""
+    """The terms that the reviews use for it, the most used first."""
     hits: Hits
     english: str | None = None
 
 
 def used_terms(text: FilmText, hits: Hits) -> dict[str, int]:
-    """Each term's number of uses, the greatest first."""
+    """Count each term's uses, the most used first."""
     _, firsts, uses = np.unique(hits.term, return_index=True, return_counts=True)
     order = np.argsort(-uses, kind="stable")
     rows = zip(firsts[order].tolist(), uses[order].tolist(), strict=True)
@@ -26,5 +26,5 @@ def used_terms(text: FilmText, hits: Hits) -> dict[str, int]:
 
 
 def as_term(written: str) -> str:
-    """Spelled as in a `FilmText`, which has no spaces."""
+    """Normalise a term and remove its spaces, to match the spelling of a `FilmText`."""
     return "".join(normalise(written).text.split())

@@ -32,7 +32,7 @@ class Characters:
         return result
 
     def at(self, places: Integers) -> Integers:
-        """Code points. Beyond either end they repeat the nearest."""
+        """Give the code points at these offsets, clipping those beyond either end."""
         return self.points.take(places, mode="clip")
 
     @cached_property
@@ -60,7 +60,7 @@ def hashes_of(terms: Sequence[str]) -> Hashes:
 
 
 class Terms:
-    """Normalised terms, with two tables of flags that rule out most places at a glance."""
+    """Normalised terms to search for, with two hash filters that rule out most offsets."""
 
     def __init__(self, terms: Sequence[str]) -> None:
         self.terms = terms
@@ -88,7 +88,7 @@ class Hits:
         return Hits(self.term[rows], self.start[rows], self.end[rows])
 
     def renumbered(self, first: int) -> "Hits":
-        """With terms counted from `first`, so that they can join the hits of other terms."""
+        """Number the terms from `first`, so that these hits can join those of other terms."""
         return Hits(self.term + first, self.start, self.end)
 
     @staticmethod
@@ -97,7 +97,7 @@ class Hits:
         return Hits(*map(np.concatenate, columns))
 
     def outermost(self) -> "Hits":
-        """In order, without those inside a longer one, as 旋律 is inside 主旋律."""
+        """Sort the hits, and drop those inside a longer one, as 旋律 is inside 主旋律."""
         hits = self[np.lexsort((-self.end, self.start))]
         return hits[hits.end > np.append(0, np.maximum.accumulate(hits.end))[:-1]]
 
@@ -121,9 +121,9 @@ class FilmText(Characters):
         return self.review_of_word[self.word_at[places]]
 
     def search(self, terms: Terms, is_strict: bool = True) -> Hits:
-        """A strict search heeds the cuts: it finds 科幻 in 科幻片, but not 人性 in 女人/性感.
+        """Find the terms. A strict search finds 科幻 in 科幻片, but not 人性 in 女人/性感.
 
-        jieba cuts names unreliably, so the other kind heeds only the edges of Latin words.
+        jieba segments names unreliably, so a loose search respects only Latin words' boundaries.
         """
         may_open = np.isin(self.points, terms.single)
         may_open[:-1] |= terms.openings[_opening(self.points[:-1], self.points[1:])]
@@ -145,7 +145,7 @@ class FilmText(Characters):
         return hits[is_kept]
 
     def as_typed(self, hits: Hits) -> tuple[Integers, Integers]:
-        """Starts and ends in each review's original text."""
+        """Give the hits' starts and ends as offsets into their reviews' original texts."""
         first, last = self.word_at[hits.start], self.word_at[hits.end - 1]
         starts = self.words.start[first] + hits.start - self.edges[first]
         starts = np.minimum(starts, self.words.end[first] - 1)
@@ -153,7 +153,7 @@ class FilmText(Characters):
         return starts, np.maximum(ends, starts + 1)
 
     def shown(self, hit: Hits) -> str:
-        """The first hit's term. One with Latin letters gets back its capitals and spaces."""
+        """Give the first hit's text, with its capitals and spaces if it has Latin letters."""
         start, end = int(hit.start[0]), int(hit.end[0])
         if not self.is_latin[start:end].any():
             return self.text[start:end]
@@ -161,26 +161,26 @@ class FilmText(Characters):
         return " ".join(self.typed[self.review_at(hit.start)[0]][starts[0] : ends[0]].split())
 
     def is_in_title(self, places: Integers) -> Flags:
-        """Whether each stands between 《 and 》."""
+        """Flag the offsets that lie between 《 and 》."""
         marks = np.flatnonzero((self.points == ord("《")) | (self.points == ord("》")))
         last = np.append(-_LONGEST_TITLE, marks)[np.searchsorted(marks, places)]
         result: Flags = (self.at(last) == ord("《")) & (places - last < _LONGEST_TITLE)
         return result
 
     def covered_by(self, hits: Hits) -> Flags:
-        """For each character."""
+        """Flag each character that lies inside a hit."""
         size = len(self.points) + 1
         steps = np.bincount(hits.start, minlength=size) - np.bincount(hits.end, minlength=size)
         return steps.cumsum()[:-1] > 0
 
     def count_reviews(self, groups: Integers, places: Integers, size: int) -> Integers:
-        """For each of `size` groups, the number of reviews that its places fall in."""
+        """For each of `size` groups, count the reviews that its offsets fall in."""
         pairs = distinct(groups.astype(np.int64) * len(self.words) + self.review_at(places))
         return np.bincount(pairs // max(len(self.words), 1), minlength=size)
 
 
 def distinct(values: Integers) -> Integers:
-    """As `np.unique`, whose hashing is several times as slow as a sort."""
+    """Sort and deduplicate. `np.unique` hashes, which is several times as slow."""
     ordered = np.sort(values)
     result: Integers = ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
     return result

@@ -19,14 +19,14 @@ _LARGEST, _PLACE_OF_THE_LARGEST = 4, 10
 _SECTIONS = {"craft": (1, 0), "subjects": (1, 1.3), "faint": (0.6, 0)}
 _PARTICULAR = (0.75, 1.3)
 _FEWEST_IF_PARTICULAR = (3, 6)
-# A narrower theme and its broader one are shown as one. It names both if it has this share.
+# A narrow theme is merged with its broader one, and names the pair if it has this share of uses.
 _NAMING_SHARE = 0.25
 
 
 def find_themes(
     candidates: Candidates, taken: Sequence[Subject], titles: list[str], fewest_reviews: int
 ) -> Iterator[Subject]:
-    """The most notable first. None uses the film's `titles`, or the words of `taken`."""
+    """Yield the themes, the most notable first, skipping the `titles` and the terms of `taken`."""
     text, found, known = candidates.text, candidates.hits, len(synonyms())
     taken = [*taken, subject_of(text, "", titles)]
     is_covered = text.covered_by(Hits.join([each.hits for each in taken]))
@@ -67,7 +67,7 @@ def subject_of(text: FilmText, name: str, terms: Sequence[str]) -> Subject:
 
 
 def _joined(uses: Integers) -> Integers:
-    """For each theme, the one that it is shown under: 科幻 may go under 中国科幻."""
+    """Map each theme to the one that it is shown under: 科幻 may go under 中国科幻."""
     shown = np.arange(len(uses))
     for at, each in enumerate(synonyms()):
         if each.broader is not None:

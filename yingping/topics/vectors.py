@@ -20,7 +20,7 @@ def word_vectors(words: Iterable[str]) -> Floats:
 
 
 def word_numbers(words: Iterable[str]) -> Integers:
-    """Each word's row in the table. Unknown words share row 0."""
+    """Give each word's row in the embedding table. Unknown words share row 0."""
     numbers = _bundled()[0]
     return np.array([numbers.get(word, 0) for word in words], int)
 
@@ -47,7 +47,7 @@ def unit(vectors: Floats) -> Floats:
 
 @cache
 def _bundled() -> tuple[dict[str, int], Integers]:
-    """The table is stored as bytes with a scale for each word, which a direction does not need."""
+    """Load the vocabulary and its quantised vectors. Unit vectors need none of the scales."""
     words = json.loads((BUNDLED_MODEL / "lexicon.json").read_bytes())["words"]
     with safe_open(BUNDLED_MODEL / "network.safetensors", "numpy") as weights:
         table = weights.get_tensor("words.weight")

@@ -18,11 +18,11 @@ from yingping.topics.statements import SIGNS
 
 _SHORTEST, _LONGEST, _LONGEST_WRITTEN = 4, 22, 40
 _LEAST_LEANING, _LEAST_MERIT = 0.15, 0.25
-# In all, and with one keyword. These limits keep the time linear in reviews.
+# Each limit is (in all, for one keyword). They keep the time linear in the number of reviews.
 _MOST_READ, _MOST_KEPT = (1200, 60), (200, 10)
-# A superlative claims more than most of those who are counted under it do.
+# A superlative claims more than most of the reviews that would be counted under it.
 _SUPERLATIVE, _WORTH_OF_A_SUPERLATIVE = re.compile("最(?![后终])|唯一|史上"), 0.7
-# The reviewer's own taste, a list and Latin letters also bear on a wording's merit.
+# The merit network also sees first-person words, lists and Latin letters.
 _MARKS = [_SUPERLATIVE, *map(re.compile, ("我|个人", "[和与跟、+]", "[a-zA-Z]"))]
 # ①, ⑴ and ⒈, each up to twenty.
 _ENUMERATORS = "".join(map(chr, range(ord("①"), ord("⒛") + 1)))
@@ -34,7 +34,7 @@ _OPENING = re.compile(
     "|不但|而|或许|另?一方面|[一二三四五]是|说明(?![书性文白了]))*"
 )
 _CLOSING = re.compile(r"(?:[^\w》”」)]|[。!]”|[_啊呀啦吧哦哈嘛哇噢诶])*$")
-# A question, a condition, or a clause that leans on the one before or after it.
+# This matches a question, a condition, or a clause that depends on its neighbour.
 _DEPENDENT = re.compile(
     "虽|尽管|如果|要是|除了|抛开|因为|就算|即使|即便|哪怕|只要|不管|无论|为了|不是|而是|以为|希望|本来"
     "|怪不得|难怪|不只是|不仅|才显得|有啥|导致|毕竟|要说|取而代之|不论|除去|诚然|^既|^不能怪"
@@ -49,11 +49,11 @@ _SWEARING = re.compile(
     "卧槽|我[靠操艹](?![着在作])|尼玛|[他特][妈么](?!妈)|(?<![妈爸他她我你老大])妈[的逼]|[傻煞][逼b]|鸡巴"
     "|(?<!铲)屎|(?<![a-z])(?:tmd?|sb)(?![a-z])"
 )
-# Talk of stars, a quotation, an aside, an unnamed person, swearing, or no Chinese at all.
+# This matches star ratings, quotations, asides, pronouns, swearing, and text with no Chinese.
 _UNFIT = re.compile(
     r"[\d一二两三四五半颗加减扣打给评高低][星分]|[星分][给都全数]|[\"“”()【】:#@/]|[的分]$|^使|[他她]"
     f"|{_SWEARING.pattern}|^[ -~]*$"
-    # A list is no one claim, and a wish to see the film or to support it is none at all.
+    # A list is several claims, and a wish to see or support the film is not a claim.
     r"|、.*、|想看$|^期待|[很超级好常得分]期待$|支持|不忍吐槽|不想吐槽|(.{3,})\1"
 )
 
@@ -63,7 +63,7 @@ def swears(text: str) -> bool:
 
 
 def standing_alone(written: str) -> str | None:
-    """A clause without its links to others, or None if it cannot stand without them."""
+    """Trim a clause's connectives and particles. Return None if it cannot stand alone."""
     if len(written) > _LONGEST_WRITTEN:
         return None
     written = written.lstrip(_ENUMERATORS)
@@ -115,7 +115,7 @@ def find_wordings(side: Side) -> Wordings:
     merit[[bool(_SUPERLATIVE.search(text)) for text in texts]] *= _WORTH_OF_A_SUPERLATIVE
     promise = merit * np.sqrt(keyness[:, 1])
     rows = _best(promise, leading[clauses], *_MOST_KEPT)
-    # The words that were trimmed off say nothing, or a point's count would change once it is kept.
+    # Trimmed words give no ideas. Otherwise a point's count would change when its text is reused.
     ideas = own.ideas_within(clauses[rows], starts[rows], ends[rows])
     # A word that nobody else uses may look like an event's by chance, as 退缩 does like 退票.
     is_kept = ideas.any(1) & ~(ideas @ (side.events.any(0) & (own.uses == 1)))
@@ -133,7 +133,7 @@ def as_wording(written: str) -> str | None:
 def merit_features(
     side: Side, clauses: Integers, texts: list[str], bags: sparse.csr_array
 ) -> Floats:
-    """The input of the network that says how well each clause reads as a point."""
+    """Build the input of the network that says how well each clause reads as a point."""
     own, holds = side.statements, side.statements.holds[clauses]
     kinds = holds @ (own.kinds[:, None] == list(Kind))
     spelling = [[len(text) / 10, *(bool(mark.search(text)) for mark in _MARKS)] for text in texts]
