@@ -142,7 +142,7 @@ class RunSettings(Section):
     """These never change a result."""
 
     workers: int | None = Field(None, ge=1)
-    """Processes for sharded stages. Unset means one for each core, up to 8. 1 overlaps nothing."""
+    """Processes for sharded stages. Unset means one a core, up to 8. With 1, no stages overlap."""
     dask: str | None = None
     """A Dask scheduler's address. Its workers must see the workspace at the same path."""
 

@@ -25,9 +25,9 @@ def detect(job: Job, summary: Artifact) -> Summary:
     bounds = bounds_of([len(film.reviews) for film in films])
     today, is_replay = date.fromisoformat(job.options["day"]), job.options["is_replay"]
     earlier = read_changes(last) if (last := job.earlier()) else []
-    knew = {key: found for film in earlier for key, found in film.reasons.items()}
+    cached_reasons = {key: found for film in earlier for key, found in film.reasons.items()}
     changes = [
-        film_changes(film, arrivals[start:end], today, is_replay, knew)
+        film_changes(film, arrivals[start:end], today, is_replay, cached_reasons)
         for film, start, end in zip(films, bounds, bounds[1:], strict=False)
     ]
     write_changes(job.output, changes)

@@ -10,7 +10,7 @@ from yingping.core.folders import expand_home
 
 _STORED = (
     *("reviews", "removed", "models", "artifacts", "prefect", "locks", "briefs"),
-    *("yingping.toml", IMPORTED_FILES),
+    *("yingping.toml", "corrections.json", IMPORTED_FILES),
 )
 _SIGNS_OF_A_WORKSPACE = (
     "reviews/[0-9]*-*-[0-9]*.parquet",

@@ -13,6 +13,7 @@ from yingping.changes.news import ALERT_DAYS, Alert, Figures, FilmChanges, Platf
 from yingping.changes.reasons import ReasonFinder
 from yingping.changes.timeline import Arrivals, timelines_of
 from yingping.changes.topics import Move, TopicsOfDay
+from yingping.changes.trend import find_trend
 from yingping.core.arrays import Integers
 from yingping.core.sides import BAD, BLAME, GOOD, PRAISE, SIDES, UNKNOWN
 from yingping.opinions.aspects import OTHER
@@ -68,6 +69,7 @@ def film_changes(
         sorted(distinct.values(), key=lambda own: (own.day, own.severity, own.key))[::-1],
         max(past, key=lambda own: len(own.reviews), default=None),
         finder.found,
+        {part["platform"]: find_trend(summary, part, main) for part in summary.film.parts},
     )
 
 

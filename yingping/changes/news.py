@@ -69,6 +69,32 @@ class PlatformDay:
 
 
 @dataclass(frozen=True)
+class Stretch:
+    first: date
+    last: date
+    shares: Figures
+
+
+@dataclass(frozen=True)
+class PointMove:
+    topic: int
+    shares: list[float]
+    rows: list[list[int]]
+    """With `shares`, the reviews that make the point before the move and after it."""
+
+
+@dataclass(frozen=True)
+class Trend:
+    periods: list[int] = field(default_factory=list)
+    """The places of the latest periods among the summary's."""
+    stretches: list[Stretch] = field(default_factory=list)
+    directions: list[int] = field(default_factory=list)
+    """From each stretch to the next, 1 for a rise and -1 for a fall. It is empty if steady."""
+    said_more: list[PointMove] = field(default_factory=list)
+    said_less: list[PointMove] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class FilmChanges:
     day: date | None = None
     """The day that is reported, or None if no review has a date."""
@@ -80,3 +106,5 @@ class FilmChanges:
     """The largest turn for the worse before the days that are judged."""
     reasons: dict[str, list[Reason]] = field(default_factory=dict)
     """The alerts' reasons, keyed by a hash of their inputs, as a cache for the next run."""
+    trends: dict[str, Trend] = field(default_factory=dict)
+    """By platform where these differ, or else one under an empty name."""

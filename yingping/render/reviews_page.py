@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from yingping.render.held import rows_held
 from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.page import training_article, whole_page
@@ -39,7 +37,7 @@ def reviews_report(
     # No limit drops the reviews that name no film, since --film could not bring them back.
     films = named[:MOST_FILMS] + [each for each in news if each.summary.film.film is None]
     reviews = [each.summary.reviews for each in films]
-    rows_of = [np.arange(len(own)) for own in reviews] if app else rows_held(reviews)
+    rows_of = [rows_held([own])[0] for own in reviews] if app else rows_held(reviews)
     held = list(zip(films, rows_of, strict=True))
     rows = [film_row(each.summary, own, say) for each, own in held]
     aspects = dict.fromkeys(name for row in rows for name, *_ in row["aspects"])

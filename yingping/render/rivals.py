@@ -11,7 +11,14 @@ from yingping.core.sides import PRAISE
 from yingping.render.wording import Wording, percent, tenths
 from yingping.render.written import Section
 from yingping.summary.shares import lead, shares_of, standing
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, is_weighted, leading_shares
+from yingping.summary.tables import (
+    FEW_REVIEWS,
+    FilmSummary,
+    Platform,
+    is_unbalanced,
+    is_weighted,
+    leading_shares,
+)
 
 _SITES, _ASPECTS, _FEWEST_OPINIONS = 2, 3, 10
 _ENDS: tuple[Literal["good", "bad"], ...] = ("good", "bad")
@@ -69,14 +76,14 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
     for at, (ours, theirs) in enumerate((same or unsure)[:_SITES]):
         said = [_standing(ours, theirs, title, say)]
         # The aspects on a second platform would not fit the page.
-        if not at:
+        if not (at or is_unbalanced(ours) or is_unbalanced(theirs)):
             is_raw = not (is_weighted(ours) or is_weighted(theirs))
             said += _on_aspects(_praised(own, ours), _praised(rival, theirs), is_raw, say)
-        line = say("between_sentences").join(said)
-        if has_several:
-            sites = dict.fromkeys(say.platform(each["platform"]) for each in (ours, theirs))
-            line = say("of_film", film=say("versus").join(sites), message=line)
-        yield line
+        line = say("between_sentences").join(
+            said + [say("site_unknown")] * (has_several and not same)
+        )
+        site = say.platform(max(ours["platform"], theirs["platform"], key=is_site))
+        yield say("of_film", film=site, message=line) if has_several else line
 
 
 def _standing(ours: Platform, theirs: Platform, title: str, say: Wording) -> str:

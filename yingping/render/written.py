@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yingping.changes.news import Reason
+from yingping.changes.news import Reason, Trend
 from yingping.render.news import FilmNews
 from yingping.render.quotable import quotable
 from yingping.render.sentences import counts, on_aspects, on_the_sample
-from yingping.render.trend import Trend
+from yingping.render.trend import course, trend_sentences, trend_table
 from yingping.render.wording import Figure, Wording, joined, shortened, tenths
 from yingping.summary.shares import as_rows, lead
 from yingping.summary.tables import (
@@ -40,7 +40,7 @@ class Section(NamedTuple):
 
 def written_sections(news: FilmNews, say: Wording) -> list[Section]:
     summary = news.summary
-    trends = [Trend(summary, part, news.changes.day) for part in summary.film.parts]
+    trends = [news.changes.trends.get(part["platform"], Trend()) for part in summary.film.parts]
     return [
         Section(
             "verdict", [_verdict(summary, trends, say), *list(on_the_sample(summary, say))[1:]]
@@ -70,8 +70,8 @@ def _verdict(summary: FilmSummary, trends: list[Trend], say: Wording) -> str:
         said = say("with_mean" if stars else "sentence", said=said, stars=tenths(stars or 0))
         verdicts.append(_on(part["platform"], said, say))
         # The overall rating may be good while the latest reviews are bad.
-        if trend.course:
-            verdicts.append(say("sentence", said=say(f"course_{trend.course}")))
+        if trend.directions:
+            verdicts.append(say("sentence", said=course(trend, say)))
     return say("between_sentences").join(verdicts) or say("no_verdict")
 
 
@@ -127,12 +127,13 @@ def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
 def _trend(news: FilmNews, trend: Trend, say: Wording) -> Section:
     film, part = news.summary.film, news.summary.film.parts[0]
     good_news = list(_alerts(news, say, are_better=True))
-    if not trend.rated:
+    if not trend.periods:
         key = "quota_drawn" if is_unbalanced(part) else "no_trend"
         why = say(key if film.first_day else "no_dates", name=news.title)
         return Section("trend", [_on(part["platform"], why, say), *good_news])
-    lines = [_on(part["platform"], each, say) for each in trend.sentences(say)]
-    return Section("trend", lines + good_news, trend.table(say))
+    said = trend_sentences(news.summary, part, trend, say)
+    lines = [_on(part["platform"], each, say) for each in said]
+    return Section("trend", lines + good_news, trend_table(news.summary, trend, say))
 
 
 def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
@@ -165,7 +166,7 @@ def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
         for each in _blamed_topics(summary)[:_BLAMED_TOPICS]:
             gap, said = round(each.stars_gap or 0, 1), each.quoted("blame")[0]
             text = Figure(said["text"], rows=[said["review"]], q=said["text"])
-            key = "sore_and_costly" if gap <= -_LEAST_COST else "sore"
+            key = "blamed_and_costly" if gap <= -_LEAST_COST else "blamed_topic"
             yield say(key, name=say.topic(each), stars=-gap, text=text, **counts(each))
     for at, repeat in enumerate(film.repeats[:1]):
         if repeat["copies"] >= _FEWEST_AT_RISK:

@@ -24,6 +24,7 @@ def imported(workspace, tmp_path):
     [
         *("reviews/000001-import-1.parquet", "removed/a.csv", "models/a/b.csv", "Locks/a.csv"),
         *("artifacts/a.csv", "prefect/a.csv", "yingping.toml", "reports/../reviews/a.csv"),
+        "corrections.json",
     ],
 )
 def test_stored_data_of_any_workspace_is_never_written(workspace, imported, tmp_path, name):

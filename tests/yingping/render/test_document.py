@@ -207,15 +207,16 @@ def test_a_film_on_two_platforms_is_compared_on_each_with_each_ones_own_points(f
     rows = {row.split("|")[0]: row.split("|")[-1] for row in rows}
     assert rows["mine · Maoyan"] == "–" != rows["mine · Douban"]
     lines = sorted([first, second])
-    assert lines[0].startswith("Douban against Files like a.csv: Behind rival")
-    assert lines[1].startswith("Maoyan against Files like a.csv: Ahead of rival")
+    assert lines[0].startswith("Douban: Behind rival") and "name no site" in lines[0]
+    assert lines[1].startswith("Maoyan: Ahead of rival")
 
 
 def test_true_shares_give_no_balance_of_praise_to_a_sample_that_lacks_a_band():
     shares = [Correction("shares", values=("0.7", "0.25", "0.05"))]
-    report = written(corrected(film(release([5, 1] * 60)), shares, FilmFacts("甲"), RECORD))
+    summary = corrected(film(release([5, 1] * 60)), shares, FilmFacts("甲"), RECORD)
+    report = written(summary, film(release(HARSH)))
     assert "lacks one of these ratings" in report["The verdict"][-1]
-    assert not any("leads on" in line for lines in report.values() for line in lines)
+    assert not re.search("leads on|wins on", str(report))
 
 
 def test_a_mean_that_ends_in_five_is_rounded_up_as_on_the_page():
