@@ -42,7 +42,7 @@ class CrawlSettings(Section):
     timeout: float = Field(30.0, gt=0)
     """Seconds that one answer may take."""
     cookie_file: str = ""
-    """A file that holds your login cookie. A relative path starts at the workspace."""
+    """A file that holds your login cookie."""
 
     @field_validator("films", mode="before")
     @classmethod
@@ -118,7 +118,7 @@ class BriefSettings(Section):
     schedule: str = "0 7 * * *"
     """When `serve` writes a brief if there is a watched folder, as cron. Empty means never."""
     address_file: str = ""
-    """A file of the addresses that alerts go to. A relative path starts at the workspace."""
+    """A file of the addresses that alerts go to."""
 
     @field_validator("films", mode="before")
     @classmethod

@@ -104,7 +104,12 @@ function downloadPage() {
   const formats = ["docx", "xlsx", "html"].map((end) => [`.${end}`, say(`app_${end}`)]);
   const format = choiceField("app_format", "suffix", formats);
   const languages = Object.entries({ en: "English", zh: "中文" });
-  const language = choiceField("app_language", "language", languages, document.documentElement.lang.slice(0, 2));
+  const language = choiceField(
+    "app_language",
+    "language",
+    languages,
+    document.documentElement.lang.slice(0, 2),
+  );
   return appSection("take", actionForm("download", "app_write", filmAndRivals(), format, language));
 }
 
