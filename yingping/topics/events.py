@@ -13,9 +13,14 @@ from scipy import sparse
 from yingping.core.arrays import Flags, Floats, bounds_of
 from yingping.topics.ideas import Kind
 from yingping.topics.statements import Statements
-from yingping.topics.vectors import common_characters
+from yingping.topics.vectors import common_characters, word_vectors
 
-_RARE_USES_A_MILLION = 10
+_RARE_USES_A_MILLION, _FEWEST_REVIEWS = 10, 8
+# An insult such as 辣鸡 is rare and one-sided too, but its vector is near to a bare verdict's.
+_VERDICTS, _COSINE_OF_A_VERDICT = (
+    ("垃圾", "烂片", "难看", "恶心", "差评", "好看", "好评", "精彩"),
+    0.35,
+)
 # Ratings run from -1 to 1. Many pieces are tried, so chance has to be ruled out widely.
 _LEAST_GAP, _LEAST_Z, _LEAST_LEANING = 0.4, 4, 0.5
 
@@ -31,12 +36,13 @@ def find_events(own: Statements, ratings: Floats) -> Flags:
     counts = users.sum(1).clip(min=1)
     least_gap = np.maximum(_LEAST_GAP, _LEAST_Z * ratings.std() / np.sqrt(counts))
     is_event = users @ ratings / counts > np.maximum(ratings.mean() + least_gap, _LEAST_LEANING)
-    return np.asarray(pieces[is_event].toarray())
+    return np.asarray(pieces[is_event & (counts >= _FEWEST_REVIEWS)].toarray())
 
 
 def _rare_ideas_by_piece(own: Statements) -> dict[str, list[int]]:
     """Group the rare ideas by each pair of adjacent characters, and by each rare character."""
     is_rare = (own.usual_uses < _RARE_USES_A_MILLION) & (own.kinds >= Kind.SUBJECT)
+    is_rare &= (own.vectors @ word_vectors(_VERDICTS).T).max(1) < _COSINE_OF_A_VERDICT
     groups = defaultdict(list)
     for at in np.flatnonzero(is_rare).tolist():
         # A listed idea has an English name.
