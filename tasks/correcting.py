@@ -43,10 +43,9 @@ def checked(
         raise WordedError(say("correct_needs_side"))
     if action in ON_TOPICS:
         return _on_topics(summary, action, name, values, say)
-    # Adding words to an existing topic must keep its other words.
     there = [each for each in summary.topics if (each.kind, each.name) == (action, name)]
-    terms = [term for each in there for term in each.terms if term != name]
-    return Correction(action, name, tuple(dict.fromkeys(values + terms)))
+    targets = tuple(map(Target.of, there)) if action != "point" else ()
+    return Correction(action, name, tuple(values), targets)
 
 
 def _on_topics(

@@ -19,7 +19,7 @@ from tasks.outputs.earlier_summaries import UNCORRECTED, EarlierSummaries
 from tasks.outputs.scores import ScoreTable
 from yingping.core.arrays import Integers, bounds_of, consecutive_batches, rows_by
 from yingping.core.keys import text_keys
-from yingping.summary.corrections import Correction, corrected_points
+from yingping.summary.corrections import Correction, added_words, corrected_points
 from yingping.summary.facts import FilmFacts
 from yingping.summary.tables import FilmSummary
 
@@ -94,17 +94,14 @@ def _chosen_films(job: Job, reviews: pa.Table) -> list[_Film]:
 def _facts(job: Job, key: str | None, corrections: list[Correction]) -> FilmFacts:
     snapshot, settings, film = job.sources.reviews, job.settings.summary, key or ""
 
-    def added(action: str) -> dict[str, list[str]]:
-        return {each.name: list(each.values) for each in corrections if each.action == action}
-
     return FilmFacts(
         key,
         title=snapshot.titles.get(film, key),
         stated=snapshot.shares.get(film),
         credits=snapshot.people.get(film, ()),
-        nicknames=by_name(settings.nicknames) | added("person"),
-        themes=by_name(settings.themes) | added("theme"),
-        points={text: side for text, (side,) in added("point").items()},
+        nicknames=by_name(settings.nicknames) | added_words(corrections, "person"),
+        themes=by_name(settings.themes) | added_words(corrections, "theme"),
+        points={each.name: each.values[0] for each in corrections if each.action == "point"},
         aspects=job.sources.aspects,
     )
 

@@ -23,7 +23,7 @@ from yingping.topics.wordings import swears
 
 _QUOTATIONS = 2
 _QUOTABLE_LENGTH = 40
-_PAST_DAYS_TRIED = 5
+_PAST_DAYS_TRIED, _GROWTH_AT_RELEASE = 5, 3
 _POINTS_A_SIDE, _FEWEST_REVIEWS = 3, 3
 _DIRECTIONS: dict[int | None, str] = {GOOD: "better", BAD: "worse"}
 
@@ -105,7 +105,8 @@ class _FilmDay:
         topics = {"risen": self._topics.risen(), "turned": self._topics.turned()}
         listed = {name: list(map(_moved, moves)) for name, moves in topics.items()}
         # A few previews make a baseline, but the day of the release is still an opening.
-        is_release = day.written > np.sum(day.age > 0) and day.date == self._summary.film.release
+        earlier = day.count(day.age > 0)
+        is_release = day.written > max(earlier.sum(), _GROWTH_AT_RELEASE * earlier.max())
         if is_release and balance and not balance.is_new:
             balance = None
         shares = self._shares(balance) if balance else self._opening()

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from yingping.core.arrays import Integers
 from yingping.core.sides import BAD, GOOD, GRADES, MIDDLING, NO_SIDE
 from yingping.summary.tables import Findings, Kind, Reviews, Topic
 
@@ -35,7 +36,9 @@ class Target:
         alike = [at for at, each in topics.items() if each.side == self.side]
         alike.sort(key=lambda at: topics[at].kind != self.kind)
         named = [at for at in alike if topics[at].name == self.name]
-        by_terms = [at for term in self.terms for at in alike if term in topics[at].terms]
+        # The user's own topic keeps its name, so if that is gone she has taken it back.
+        terms = () if self.is_own else self.terms
+        by_terms = [at for term in terms for at in alike if term in topics[at].terms]
         return (named or by_terms)[:1]
 
 
@@ -100,20 +103,33 @@ def corrected_points(corrections: Sequence[Correction]) -> list[tuple[str, str]]
     return sorted({(each.name, each.side) for each in targets if each.side and not each.is_own})
 
 
+def added_words(corrections: Sequence[Correction], kind: str) -> dict[str, list[str]]:
+    """Give all the words of each theme, or of each person, that the user added."""
+    words: dict[str, list[str]] = {}
+    for each in (each for each in corrections if each.action == kind):
+        words.setdefault(each.name, []).extend(each.values)
+    return words
+
+
 def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
-    """Hide, rename and merge, in the order given. A topic that is gone changes nothing."""
+    """Apply the corrections in the order given. One whose topic is gone changes nothing."""
     topics, numbers = list(found.topics), np.arange(len(found.topics))
+    # The user's topics were found with the rest, but each exists only from its own correction on.
+    added = [_added_by(each, topics) for each in corrections]
     for step, each in enumerate(corrections):
-        if each.action not in ON_TOPICS:
-            continue
-        # A correction does not apply to a topic that the user added after it.
-        later = {(other.action, other.name) for other in corrections[step + 1 :]}
+        waiting = {*added[step:]} - {*added[:step]}
         present = {
             at: topic
             for at, topic in enumerate(topics)
-            if at in numbers and topic.kind in CORRECTABLE and (topic.kind, topic.name) not in later
+            if at in numbers and topic.kind in CORRECTABLE and at not in waiting
         }
-        for at in each.topics_called(each.name, present):
+        if (new := added[step]) is not None:
+            if numbers[new] < 0:
+                numbers[new] = new
+            # Words that are added to an existing topic join those that it has.
+            for at in (at for target in each.targets for at in target.find(present) if at != new):
+                _merge(topics, numbers, at, numbers[new])
+        for at in each.topics_called(each.name, present) if each.action in ON_TOPICS else ():
             topic, name = topics[at], "".join(each.values)
             # A theme may have the same name as a point, so only topics of one side are merged.
             others = [other for other in each.topics_called(name, present) if other != at]
@@ -121,9 +137,7 @@ def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
             if each.action == "hide":
                 numbers[numbers == at] = -1
             elif each.action == "merge" and into is not None:
-                numbers[numbers == at] = into
-                terms = list(dict.fromkeys([*topics[into].terms, *topic.terms]))
-                topics[into] = replace(topics[into], terms=terms)
+                _merge(topics, numbers, at, into)
             # If a merge's target is gone, the topic takes its name, unless it is a point.
             elif each.action == "rename" or not (others or topic.kind == "point"):
                 is_own = topic.is_own or topic.kind == "point"
@@ -133,3 +147,14 @@ def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
     people = {None, *(topics[at].name for at in kept)}
     merged = Findings(topics, found.mentions.renumbered(numbers))
     return merged.take([at for at in kept if topics[at].person in people])
+
+
+def _added_by(correction: Correction, topics: list[Topic]) -> int | None:
+    wanted = correction.action, correction.name
+    return next((at for at, each in enumerate(topics) if (each.kind, each.name) == wanted), None)
+
+
+def _merge(topics: list[Topic], numbers: Integers, source: int, into: int) -> None:
+    numbers[numbers == source] = into
+    terms = list(dict.fromkeys([*topics[into].terms, *topics[source].terms]))
+    topics[into] = replace(topics[into], terms=terms)

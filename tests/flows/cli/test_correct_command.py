@@ -83,6 +83,25 @@ def test_what_is_added_later_is_not_touched_by_an_earlier_correction(cli, worksp
     assert (named["声音"], named["画面"], points["剧情拖沓"]) == (5, 12, 6)
 
 
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ("add-theme 甲=海报; rename 甲=乙; add-theme 乙=配音", {"乙": 8, "画面": 9}),
+        ("add-theme 甲=海报; merge 甲=画面; add-theme 画面=配音", {"画面": 17}),
+        ("add-theme 甲=海报; rename 甲=乙; add-theme 甲=配音", {"乙": 8, "画面": 9}),
+        ("add-theme 甲=海报; hide 甲; add-theme 甲=配音", {"甲": 8, "画面": 9}),
+        ("add-theme 甲=画风; hide 甲; undo 1", {"画面": 9, "配音": 5, "海报": 3}),
+        ("merge 配音=画面; add-theme 画面=海报; undo 1", {"画面": 12, "配音": 5}),
+    ],
+)
+def test_corrections_build_on_each_other(cli, workspace, steps, expected):
+    add(workspace, {"看了配音": 5, "看了画面": 5, "看了画风": 4, "看了海报": 3})
+    for option, value in map(str.split, steps.split(";")):
+        assert cli("correct", f"--{option}", value)[0] == 0
+    (record,) = json.loads(cli("summary", "--json")[1])
+    assert sorted((t["name"], t["reviews"]) for t in record["themes"]) == sorted(expected.items())
+
+
 def test_a_key_tells_a_theme_from_a_point_of_the_same_words(cli, workspace):
     add(workspace, {"剧情拖沓": 6})
     assert cli("correct", "--add-theme", "剧情拖沓=")[0] == 0

@@ -119,7 +119,7 @@ def test_an_opening_day_has_the_points_that_it_makes():
 
 def test_a_day_of_release_is_an_opening_although_previews_give_a_baseline():
     said = [f"{text}，剧情拖沓又糟糕" for text in filler(100)]
-    _, news = alerts([written(0, 8, 32), written(1, 40, 160, texts=said)])
+    _, news = alerts([written(0, 12, 48), written(1, 40, 160, texts=said)])
     told = " ".join(news[-1].sentences())
     assert "An opening day. Most dislike it." in told and "Against it" in told
 
