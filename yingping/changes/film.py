@@ -105,8 +105,8 @@ class _FilmDay:
         topics = {"risen": self._topics.risen(), "turned": self._topics.turned()}
         listed = {name: list(map(_moved, moves)) for name, moves in topics.items()}
         # A few previews make a baseline, but the day of the release is still an opening.
-        earlier = day.count(day.age > 0)
-        is_release = day.written > max(earlier.sum(), _GROWTH_AT_RELEASE * earlier.max())
+        earlier, busiest = np.sum(day.timeline.written < day.date), day.count(day.age > 0).max()
+        is_release = day.written > max(earlier, _GROWTH_AT_RELEASE * busiest)
         if is_release and balance and not balance.is_new:
             balance = None
         shares = self._shares(balance) if balance else self._opening()

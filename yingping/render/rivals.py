@@ -79,9 +79,9 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
         if not (at or is_unbalanced(ours) or is_unbalanced(theirs)):
             is_raw = not (is_weighted(ours) or is_weighted(theirs))
             said += _on_aspects(_praised(own, ours), _praised(rival, theirs), is_raw, say)
-        line = say("between_sentences").join(
-            said + [say("site_unknown")] * (has_several and not same)
-        )
+        if has_several and not same:
+            said.append(say("site_unknown"))
+        line = say("between_sentences").join(said)
         site = say.platform(max(ours["platform"], theirs["platform"], key=is_site))
         yield say("of_film", film=site, message=line) if has_several else line
 

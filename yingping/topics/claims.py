@@ -43,7 +43,7 @@ class Claims:
         self._wanted = self.ideas * self._weights[self.asked].T
         self._nearness = self._near_to_asked()
         self._is_short = ideas.sum(1) <= _MOST_IDEAS_IF_SHORT
-        self.events = ideas @ side.events.T
+        self._events = ideas @ side.events.T
         """[claim, event]: whether it names each."""
 
     def chances(self, clauses: Integers) -> Floats:
@@ -61,7 +61,7 @@ class Claims:
         features = np.column_stack([features, narrow, wide])
         found = predict("matches", features, (self.gists, claim), (profiles, row))
         # The network was not trained on events, so a short claim on one is matched by rule alone.
-        found[(self._is_short & self.events.any(1))[claim]] = 0
+        found[(self._is_short & self._events.any(1))[claim]] = 0
         found = np.maximum(found, _CHANCE_BY_AN_EVENT * self._share_an_event(clauses)[claim, row])
         pair = (claim << 32) + review
         best = np.lexsort((-found, pair))[np.diff(pair, prepend=-1) > 0]
@@ -139,7 +139,10 @@ class Claims:
         """[claim, clause]: whether both name one event, and the clause's review takes this side."""
         side, own = self.side, self.side.statements
         is_on_side = side.rating[own.review[clauses]] > 0
-        return np.asarray(self.events @ (own.holds[clauses] @ side.events.T > 0).T & is_on_side)
+        holds, people = own.holds[clauses], self.ideas * (own.kinds[self.asked] == Kind.PERSON)
+        # A claim that accuses someone is not made by those who accuse another.
+        has_person = (people @ holds[:, self.asked].T > 0) | ~self.names_someone[:, None]
+        return np.asarray(self._events @ (holds @ side.events.T > 0).T & is_on_side & has_person)
 
     def _near_to_asked(self) -> Floats:
         """[idea, asked idea]: 1 for the same idea, and less for one with a near word vector."""

@@ -17,10 +17,8 @@ from yingping.topics.vectors import common_characters, word_vectors
 
 _RARE_USES_A_MILLION, _FEWEST_REVIEWS = 10, 8
 # An insult such as 辣鸡 is rare and one-sided too, but its vector is near to a bare verdict's.
-_VERDICTS, _COSINE_OF_A_VERDICT = (
-    ("垃圾", "烂片", "难看", "恶心", "差评", "好看", "好评", "精彩"),
-    0.35,
-)
+_VERDICTS = ("垃圾", "烂片", "难看", "恶心", "差评", "好看", "好评", "精彩")
+_COSINE_OF_A_VERDICT = 0.35
 # Ratings run from -1 to 1. Many pieces are tried, so chance has to be ruled out widely.
 _LEAST_GAP, _LEAST_Z, _LEAST_LEANING = 0.4, 4, 0.5
 

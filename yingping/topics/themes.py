@@ -53,9 +53,8 @@ def find_themes(
     scores[reviews < fewest_reviews] = 0
     # The most mentioned must be among those that are shown, however usual they are.
     largest = np.argsort(-reviews * (scores > 0), kind="stable")[:_LARGEST]
-    scores[largest] = scores[largest].clip(
-        np.sort(scores)[-_PLACE_OF_THE_LARGEST] * (scores[largest] > 0)
-    )
+    largest = largest[scores[largest] > 0]
+    scores[largest] = scores[largest].clip(min=np.sort(scores)[-_PLACE_OF_THE_LARGEST])
     for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
         yield _named(text, at, hits[theme == at], candidates.titles)
 

@@ -121,7 +121,11 @@ def test_a_day_of_release_is_an_opening_although_previews_give_a_baseline():
     said = [f"{text}，剧情拖沓又糟糕" for text in filler(100)]
     _, news = alerts([written(0, 12, 48), written(1, 40, 160, texts=said)])
     told = " ".join(news[-1].sentences())
-    assert "An opening day. Most dislike it." in told and "Against it" in told
+    assert "An opening day" in told and "Most dislike it." in told and "Against it" in told
+    _, news = alerts([written(0, 60, 240), written(90, 12, 48), written(91, 40, 160)])
+    assert "An opening day" not in " ".join(
+        replayed(news[0].summary, FIRST + timedelta(91)).sentences()
+    )
 
 
 def test_what_middling_reviews_newly_say_is_no_reason_for_a_rise():

@@ -216,6 +216,12 @@ def test_a_sentence_on_an_event_counts_those_on_its_side_who_bring_it_up_in_any_
     assert with_a_scandal({}, "主演偷税漏税") == 0
 
 
+def test_a_claim_on_an_event_needs_its_person():
+    scandal = {"听说周润发逃税": 6, "偷税的人拍的": 6, "周星驰来了": 5}
+    assert with_a_scandal(scandal, "周润发偷税") == 6
+    assert with_a_scandal(scandal, "周星驰偷税") == 0
+
+
 def test_neither_an_insult_nor_a_word_of_a_few_reviews_is_an_event():
     assert with_a_scandal({"辣鸡电影院": 12}, "配乐辣鸡") == 0
     assert with_a_scandal({"税务局通报了": 3}, "主演偷税漏税") == 0
