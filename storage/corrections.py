@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pydantic import BaseModel, Field
 
 from storage.records import StoredRecord
+from storage.workspace import CORRECTIONS_FILE
 from yingping.summary.corrections import Correction
 
 
@@ -17,7 +18,7 @@ class Entry(BaseModel):
 
 
 class Corrections(StoredRecord):
-    file = "corrections.json"
+    file = CORRECTIONS_FILE
     if_damaged = "Restore it from a backup, or move it away to go on without your corrections."
     entries: list[Entry] = Field(default_factory=list)
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from storage.settings import Settings
 
 DEFAULT_FOLDER = "workspace"
+CORRECTIONS_FILE = "corrections.json"
 IMPORTED_FILES = "imported.json"
 
 

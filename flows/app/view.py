@@ -86,6 +86,6 @@ class View:
 
     def _sources(self) -> object:
         root = self.workspace.root
-        names = ("reviews/[0-9]*", "corrections.json", "yingping.toml", "models/index.json")
+        names = ("reviews/[0-9]*", Corrections.file, "yingping.toml", "models/index.json")
         files = sorted(path for name in names for path in root.glob(name))
         return beijing_now().date(), [(path.name, path.stat().st_mtime_ns) for path in files]

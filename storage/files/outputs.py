@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from storage.workspace import IMPORTED_FILES, Workspace
+from storage.workspace import CORRECTIONS_FILE, IMPORTED_FILES, Workspace
 from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
 
 _STORED = (
     *("reviews", "removed", "models", "artifacts", "prefect", "locks", "briefs"),
-    *("yingping.toml", "corrections.json", IMPORTED_FILES),
+    *("yingping.toml", CORRECTIONS_FILE, IMPORTED_FILES),
 )
 _SIGNS_OF_A_WORKSPACE = (
     "reviews/[0-9]*-*-[0-9]*.parquet",

@@ -56,6 +56,15 @@ def unclear_file():
     return {"name": "短评.csv", "mimeType": "text/csv", "buffer": text.getvalue().encode("gbk")}
 
 
+def downloaded(page, suffix, part):
+    page.get_by_label("格式").select_option(suffix)
+    press(page, "生成")
+    with page.expect_download() as download:
+        press(page, f"report-山海{suffix}", "link")
+    with zipfile.ZipFile(download.value.path()) as file:
+        return file.read(part).decode()
+
+
 def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, workspace):
     with running(workspace) as address, tab(browser, address) as page:
         expect(page.locator("h1")).to_have_text("欢迎使用 yingping")
@@ -94,19 +103,9 @@ def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, worksp
     with running(workspace) as address, tab(browser, address) as page:
         expect(page.locator("[data-topic='theme:影像']")).to_be_visible()
         press(page, "下载报告", "link")
-        page.get_by_label("格式").select_option(".xlsx")
-        press(page, "生成")
-        with page.expect_download() as download:
-            press(page, "report-山海.xlsx", "link")
-        with zipfile.ZipFile(download.value.path()) as book:
-            assert "影像" in book.read("xl/sharedStrings.xml").decode()
-        page.get_by_label("格式").select_option(".docx")
+        assert "影像" in downloaded(page, ".xlsx", "xl/sharedStrings.xml")
         page.get_by_label("语言").select_option("English")
-        press(page, "生成")
-        with page.expect_download() as download:
-            press(page, "report-山海.docx", "link")
-        with zipfile.ZipFile(download.value.path()) as document:
-            assert "The verdict" in document.read("word/document.xml").decode()
+        assert "The verdict" in downloaded(page, ".docx", "word/document.xml")
         press(page, "修正记录", "link")
         page.locator("tr", has_text="影像").get_by_role("button").press("Enter")
         expect(page.locator("tbody tr")).to_have_count(2)

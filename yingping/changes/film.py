@@ -102,11 +102,8 @@ class _FilmDay:
 
     def news(self) -> PlatformDay:
         day, balance, slide = self.day, self._balance, findings.slide(self.day)
-        topics = {"risen": self._topics.risen(), "turned": self._topics.turned()}
-        listed = {name: list(map(_moved, moves)) for name, moves in topics.items()}
+        is_release = self._is_release()
         # A few previews make a baseline, but the day of the release is still an opening.
-        earlier, busiest = np.sum(day.timeline.written < day.date), day.count(day.age > 0).max()
-        is_release = day.written > max(earlier, _GROWTH_AT_RELEASE * busiest)
         if is_release and balance and not balance.is_new:
             balance = None
         shares = self._shares(balance) if balance else self._opening()
@@ -117,13 +114,21 @@ class _FilmDay:
             # One sharp day moves its whole week's share, but that is not a slide.
             if slide and balance.is_new and slide.direction == balance.direction:
                 slide = None
-        if state == "opening":
-            listed = {}
+        listed = {}
+        if state != "opening":
+            topics = {"risen": self._topics.risen(), "turned": self._topics.turned()}
+            listed = {name: list(map(_moved, moves)) for name, moves in topics.items()}
         if state == "opening" or (is_release and shares):
             listed |= {f"opening_{SIDES[side]}": self._points(side) for side in (PRAISE, BLAME)}
         left_out = day.written - int(day.count(day.comparable)[0])
         week = self._shares(slide, WEEK) if slide else None
         return PlatformDay(self._platform, day.written, left_out, state, shares, week, listed)
+
+    def _is_release(self) -> bool:
+        """Say whether the day outnumbers all days before it, and dwarfs each recent one."""
+        day = self.day
+        earlier, busiest = np.sum(day.timeline.written < day.date), day.count(day.age > 0).max()
+        return bool(day.written > max(earlier, _GROWTH_AT_RELEASE * busiest))
 
     def _opening(self) -> Figures | None:
         """Give the shares of the day alone, if it has enough reviews."""

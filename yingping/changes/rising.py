@@ -15,14 +15,14 @@ from yingping.core.sides import GRADES
 from yingping.summary.tables import Texts
 from yingping.text.normalise import normalise
 from yingping.text.words import Segmenter
-from yingping.topics.background import background
+from yingping.topics.background import RARE_USES_A_MILLION, background
 from yingping.topics.phrases import Phrases
 from yingping.topics.text import FilmText, Terms
 
 _FEWEST_REVIEWS, _LEAST_SHARE, _LEAST_LIFT = 2, 0.01, 1.8
 # Most phrases overlap with others, so far fewer pass by chance than these levels suggest.
 _LEVEL, _RARE_WORD_LEVEL = 0.1, 0.3
-_RARE_USES_A_MILLION, _SHORTEST_CLAUSE = 10, 5
+_SHORTEST_CLAUSE = 5
 # From tools/fit_reasons.py.
 WEIGHTS = {
     "constant": 0.74,
@@ -77,7 +77,7 @@ def rising_phrases(texts: Texts, grades: Integers, size: int) -> Rising:
     fewest = np.maximum(_LEAST_LIFT * expected, max(_FEWEST_REVIEWS, _LEAST_SHARE * size))
     lengths = first.end - first.start
     is_word = (text.word_at[first.start] == text.word_at[first.end - 1]) | (lengths == 2)
-    is_rare = is_word & (a_million < _RARE_USES_A_MILLION)
+    is_rare = is_word & (a_million < RARE_USES_A_MILLION)
     # Two reviews are worth reporting only if they share a rare word or most of a clause.
     is_enough = (count > _FEWEST_REVIEWS) | is_rare | (lengths >= _SHORTEST_CLAUSE)
     rows = np.flatnonzero((count >= fewest) & is_enough)

@@ -48,14 +48,14 @@ def find_trend(summary: FilmSummary, part: Platform, newest: date) -> Trend:
     if later and _direction(*later) != directions[0]:
         spans[1:] = later
         directions.append(-directions[0])
-    days = [summary.reviews.day[each.holds].tolist() for each in spans]
+    days = [summary.reviews.day[each.holds] for each in spans]
     # Of a rise and a fall, the fall is what a reader must explain.
     at = directions.index(direction := min(directions))
     gaining, losing = ("praise", "blame")[::direction]
     return replace(
         trend,
         stretches=[
-            Stretch(min(own), max(own), dict(span.shares))
+            Stretch(own.min().item(), own.max().item(), dict(span.shares))
             for own, span in zip(days, spans, strict=True)
         ],
         directions=directions,

@@ -114,6 +114,7 @@ def added_words(corrections: Sequence[Correction], kind: str) -> dict[str, list[
 def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
     """Apply the corrections in the order given. One whose topic is gone changes nothing."""
     topics, numbers = list(found.topics), np.arange(len(found.topics))
+    corrections = [each for each in corrections if each.action in (*ON_TOPICS, *CORRECTABLE)]
     # The user's topics were found with the rest, but each exists only from its own correction on.
     added = [_added_by(each, topics) for each in corrections]
     for step, each in enumerate(corrections):

@@ -17,6 +17,8 @@ FOLDER = BUNDLED_THEMES
 BACKGROUND_FILE = FOLDER / "background.safetensors"
 # A phrase that is too rare to be listed is assumed to have this many uses.
 _UNLISTED_USES = 3
+# A word is rare if a million characters of ordinary reviews have fewer uses of it.
+RARE_USES_A_MILLION = 10
 
 
 @dataclass(frozen=True)

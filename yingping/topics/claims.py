@@ -137,6 +137,8 @@ class Claims:
 
     def _share_an_event(self, clauses: Integers) -> Flags:
         """[claim, clause]: whether both name one event, and the clause's review takes this side."""
+        if not self._events.any():
+            return np.zeros((len(self.ideas), len(clauses)), bool)
         side, own = self.side, self.side.statements
         is_on_side = side.rating[own.review[clauses]] > 0
         holds, people = own.holds[clauses], self.ideas * (own.kinds[self.asked] == Kind.PERSON)

@@ -6,7 +6,6 @@ import numpy as np
 
 from yingping.core.arrays import Floats, Integers
 from yingping.core.sides import BLAME, PRAISE
-from yingping.topics.events import find_events
 from yingping.topics.ideas import Kind
 from yingping.topics.networks import predict
 from yingping.topics.statements import SIGNS, Statements
@@ -34,7 +33,7 @@ class Side:
         """[clause, feature]"""
         self.rating = SIGNS[side] * own.ratings.mean(1)
         """For each review, how far its stars and its words take this side, from -1 to 1."""
-        self.events = find_events(own, self.rating)
+        self.events = own.events[side]
         self.profiles = np.hstack([self.context, own.aspects])
         """[clause, feature]: its context, and the aspects that it judges."""
 

@@ -16,6 +16,7 @@ from yingping.text.normalise import normalise
 from yingping.text.tokenizer import parts_of_speech
 from yingping.text.words import Segmenter
 from yingping.topics.background import background
+from yingping.topics.events import are_events, rare_pieces
 from yingping.topics.gists import Bags
 from yingping.topics.ideas import Idea, Kind, find_ideas, implied_by, poles
 from yingping.topics.networks import predict
@@ -178,6 +179,15 @@ class Statements:
         """How often each idea is used in a million characters of ordinary reviews."""
         of_terms = background().expected_uses(hashes_of(self.terms), 10**6)
         return np.bincount(self.idea_of_term, of_terms).astype(float)
+
+    @cached_property
+    def events(self) -> dict[int, Flags]:
+        """For each side, the ideas of each event that is told on it, as [event, idea]."""
+        pieces = rare_pieces(self.ideas, self.usual_uses, self.vectors)
+        uses = np.ones(len(self.idea), bool), (self.idea, self.review[self.clause])
+        users = pieces @ sparse.csr_array(uses, (len(self.ideas), len(self.ratings)))
+        rating = self.ratings.mean(1)
+        return {s: pieces[are_events(users, sign * rating)].toarray() for s, sign in SIGNS.items()}
 
     @cached_property
     def lifts(self) -> Floats:
