@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from yingping.core.arrays import Flags, Integers
-from yingping.text.lexicon import Synonyms, synonyms
+from yingping.text.lexicon import Synonyms, judgements, synonyms
 from yingping.text.tokenizer import parts_of_speech
 from yingping.topics.background import FOLDER, word_set
 from yingping.topics.subjects import Subject, as_term
@@ -23,7 +23,7 @@ _REACH_OF_A_NEGATION = 3
 
 
 class Kind(IntEnum):
-    """claims.toml explains the listed kinds. A detail is any other word that has a meaning."""
+    """lexicon.toml and claims.toml explain the kinds. A detail is any other meaningful word."""
 
     JUDGEMENT, QUALITY, PERSON, PART, SUBJECT, ASIDE, DETAIL = range(7)
 
@@ -41,12 +41,7 @@ def find_ideas(
     `own` has the film's own terms. Those that map to None, such as its title, are ignored.
     """
     ideas, leans = _listed()
-    listed = text.search(_listed_terms())
-    # 美 is a judgement in 真美, but not in 美国 or 北美.
-    word = text.word_at[listed.start]
-    is_alone = (text.edges[word] == listed.start) | np.isin(text.at(listed.start - 1), _DEGREES)
-    is_piece = (listed.end - listed.start == 1) & ~(is_alone & (text.edges[word + 1] == listed.end))
-    listed = listed[~is_piece & ~text.is_in_title(listed.start)]
+    listed = find_listed(text, _listed_terms())
     named = text.search(Terms(list(own)), is_strict=False).renumbered(len(ideas))
     hits, words = Hits.join([named, listed]).outermost(), text.words.word
     is_free = ~np.logical_or.reduceat(np.append(text.covered_by(hits), False), text.edges)[:-1]
@@ -60,6 +55,16 @@ def find_ideas(
     spellings = [*ideas, *own, *words.distinct]
     terms = [(spellings[at], idea) for at in used.tolist() if (idea := meanings[at])]
     return Hits(numbers, hits.start, hits.end), terms, lean
+
+
+def find_listed(text: FilmText, terms: Terms) -> Hits:
+    """Find terms of the lexicon, but not in titles, nor single characters inside other words."""
+    hits = text.search(terms)
+    # 美 is a judgement in 真美, but not in 美国 or 北美.
+    word = text.word_at[hits.start]
+    is_alone = (text.edges[word] == hits.start) | np.isin(text.at(hits.start - 1), _DEGREES)
+    is_piece = (hits.end - hits.start == 1) & ~(is_alone & (text.edges[word + 1] == hits.end))
+    return hits[~is_piece & ~text.is_in_title(hits.start)]
 
 
 def own_terms(
@@ -140,8 +145,8 @@ def _listed() -> tuple[dict[str, Idea | None], Integers]:
     """Load each listed term's idea and lean. A later list overrides an earlier one."""
     claims = _claims()
     kinds = {t.english: Kind.SUBJECT if t.section == "subjects" else Kind.PART for t in synonyms()}
-    for kind in (Kind.PART, Kind.ASIDE, Kind.JUDGEMENT, Kind.QUALITY):
-        kinds |= dict.fromkeys(claims[kind.name.lower()], kind)
+    kinds |= dict.fromkeys(claims["part"], Kind.PART) | dict.fromkeys(claims["aside"], Kind.ASIDE)
+    kinds |= {name: Kind[each.section.upper()] for name, each in judgements().items()}
     ideas: dict[str, Idea | None] = {}
     for theme in synonyms():
         name = claims["counted_as"].get(theme.english, theme.english)
@@ -149,12 +154,9 @@ def _listed() -> tuple[dict[str, Idea | None], Integers]:
     ideas |= {term: Idea(Kind.ASIDE, term) for term in claims["genres"].split()}
     ideas |= dict.fromkeys(claims["plain"].split())
     leans: dict[str, int] = {}
-    for name, line in (claims["judgement"] | claims["quality"]).items():
-        for lean, terms in zip((-1, 1), line.split("|"), strict=True):
-            ideas |= dict.fromkeys(terms.split(), Idea(kinds[name], name))
-            leans |= dict.fromkeys(terms.split(), lean)
-    for name, terms in claims["more_terms"].items():
-        ideas |= dict.fromkeys(terms.split(), Idea(kinds[name], name))
+    for name, judgement in judgements().items():
+        ideas |= dict.fromkeys(judgement.leans, Idea(kinds[name], name))
+        leans |= judgement.leans
     return ideas, np.array([leans.get(term, 0) for term in ideas])
 
 

@@ -9,6 +9,7 @@ from yingping.core.arrays import Floats, Integers
 from yingping.text.lexicon import synonyms
 from yingping.topics.background import background, common_terms
 from yingping.topics.candidates import Candidates
+from yingping.topics.ideas import find_listed
 from yingping.topics.particular import particular_themes
 from yingping.topics.subjects import Subject, as_term, used_terms
 from yingping.topics.text import FilmText, Hits, Terms, hashes_of
@@ -34,8 +35,7 @@ def find_themes(
     groups = particular_themes(candidates, is_taken, titles)
     terms = [candidates.terms[row] for group in groups for row in group]
 
-    common, particular = text.search(_common()), text.search(Terms(terms))
-    common = common[~text.is_in_title(common.start)]
+    common, particular = find_listed(text, _common()), text.search(Terms(terms))
     hits = Hits.join([common, particular.renumbered(len(common_terms()))]).outermost()
     hits = hits[~is_covered[hits.start]]
     size = known + len(groups)

@@ -202,3 +202,13 @@ def test_a_listed_word_in_the_title_is_no_theme():
 def test_two_uses_of_a_word_in_a_small_film_make_no_theme():
     texts = [*filler(20), "灯塔真好", "那座灯塔", "配乐真好", "配乐糟糕"]
     assert film(texts).shown("theme") == []
+
+
+def test_a_theme_counts_the_words_that_its_points_count():
+    found = film(reviews({"配乐糟糕": 6, "歌很难听": 5, "陈凯歌来了": 2, "《笑傲江湖》": 2}))
+    assert by_name(found.shown("theme"))["配乐"].reviews == 11
+
+
+def test_a_judgement_with_a_themes_name_gives_it_words():
+    [theme] = film(reviews({"很感动": 6, "看到哽咽": 3, "我哭": 2, "哭戏": 1})).shown("theme")
+    assert (theme.name, theme.reviews) == ("感动", 11)
