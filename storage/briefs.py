@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field, ValidationError
 from storage.atomic import write_json
 from storage.records import StoredRecord
 from storage.workspace import Workspace
+from yingping.core.platforms import BEIJING
 
-_BEIJING = datetime.timezone(datetime.timedelta(hours=8))
 _LAST_CRAWL = "briefs/crawl.json"
 
 
@@ -90,4 +90,4 @@ def last_crawl(workspace: Workspace) -> LastCrawl | None:
 
 def beijing_now() -> datetime.datetime:
     """Return the naive Beijing time, which is how review times are stored."""
-    return datetime.datetime.now(_BEIJING).replace(tzinfo=None)
+    return datetime.datetime.now(BEIJING).replace(tzinfo=None)

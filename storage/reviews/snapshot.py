@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
 from functools import cached_property
 
 import numpy as np
@@ -23,10 +23,9 @@ from storage.reviews.parts import (
     joined,
 )
 from storage.reviews.unnamed_sources import COLUMNS, fill_platforms
-from yingping.core.platforms import DOUBAN, FILES_LIKE
+from yingping.core.platforms import BEIJING, DOUBAN, FILES_LIKE
 
 Rows = NDArray[np.int64]
-_BEIJING = timezone(timedelta(hours=8))
 
 
 class Snapshot:
@@ -47,7 +46,7 @@ class Snapshot:
     def collected(self) -> pa.Array:
         """Gives the Beijing time at which each review's first import or crawl began."""
         began = (datetime.fromisoformat(part.notes.started) for part in self.parts)
-        times = [time.astimezone(_BEIJING).replace(tzinfo=None) for time in began]
+        times = [time.astimezone(BEIJING).replace(tzinfo=None) for time in began]
         ends = np.cumsum([part.rows for part in self.parts])
         places = np.searchsorted(ends, self._firsts, side="right")
         return pa.array(times, SCHEMA.field("time").type).take(places)

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from datetime import timedelta, timezone
 
+# These sites show Beijing time, and every time is stored in it.
+BEIJING = timezone(timedelta(hours=8))
 DOUBAN = "douban"
 INVENTED = "invented"
 """The demo's reviews. No model learns from them."""

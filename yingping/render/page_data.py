@@ -18,15 +18,7 @@ from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.sentences import sentences
 from yingping.render.wording import Figure, Linked, Wording, shortened, time_range, worded
 from yingping.render.written import written_sections
-from yingping.summary.tables import (
-    FEW_REVIEWS,
-    Film,
-    FilmSummary,
-    Repeat,
-    Reviews,
-    Topic,
-    is_unbalanced,
-)
+from yingping.summary.tables import FEW_REVIEWS, Film, FilmSummary, Repeat, Reviews, Topic
 
 Record = dict[str, Any]
 _MOST_TERMS = 6
@@ -54,11 +46,8 @@ def film_row(summary: FilmSummary, held: Integers, say: Wording) -> Record:
         "held": len(held),
         "is_few": film.counted < FEW_REVIEWS,
         "has_votes": bool((summary.reviews.votes[held] > 0).any()),
-        "is_unbalanced": is_unbalanced(film.overall),
-        "platforms": [
-            {**each, "name": say.platform(each["platform"]), "is_unbalanced": is_unbalanced(each)}
-            for each in film.platforms
-        ],
+        "is_unbalanced": film.is_unbalanced,
+        "platforms": [{**each, "name": say.platform(each["platform"])} for each in film.platforms],
         "days": film.first_day and [_day(film.first_day), _day(film.last_day)],
         "release": _day(film.release),
         "aspects": [(a.name, a.praise, a.blame, a.praised_share) for a in summary.shown("aspect")],

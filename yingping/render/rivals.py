@@ -2,33 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Literal, NamedTuple
-
-import numpy as np
+from typing import Literal, cast
 
 from yingping.core.platforms import is_site
-from yingping.core.sides import PRAISE
 from yingping.render.wording import Wording, percent, tenths
 from yingping.render.written import Section
-from yingping.summary.shares import lead, shares_of, standing
+from yingping.summary.shares import lead, standing
 from yingping.summary.tables import (
     FEW_REVIEWS,
     FilmSummary,
     Platform,
-    is_unbalanced,
+    Tally,
     is_weighted,
     leading_shares,
 )
 
 _SITES, _ASPECTS, _FEWEST_OPINIONS = 2, 3, 10
 _ENDS: tuple[Literal["good", "bad"], ...] = ("good", "bad")
-
-
-class _Praise(NamedTuple):
-    share: list[float]
-    """Praise as a weighted share of an aspect's praise and blame, with its interval."""
-    praise: int
-    blame: int
 
 
 def against_rivals(own: FilmSummary, rivals: Sequence[FilmSummary], say: Wording) -> Section:
@@ -58,11 +48,11 @@ def _rows(summary: FilmSummary, names_sites: bool, say: Wording) -> Iterator[lis
 
 def _most_made(summary: FilmSummary, side: str, platform: str) -> str:
     """Find the point that most of this platform's reviews make. "" stands for all platforms."""
-    mentions, is_own = summary.mentions, (summary.reviews.platform == platform) | (not platform)
-    sizes = np.bincount(mentions.topic, is_own[mentions.review], len(summary.topics))
-    made = (each for each in summary.points(side) if sizes[each.topic])
-    point = max(made, key=lambda each: sizes[each.topic], default=None)
-    return point.name if point else "–"
+    sizes = {
+        each.name: summary.tally(each, platform)["reviews"] if platform else each.reviews
+        for each in summary.points(side)
+    }
+    return max(filter(sizes.__getitem__, sizes), key=sizes.__getitem__, default="–")
 
 
 def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str]:
@@ -76,9 +66,9 @@ def _against(own: FilmSummary, rival: FilmSummary, say: Wording) -> Iterator[str
     for at, (ours, theirs) in enumerate((same or unsure)[:_SITES]):
         said = [_standing(ours, theirs, title, say)]
         # The aspects on a second platform would not fit the page.
-        if not (at or is_unbalanced(ours) or is_unbalanced(theirs)):
+        if not (at or ours["is_unbalanced"] or theirs["is_unbalanced"]):
             is_raw = not (is_weighted(ours) or is_weighted(theirs))
-            said += _on_aspects(_praised(own, ours), _praised(rival, theirs), is_raw, say)
+            said += _on_aspects(_aspects(own, ours), _aspects(rival, theirs), is_raw, say)
         if has_several and not same:
             said.append(say("site_unknown"))
         line = say("between_sentences").join(said)
@@ -99,23 +89,23 @@ def _standing(ours: Platform, theirs: Platform, title: str, say: Wording) -> str
 
 
 def _on_aspects(
-    own: dict[str, _Praise], rival: dict[str, _Praise], is_raw: bool, say: Wording
+    own: dict[str, Tally], rival: dict[str, Tally], is_raw: bool, say: Wording
 ) -> list[str]:
     """Say which aspects win and lose, by counts if `is_raw` and otherwise by weighted shares."""
 
     def compared(name: str) -> str:
         ours, theirs = (
-            say("for_and_against", **each._asdict()) if is_raw else percent(each.share[0])
+            say("for_and_against", **each) if is_raw else percent(_praised(each)[0])
             for each in (own[name], rival[name])
         )
         key = "counts_against" if is_raw else "shares_against"
         return say(key, name=say.name("aspect", name), own=ours, other=theirs)
 
-    shared = [name for name in own if name in rival]
-    shared.sort(key=lambda name: -abs(own[name].share[0] - rival[name].share[0]))
+    shares = {name: (_praised(own[name]), _praised(rival[name])) for name in own if name in rival}
+    shared = sorted(shares, key=lambda name: -abs(shares[name][0][0] - shares[name][1][0]))
     said = []
     for way, key in ((1, "wins"), (-1, "loses")):
-        if clear := [name for name in shared if lead(own[name].share, rival[name].share) == way]:
+        if clear := [name for name in shared if lead(*shares[name]) == way]:
             said.append(say(key, names=say("comma").join(map(compared, clear[:_ASPECTS]))))
     return said or [say("aspects_alike")]
 
@@ -125,13 +115,11 @@ def _comparable(summary: FilmSummary) -> list[Platform]:
     return [each for each in large if each["sampling"] != "quota"]
 
 
-def _praised(summary: FilmSummary, platform: Platform) -> dict[str, _Praise]:
-    weights = summary.reviews.weight * (summary.reviews.platform == platform["platform"])
-    found = {}
-    for name, aspect in summary.aspects.items():
-        own = summary.mentions.of_topic(aspect.topic)
-        shares = shares_of(own.side, weights[own.review])
-        if shares and shares["reviews"] >= _FEWEST_OPINIONS:
-            praise = int(np.count_nonzero(weights[own.on(PRAISE).review]))
-            found[name] = _Praise(shares["good"], praise, shares["reviews"] - praise)
-    return found
+def _aspects(summary: FilmSummary, part: Platform) -> dict[str, Tally]:
+    """Give the aspects that enough of this platform's reviews judge."""
+    found = {name: summary.tally(each, part["platform"]) for name, each in summary.aspects.items()}
+    return {name: t for name, t in found.items() if t["praise"] + t["blame"] >= _FEWEST_OPINIONS}
+
+
+def _praised(aspect: Tally) -> list[float]:
+    return cast(list[float], aspect["praised"])

@@ -5,15 +5,7 @@ from collections.abc import Iterator
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.wording import Figure, Wording, interval, joined, percent
 from yingping.summary.shares import as_rows
-from yingping.summary.tables import (
-    FEW_REVIEWS,
-    FilmSummary,
-    Platform,
-    Shares,
-    Topic,
-    is_unbalanced,
-    is_weighted,
-)
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares, Topic, is_weighted
 
 _POINTS, _THEMES, _ASPECTS = 3, 4, 2
 _FEWEST_MENTIONS = 5
@@ -57,7 +49,7 @@ def _on_the_shares(own: Platform, say: Wording) -> Iterator[str]:
         key = "said_stated" if own["sampling"] == "stated" else key
         rated = Figure(shares["reviews"], stars="rated", platform=own["platform"])
         yield say(key, count=rated, **percents(shares, own, "stars"))
-        if is_unbalanced(own):
+        if own["is_unbalanced"]:
             yield say("said_lacks_a_band")
     if own["basis"] == "words" and (shares := own["by_words"]):
         low, high = interval(shares["good"])

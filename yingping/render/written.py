@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from yingping.changes.news import Reason, Trend
 from yingping.render.news import FilmNews
 from yingping.render.quotable import quotable
@@ -12,14 +10,7 @@ from yingping.render.sentences import counts, on_aspects, on_the_sample
 from yingping.render.trend import course, trend_sentences, trend_table
 from yingping.render.wording import Figure, Wording, joined, shortened, tenths
 from yingping.summary.shares import as_rows, lead
-from yingping.summary.tables import (
-    FEW_REVIEWS,
-    FilmSummary,
-    Platform,
-    Topic,
-    is_unbalanced,
-    leading_shares,
-)
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Topic, leading_shares
 from yingping.text.lexicon import synonyms
 
 _POINTS, _PEOPLE, _REASONS, _ALERTS, _BLAMED_TOPICS = 5, 4, 2, 2, 2
@@ -100,10 +91,8 @@ def _their_stars(summary: FilmSummary, point: Topic, part: Platform) -> str:
     """Format the mean stars of the reviews that make a point, and their gap from the mean."""
     mean, gap = part["mean_stars"] or 0, point.stars_gap
     if part["platform"]:
-        own = summary.reviews[summary.mentions.of_topic(point.topic).review]
-        own = own[(own.platform == part["platform"]) & ~np.isnan(own.stars)]
-        is_enough = len(own) >= _FEWEST_FOR_STARS
-        gap = float(np.average(own.stars, weights=own.weight)) - mean if is_enough else None
+        own = summary.tally(point, part["platform"])
+        gap = own["stars_gap"] if own["with_stars"] >= _FEWEST_FOR_STARS else None
     return "–" if gap is None else f"{tenths(mean + gap)}★ ({tenths(gap, '+')})"
 
 
@@ -128,7 +117,7 @@ def _trend(news: FilmNews, trend: Trend, say: Wording) -> Section:
     film, part = news.summary.film, news.summary.film.parts[0]
     good_news = list(_alerts(news, say, are_better=True))
     if not trend.periods:
-        key = "quota_drawn" if is_unbalanced(part) else "no_trend"
+        key = "quota_drawn" if part["is_unbalanced"] else "no_trend"
         why = say(key if film.first_day else "no_dates", name=news.title)
         return Section("trend", [_on(part["platform"], why, say), *good_news])
     said = trend_sentences(news.summary, part, trend, say)
@@ -160,14 +149,14 @@ def _reason(reason: Reason, say: Wording) -> str:
 def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
     summary, film = news.summary, news.summary.film
     yield from _alerts(news, say, are_better=False)
-    if is_unbalanced(film.overall) or film.counted < FEW_REVIEWS:
-        yield say("risks_by_rating" if is_unbalanced(film.overall) else "risks_unknown")
+    if film.is_unbalanced or film.counted < FEW_REVIEWS:
+        yield say("risks_by_rating" if film.is_unbalanced else "risks_unknown")
     else:
         for each in _blamed_topics(summary)[:_BLAMED_TOPICS]:
-            gap, said = round(each.stars_gap or 0, 1), each.quoted("blame")[0]
+            cost, said = tenths(-(each.stars_gap or 0)), each.quoted("blame")[0]
             text = Figure(said["text"], rows=[said["review"]], q=said["text"])
-            key = "blamed_and_costly" if gap <= -_LEAST_COST else "blamed_topic"
-            yield say(key, name=say.topic(each), stars=-gap, text=text, **counts(each))
+            key = "blamed_and_costly" if float(cost) >= _LEAST_COST else "blamed_topic"
+            yield say(key, name=say.topic(each), stars=cost, text=text, **counts(each))
     for at, repeat in enumerate(film.repeats[:1]):
         if repeat["copies"] >= _FEWEST_AT_RISK:
             copies = Figure(repeat["copies"], rows=(summary.reviews.repeat == at).nonzero()[0])

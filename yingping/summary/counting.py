@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from yingping.core.arrays import Floats
+from yingping.core.arrays import Flags, Floats
 from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SHARED_GRADES
 from yingping.summary.facts import FilmFacts
 from yingping.summary.periods import likely_release, periods_of
 from yingping.summary.quotations import quotations
 from yingping.summary.ratings import Ratings, leading_grades, rated
-from yingping.summary.shares import effective_size
+from yingping.summary.shares import effective_size, rounded, wilson
 from yingping.summary.tables import (
     Band,
     Film,
@@ -20,8 +20,8 @@ from yingping.summary.tables import (
     Mentions,
     Repeat,
     Reviews,
+    Tally,
     Topic,
-    is_unbalanced,
 )
 
 _SHOWN_THEMES = 15
@@ -53,13 +53,14 @@ def count(
         rated=rated(reviews),
         trained_on=int(reviews.trained_on[reviews.is_counted].sum()),
         sampling=overall["sampling"],
+        is_unbalanced=overall["is_unbalanced"],
         basis=overall["basis"],
         by_stars=overall["by_stars"],
         by_words=overall["by_words"],
         mean_stars=overall["mean_stars"],
         platforms=ratings.platforms,
         bands=list(_bands(topics, mentions, reviews)) if overall["sampling"] == "quota" else [],
-        **_headlines([] if is_unbalanced(overall) else topics, mentions, reviews),
+        **_headlines([] if overall["is_unbalanced"] else topics, mentions, reviews),
         repeats=repeats,
         first_day=min(days, default=None),
         last_day=max(days, default=None),
@@ -83,46 +84,58 @@ def _ranked(found: Findings, weights: Floats) -> Findings:
 
 
 def _counted(topics: list[Topic], mentions: Mentions, ratings: Ratings) -> Iterator[Topic]:
-    reviews, once = ratings.reviews, mentions.is_first_of_review
-    # Platforms rate differently, so each review's stars are set against its own platform's mean.
-    gaps = np.full(len(reviews), np.nan)
-    for platform, rows in zip(ratings.platforms, ratings.rows.values(), strict=True):
-        if platform["mean_stars"] is not None:
-            gaps[rows] = reviews.stars[rows] - platform["mean_stars"]
-    gap, weight = gaps[mentions.review], reviews.weight[mentions.review]
-    praises, blames, starred = (
-        mentions.side == PRAISE,
-        mentions.side == BLAME,
-        once & ~np.isnan(gap),
-    )
-    summands = (once, praises, blames, praises * weight, blames * weight, starred * weight)
-    sums = [
-        np.bincount(mentions.topic, each, len(topics)).tolist()
-        for each in (*summands, starred * weight * np.nan_to_num(gap))
-    ]
-    themes, has_shares = 0, not is_unbalanced(ratings.overall)
-    for at, (size, praise, blame, pro, con, starred_weight, gap_sum) in enumerate(
-        zip(*sums, strict=True)
-    ):
-        topic = topics[at]
+    overall = _tallies(mentions, len(topics), ratings)
+    of_platforms = [overall]
+    if len(ratings.rows) > 1:
+        parts = (mentions[np.isin(mentions.review, rows)] for rows in ratings.rows.values())
+        of_platforms = [_tallies(each, len(topics), ratings) for each in parts]
+    themes, has_shares = 0, not ratings.overall["is_unbalanced"]
+    for at, (topic, tally) in enumerate(zip(topics, overall, strict=True)):
         themes += topic.kind == "theme" and not topic.is_own
         is_shown = topic.kind != "theme" or topic.is_own or themes <= _SHOWN_THEMES
         quoted = []
         if is_shown and topic.kind != "reason":
-            own = mentions.of_topic(at)
-            for side in [PRAISE] * bool(praise) + [BLAME] * bool(blame) or [NO_SIDE]:
-                quoted += quotations(reviews, own, side, _QUOTATIONS)
+            sides = [PRAISE] * bool(tally["praise"]) + [BLAME] * bool(tally["blame"])
+            for side in sides or [NO_SIDE]:
+                quoted += quotations(ratings.reviews, mentions.of_topic(at), side, _QUOTATIONS)
         yield replace(
             topic,
             topic=at,
             is_shown=is_shown,
+            reviews=tally["reviews"],
+            praise=tally["praise"],
+            blame=tally["blame"],
+            praised_share=tally["praised"][0] if tally["praised"] and has_shares else None,
+            stars_gap=tally["stars_gap"],
+            platforms=[each[at] for each in of_platforms],
+            quotations=quoted,
+        )
+
+
+def _tallies(mentions: Mentions, topics: int, ratings: Ratings) -> list[Tally]:
+    def summed(values: Floats | Flags) -> list[float]:
+        return list(np.bincount(mentions.topic, values, topics).tolist())
+
+    gap, weight = ratings.stars_gaps[mentions.review], ratings.reviews.weight[mentions.review]
+    once, praises = mentions.is_first_of_review, mentions.side == PRAISE
+    blames, starred = mentions.side == BLAME, once & ~np.isnan(gap)
+    counts = zip(*map(summed, (once, praises, blames, starred)), strict=True)
+    sided = (praises | blames) * weight
+    shares = zip(*map(summed, (praises * weight, sided, sided * sided)), strict=True)
+    gaps = zip(summed(starred * weight * np.nan_to_num(gap)), summed(starred * weight), strict=True)
+    return [
+        Tally(
             reviews=int(size),
             praise=int(praise),
             blame=int(blame),
-            praised_share=round(pro / (pro + con), 4) if pro + con and has_shares else None,
-            stars_gap=round(gap_sum / starred_weight, 4) if starred_weight else None,
-            quotations=quoted,
+            with_stars=int(with_stars),
+            praised=rounded(wilson(pro / both, both**2 / squares)) if both else None,
+            stars_gap=round(gap_sum / gap_weight, 4) if gap_weight else None,
         )
+        for (size, praise, blame, with_stars), (pro, both, squares), (gap_sum, gap_weight) in zip(
+            counts, shares, gaps, strict=True
+        )
+    ]
 
 
 def _headlines(topics: list[Topic], mentions: Mentions, reviews: Reviews) -> dict[str, list[str]]:

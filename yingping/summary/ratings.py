@@ -12,7 +12,7 @@ from yingping.core.sides import UNKNOWN
 from yingping.summary.facts import FilmFacts
 from yingping.summary.from_words import ErrorProfile, counted_verdicts, verdicts_towards
 from yingping.summary.sampling import disagree, is_by_rating, lacks_a_band, listing_weights
-from yingping.summary.shares import as_rows, as_shares, shares_of
+from yingping.summary.shares import as_shares, shares_of
 from yingping.summary.tables import FEW_REVIEWS, Platform, Reviews, Sampling, Texts
 
 
@@ -35,6 +35,11 @@ class Ratings:
             self.platforms.append(self._figures(name, own, sampling, stated))
         self.reviews = replace(reviews, weight=weights, verdict=verdicts)
         self.overall = self._pooled()
+        self.stars_gaps = np.full(len(reviews), np.nan)
+        """Each review's stars less its own platform's mean, since platforms rate differently."""
+        for platform, rows in zip(self.platforms, self.rows.values(), strict=True):
+            if platform["mean_stars"] is not None:
+                self.stars_gaps[rows] = reviews.stars[rows] - platform["mean_stars"]
 
     def _true_shares(self, reviews: Reviews, facts: FilmFacts) -> dict[str, Mapping[str, float]]:
         """Choose the platforms that the stated shares apply to, and map each to those shares."""
@@ -85,14 +90,17 @@ class Ratings:
                 by_words = counted_verdicts(reviews, by_words)
             if (is_starred := ~np.isnan(reviews.stars)).any():
                 mean = np.average(reviews.stars[is_starred], weights=reviews.weight[is_starred])
+        is_unbalanced = sampling == "quota"
         if stated:
             by_stars = as_shares([[stated[name]] * 3 for name in "hml"], rated(reviews))
             if lacks_a_band(reviews.rating, stated):
                 by_words = mean = None
+                is_unbalanced = rated(reviews) > 0
         return Platform(
             platform=platform,
             reviews=len(reviews),
             sampling=sampling,
+            is_unbalanced=is_unbalanced,
             basis="stars" if stated or has_ratings(reviews) else "words",
             by_stars=by_stars,
             by_words=by_words,
@@ -126,7 +134,5 @@ def leading_grades(reviews: Reviews, figures: Platform) -> Integers | None:
     """Give the grades behind the shares that are shown, or None if any share would mislead."""
     if figures["basis"] == "words":
         return reviews.verdict if figures["by_words"] else None
-    if not (shares := figures["by_stars"]):
-        return None
-    stated = {name: share for name, (share, _, _) in zip("hml", as_rows(shares), strict=True)}
-    return None if lacks_a_band(reviews.rating, stated) else reviews.rating
+    is_rated = figures["by_stars"] and figures["by_stars"]["reviews"]
+    return reviews.rating if is_rated and not figures["is_unbalanced"] else None

@@ -43,8 +43,12 @@ def shares_of(grades: Integers, weights: Floats) -> Shares | None:
 
 
 def as_shares(estimates: list[list[float]], reviews: int) -> Shares:
-    good, middling, bad = ([round(float(number), 4) for number in own] for own in estimates)
+    good, middling, bad = map(rounded, estimates)
     return Shares(good=good, middling=middling, bad=bad, reviews=reviews)
+
+
+def rounded(share: list[float]) -> list[float]:
+    return [round(float(number), 4) for number in share]
 
 
 def as_rows(shares: Shares) -> list[list[float]]:

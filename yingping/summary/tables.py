@@ -35,6 +35,8 @@ class Platform(TypedDict):
     platform: str
     reviews: int
     sampling: Sampling
+    is_unbalanced: bool
+    """Whether no weights can represent the audience: in a quota, or if a band has no review."""
     basis: Basis
     by_stars: Shares | None
     by_words: Shares | None
@@ -49,14 +51,16 @@ def is_weighted(own: Platform) -> bool:
     return own["sampling"] in ("stated", "estimated")
 
 
-def is_unbalanced(own: Platform) -> bool:
-    """Say whether no weights can make these reviews represent the audience.
+class Tally(TypedDict):
+    """The counts of the reviews that mention a topic."""
 
-    That is so for a quota, and for a sample that lacks a band of the stated shares.
-    """
-    is_rated = bool(own["by_stars"] and own["by_stars"]["reviews"])
-    lacks_a_band = own["sampling"] == "stated" and is_rated and own["mean_stars"] is None
-    return own["sampling"] == "quota" or lacks_a_band
+    reviews: int
+    praise: int
+    blame: int
+    with_stars: int
+    praised: list[float] | None
+    """Praise as a weighted share of praise and blame, and the two ends of its 95% interval."""
+    stars_gap: float | None
 
 
 class Band(TypedDict):
@@ -99,6 +103,7 @@ class Film:
     rated: int
     trained_on: int
     sampling: Sampling
+    is_unbalanced: bool
     basis: Basis
     """Which shares are shown. Words serve only where hardly any review has a rating."""
     by_stars: Shares | None
@@ -157,6 +162,8 @@ class Topic:
     """Praise as a weighted share of praise and blame."""
     stars_gap: float | None = None
     """The mean stars of the reviews that mention it, less the film's."""
+    platforms: list[Tally] = field(default_factory=list)
+    """Its counts on each of the film's platforms, in their order."""
     quotations: list[Quotation] = field(default_factory=list)
 
     @property
@@ -338,6 +345,9 @@ class FilmSummary:
 
     def reasons(self, person: Topic) -> list[Topic]:
         return [topic for topic in self.shown("reason") if topic.person == person.name]
+
+    def tally(self, topic: Topic, platform: str) -> Tally:
+        return topic.platforms[[each["platform"] for each in self.film.platforms].index(platform)]
 
     @cached_property
     def aspects(self) -> dict[str, Topic]:

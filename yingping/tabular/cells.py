@@ -5,12 +5,13 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from dateutil import parser as dateutil
 
+from yingping.core.platforms import BEIJING
 from yingping.douban.addresses import film_in_url
 
 _BLANKS = frozenset(
@@ -40,7 +41,6 @@ _POLARITY = {
 _DIGITS = str.maketrans("零一二两三四五", "0122345")
 _NUMBER = r"(\d{1,9}(?:[.,]\d+)?(?:[eE][-+]0?\d)?)"
 _VOTE_UNITS = {"": 1, "k": 10**3, "千": 10**3, "w": 10**4, "万": 10**4, "萬": 10**4, "亿": 10**8}
-_BEIJING = timezone(timedelta(hours=8))
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d) ?[日号]?(.*)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)(.*)")
 _MONTH_NAME = re.compile(r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
@@ -103,7 +103,7 @@ def read_time(cell: str, order: DateOrder = "mdy") -> datetime | None:
         except ValueError:
             time = _spelled_time(_plain(cell), order)
         if time and time.tzinfo:
-            time = time.astimezone(_BEIJING).replace(tzinfo=None)
+            time = time.astimezone(BEIJING).replace(tzinfo=None)
     except (ValueError, OverflowError):
         return None
     return time.replace(microsecond=0) if time and 1970 < time.year < 2200 else None
@@ -173,7 +173,7 @@ def _at(day: datetime, clock: str) -> datetime:
 def _parse(written: str, default: datetime) -> datetime:
     with warnings.catch_warnings(action="error"):
         try:
-            time: datetime = dateutil.parse(written, default=default, tzinfos={"CST": _BEIJING})
+            time: datetime = dateutil.parse(written, default=default, tzinfos={"CST": BEIJING})
         except dateutil.UnknownTimezoneWarning:
             raise ValueError(written) from None
     return time
@@ -187,7 +187,7 @@ def _numbered_time(number: float) -> datetime | None:
     if len(digits) in (8, 14):
         return datetime.strptime(digits.ljust(14, "0"), "%Y%m%d%H%M%S")
     if len(digits) in (10, 13):
-        return datetime.fromtimestamp(int(digits[:10]), _BEIJING)
+        return datetime.fromtimestamp(int(digits[:10]), BEIJING)
     return None
 
 
