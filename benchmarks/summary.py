@@ -63,7 +63,7 @@ def measure_sides(reviews, model):
     labels = pd.read_csv(LABELS / "test_mentions.csv")
     rows, texts = pd.factorize(labels.row)
     scored = Scored(scored_table(reviews.loc[texts], model))
-    passages = Passages(scored, np.arange(len(scored)), model.record.get("mention_weights"))
+    passages = Passages(scored, np.arange(len(scored)))
     for name in ("with stars", "unrated"):
         sides = passages.mentions(rows, rows, labels.start.to_numpy(), labels.end.to_numpy()).side
         print(f"Sides, {name}: accuracy {np.mean(sides == labels.side.map(SIDES)):.3f}")

@@ -18,6 +18,7 @@ from storage.briefs import BriefRecord
 from storage.reviews import ReviewStore
 from tasks.briefing.delivery import VARIABLE
 from tests.release import Webhook
+from yingping.model.analysis import analyse
 
 FORMATS = sorted((Path(__file__).parent / "released").iterdir())
 WHOLE = FORMATS[2]
@@ -31,6 +32,13 @@ def test_a_released_model_gives_the_verdicts_that_it_gave(stored):
     (description,) = stored.rglob("model.json")
     chances = yingping.load(description.parent).p_positive(list(verdicts))
     assert chances == pytest.approx(list(verdicts.values()), abs=1e-4)
+
+
+def test_another_model_gives_the_verdicts_and_the_bundled_one_the_clauses():
+    texts = ["画面很美，但是剧情太拖沓", "演技炸裂，结局仓促"]
+    own, bundled = (analyse(yingping.load(each), texts) for each in (FORMATS[1] / "model", None))
+    assert own["p_positive"] != bundled["p_positive"]
+    assert own.select(["clauses", "opinions"]) == bundled.select(["clauses", "opinions"])
 
 
 @pytest.mark.parametrize("stored", FORMATS[:2], ids=lambda folder: folder.name)

@@ -1,6 +1,6 @@
-"""Build the background counts and the name classifier in yingping/bundled/themes.
+"""Build the bundled background counts and the bundled model's name classifier.
 
-    python tools/build_themes.py train.parquet more.parquet ... [--output FOLDER]
+    python -m tools.build_themes train.parquet more.parquet ... [--output FOLDER]
 
 Each file needs the columns `film` and `text`. It takes about a minute. The classifier reads the
 bundled model's word vectors, so run it when that model changes.
@@ -16,6 +16,7 @@ from safetensors.numpy import save_file
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from tools.describing import describe_again
 from yingping.core.keys import word_key
 from yingping.text.normalise import normalise
 from yingping.text.words import Segmenter
@@ -43,7 +44,7 @@ def count_phrases(films, output):
     characters = sum(len(FilmText(film).text) for film in films)
     is_kept = spread >= FEWEST_FILMS
     counts = Background(keys[is_kept], uses[is_kept], np.array([characters]))
-    save_file(vars(counts), output / BACKGROUND_FILE.name)
+    save_file(vars(counts), output / BACKGROUND_FILE.name if output else BACKGROUND_FILE)
     print(f"{is_kept.sum():,} phrases from {len(films):,} films, {characters:,} characters")
 
 
@@ -77,13 +78,15 @@ def fit_names(films, output):
     truth = is_name[is_held_out]
     print(f"Unseen names: precision {truth[called].mean():.2f}, recall {called[truth].mean():.2f}")
     weights = model.fit(features, is_name).coef_[0].astype(np.float16)
-    save_file({"weights": weights}, output / WEIGHTS_FILE.name)
+    save_file({"weights": weights}, output / WEIGHTS_FILE.name if output else WEIGHTS_FILE)
+    if not output:
+        describe_again(WEIGHTS_FILE.parent)
 
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+")
-    parser.add_argument("--output", type=Path, default=WEIGHTS_FILE.parent)
+    parser.add_argument("--output", type=Path, help="Default: where the package keeps them.")
     options = parser.parse_args(arguments)
     files = options.files
     reviews = pd.concat(pd.read_parquet(file, columns=["film", "text"]) for file in files)

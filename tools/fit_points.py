@@ -3,7 +3,7 @@
     python -m tools.fit_points FOLDER [--labels LABELS] [--output FILE]
 
 FOLDER holds the files of reviews that the labels name. Run it when the bundled model, or
-claims.toml, changes. The weights in use choose which examples the new ones learn from.
+the lexicon, changes. The weights in use choose which examples the new ones learn from.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neural_network import MLPClassifier
 
 import yingping
+from tools.describing import describe_again
 from tools.matcher import fitted_matcher
 from yingping.core.sides import SIDES
 from yingping.summary.facts import FilmFacts
@@ -277,6 +278,8 @@ def main(arguments=None):
     fit("worths", worth_examples, all_views, 24, 0.02, 6)
     weights = json.dumps(networks.all_layers(), default=as_lists, separators=(",", ":"))
     options.output.write_text(weights + "\n", encoding="utf-8")
+    if options.output == networks.WEIGHTS_FILE:
+        describe_again(options.output.parent)
     networks.all_layers.cache_clear()
 
 

@@ -1,9 +1,10 @@
 """Fit a model's errors from film to film, and the weights that give a mention its side.
 
-    python tools/fit_summary.py MODEL FOLDER [--labels LABELS]
+    python -m tools.fit_summary MODEL FOLDER [--labels LABELS]
 
-Both go into the record in the model's own folder. FOLDER holds the files of reviews that the labels
-name. No film in fitting_films.csv may be one that the model trained on.
+Both go into the record in the model's own folder, but only the bundled model's weights are used.
+FOLDER holds the files of reviews that the labels name. No film in fitting_films.csv may be one
+that the model trained on.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 import yingping
-from yingping.core import folders
+from tools.describing import describe_again
 from yingping.core.sides import GOOD
 from yingping.summary.from_words import ErrorProfile, detailed_verdicts
 from yingping.summary.in_memory import scored_table
@@ -133,14 +134,11 @@ def main(arguments=None):
     files = {
         name: pd.read_parquet(options.folder / name, columns=columns) for name in sorted(names)
     }
-    description = folders.read_description(options.model, "model")
-    description["record"] |= {
-        "errors_by_film": fit_shares(judged_films(labels, files, model)),
-        "mention_weights": fit_sides(labels, files, model).round(6).tolist(),
-    }
-    (options.model / "model.json").unlink()
-    own = {key: description[key] for key in description if key not in ("files", "digest")}
-    folders.describe(options.model, "model", own)
+    describe_again(
+        options.model,
+        errors_by_film=fit_shares(judged_films(labels, files, model)),
+        mention_weights=fit_sides(labels, files, model).round(6).tolist(),
+    )
 
 
 if __name__ == "__main__":

@@ -75,7 +75,7 @@ def test_with_another_model_which_reads_the_film_again(worded, tmp_path):
     assert blame(worded) == [(FIRST, 34)]
     other = shutil.copytree(folders.BUNDLED_MODEL, tmp_path / "other")
     description = folders.read_description(other, "model")
-    del description["files"], description["digest"], description["record"]["mention_weights"]
+    del description["files"], description["digest"], description["record"]["errors_by_film"]
     (other / "model.json").unlink()
     folders.describe(other, "model", description)
     made = summarising(Pipeline.ready(worded, (), str(other)), Reading())

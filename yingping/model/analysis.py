@@ -1,4 +1,8 @@
-"""All that is stored about a text, from one reading: its verdict, clauses, words and opinions."""
+"""All that is stored about a text: its verdict, clauses, words and opinions.
+
+The words and clauses are always the bundled model's, because the networks that find topics in them
+are fitted to that model. So any other model's texts are read twice.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -37,12 +41,16 @@ SCHEMA = pa.schema(
 
 def analyse(model: "Model", texts: Sequence[str]) -> pa.Table:
     """Return a row of `SCHEMA` for each text. Offsets are into the text as it was written."""
-    return pa.concat_tables(model.read_in_parts(texts, partial(_table, model), opinions=True))
+    has_opinions = bool(model.network.heads)
+    return pa.concat_tables(model.read_in_parts(texts, partial(_table, model), has_opinions))
 
 
 def _table(model: "Model", read: "Read") -> pa.Table:
-    texts, normalised, words, judged, opinions = read
-    clauses, spelled = judged.clauses, pa.array(words.word.distinct, pa.string())
+    texts, normalised, _, judged, opinions = read
+    if not model.is_bundled:
+        read = model.bundled_with_own_dictionary.read_part(texts, opinions=not opinions)
+    words, clauses = read.words, read.judged.clauses
+    spelled = pa.array(words.word.distinct, pa.string())
     columns = [
         text_keys(texts),
         judged.p_positive,
@@ -51,7 +59,7 @@ def _table(model: "Model", read: "Read") -> pa.Table:
         find(model.trained_keys, text_keys(normalised)) >= 0,
         _lists(clauses.bounds, CLAUSE, clauses.start, clauses.end, _rows(clauses.p_sides)),
         _lists(words.bounds, WORD, spelled.take(words.word.codes), words.start, words.end),
-        opinions,
+        opinions or read.opinions,
     ]
     return pa.table(columns, schema=SCHEMA)
 

@@ -75,6 +75,7 @@ class Model:
     record: dict[str, Any] = field(default_factory=dict)
     """How it was trained: `settings`, `history`, `reviews`, and its `validation` scores."""
     star_calibration: Floats = field(default_factory=UNCALIBRATED.copy)
+    is_bundled: bool = False
 
     def __repr__(self) -> str:
         shape = self.network.architecture
@@ -130,7 +131,7 @@ class Model:
         self, texts: Iterable[str], use: Callable[[Read], T], opinions: bool = False
     ) -> list[T]:
         """Read the texts in parts, side by side, and return what `use` makes of each part."""
-        return map_parts(lambda part: use(self._read_part(part, opinions)), as_texts(texts))
+        return map_parts(lambda part: use(self.read_part(part, opinions)), as_texts(texts))
 
     def read_inputs(
         self, texts: Sequence[str], progress: Progress = no_progress
@@ -167,19 +168,19 @@ class Model:
         return np.column_stack(votes)
 
     @limited_threads()
-    def _read_part(self, texts: Sequence[str], opinions: bool) -> Read:
+    def read_part(self, texts: Sequence[str], opinions: bool) -> Read:
         (normalised, words), clauses = self.read(texts), Clauses.of(texts)
         outputs = self.network.outputs(self.inputs(words, clauses), clauses.bounds, opinions)
         found = []
         if opinions and self.network.heads:
             found = choose(words, clauses, outputs.sides, outputs.aspects, outputs.links)
         elif opinions:
-            found = self._bundled_with_own_dictionary._read_part(texts, opinions).opinions
+            found = self.bundled_with_own_dictionary.read_part(texts, opinions).opinions
         judged = self._judge(normalised, words, clauses, outputs)
         return Read(texts, normalised, words, judged, found)
 
     @cached_property
-    def _bundled_with_own_dictionary(self) -> "Model":
+    def bundled_with_own_dictionary(self) -> "Model":
         bundled, dictionary = bundled_model(), self.reader.segmenter.dictionary
         reader = Reader(bundled.reader.parser_source, dictionary, bundled.reader.stop_words)
         return replace(bundled, reader=reader)
@@ -268,6 +269,7 @@ class Model:
             load_file(folder / folders.TRAINED_KEYS)["keys"],
             description["record"],
             np.array(description.get("star_calibration", WITHOUT_STARS)),
+            is_bundled=folder == folders.BUNDLED_MODEL,
         )
 
 

@@ -46,7 +46,7 @@ def summarise_film(
     scored = Scored(table)
     reviews, repeats = _graded(scored)
     rows = np.flatnonzero(reviews.is_counted)
-    passages = Passages(scored, rows, record.get("mention_weights"))
+    passages = Passages(scored, rows)
     talk = Talk(passages, facts, previous, corrected_points(corrections))
     aspects = find_aspects(
         passages, Aspects(facts.aspects) if facts.aspects else built_in_aspects()

@@ -1,6 +1,5 @@
 """The clauses of a film's reviews, and the side that each takes on what it mentions."""
 
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -13,6 +12,7 @@ from yingping.opinions.stars import is_credible
 from yingping.summary.scored import Scored
 from yingping.summary.tables import Mentions
 from yingping.text.lexicon import synonyms
+from yingping.topics.networks import mention_weights
 from yingping.topics.vectors import word_vectors
 
 # The sides that a mention may take, in the order of the weights' columns.
@@ -26,11 +26,9 @@ _SCALE_OF_VECTORS = 0.35
 
 
 class Passages:
-    def __init__(
-        self, reviews: Scored, rows: Integers, weights: Sequence[Sequence[float]] | None = None
-    ) -> None:
-        """`rows` must be sorted. `weights` are the model's `mention_weights`, if it has any."""
-        self.reviews, self.rows, self._weights = reviews, rows, weights
+    def __init__(self, reviews: Scored, rows: Integers) -> None:
+        """`rows` must be sorted."""
+        self.reviews, self.rows = reviews, rows
         self.words, self.clauses = reviews.words(rows), reviews.clauses(rows)
         self.opinions = reviews.opinions(rows)
         self.review = self.clauses.per_item(rows)
@@ -50,14 +48,9 @@ class Passages:
     def mentions(
         self, topics: Integers, rows: Integers, starts: Integers, ends: Integers
     ) -> Mentions:
-        """Give the term at each span a side. Without weights, it takes its clause's side."""
+        """Give the term at each span a side."""
         asides = self.asides(rows, starts, ends)
-        if self._weights:
-            chances = np.exp(self.features(rows, starts, ends, asides) @ np.array(self._weights))
-        else:
-            own = self.clauses.p_sides[self.holding(rows, starts)].astype(float)
-            chances = own[:, MENTION_SIDES]
-            chances[:, 1] = 1 - own[:, BLAME] - own[:, PRAISE]
+        chances = np.exp(self.features(rows, starts, ends, asides) @ mention_weights())
         sides, sureness = MENTION_SIDES[chances.argmax(1)], chances.max(1) / chances.sum(1)
         sides[(sides == PRAISE) & (sureness < _SURE_PRAISE)] = NO_SIDE
         sides[~_is_meant(topics, sides, asides, self._opinions_on(rows, starts, ends))] = NO_SIDE

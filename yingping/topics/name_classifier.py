@@ -8,14 +8,15 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from yingping.core.arrays import Floats, Integers, sigmoid
+from yingping.core.folders import BUNDLED_MODEL
 from yingping.core.keys import combine, word_key
 from yingping.text.tokenizer import parts_of_speech
-from yingping.topics.background import FOLDER, background, word_set
+from yingping.topics.background import background, word_set
 from yingping.topics.candidates import Candidates
 from yingping.topics.text import hashes_of
 from yingping.topics.vectors import word_vectors
 
-WEIGHTS_FILE = FOLDER / "names.safetensors"
+WEIGHTS_FILE = BUNDLED_MODEL / "names.safetensors"
 HASHED_FEATURES = 1 << 16
 _USED_AS_A_THING = -1.2
 _SURNAMES = (

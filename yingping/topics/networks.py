@@ -1,4 +1,7 @@
-"""The small networks behind points. tools/fit_points.py fits them."""
+"""The small networks behind points and the sides of mentions.
+
+They are fitted to the bundled model's clauses and word vectors, and are kept in its folder.
+"""
 
 import json
 from functools import cache
@@ -7,9 +10,9 @@ from typing import Literal
 import numpy as np
 
 from yingping.core.arrays import Floats, Integers, sigmoid
-from yingping.topics.background import FOLDER
+from yingping.core.folders import BUNDLED_MODEL
 
-WEIGHTS_FILE = FOLDER / "points.json"
+WEIGHTS_FILE = BUNDLED_MODEL / "points.json"
 Network = Literal["sides", "keywords", "matches", "merits", "worths"]
 
 
@@ -28,6 +31,13 @@ def predict(network: Network, features: Floats, *shared: tuple[Floats, Integers]
     for weights, bias in later:
         sums = np.maximum(sums, 0) @ weights + bias
     return sigmoid(sums)[:, 0]
+
+
+@cache
+def mention_weights() -> Floats:
+    """[feature, (blame, neither, praise)]"""
+    record = json.loads((BUNDLED_MODEL / "model.json").read_bytes())["record"]
+    return np.array(record["mention_weights"])
 
 
 @cache

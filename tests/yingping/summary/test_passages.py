@@ -26,4 +26,7 @@ def test_another_film_takes_no_side_from_the_clauses_that_name_it():
 def test_praise_of_a_person_under_one_star_is_a_jibe_if_the_whole_review_praises():
     reviews = [{"text": "黄渤真好", "stars": stars} for stars in (1, 5)]
     reviews += [{"text": "黄渤真好，剧情糟糕", "stars": 1, "p_positive": 0.1}]
-    assert sides("黄渤", reviews) == [NO_SIDE, PRAISE, PRAISE]
+    passages = Passages(Scored(scored(reviews)), np.arange(3))
+    stands = passages.is_credible(np.arange(3), np.ones(3, bool), np.full(3, 0.97))
+    assert stands.tolist() == [False, True, True]
+    assert sides("黄渤", reviews[:2]) == [NO_SIDE, PRAISE]
