@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic, time
@@ -94,9 +95,12 @@ class ArtifactStore:
 
     def recent(self, stage: str) -> Iterator[Artifact]:
         """List the stage's artifacts, last used first, without verifying their files."""
-        manifests = (self.root / stage).glob(f"[!.]*/{MANIFEST}")
-        newest_first = sorted(manifests, key=lambda path: path.stat().st_mtime_ns, reverse=True)
-        return filter(None, (_read(path.parent) for path in newest_first))
+        used = {}
+        for manifest in (self.root / stage).glob(f"[!.]*/{MANIFEST}"):
+            # Readers hold no lock, so a writer may delete an old artifact meanwhile.
+            with suppress(FileNotFoundError):
+                used[manifest.parent] = manifest.stat().st_mtime_ns
+        return filter(None, map(_read, sorted(used, key=used.__getitem__, reverse=True)))
 
     def forget_unused(self, stage: str) -> None:
         """Delete all but the last few. Readers hold no lock, so a recently used one stays too."""

@@ -2,23 +2,27 @@
 
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from yingping.changes.news import PointMove, Stretch, Trend
-from yingping.core.arrays import Flags
+from yingping.core.arrays import Floats, Integers
+from yingping.core.sides import UNKNOWN
 from yingping.summary.ratings import leading_grades
 from yingping.summary.shares import balance, lead, shares_of, standing, wilson
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Period, Platform, Shares
+from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Period, Platform, Shares, Times
 
 # This many periods of each unit fit across a page.
 _PERIODS = {"day": 9, "week": 9, "month": 7, "year": 9}
 _ENOUGH_COVERED = 0.8
 # Among thousands of reviews, even a move that nobody would notice is beyond chance.
 _LEAST_MOVE, _LEAST_MOVE_OF_A_POINT = 0.1, 0.02
-_POINTS_A_SIDE = 2
+_POINTS_A_SIDE, _LEAST_PART = 2, 0.1
+# The best of many days is taken, so chance has to be ruled out widely.
+_LEAST_Z = 3.2
 
 
 class _Rated(NamedTuple):
@@ -28,64 +32,70 @@ class _Rated(NamedTuple):
 
 
 class _Span(NamedTuple):
-    rated: list[_Rated]
-    holds: Flags
-    """Whether each of the film's reviews is in the span."""
+    rows: Integers
+    """Its counted reviews, the oldest first."""
     shares: Shares
 
 
 def find_trend(summary: FilmSummary, part: Platform, newest: date) -> Trend:
     """`newest` is the day on which the film is judged. Later dates are taken for mistakes."""
     # The day on which a film is judged may be the one before its last.
-    end = newest + timedelta(days=2)
-    rated = _shown_periods(summary, part["platform"], end)
-    trend = Trend([each.place for each in rated])
-    if not (spans := _cut(summary, part, rated, end)):
+    end, reviews, platform = newest + timedelta(days=2), summary.reviews, part["platform"]
+    rated, grades = _shown_periods(summary, platform, end), leading_grades(reviews, part)
+    trend, days = Trend([each.place for each in rated]), reviews.day
+    if not rated or grades is None:
         return trend
-    directions = [_direction(*spans)]
-    # The later span may hide a move back, such as a collapse after a rise.
-    later = _cut(summary, part, spans[1].rated, end)
-    if later and _direction(*later) != directions[0]:
-        spans[1:] = later
-        directions.append(-directions[0])
-    days = [summary.reviews.day[each.holds] for each in spans]
+    is_own = reviews.is_counted & ((reviews.platform == platform) | (not platform))
+    is_own &= (days >= np.datetime64(rated[0].period.first)) & (days < np.datetime64(end))
+    rows, cut = np.flatnonzero(is_own), partial(_cut, days, grades, reviews.weight)
+    if not (spans := cut(rows[np.argsort(days[rows], kind="stable")])):
+        return trend
+    # Either span may hide a move the other way. A small one matters only if it is recent.
+    earlier = [own for own in cut(spans[0].rows) if len(own.rows) >= _LEAST_PART * len(rows)]
+    for finer in ([spans[0], *cut(spans[1].rows)], [*earlier, spans[1]]):
+        if len(finer) == 3 and _direction(*finer[:2]) * _direction(*finer[1:]) < 0:
+            spans = finer
+            break
+    directions = [_direction(*pair) for pair in pairwise(spans)]
     # Of a rise and a fall, the fall is what a reader must explain.
     at = directions.index(direction := min(directions))
     gaining, losing = ("praise", "blame")[::direction]
     return replace(
         trend,
-        stretches=[
-            Stretch(own.min().item(), own.max().item(), dict(span.shares))
-            for own, span in zip(days, spans, strict=True)
-        ],
+        stretches=[Stretch(*days[own[[0, -1]]].tolist(), dict(shares)) for own, shares in spans],
         directions=directions,
         said_more=_most_moved(summary, gaining, spans[at : at + 2], 1),
         said_less=_most_moved(summary, losing, spans[at : at + 2], -1),
     )
 
 
-def _cut(summary: FilmSummary, part: Platform, rated: list[_Rated], end: date) -> list[_Span]:
-    """Cut these periods in two where they differ most, if they clearly do."""
-    if len(rated) < 2:
+def _cut(days: Times, grades: Integers, weights: Floats, rows: Integers) -> list[_Span]:
+    """Cut these reviews in two at the day where they differ most, if they clearly do.
+
+    That is the day with the greatest standardised cumulative sum (CUSUM) of the grades.
+    """
+    is_graded = grades[rows] != UNKNOWN
+    weight, before = weights[rows] * is_graded, is_graded.cumsum()
+    is_allowed = np.minimum(before, before[-1] - before) >= FEW_REVIEWS
+    [lasts] = np.nonzero(is_allowed[:-1] & (days[rows[:-1]] < days[rows[1:]]))
+    if not len(lasts):
         return []
-    reviews, platform, at = summary.reviews, part["platform"], _best_cut(rated)
-    grades, spans = leading_grades(reviews, part), []
-    # The later span runs on to the newest day, however few reviews its last periods have.
-    edges = rated[0].period.first, rated[at].period.first, end
-    for own, (first, after) in zip((rated[:at], rated[at:]), pairwise(edges), strict=True):
-        holds = (reviews.day >= np.datetime64(first)) & (reviews.day < np.datetime64(after))
-        holds &= reviews.is_counted & ((reviews.platform == platform) | (not platform))
-        if grades is not None and (shares := shares_of(grades, reviews.weight * holds)):
-            spans.append(_Span(own, holds, shares))
+    gaps = weight * (grades[rows] - np.average(grades[rows], weights=weight))
+    earlier = weight.cumsum()[lasts] / weight.sum()
+    squares = gaps.cumsum()[lasts] ** 2 / (earlier * (1 - earlier))
+    if squares.max() <= _LEAST_Z**2 * (gaps @ gaps):
+        return []
+    parts = np.split(rows, [lasts[squares.argmax()] + 1])
+    spans = [_Span(own, cast(Shares, shares_of(grades[own], weights[own]))) for own in parts]
     return spans if _direction(*spans) else []
 
 
 def _most_moved(summary: FilmSummary, side: str, pair: list[_Span], growth: int) -> list[PointMove]:
     """Find the side's points whose unweighted shares of the reviews clearly grew, or shrank."""
-    moves, sizes = [], [int(each.holds.sum()) for each in pair]
+    moves, sizes = [], [len(each.rows) for each in pair]
     for point in summary.points(side):
         made = summary.mentions.of_topic(point.topic).review
-        rows = [made[each.holds[made]].tolist() for each in pair]
+        rows = [made[np.isin(made, each.rows)].tolist() for each in pair]
         before, after = (wilson(len(own) / n, n) for own, n in zip(rows, sizes, strict=True))
         if lead(after, before) == growth and abs(after[0] - before[0]) >= _LEAST_MOVE_OF_A_POINT:
             moves.append(PointMove(point.topic, [before[0], after[0]], rows))
@@ -96,14 +106,6 @@ def _most_moved(summary: FilmSummary, side: str, pair: list[_Span], growth: int)
 def _direction(earlier: _Span, later: _Span) -> int:
     way = standing(later.shares, earlier.shares)
     return way * (way * (balance(later.shares) - balance(earlier.shares)) >= _LEAST_MOVE)
-
-
-def _best_cut(rated: list[_Rated]) -> int:
-    """Find the later span's first period, by the standardised cumulative sum (CUSUM)."""
-    sizes, balances = np.array([(shares["reviews"], balance(shares)) for *_, shares in rated]).T
-    earlier = sizes.cumsum()[:-1]
-    sums = (sizes * (balances - np.average(balances, weights=sizes))).cumsum()[:-1]
-    return 1 + int(np.argmax(sums**2 / (earlier * (sizes.sum() - earlier))))
 
 
 def _shown_periods(summary: FilmSummary, platform: str, end: date) -> list[_Rated]:

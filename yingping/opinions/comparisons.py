@@ -19,7 +19,8 @@ _YARDSTICK_BETWEEN = [
 ]
 # What the film wastes or spoils, or what alone saves it, as in 浪费了黄渤 and 黄渤也救不了.
 _SPARED_BEFORE = re.compile(
-    r"(?:要不是|[如若]果?不是|浪费(?!了?(?:我的?)?(?:时间|生命|钱))|毁[了掉]?(?!容|三观)|糟蹋|糟践|白瞎|可惜了|心疼|辜负|对不起|侮辱|难为|委屈)"
+    r"(?:要不是|[如若]果?不是|浪费(?!了?(?:我的?)?(?:时间|生命|钱))|毁[了掉]?(?!容|三观)|糟蹋|糟践|白瞎"
+    r"|可惜了|心疼|辜负|对不起|对得起|侮辱|难为|委屈|祸害|连累|拖累了|埋没)"
     rf"{_WITHIN_CLAUSE}{{0,8}}$"
 )
 _SPARED_AFTER = re.compile(

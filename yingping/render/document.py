@@ -18,7 +18,7 @@ from yingping.render.sentences import on_the_sample
 from yingping.render.wording import Wording, shortened
 from yingping.render.written import written_sections
 
-_TEXT_WIDTH_CM, _LONGEST_TITLE, _LONGEST_CELL = 17, 80, 40
+_TEXT_WIDTH_CM, _LONGEST_TITLE, _LONGEST_CELL = 17, 80, 60
 # Each style's size, and the space before and after its paragraphs, in points.
 _STYLES = {
     "Normal": (10, 0, 2),

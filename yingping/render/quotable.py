@@ -17,11 +17,11 @@ _PLAIN_CHINESE = re.compile(r"[一-鿿，,、：《》·\d ]{12,44}[。！!]?")
 _UNFIT = re.compile(
     # The sentence depends on an earlier one, has a reservation, or is faint praise.
     r"^[而还更又另其并所因然最都第比他她它那\d]|[也但虽却]|不过|可惜|除了|唯一|至少|有点|还[行好可不是算挺蛮]|[没不]"
-    r"|^(?:特别是|尤其|再加|以及|单说|当然|关键|就|是)"
+    r"|^(?:特别是|尤其|再加|以及|单说|当然|关键|就|是|确实|的确|刚|能(?!力))|因此|反而|所以"
     # It praises something else, such as the novel or the trailer, or breaks off after a word.
-    r"|看[完了过](?:原著|小说|第一部)|预告|短视频|[，, ][^。！!]{1,2}$"
+    r"|看[完了过](?:原著|小说|第一部)|比《|预告|短视频|[，, ][^。！!]{1,2}$"
     # It supposes, hopes, makes allowances, or is one item of a list.
-    r"|如果|要是|只要|就[好行够]|未必|希望|期待|鼓励|加油|进步|比较|基本|总[体的]|个人[觉认感]|忘了|^[一二三四五][是来]"
+    r"|如果|要是|只要|就[好行够]|未必|希望|期待|鼓励|加油|进步|比较|基本|总[体的]|个人[觉认感]|忘了|困难|可怜|^[一二三四五][是来]"
     # It is chat, swearing, or about ratings and other reviewers.
     r"|[我你啊吧啦哈呀哦嘛呢逼屌屎尿靠]|[他特][妈么]|[\d一二三四五半颗满高低给评][星分]|豆瓣|水军|[黑喷骂烂]|(.)\1\1"
 )

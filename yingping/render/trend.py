@@ -38,7 +38,8 @@ def trend_sentences(
     if is_weighted(part):
         yield say("trend_weighted")
     if not trend.directions:
-        yield say("trend_steady", first=summary.periods[trend.periods[0]].first)
+        start = summary.periods[trend.periods[0]].first
+        yield say("trend_steady", first=max(start, summary.film.first_day or start))
         return
     ratings = joined((_rating_in(each, part, say) for each in trend.stretches), say("then"))
     yield say("trend_moved", course=course(trend, say), stretches=ratings)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 from string import Formatter
-from typing import Any
+from typing import Any, cast
 
 from yingping.core.errors import YingpingError
 from yingping.core.platforms import FILES_LIKE
@@ -72,11 +72,14 @@ class Wording:
 
 
 def worded(value: object, spec: str = "") -> str:
-    if not isinstance(value, Figure):
-        return value if isinstance(value, str) else format(value, spec)
-    text = Linked(format(value.value, spec))
-    text.pieces = [(str(text), value.filters)]
-    return text
+    """Format a value. A `spec` such as `.0%` rounds as `percent` does."""
+    if isinstance(value, Figure):
+        text = Linked(worded(value.value, spec))
+        text.pieces = [(str(text), value.filters)]
+        return text
+    if spec.endswith("%"):
+        return percent(cast(float, value), int(spec[1:-1]))
+    return value if isinstance(value, str) else format(value, spec)
 
 
 def _pieces(text: str) -> list[tuple[str, dict[str, Any] | None]]:

@@ -10,14 +10,21 @@ from yingping.render.sentences import counts, on_aspects, on_the_sample
 from yingping.render.trend import course, trend_sentences, trend_table
 from yingping.render.wording import Figure, Wording, joined, shortened, tenths
 from yingping.summary.shares import as_rows, lead
-from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Topic, leading_shares
+from yingping.summary.tables import (
+    FEW_REVIEWS,
+    FilmSummary,
+    Platform,
+    Topic,
+    is_weighted,
+    leading_shares,
+)
 from yingping.text.lexicon import synonyms
 
 _POINTS, _PEOPLE, _REASONS, _ALERTS, _BLAMED_TOPICS = 5, 4, 2, 2, 2
 _FEWEST_MENTIONS, _FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK = 5, 10, 0.02
 _LEAST_LEANING, _LEAST_COST, _LEAST_SHARE_BLAMING = 0.1, 0.3, 1 / 3
 _FEWEST_FOR_A_REASON, _LEAST_SHARE_OF_A_REASON = 3, 0.05
-_SITES, _FEWEST_FOR_STARS = 3, 3
+_SITES, _FEWEST_FOR_STARS = 3, 5
 _LONGEST_COPY = 40
 
 
@@ -58,6 +65,7 @@ def _verdict(summary: FilmSummary, trends: list[Trend], say: Wording) -> str:
         leaning = lead(good, bad) * (abs(good[0] - bad[0]) >= _LEAST_LEANING)
         key = most[0] if most else ("leans_bad", even, "leans_good")[leaning + 1]
         said, stars = say(f"verdict_{key}"), part["mean_stars"]
+        said = say("once_weighted", said=said) if is_weighted(part) else said
         said = say("with_mean" if stars else "sentence", said=said, stars=tenths(stars or 0))
         verdicts.append(_on(part["platform"], said, say))
         # The overall rating may be good while the latest reviews are bad.
@@ -80,7 +88,8 @@ def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
     rows = [[say("point"), say("reviews"), *of_stars]]
     for each in points:
         stars = (_their_stars(summary, each, part) for part in starred)
-        text = say("point_in_own_words", point=each.name) if each.is_own else each.name
+        text = shortened(each.name, _LONGEST_COPY)
+        text = say("point_in_own_words", point=text) if each.is_own else text
         rows.append([text, f"{each.reviews:,}", *stars])
     aspects = on_aspects(summary, "praised" if side == "praise" else "blamed", say)
     lines = [*[say("no_points")] * (not points), *aspects]
@@ -89,18 +98,19 @@ def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
 
 def _their_stars(summary: FilmSummary, point: Topic, part: Platform) -> str:
     """Format the mean stars of the reviews that make a point, and their gap from the mean."""
-    mean, gap = part["mean_stars"] or 0, point.stars_gap
-    if part["platform"]:
-        own = summary.tally(point, part["platform"])
-        gap = own["stars_gap"] if own["with_stars"] >= _FEWEST_FOR_STARS else None
-    return "–" if gap is None else f"{tenths(mean + gap)}★ ({tenths(gap, '+')})"
+    tallies = [summary.tally(point, part["platform"])] if part["platform"] else point.platforms
+    gap = tallies[0]["stars_gap"] if part["platform"] else point.stars_gap
+    if gap is None or sum(each["with_stars"] for each in tallies) < _FEWEST_FOR_STARS:
+        return "–"
+    return f"{tenths((part['mean_stars'] or 0) + gap)}★ ({tenths(gap, '+')})"
 
 
 def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
     for person in summary.shown("person")[:_PEOPLE]:
         if person.reviews >= _FEWEST_MENTIONS:
             said = [say("judged", name=person.name, **counts(person))]
-            for side, other in (("praise", "blame"), ("blame", "praise")):
+            sides = ("praise", "blame")[:: 1 if person.praise >= person.blame else -1]
+            for side, other in (sides, sides[::-1]):
                 # Among many clauses, a few will name some craft by chance.
                 fewest = max(_FEWEST_FOR_A_REASON, _LEAST_SHARE_OF_A_REASON * getattr(person, side))
                 names = [
@@ -110,6 +120,9 @@ def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
                 ]
                 if names:
                     said.append(say(f"{side}_for", names=joined(names[:_REASONS], say("comma"))))
+                # The reasons of a small minority, told alone, would misreport the person.
+                elif getattr(person, side) >= 2 * getattr(person, other):
+                    break
             yield joined(said, say("between_sentences"))
 
 
@@ -135,8 +148,13 @@ def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
         new = [each for each in alert.reasons if 2 * len(told & {*each.rows}) <= len(each.rows)]
         told.update(*(each.rows for each in new[:_REASONS]))
         reasons = [_reason(each, say) for each in new[:_REASONS]]
-        why = [say("said_newly", names=joined(reasons, say("comma")))] if reasons else []
-        yield joined([news.message(alert), *why], say("between_sentences"))
+        said = [news.message(alert)]
+        said += [say("alert_unweighted")] * any(map(is_weighted, news.summary.film.parts))
+        if reasons:
+            said.append(say("said_newly", names=joined(reasons, say("comma"))))
+        elif not alert.reasons:
+            said.append(say("no_reason"))
+        yield joined(said, say("between_sentences"))
 
 
 def _reason(reason: Reason, say: Wording) -> str:

@@ -1,5 +1,6 @@
 """Summaries of reviews that are in no workspace."""
 
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -24,10 +25,12 @@ def summarise_table(
         for lists in (nicknames, themes)
     )
     films = sorted(rows_by(table["film"].to_pylist()).items(), key=lambda film: -len(film[1]))
+    titles = dict(
+        zip(*table.select(["film", "title"]).drop_null().to_pydict().values(), strict=True)
+    )
+    facts = partial(FilmFacts, nicknames=nicknames, themes=themes)
     return [
-        summarise_film(
-            table.take(rows), FilmFacts(key, key, nicknames=nicknames, themes=themes), model.record
-        )
+        summarise_film(table.take(rows), facts(key, titles.get(key) or key), model.record)
         for key, rows in films
     ]
 

@@ -43,6 +43,8 @@ def is_quota(ratings: Integers, stars: Floats) -> bool:
         return are_one_size([bad, good]) or (has_neighbours and bad + good >= _LARGE_SAMPLE)
     # Two listings reached the crawler's cap, and the third ran out before it.
     _, second, largest = sorted([bad, middling, good])
+    if largest == _PAGE and second >= _PAGE - 1:
+        return True
     if second == largest >= 5 * _PAGE and largest % _PAGE == 0:
         return True
     caps = (round(largest, -2), _VISITORS_CAP)

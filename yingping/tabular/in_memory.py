@@ -18,7 +18,7 @@ from yingping.tabular.sources import Chunk, Source, cell_text, unique_names
 
 
 def read_table(reviews: Any) -> pa.Table:
-    """The `text`, `film`, `stars`, `label`, `time`, `votes` and `platform` of each review.
+    """Each review's `text`, `film`, `title`, `stars`, `label`, `time`, `votes` and `platform`.
 
     `reviews` is a DataFrame, an Arrow table, a mapping of columns, records, or a list of texts.
     """
@@ -47,7 +47,7 @@ def _read(source: Source, columns: dict[str, Any]) -> pa.Table:
                 f"{batch.chunk.rows[name][place]} in {quoted(name)} is no rating. "
                 "Give None where there is none."
             )
-    return batch.reviews.drop_columns(["title", "user"])
+    return batch.reviews.drop_columns("user")
 
 
 def _as_frame(reviews: Any) -> pd.DataFrame:

@@ -102,6 +102,13 @@ def test_a_move_back_is_told_in_the_verdict_too():
     assert collapse["The verdict"][0].endswith("Opinion rose and fell again.")
 
 
+def test_a_crash_within_a_week_is_told_before_the_recovery():
+    mild = [5, 5, 3, 1, 1, 1] * 10
+    told = written(film(release(mild * 7 + [1] * 180 + KIND * 10)))["The trend"]
+    assert told[0].startswith("By week") and told[4].startswith("Opinion fell and rose again")
+    assert "from 2024-05-08 to 2024-05-10 (180 reviews)" in told[4]
+
+
 def test_the_later_stretch_runs_to_the_newest_day_but_not_into_the_future():
     def told(stars, when):
         reviews = release(KIND * 2 + HARSH) + release(stars, time=when)
@@ -126,7 +133,10 @@ def test_a_weighted_share_is_never_passed_off_as_a_count(films):
     weighted = film(release([5, 5, 5, 3, 3, 1] * 30 + [5, 3, 3, 1, 1, 1] * 30), **stated)
     report = written(weighted, films["disliked"])
     assert "(weighted from 180 reviews)" in report["The trend"][5]
-    assert "(120 for, 120 against; 89% praise once weighted)" in report["What lifts the rating"][-1]
+    lead = "(89% praise once weighted; the sample has 120 for, 120 against)"
+    assert lead in report["What lifts the rating"][-1]
+    assert "like it, once weighted" in report["The verdict"][0]
+    assert "These figures are not weighted." in report["Risks"][0]
     assert "story (once weighted, 89% praise against 20%)" in report["Against its rivals"][3]
     without_middling = film(release([5, 5, 1] * 20 + [5, 1, 1] * 20), **stated)
     assert "drawn by rating" in written(without_middling)["The trend"][0]
@@ -153,6 +163,19 @@ def test_a_person_is_praised_or_blamed_only_for_what_several_say():
     assert written(summary)["People"] == [
         "黄渤 is named in 8 reviews: 6 for, 2 against. Praised for: acting (6)."
     ]
+
+
+def test_a_mostly_blamed_person_is_not_said_only_to_be_praised():
+    texts = ["黄渤演技炸裂"] * 4 + ["黄渤真差"] * 12
+    summary = film(list(map("。".join, zip(texts, filler(16), strict=True))))
+    assert written(summary)["People"] == ["黄渤 is named in 16 reviews: 4 for, 12 against."]
+
+
+def test_an_alert_rounds_as_the_summary_does_and_says_when_it_has_no_reason():
+    reviews = release(KIND * 2 + [5] * 5 + [3] * 10 + [1] * 25)
+    reviews = [each | {"text": each["text"].split("。")[1]} for each in reviews]
+    [risk] = written(film(reviews))["Risks"]
+    assert "13% are good and 63% bad" in risk and risk.endswith("from those before.")
 
 
 def test_a_risk_is_a_blamed_person_or_subject_with_what_is_said_and_never_a_craft():
@@ -254,6 +277,7 @@ def test_only_unreserved_praise_from_a_happy_reviewer_is_quoted():
         "特别是最后半个小时，整部电影画面真好。": 5,
         "刚看完第一部，整部电影演技炸裂。": 5,
         "整部电影从头到尾演技炸裂，黄渤": 5,
+        "确实比《远航》克制，整部电影画面真好。": 5,
     }
     summary = film([{"text": text, "stars": n, "p_positive": 0.99} for text, n in texts.items()])
     assert list(quotable(summary, Wording("en"))) == [f"“{fit}” (Douban 5★)"]
