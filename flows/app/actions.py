@@ -83,6 +83,14 @@ class Actions:
         said = self._say.name("ending", ending.name.lower())
         return {"said": [self._say("app_crawled", count=report.added, ending=said)]}
 
+    def join(self, films: tuple[str, str]) -> Result:
+        if films[0] == films[1]:
+            raise WordedError(self._say("app_join_needs_two"))
+        # A Douban id is kept, because crawls and pasted pages go on using it.
+        kept, other = sorted(films, key=lambda key: not key.isdigit())
+        import_files(self._store, [], same_films=[f"{kept}={other}"])
+        return {"said": [self._say("app_saved")]}
+
     def remove(self, number: int) -> Result:
         return {"said": [self._say("app_removed", count=self._store.remove(number) or 0)]}
 
@@ -121,12 +129,15 @@ class Actions:
         dated = [file for file in made.files if "latest" not in file.name]
         return {"said": said, "links": self._links(dated)}
 
-    def download(self, films: list[str], suffix: Suffix, language: Literal["en", "zh"]) -> Result:
+    def download(
+        self, films: list[str], suffix: Suffix, language: Literal["en", "zh"], platform: str = ""
+    ) -> Result:
         own, named = self._view.films(self._say), list(filter(None, films))
-        name = re.sub(r"[^\w-]+", "_", own[named[0]].title)[:40] if named else "all"
+        name = "-".join([own[named[0]].title[:40] if named else "all", *filter(None, [platform])])
+        name = re.sub(r"[^\w-]+", "_", name)[:60]
         output = self._workspace.reports / f"report-{name}{suffix}"
         overrides = [*self._overrides, f"report.language={language}"]
-        write_report(self._workspace.root, overrides, named, output)
+        write_report(self._workspace.root, overrides, named, output, platform=platform or None)
         return {"said": [self._say("app_written")], "links": self._links([output])}
 
     def _files(self, upload: str) -> list[Path]:

@@ -43,12 +43,13 @@ def import_files(
 ) -> ImportReport:
     """Imports the files and folders atomically. `chosen` holds fields of `Options`.
 
-    `film` is assigned to reviews that name no film. Each of `same_films` is `ID=TITLE`.
+    `film` is assigned to reviews that name no film. Each of `same_films` is `ID=TITLE`, where a
+    stored title may stand for the id.
     """
     names = [printable(path.name) for path in paths]
     more = [f"and {len(names) - 3} more"] if len(names) > 3 else []
     notes = Notes(", ".join([*names[:3], *more, *same_films]))
-    notes.aliases.update(map(_alias, same_films))
+    notes.aliases.update(_alias(each, store) for each in same_films)
     files = [file for path in paths for file in _files_in(expand_home(path), tell)]
     film = given_film(film)
     importer = Importer(
@@ -136,11 +137,12 @@ def _files_in(path: Path, tell: Callable[[str], None]) -> list[Path]:
     return pages or tables
 
 
-def _alias(declaration: str) -> tuple[str, str]:
+def _alias(declaration: str, store: ReviewStore) -> tuple[str, str]:
     written, _, title = declaration.partition("=")
     if not title.strip():
         raise YingpingError(
             f"--same-film takes ID=TITLE, as in --same-film 1292052=肖申克的救赎. "
             f"It got {declaration!r}."
         )
-    return title.strip(), film_id(written)
+    is_stored = written.strip() in store.snapshot().table["film"].unique().to_pylist()
+    return title.strip(), written.strip() if is_stored else film_id(written)

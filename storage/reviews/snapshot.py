@@ -72,7 +72,8 @@ class Snapshot:
     @cached_property
     def titles(self) -> dict[str, str]:
         stated = {key: title for part in self.parts for key, title in part.notes.titles.items()}
-        declared = {film: alias for alias, film in self.aliases.items() if not alias.isdigit()}
+        named = ((film, alias) for alias, film in self.aliases.items() if not alias.isdigit())
+        declared = {film: alias for film, alias in named if film.isdigit()}
         return declared | {self.aliases.get(key, key): title for key, title in stated.items()}
 
     @cached_property

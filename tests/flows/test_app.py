@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 from storage.reviews import ReviewStore
 from storage.workspace import Workspace
+from tests import corpus
 from tests.douban_site import DoubanSite, make_film
 from tests.release import SECRET, Webhook, turning_release
 
@@ -57,7 +58,7 @@ def unclear_file():
 
 
 def downloaded(page, suffix, part):
-    page.get_by_label("格式").select_option(suffix)
+    page.get_by_label("格式").select_option(suffix[-5:])
     press(page, "生成")
     with page.expect_download() as download:
         press(page, f"report-山海{suffix}", "link")
@@ -109,6 +110,25 @@ def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, worksp
         press(page, "修正记录", "link")
         page.locator("tr", has_text="影像").get_by_role("button").press("Enter")
         expect(page.locator("tbody tr")).to_have_count(2)
+
+
+def test_two_names_of_a_film_are_joined_and_the_film_last_seen_is_downloaded(browser, workspace):
+    reviews = turning_release()
+    corpus.store(workspace, [each | {"film": "远航", "platform": "douban"} for each in reviews])
+    corpus.store(workspace, [r | {"film": "山海", "platform": "douban"} for r in reviews[:40]])
+    corpus.store(workspace, [r | {"film": "山·海", "platform": "maoyan"} for r in reviews[-9:]])
+    with running(workspace) as address, tab(browser, address + "#app=add") as page:
+        page.get_by_label("这部影片").select_option("山海")
+        page.get_by_label("就是").select_option("山·海")
+        press(page, "合为一部")
+        expect(page.locator(".app-imports")).to_contain_text("山海=山·海")
+        press(page, "全部影片", "link")
+        press(page, "山海", "link")
+        expect(page.locator("article > header")).to_contain_text("49")
+        press(page, "下载报告", "link")
+        page.locator("main").get_by_label("平台").select_option("猫眼")
+        text = downloaded(page, "-maoyan.docx", "word/document.xml")
+        assert "山海：9 条评论" in text
 
 
 @pytest.fixture(scope="module")

@@ -25,9 +25,8 @@ def summarise_table(
         for lists in (nicknames, themes)
     )
     films = sorted(rows_by(table["film"].to_pylist()).items(), key=lambda film: -len(film[1]))
-    titles = dict(
-        zip(*table.select(["film", "title"]).drop_null().to_pydict().values(), strict=True)
-    )
+    titled = table.select(["film", "title"]).drop_null()
+    titles = dict(zip(*titled.to_pydict().values(), strict=True))
     facts = partial(FilmFacts, nicknames=nicknames, themes=themes)
     return [
         summarise_film(table.take(rows), facts(key, titles.get(key) or key), model.record)

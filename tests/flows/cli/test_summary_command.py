@@ -35,6 +35,11 @@ def test_the_command_and_the_library_give_one_summary(cli, workspace):
     assert code == 1 and "give a list of words for each" in error
 
 
+def test_the_library_keeps_a_title_that_stands_beside_an_id():
+    [record] = yingping.summarise({"text": ["好看"], "movie_id": [1292052], "movie_name": ["雾港"]})
+    assert (record["film"], record["title"]) == ("1292052", "雾港")
+
+
 @pytest.mark.parametrize(
     ("reviews", "message"),
     [

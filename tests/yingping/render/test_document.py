@@ -136,7 +136,8 @@ def test_a_weighted_share_is_never_passed_off_as_a_count(films):
     lead = "(89% praise once weighted; the sample has 120 for, 120 against)"
     assert lead in report["What lifts the rating"][-1]
     assert "like it, once weighted" in report["The verdict"][0]
-    assert "These figures are not weighted." in report["Risks"][0]
+    turning = film(release(KIND * 2 + HARSH), **stated)
+    assert "These figures are not weighted." in written(turning)["Risks"][0]
     assert "story (once weighted, 89% praise against 20%)" in report["Against its rivals"][3]
     without_middling = film(release([5, 5, 1] * 20 + [5, 1, 1] * 20), **stated)
     assert "drawn by rating" in written(without_middling)["The trend"][0]
@@ -173,7 +174,7 @@ def test_a_mostly_blamed_person_is_not_said_only_to_be_praised():
 
 def test_an_alert_rounds_as_the_summary_does_and_says_when_it_has_no_reason():
     reviews = release(KIND * 2 + [5] * 5 + [3] * 10 + [1] * 25)
-    reviews = [each | {"text": each["text"].split("。")[1]} for each in reviews]
+    reviews = [each | {"text": f"第{at}场"} for at, each in enumerate(reviews)]
     [risk] = written(film(reviews))["Risks"]
     assert "13% are good and 63% bad" in risk and risk.endswith("from those before.")
 

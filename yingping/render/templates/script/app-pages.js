@@ -2,9 +2,12 @@
 
 const APP_PAGES = { add: addPage, corrections: correctionsPage, watch: watchPage, download: downloadPage };
 const RIVALS = 3;
+// The keys of the film, or of the compared films, that the reader saw last.
+let lastSeen = [];
 
 const appSection = (name, ...content) =>
   section(`app-${name}`, say(`app_${name}`), note(say(`app_${name}_note`)), content);
+const filmChoices = (some) => some.map((film) => [film.key, film.title]);
 const appLinks = () => Object.keys(APP_PAGES).map((name) => [href({ app: name }), say(`app_page_${name}`)]);
 
 function appPage(asked) {
@@ -50,11 +53,15 @@ function addPage() {
     return tableRow(about, [started.slice(0, 16), count(rows), button(say("app_undo"), remove)]);
   };
   const filmAddress = textField("app_film_address", "film", { required: true });
+  const twins = ["first", "second"].map((own) =>
+    choiceField(`app_join_${own}`, "films", filmChoices(namedFilms)),
+  );
   return [
     !imports.length && appSection("start", actionButton("app_try_demo", "demo")),
     appSection("files", filesInput()),
     appSection("paste", pasteInput()),
     appSection("crawl", actionForm("crawl", "app_start_crawl", filmAddress)),
+    namedFilms.length > 1 && appSection("join", actionForm("join", "app_do_join", twins)),
     imports.length > 0 &&
       appSection("imports", table(["", say("when_column"), say("reviews"), ""], imports.map(row))),
     note(say("app_stored_in", { folder: workspace })),
@@ -68,18 +75,17 @@ function correctionsPage() {
   return appSection("corrected", list);
 }
 
-function filmAndRivals(...firstChoices) {
-  const [own, ...rivals] = report.app.watched;
-  const choices = (some) => some.map((film) => [film.key, film.title]);
-  const rival = (_, at) => choiceField("app_rival", "films", [["", "–"], ...choices(namedFilms)], rivals[at]);
+function filmAndRivals([own, ...rivals], ...firstChoices) {
+  const rival = (_, at) =>
+    choiceField("app_rival", "films", [["", "–"], ...filmChoices(namedFilms)], rivals[at]);
   return [
-    choiceField("app_your_film", "films", [...firstChoices, ...choices(films)], own),
+    choiceField("app_your_film", "films", [...firstChoices, ...filmChoices(films)], own),
     Array.from({ length: Math.max(Math.min(RIVALS, films.length - 1), rivals.length) }, rival),
   ];
 }
 
 function watchPage() {
-  const { has_address, briefs, is_served, has_source } = report.app;
+  const { has_address, briefs, is_served, has_source, watched } = report.app;
   const earlier = (name) => [
     reportLink(`briefs/${name}.html`, name.slice(6)),
     " · ",
@@ -88,7 +94,7 @@ function watchPage() {
   const write = actionButton("app_write_brief", "brief", {}, "button primary");
   const schedule = html("p", {}, say(is_served ? "app_served" : "app_not_served"));
   return [
-    appSection("films", actionForm("watch", "app_save", filmAndRivals(["", say("all_films")]))),
+    appSection("films", actionForm("watch", "app_save", filmAndRivals(watched, ["", say("all_films")]))),
     appSection("briefs", write, bullets(briefs.map(earlier))),
     appSection(
       "alerts",
@@ -110,7 +116,14 @@ function downloadPage() {
     languages,
     document.documentElement.lang.slice(0, 2),
   );
-  return appSection("take", actionForm("download", "app_write", filmAndRivals(), format, language));
+  const { watched } = report.app;
+  const chosen = lastSeen.length > 1 || (lastSeen.length && lastSeen[0] !== watched[0]) ? lastSeen : watched;
+  const sites = new Map(films.flatMap((film) => film.platforms.map((own) => [own.platform, own.name])));
+  const site = sites.size > 1 && choiceField("platform", "platform", [["", say("all_platforms")], ...sites]);
+  return appSection(
+    "take",
+    actionForm("download", "app_write", filmAndRivals(chosen), site, format, language),
+  );
 }
 
 /** `offers` has the fields for each action. Without a field called `name`, it acts on `name`. */
@@ -185,10 +198,16 @@ function placeJobBox() {
   if (above.nextSibling !== jobBox) above.after(jobBox);
 }
 
+function noteFilmsSeen() {
+  const asked = ["film", "compare"].flatMap((key) => address().getAll(key));
+  const seen = asked.filter(Boolean).map(filmCalled).filter(Boolean);
+  if (seen.length) lastSeen = seen.map((film) => film.key);
+}
+
 function startApp() {
   const { job, has_finished } = report.app;
-  document.addEventListener("drawn", addCorrectionControls);
-  document.addEventListener("drawn", placeJobBox);
+  for (const each of [addCorrectionControls, placeJobBox, noteFilmsSeen])
+    document.addEventListener("drawn", each);
   if (job.state === "running") return followJob(job);
   if (String(job.number) !== sessionStorage.getItem(KEY)) showJob(job);
   if (!has_finished) jobBox.append(warning(say("app_unfinished"), " ", actionButton("app_go_on", "refresh")));
