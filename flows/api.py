@@ -10,8 +10,8 @@ from flows.stages import reading, training
 from storage.workspace import Workspace
 from tasks import score as scoring
 from tasks.engine.pipeline import Pipeline, StagePlan
+from tasks.engine.run_result import RunResult
 from tasks.new_labels import reason_to_wait
-from tasks.outputs.run_result import RunResult
 from yingping.core.catalogue import CLASSIFIERS
 from yingping.core.errors import YingpingError
 from yingping.render.records import as_record

@@ -7,9 +7,9 @@ from flows.stages import training
 from storage.models import ModelRegistry
 from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline, choose
+from tasks.engine.run_result import RunResult
 from tasks.engine.task import PrefectRun
 from tasks.new_labels import attempt_of, reason_to_wait
-from tasks.outputs.run_result import RunResult
 from tasks.promote import promote
 from tasks.publish import publish_run
 from yingping.core.folders import CURRENT

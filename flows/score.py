@@ -8,8 +8,8 @@ from flows.stages import reading
 from storage.workspace import Workspace
 from tasks import score as scoring
 from tasks.engine.pipeline import Pipeline
+from tasks.engine.run_result import RunResult
 from tasks.engine.task import PrefectRun
-from tasks.outputs.run_result import RunResult
 
 
 @flow(name="score", persist_result=False)

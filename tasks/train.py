@@ -9,7 +9,7 @@ def _load_libraries() -> None:
     # torch imports its compiler with the first optimiser.
     import torch._dynamo  # noqa: F401
 
-    import tasks.outputs.training_set  # noqa: F401
+    import tasks.trained_model  # noqa: F401
 
 
 @stage(
@@ -28,7 +28,7 @@ def train(
     features: Artifact | None,
     soft_labels: Artifact | None,
 ) -> Summary:
-    from tasks.outputs.training_set import trained_model
+    from tasks.trained_model import trained_model
 
     model = trained_model(
         job, job.settings.train, cleaned, split, parses, vectors, hmm, features, soft_labels

@@ -14,7 +14,7 @@ from yingping.core.catalogue import CLASSIFIERS
 
 if TYPE_CHECKING:
     from tasks.engine.pipeline import StagePlan
-    from tasks.outputs.run_result import RunResult
+    from tasks.engine.run_result import RunResult
 
 _FEW_TEST_REVIEWS = 100
 _METRICS = ("accuracy", "precision", "recall", "f1", "macro_f1", "auc", "ece")

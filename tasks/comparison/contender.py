@@ -36,7 +36,7 @@ def _contend(
     hmm: Artifact | None,
     features: Artifact | None,
 ) -> Summary:
-    from tasks.outputs.training_set import trained_model
+    from tasks.trained_model import trained_model
     from yingping.model.training.baselines import Predictor, ngram_baseline, svm_baseline
 
     partition, started = read_partition(split), perf_counter()

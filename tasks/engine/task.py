@@ -19,9 +19,9 @@ from prefect.states import Completed
 
 from storage.artifacts import Artifact
 from tasks.engine.pipeline import RERUN_ASKED, Pipeline
+from tasks.engine.run_result import StageRun
 from tasks.engine.stage import First, Run, Second, Stage, Upstream
 from tasks.engine.workers import WorkerLostError, worker_count
-from tasks.outputs.run_result import StageRun
 from yingping.core.progress import onlooker
 
 _RETRY_DELAYS_SECONDS = [2.0, 20.0]

@@ -57,11 +57,8 @@ class EarlierSummaries:
             day, points = subsets[name]
             # A replay must not learn from a summary that knew of later days.
             if not (subset and day and last) or date.fromisoformat(day) <= last.date():
-                return [
-                    Topic("point", text, [], side=side)
-                    for text, side in points
-                    if pc.any(pc.match_substring(reviews["text"], text)).as_py()
-                ]
+                texts = "\n".join(reviews["text"].to_pylist())
+                return [Topic("point", own, [], side=side) for own, side in points if own in texts]
         return []
 
     def write_points(

@@ -29,7 +29,7 @@ def run_until_killed_in(victim):
 
 
 # Imported once, so that each forked run starts at once.
-for module in """torch._dynamo scipy.optimize sklearn.metrics tasks.outputs.training_set
+for module in """torch._dynamo scipy.optimize sklearn.metrics tasks.trained_model
         yingping.model.training.vectors yingping.hmm.baum_welch yingping.render.page""".split():  # noqa: SIM905
     importlib.import_module(module)
 importlib.import_module("yingping.parser.reader").Reader().cut(["好"])

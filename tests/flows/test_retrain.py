@@ -16,8 +16,8 @@ from storage.workspace import BusyError
 from tasks.clean import clean
 from tasks.engine.pipeline import Pipeline
 from tasks.outputs.cleaned import read_partition, texts_of
-from tasks.outputs.training_set import stored_inputs
 from tasks.parse import parse
+from tasks.trained_model import stored_inputs
 from tests import corpus
 from tests.corpus import ran
 from tests.douban_site import Comment, DoubanSite, Film

@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import operator
 import os
 import signal
 import sys
@@ -44,6 +45,14 @@ def map_parts(work: Callable[[Sequence[str]], T], texts: Sequence[str]) -> list[
         pool = ProcessPoolExecutor(cores, multiprocessing.get_context("fork"), _start, (work,))
     with pool:
         return list(pool.map(_work_on if forks else work, parts))
+
+
+def side_by_side(calls: Sequence[Callable[[], T]], characters: int) -> list[T]:
+    """Make these calls, on two threads if their text is long enough for NumPy to gain by it."""
+    if characters < _LARGEST_PART or multiprocessing.parent_process():
+        return [call() for call in calls]
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(operator.call, calls))
 
 
 def _start(work: Callable[[Sequence[str]], Any]) -> None:

@@ -16,7 +16,6 @@ from yingping.text.words import Words
 # The least chance of an opinion with a target, and of one without. Set on the validation labels.
 TARGET_THRESHOLD = 0.6
 ASPECT_THRESHOLD = 0.43
-_SENTIMENTS = ("negative", "positive")
 
 
 class _Choice(NamedTuple):
@@ -26,7 +25,7 @@ class _Choice(NamedTuple):
     target_last: int
     opinion_first: int
     opinion_last: int
-    side: int
+    is_praise: int
     chance: float
     aspect: str
 
@@ -53,7 +52,7 @@ def choose(
 def _place(choice: _Choice) -> tuple[int, bool, int, int]:
     """At one place, an opinion with a target comes first."""
     has_none = choice.target_last < choice.target_first
-    return choice.target_first, has_none, choice.opinion_first, choice.side
+    return choice.target_first, has_none, choice.opinion_first, choice.is_praise
 
 
 class _Chooser:
@@ -71,7 +70,7 @@ class _Chooser:
         opinions: set[int] = set()
         # One word cannot both praise and blame a target.
         judged: set[tuple[int, int]] = set()
-        for chance, last, side, first, word, runner_up in sorted(self._likely(), reverse=True):
+        for chance, last, is_praise, first, word, runner_up in sorted(self._likely(), reverse=True):
             first = word + 1 if first <= word < last else first
             while first < last and self.phrases.role[first] != Role.CONTENT:
                 first += 1
@@ -89,7 +88,7 @@ class _Chooser:
                 opening = max(int(self.phrases.first[word]), last + 1 if last < word else 0)
                 judged.update((each, word) for each in span)
                 aspect = self._aspect(first, last, word)
-                yield _Choice(first, last, opening, word, side, chance, aspect)
+                yield _Choice(first, last, opening, word, is_praise, chance, aspect)
 
     def without_targets(self, chosen: list[_Choice]) -> list[_Choice]:
         """Find clauses that judge an aspect and have no opinion on it yet, such as 看睡着了."""
@@ -101,18 +100,18 @@ class _Chooser:
         sides = self.sides[:, :NO_SIDE]
         sides = sides[:, [BLAME, PRAISE]] / sides.sum(axis=1, keepdims=True).clip(min=1e-9)
         sides *= sides > sides[:, ::-1]
-        # [clause, aspect, side]
+        # [clause, aspect, (blame, praise)]
         chances = self.aspects[..., None] * sides[:, None]
         chances[self.clause[self.is_supposed]] = 0
         spoken = np.flatnonzero(~np.isin(self.phrases.role, [Role.PAUSE, Role.CONTRAST]))
         edges = np.searchsorted(self.clause[spoken], np.arange(len(sides) + 1))
         choices = []
-        for clause, number, side in np.argwhere(chances >= ASPECT_THRESHOLD).tolist():
+        for clause, number, is_praise in np.argwhere(chances >= ASPECT_THRESHOLD).tolist():
             aspect = ASPECTS[number]
             if (clause, aspect) not in covered and edges[clause] < edges[clause + 1]:
                 first, last = spoken[[edges[clause], edges[clause + 1] - 1]].tolist()
-                chance = float(chances[clause, number, side])
-                choices.append(_Choice(first, first - 1, first, last, side, chance, aspect))
+                chance = float(chances[clause, number, is_praise])
+                choices.append(_Choice(first, first - 1, first, last, is_praise, chance, aspect))
         return choices
 
     def describe(self, choice: _Choice) -> dict[str, Any]:
@@ -128,7 +127,7 @@ class _Chooser:
             del target[: target.index("的") + 1]
         return {
             "aspect": choice.aspect,
-            "sentiment": _SENTIMENTS[choice.side],
+            "sentiment": "positive" if choice.is_praise else "negative",
             "degree": degree,
             "target_term": "".join(target),
             "opinion_term": term,
@@ -140,7 +139,7 @@ class _Chooser:
         }
 
     def _likely(self) -> Iterator[tuple[float, int, int, int, int, int]]:
-        """Yield each likely link's chance, last word, side, first word and two opinion words.
+        """Yield each likely link's chance, last word, `is_praise`, first word and two opinion words.
 
         Links whose targets overlap, as 动作 and 动作场面 do, pool their chances.
         """
@@ -148,14 +147,14 @@ class _Chooser:
         is_word = self.phrases.role[rows[:, LAST]] != Role.PAUSE
         rows, chances = rows[is_word], self.links.chances[is_word]
         group = np.cumsum(rows[:, FIRST] > np.append(-1, rows[:-1, LAST])) - 1
-        for side in range(2):
-            totals = np.bincount(group, chances[:, side])
-            best = np.lexsort((chances[:, side], group))[np.bincount(group).cumsum() - 1]
+        for is_praise in range(2):
+            totals = np.bincount(group, chances[:, is_praise])
+            best = np.lexsort((chances[:, is_praise], group))[np.bincount(group).cumsum() - 1]
             kept = totals >= TARGET_THRESHOLD
-            columns = rows[best[kept]][:, [LAST, FIRST, BLAMING + side, RUNNER_UP]].tolist()
+            columns = rows[best[kept]][:, [LAST, FIRST, BLAMING + is_praise, RUNNER_UP]].tolist()
             for total, (last, first, word, other) in zip(totals[kept], columns, strict=True):
                 if word != last:
-                    yield min(float(total), 1.0), last, side, first, word, other
+                    yield min(float(total), 1.0), last, is_praise, first, word, other
 
     def _completed(self, word: int, target: int) -> int:
         """Return the last word of a verdict that jieba has cut, as in 还|行 and 不好|听."""

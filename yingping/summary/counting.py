@@ -107,7 +107,7 @@ def _counted(topics: list[Topic], mentions: Mentions, ratings: Ratings) -> Itera
             blame=tally["blame"],
             praised_share=tally["praised"][0] if tally["praised"] and has_shares else None,
             stars_gap=tally["stars_gap"],
-            platforms=[each[at] for each in of_platforms],
+            platforms=[each[at] for each in of_platforms if topic.kind in ("aspect", "point")],
             quotations=quoted,
         )
 

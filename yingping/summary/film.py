@@ -51,7 +51,7 @@ def summarise_film(
     aspects = find_aspects(
         passages, Aspects(facts.aspects) if facts.aspects else built_in_aspects()
     )
-    found = [aspects, talk.points(), talk.themes(), talk.people()]
+    found = [aspects, talk.findings()]
     ratings = Ratings(reviews, facts, ErrorProfile.of(record))
     return count(facts, digest, ratings, repeats, Findings.join(found))
 

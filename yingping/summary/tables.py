@@ -163,7 +163,7 @@ class Topic:
     stars_gap: float | None = None
     """The mean stars of the reviews that mention it, less the film's."""
     platforms: list[Tally] = field(default_factory=list)
-    """Its counts on each of the film's platforms, in their order."""
+    """For an aspect or a point, its counts on each of the film's platforms, in their order."""
     quotations: list[Quotation] = field(default_factory=list)
 
     @property

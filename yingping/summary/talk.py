@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from yingping.core.sides import NO_SIDE, SIDES
+from yingping.core.parallel import side_by_side
+from yingping.core.sides import BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.summary.facts import FilmFacts
 from yingping.summary.passages import Passages
 from yingping.summary.tables import Findings, Kind, Mentions, Topic
@@ -58,9 +60,14 @@ class Talk:
             [each.text for each in self._known],
         )
 
-    def points(self) -> Findings:
+    def findings(self) -> Findings:
+        """Find the points of praise and of blame, the themes and the people, in that order."""
+        parts = partial(self.points, PRAISE), partial(self.points, BLAME), self.themes, self.people
+        return Findings.join(side_by_side(parts, len(self._text.text)))
+
+    def points(self, taken: int) -> Findings:
         found = []
-        for point, statements, confidence in find_points(self.statements, self._known):
+        for point, statements, confidence in find_points(self.statements, taken, self._known):
             hits = self.statements.hits[statements]
             rows, term = self._rows[self._text.review_at(hits.start)], self._text.as_typed(hits)
             side, passage = np.full(len(rows), point.side), self._passages.around(rows, *term)

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 
 from yingping.core.arrays import Floats, Integers
-from yingping.core.sides import BLAME, PRAISE
 from yingping.topics.choice import Choice
 from yingping.topics.claims import COUNTED_ABOVE, Claims
 from yingping.topics.side import Side
@@ -26,26 +25,26 @@ class Point:
 
 
 def find_points(
-    statements: Statements, known: Sequence[Point]
+    statements: Statements, taken: int, known: Sequence[Point]
 ) -> Iterator[tuple[Point, Integers, Floats]]:
-    """Give each point, with a statement and a confidence for each review that makes it.
+    """Give each point on the side `taken`, with a statement and a confidence for each review.
 
     `known` has the user's points and earlier ones, in the order of `statements.sentences`.
     """
-    for side in (Side(statements, PRAISE), Side(statements, BLAME)):
-        wordings = find_wordings(side)
-        rows = [at for at, each in enumerate(known) if each.side == side.side]
-        points = [*(Point(text, side.side) for text in wordings.text), *(known[at] for at in rows)]
-        if not points:
-            continue
-        ideas = np.vstack([wordings.ideas, statements.sentences[rows]])
-        bags = sparse.vstack([wordings.bags, statements.sentence_bags[rows]])
-        choice = Choice(wordings, Claims(side, ideas, bags))
-        kept = [at for at, each in enumerate(points) if each.is_corrected and choice.reviews[at]]
-        chosen = choice.chosen(kept, [at for at, each in enumerate(points) if each.is_own])
-        claims, chances = Claims(side, ideas[chosen], bags[chosen]), choice.chances[chosen]
-        if len(statements.sample) < len(statements.review):
-            chances = claims.chances(np.arange(len(statements.review)))
-        for place, at in enumerate(chosen):
-            clauses = np.flatnonzero(chances[place] > COUNTED_ABOVE)
-            yield points[at], claims.statements_in(place, clauses), chances[place, clauses]
+    side = Side(statements, taken)
+    wordings = find_wordings(side)
+    rows = [at for at, each in enumerate(known) if each.side == side.side]
+    points = [*(Point(text, side.side) for text in wordings.text), *(known[at] for at in rows)]
+    if not points:
+        return
+    ideas = np.vstack([wordings.ideas, statements.sentences[rows]])
+    bags = sparse.vstack([wordings.bags, statements.sentence_bags[rows]])
+    choice = Choice(wordings, Claims(side, ideas, bags))
+    kept = [at for at, each in enumerate(points) if each.is_corrected and choice.reviews[at]]
+    chosen = choice.chosen(kept, [at for at, each in enumerate(points) if each.is_own])
+    claims, chances = Claims(side, ideas[chosen], bags[chosen]), choice.chances[chosen]
+    if len(statements.sample) < len(statements.review):
+        chances = claims.chances(np.arange(len(statements.review)))
+    for place, at in enumerate(chosen):
+        clauses = np.flatnonzero(chances[place] > COUNTED_ABOVE)
+        yield points[at], claims.statements_in(place, clauses), chances[place, clauses]

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import yingping
-from tests.scored import RECORD, filler, film, record, scored
+from tests.scored import RECORD, filler, film, record, release, scored
+from yingping.core import parallel
 from yingping.summary.corrections import Correction, Target
 from yingping.summary.facts import FilmFacts
 from yingping.summary.film import corrected, summarise_film
@@ -313,3 +314,12 @@ def test_a_films_own_matter_is_not_crowded_out_by_ways_of_blaming_the_story(real
     table = pd.read_parquet(real_data / "reviews" / "train.parquet")
     [summary] = yingping.summarise(table[table.film == "26873582"])
     assert any("蝗虫" in each["text"] for each in summary["points"] if each["side"] == "blame")
+
+
+def test_a_large_film_read_on_two_threads_has_the_same_mentions(monkeypatch):
+    reviews = release([5, 3, 1] * 40 + [5] * 10)
+    alone = film(reviews)
+    monkeypatch.setattr(parallel, "_LARGEST_PART", 0)
+    together = film(reviews)
+    assert alone.points("praise") and together.topics == alone.topics
+    assert together.mentions.review.tolist() == alone.mentions.review.tolist()
