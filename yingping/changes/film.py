@@ -119,7 +119,8 @@ class _FilmDay:
             topics = {"risen": self._topics.risen(), "turned": self._topics.turned()}
             listed = {name: list(map(_moved, moves)) for name, moves in topics.items()}
         if state == "opening" or (is_release and shares):
-            listed |= {f"opening_{SIDES[side]}": self._points(side) for side in (PRAISE, BLAME)}
+            rows = np.flatnonzero(day.age == 0)
+            listed |= {f"opening_{SIDES[s]}": self._points(s, rows) for s in (PRAISE, BLAME)}
         left_out = day.written - int(day.count(day.comparable)[0])
         week = self._shares(slide, WEEK) if slide else None
         return PlatformDay(self._platform, day.written, left_out, state, shares, week, listed)
@@ -139,11 +140,11 @@ class _FilmDay:
                 return {"basis": basis, "rows": rows, **shares}
         return None
 
-    def _points(self, side: int) -> list[Figures]:
-        """Find the points that most of the day's reviews make."""
+    def _points(self, side: int, rows: Integers) -> list[Figures]:
+        """Find the points that most of these reviews make."""
         mentions, points = self._summary.mentions, self._summary.points(SIDES[side])
-        of_day = mentions[self.day.age[mentions.review] == 0]
-        made = {each.topic: of_day.of_topic(each.topic).review.tolist() for each in points}
+        own = mentions[np.isin(mentions.review, rows)]
+        made = {each.topic: own.of_topic(each.topic).review.tolist() for each in points}
         most = sorted(made, key=lambda topic: -len(made[topic]))[:_POINTS_A_SIDE]
         return [{"topic": at, "rows": made[at]} for at in most if len(made[at]) >= _FEWEST_REVIEWS]
 
@@ -178,7 +179,9 @@ class _FilmDay:
             grades = self.day.timeline.grades[balance.basis]
             moved = grades != GOOD if is_worse else grades == GOOD
             reasons = self._reasons(np.flatnonzero(moved), balance.good.days_before, days)
-            yield self._alert(kind, figures, quoted, rows, reasons, detail=figures["direction"])
+            points = self._points(BLAME if is_worse else PRAISE, rows)
+            more = {"detail": figures["direction"], "points": points}
+            yield self._alert(kind, figures, quoted, rows, reasons, **more)
 
     def _complaints(self) -> Iterator[Alert]:
         for move in self._topics.complaints():

@@ -39,6 +39,8 @@ class Alert:
     """A direction or a topic, which distinguishes it from the day's other alerts of its kind."""
     topic: int | None = None
     reasons: list[Reason] = field(default_factory=list)
+    points: list[Figures] = field(default_factory=list)
+    """For a turn or a slide, the points that most of its reviews make, each with its `rows`."""
 
     @property
     def severity(self) -> int:

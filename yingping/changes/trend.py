@@ -62,7 +62,10 @@ def find_trend(summary: FilmSummary, part: Platform, newest: date) -> Trend:
     gaining, losing = ("praise", "blame")[::direction]
     return replace(
         trend,
-        stretches=[Stretch(*days[own[[0, -1]]].tolist(), dict(shares)) for own, shares in spans],
+        stretches=[
+            Stretch(days[own[0]].item(), days[own[-1]].item(), dict(shares))
+            for own, shares in spans
+        ],
         directions=directions,
         said_more=_most_moved(summary, gaining, spans[at : at + 2], 1),
         said_less=_most_moved(summary, losing, spans[at : at + 2], -1),

@@ -139,7 +139,7 @@ class _Chooser:
         }
 
     def _likely(self) -> Iterator[tuple[float, int, int, int, int, int]]:
-        """Yield each likely link's chance, last word, `is_praise`, first word and two opinion words.
+        """Yield each likely link's chance, last word, `is_praise`, first word and opinion words.
 
         Links whose targets overlap, as 动作 and 动作场面 do, pool their chances.
         """

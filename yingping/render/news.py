@@ -38,11 +38,18 @@ class FilmNews:
             "day": str(alert.day),
             "message": self._say("of_film", film=self.title, message=self.message(alert)),
             "evidence": {name: own for name, own in alert.evidence.items() if name != "rows"},
-            "reasons_note": self._say("why" if alert.reasons else "no_reason"),
+            "reasons_note": self._say("why") if alert.reasons else self.without_reason(alert),
             "reasons": list(map(self._reason, alert.reasons)),
             "quotations": [shortened(text, _LONGEST_QUOTATION) for text in alert.quotations],
             "topic": None if alert.topic is None else self.summary.topics[alert.topic].name,
         }
+
+    def without_reason(self, alert: Alert) -> str:
+        """Say that nothing new explains an alert, and what its reviews say all the same."""
+        say, said = self._say, [self._say("no_reason")]
+        if points := joined(map(self._named, alert.points), say("between_items")):
+            said.append(say(f"mostly_{alert.detail}", points=points))
+        return joined(said, say("between_sentences"))
 
     def sentences(self, collected: Figures | None = None) -> Iterator[str]:
         """`collected` counts the reviews that have come since the last brief."""

@@ -153,7 +153,7 @@ def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
         if reasons:
             said.append(say("said_newly", names=joined(reasons, say("comma"))))
         elif not alert.reasons:
-            said.append(say("no_reason"))
+            said.append(news.without_reason(alert))
         yield joined(said, say("between_sentences"))
 
 

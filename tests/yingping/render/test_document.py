@@ -179,6 +179,15 @@ def test_an_alert_rounds_as_the_summary_does_and_says_when_it_has_no_reason():
     assert "13% are good and 63% bad" in risk and risk.endswith("from those before.")
 
 
+def test_a_turn_with_nothing_new_gives_what_its_bad_reviews_say():
+    reviews, others = release(KIND * 2 + HARSH), filler(60) * 3
+    reviews = [
+        r | {"text": f"{r['text'][:9]}。{more}"} for r, more in zip(reviews, others, strict=True)
+    ]
+    risk = written(film(reviews))["Risks"][0]
+    assert "from those before. The bad ones most often say: " in risk and "剧情糟糕 (40)" in risk
+
+
 def test_a_risk_is_a_blamed_person_or_subject_with_what_is_said_and_never_a_craft():
     texts = ["剧情糟糕"] * 30 + ["广告很糟糕"] * 12 + ["黄渤演技糟糕"] * 10 + ["黄渤来了"] * 25
     reviews = [{"text": f"{a}。{b}", "stars": 2} for a, b in zip(texts, filler(77), strict=True)]

@@ -7,7 +7,7 @@ function alertBox(film, alert, namesFilm) {
   return block(
     alert.is_better ? "alert good" : "alert bad",
     html("p", {}, kind, " ", linked(film, alert.message)),
-    note(alert.reasons_note),
+    note(linked(film, alert.reasons_note)),
     bullets(alert.reasons.map(reason), { class: "reasons" }),
     alert.quotations.map(quoted),
     html("p", { class: "on-screen" }, linked(film, alert.read)),
