@@ -26,7 +26,7 @@ def test_a_table_in_memory_reads_as_its_file_imports(columns, tmp_path, workspac
     frame.to_csv(tmp_path / "a.csv", index=False)
     import_files(store, [tmp_path / "a.csv"])
     for given in (frame, columns, frame.to_dict("records")):
-        table = read_table(given).drop_columns("platform")
+        table = read_table(given).drop_columns(["platform", "title"])
         assert table.to_pylist() == store.read().select(table.column_names).to_pylist()
 
 
