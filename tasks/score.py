@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from yingping.model.model import Model
 
 
-@stage("score", sources=("reviews", "scoring_model", "opinion_tables"))
+@stage("score", sources=("reviews", "scoring_model", "bundled_tables"))
 def score(job: Job) -> Summary:
     # Score both forms of a text: summaries read it without names or HTML, and exports as stored.
     stored = job.sources.reviews.table["text"].to_pylist()

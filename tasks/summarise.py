@@ -38,7 +38,7 @@ class _Film:
 
 @stage(
     "summarise",
-    sources=("reviews", "scoring_model", "lexicon", "aspects", "corrections"),
+    sources=("reviews", "scoring_model", "bundled_tables", "aspects", "corrections"),
     settings=("summary",),
     keyed_by_row=("scoring_model", "aspects", "corrections", "summary"),
 )

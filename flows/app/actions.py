@@ -11,7 +11,7 @@ from crawler.launch import plan_crawl, run_crawl
 from flows.app.view import View
 from flows.briefing import Request, make_brief
 from flows.reporting import write_report
-from storage.files.importing import import_files
+from storage.files.importing import import_files, join_films
 from storage.files.reader import is_page
 from storage.files.saved_pages import read_saved_page
 from storage.reviews import ReviewStore
@@ -86,13 +86,14 @@ class Actions:
     def join(self, films: tuple[str, str]) -> Result:
         if films[0] == films[1]:
             raise WordedError(self._say("app_join_needs_two"))
-        # A Douban id is kept, because crawls and pasted pages go on using it.
-        kept, other = sorted(films, key=lambda key: not key.isdigit())
-        import_files(self._store, [], same_films=[f"{kept}={other}"])
+        join_films(self._store, *films)
         return {"said": [self._say("app_saved")]}
 
     def remove(self, number: int) -> Result:
-        return {"said": [self._say("app_removed", count=self._store.remove(number) or 0)]}
+        count = self._store.remove(number)
+        return {
+            "said": [self._say("app_removed", count=count) if count else self._say("app_saved")]
+        }
 
     def correct(self, film: str, action: Action, name: str, values: list[str]) -> Result:
         summary = self._view.films(self._say)[film].summary
@@ -133,6 +134,10 @@ class Actions:
         self, films: list[str], suffix: Suffix, language: Literal["en", "zh"], platform: str = ""
     ) -> Result:
         own, named = self._view.films(self._say), list(filter(None, films))
+        for film in (own[key] for key in named if platform):
+            if platform not in (each["platform"] for each in film.summary.film.platforms):
+                site = self._say.platform(platform)
+                raise WordedError(self._say("app_not_on_platform", film=film.title, platform=site))
         name = "-".join([own[named[0]].title[:40] if named else "all", *filter(None, [platform])])
         name = re.sub(r"[^\w-]+", "_", name)[:60]
         output = self._workspace.reports / f"report-{name}{suffix}"

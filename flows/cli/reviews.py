@@ -46,7 +46,7 @@ def import_reviews(
     ] = None,
     same_film: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID=TITLE", help="Declare an id and a title to be the same film."),
+        typer.Option(metavar="ID=TITLE", help="Declare two names to be of one film."),
     ] = None,
     skip_bad_lines: Annotated[
         bool, typer.Option("--skip-bad-lines", help="Go on past lines that cannot be read.")

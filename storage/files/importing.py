@@ -21,7 +21,7 @@ from yingping.core.errors import YingpingError
 from yingping.core.folders import expand_home
 from yingping.core.platforms import platform_name
 from yingping.core.progress import onlooker
-from yingping.douban.addresses import film_id
+from yingping.douban.addresses import film_id, film_in_url, is_douban_id
 from yingping.tabular.cells import read_film
 from yingping.tabular.choosing import Options, without
 from yingping.tabular.questions import UnclearFileError
@@ -43,8 +43,8 @@ def import_files(
 ) -> ImportReport:
     """Imports the files and folders atomically. `chosen` holds fields of `Options`.
 
-    `film` is assigned to reviews that name no film. Each of `same_films` is `ID=TITLE`, where a
-    stored title may stand for the id.
+    `film` is assigned to reviews that name no film. Each of `same_films` is `ID=TITLE`, or two
+    stored films' titles.
     """
     names = [printable(path.name) for path in paths]
     more = [f"and {len(names) - 3} more"] if len(names) > 3 else []
@@ -82,6 +82,14 @@ def import_files(
         report.updated, report.number = stored.updated, stored.number
     report.read += report.skipped.total()
     return report
+
+
+def join_films(store: ReviewStore, one: str, other: str) -> None:
+    """Declares two stored films the same. Like an import, this can be undone."""
+    stored = store.snapshot()
+    notes = Notes("=".join(stored.titles.get(key, key) for key in (one, other)))
+    notes.aliases.update([_of_stored(stored, one, other)])
+    store.add_import(iter(()), notes)
 
 
 def export_tables(store: ReviewStore) -> Iterator[pa.Table]:
@@ -144,5 +152,21 @@ def _alias(declaration: str, store: ReviewStore) -> tuple[str, str]:
             f"--same-film takes ID=TITLE, as in --same-film 1292052=肖申克的救赎. "
             f"It got {declaration!r}."
         )
-    is_stored = written.strip() in store.snapshot().table["film"].unique().to_pylist()
-    return title.strip(), written.strip() if is_stored else film_id(written)
+    if written.strip().isdecimal() or film_in_url(written.strip()):
+        return title.strip(), film_id(written)
+    return _of_stored(store.snapshot(), written.strip(), title.strip())
+
+
+def _of_stored(stored: Snapshot, *names: str) -> tuple[str, str]:
+    """Finds two stored films, and gives the key that is to go and the key that is kept."""
+    known = set(stored.table["film"].unique().to_pylist())
+    by_title = {title: key for key, title in stored.titles.items() if key in known}
+    keys = [n if n in known else stored.aliases.get(n, by_title.get(n)) for n in names]
+    for name in (name for name, key in zip(names, keys, strict=True) if key not in known - {None}):
+        raise YingpingError(
+            f"No stored film is called {name!r}. --same-film takes a Douban id or URL and a title, "
+            "or the titles of two stored films."
+        )
+    # A Douban id is kept, because crawls and pasted pages go on using it.
+    kept, other = sorted(map(str, keys), key=lambda key: not is_douban_id(key))
+    return other, kept

@@ -52,7 +52,7 @@ class Sources:
             case "base_model" | "scoring_model":
                 folder = getattr(self, name)
                 return model_id(folder) if folder else ""
-            case "opinion_tables":
+            case "bundled_tables":
                 # Every model takes its clauses from the bundled one, and some their opinions too.
                 return digest_of([model_id(folders.BUNDLED_MODEL), self.digest("lexicon")])
             case "trained_models":

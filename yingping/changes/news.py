@@ -87,8 +87,8 @@ class PointMove:
 
 @dataclass(frozen=True)
 class Trend:
-    periods: list[int] = field(default_factory=list)
-    """The places of the latest periods among the summary's."""
+    columns: list[Stretch] = field(default_factory=list)
+    """The stretches' reviews, parted more finely for a table."""
     stretches: list[Stretch] = field(default_factory=list)
     directions: list[int] = field(default_factory=list)
     """From each stretch to the next, 1 for a rise and -1 for a fall. It is empty if steady."""

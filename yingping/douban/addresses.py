@@ -34,6 +34,11 @@ def film_in_url(url: str) -> str | None:
     return match[1] if match else None
 
 
+def is_douban_id(key: str) -> bool:
+    """Whether a film's key is an id. A shorter number is a title, as 2012 and 1921 are."""
+    return bool(_ID.fullmatch(key)) and len(key) >= 7
+
+
 def film_id(written: str) -> str:
     """The id in a film's id or URL."""
     plain = unicodedata.normalize("NFKC", written).strip()

@@ -76,6 +76,7 @@ class Model:
     """How it was trained: `settings`, `history`, `reviews`, and its `validation` scores."""
     star_calibration: Floats = field(default_factory=UNCALIBRATED.copy)
     is_bundled: bool = False
+    """Whether it is the bundled model itself, untrained since it was loaded."""
 
     def __repr__(self) -> str:
         shape = self.network.architecture
@@ -169,6 +170,7 @@ class Model:
 
     @limited_threads()
     def read_part(self, texts: Sequence[str], opinions: bool) -> Read:
+        """Read a few texts at once, on one thread."""
         (normalised, words), clauses = self.read(texts), Clauses.of(texts)
         outputs = self.network.outputs(self.inputs(words, clauses), clauses.bounds, opinions)
         found = []
@@ -181,6 +183,7 @@ class Model:
 
     @cached_property
     def bundled_with_own_dictionary(self) -> "Model":
+        """The bundled model, cutting texts into the same words as this one."""
         bundled, dictionary = bundled_model(), self.reader.segmenter.dictionary
         reader = Reader(bundled.reader.parser_source, dictionary, bundled.reader.stop_words)
         return replace(bundled, reader=reader)

@@ -13,7 +13,7 @@ import numpy as np
 from yingping.changes.news import Alert
 from yingping.core.arrays import Integers
 from yingping.core.sides import SHARED_GRADES
-from yingping.douban.addresses import film_in_url
+from yingping.douban.addresses import is_douban_id
 from yingping.render.news import BriefFacts, FilmNews
 from yingping.render.sentences import sentences
 from yingping.render.wording import Figure, Linked, Wording, shortened, time_range, worded
@@ -23,7 +23,6 @@ from yingping.summary.tables import FEW_REVIEWS, Film, FilmSummary, Repeat, Revi
 Record = dict[str, Any]
 _MOST_TERMS = 6
 _LONGEST_TITLE, _LONGEST_NAME = 80, 60
-_FEWEST_DIGITS_OF_AN_ID = 7
 _SECTIONS = {
     "aspect": "aspects",
     "theme": "themes",
@@ -36,11 +35,12 @@ _SECTIONS = {
 def film_row(summary: FilmSummary, held: Integers, say: Wording) -> Record:
     """Build a film's row in the table of all films. Reviews that name no film have the key ""."""
     film = summary.film
+    address = f"https://movie.douban.com/subject/{film.film}/"
     as_stored = ("sampling", "basis", "trained_on", "by_stars", "by_words", "mean_stars")
     return {key: getattr(film, key) for key in as_stored} | {
         "key": film.film or "",
         "title": shortened(say.title(film), _LONGEST_TITLE),
-        "address": _douban_address(film.film or ""),
+        "address": address if is_douban_id(film.film or "") else None,
         "stored": film.reviews,
         "reviews": film.counted,
         "held": len(held),
@@ -213,9 +213,3 @@ def _repeat(repeat: Repeat, say: Wording) -> Record:
 
 def _day(day: date | None) -> int | None:
     return (day - date(1970, 1, 1)).days if day else None
-
-
-def _douban_address(key: str) -> str | None:
-    """Only a Douban id gets a link. A shorter number is a title, as 2012 and 1921 are."""
-    address = f"https://movie.douban.com/subject/{key}/"
-    return address if film_in_url(address) == key and len(key) >= _FEWEST_DIGITS_OF_AN_ID else None

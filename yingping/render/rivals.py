@@ -102,7 +102,9 @@ def _on_aspects(
         return say(key, name=say.name("aspect", name), own=ours, other=theirs)
 
     shares = {name: (_praised(own[name]), _praised(rival[name])) for name in own if name in rival}
-    shared = sorted(shares, key=lambda name: -abs(shares[name][0][0] - shares[name][1][0]))
+    # The gap between the intervals puts a sure lead before a wide one on a few reviews.
+    gaps = {name: max(a[1] - b[2], b[1] - a[2]) for name, (a, b) in shares.items()}
+    shared = sorted(shares, key=lambda name: -gaps[name])
     said = []
     for way, key in ((1, "wins"), (-1, "loses")):
         if clear := [name for name in shared if lead(*shares[name]) == way]:

@@ -16,16 +16,10 @@ def course(trend: Trend, say: Wording) -> str:
     )
 
 
-def trend_table(summary: FilmSummary, trend: Trend, say: Wording) -> list[list[str]]:
-    periods = [summary.periods[at] for at in trend.periods]
-    unit, shares = periods[0].unit, [each.shares for each in periods if each.shares]
-    shown = {"year": slice(4), "month": slice(7)}.get(unit, slice(5, None))
-    years = dict.fromkeys(str(periods[at].first.year) for at in (0, -1))
-    heading = say(f"by_{unit}")
-    if unit in ("day", "week"):
-        heading = say("unit_in", unit=heading, years="–".join(years))
+def trend_table(trend: Trend, say: Wording) -> list[list[str]]:
+    shares = [each.shares for each in trend.columns]
     return [
-        [heading, *(str(each.first)[shown] for each in periods)],
+        [say("from_day"), *(str(each.first).replace("-", " · ", 1) for each in trend.columns)],
         [say("reviews"), *(f"{each['reviews']:,}" for each in shares)],
         [say("good"), *(percent(each["good"][0]) for each in shares)],
         [say("bad"), *(percent(each["bad"][0]) for each in shares)],
@@ -38,8 +32,7 @@ def trend_sentences(
     if is_weighted(part):
         yield say("trend_weighted")
     if not trend.directions:
-        start = summary.periods[trend.periods[0]].first
-        yield say("trend_steady", first=max(start, summary.film.first_day or start))
+        yield say("trend_steady", first=trend.columns[0].first)
         return
     ratings = joined((_rating_in(each, part, say) for each in trend.stretches), say("then"))
     yield say("trend_moved", course=course(trend, say), stretches=ratings)

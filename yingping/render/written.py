@@ -129,13 +129,13 @@ def _people(summary: FilmSummary, say: Wording) -> Iterator[str]:
 def _trend(news: FilmNews, trend: Trend, say: Wording) -> Section:
     film, part = news.summary.film, news.summary.film.parts[0]
     good_news = list(_alerts(news, say, are_better=True))
-    if not trend.periods:
+    if not trend.columns:
         key = "quota_drawn" if part["is_unbalanced"] else "no_trend"
         why = say(key if film.first_day else "no_dates", name=news.title)
         return Section("trend", [_on(part["platform"], why, say), *good_news])
     said = trend_sentences(news.summary, part, trend, say)
     lines = [_on(part["platform"], each, say) for each in said]
-    return Section("trend", lines + good_news, trend_table(news.summary, trend, say))
+    return Section("trend", lines + good_news, trend_table(trend, say))
 
 
 def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:

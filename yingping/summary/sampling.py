@@ -43,7 +43,8 @@ def is_quota(ratings: Integers, stars: Floats) -> bool:
         return are_one_size([bad, good]) or (has_neighbours and bad + good >= _LARGE_SAMPLE)
     # Two listings reached the crawler's cap, and the third ran out before it.
     _, second, largest = sorted([bad, middling, good])
-    if largest == _PAGE and second >= _PAGE - 1:
+    # So few may be this even by chance, but they then do not come one listing after another.
+    if largest == _PAGE and second >= _PAGE - 1 and np.count_nonzero(np.diff(ratings)) <= 2:
         return True
     if second == largest >= 5 * _PAGE and largest % _PAGE == 0:
         return True

@@ -65,9 +65,9 @@ class Talk:
         parts = partial(self.points, PRAISE), partial(self.points, BLAME), self.themes, self.people
         return Findings.join(side_by_side(parts, len(self._text.text)))
 
-    def points(self, taken: int) -> Findings:
+    def points(self, on_side: int) -> Findings:
         found = []
-        for point, statements, confidence in find_points(self.statements, taken, self._known):
+        for point, statements, confidence in find_points(self.statements, on_side, self._known):
             hits = self.statements.hits[statements]
             rows, term = self._rows[self._text.review_at(hits.start)], self._text.as_typed(hits)
             side, passage = np.full(len(rows), point.side), self._passages.around(rows, *term)

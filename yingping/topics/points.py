@@ -25,13 +25,13 @@ class Point:
 
 
 def find_points(
-    statements: Statements, taken: int, known: Sequence[Point]
+    statements: Statements, on_side: int, known: Sequence[Point]
 ) -> Iterator[tuple[Point, Integers, Floats]]:
-    """Give each point on the side `taken`, with a statement and a confidence for each review.
+    """Give each point of praise, or of blame, with a statement and a confidence for each review.
 
     `known` has the user's points and earlier ones, in the order of `statements.sentences`.
     """
-    side = Side(statements, taken)
+    side = Side(statements, on_side)
     wordings = find_wordings(side)
     rows = [at for at, each in enumerate(known) if each.side == side.side]
     points = [*(Point(text, side.side) for text in wordings.text), *(known[at] for at in rows)]

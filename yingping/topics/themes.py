@@ -47,7 +47,9 @@ def find_themes(
     reviews = text.count_reviews(theme, hits.start, size)
     hashes = np.append(_common().given_hashes, hashes_of(terms))
     expected = np.bincount(theme_of_term, background().expected_uses(hashes, len(text.text)), size)
-    scores = _scores(reviews, np.bincount(theme, minlength=size) / (expected + 0.5))
+    # The usual counts have no single characters, so these would always seem to stand out.
+    uses = np.bincount(theme, hits.end - hits.start > 1, size)
+    scores = _scores(reviews, uses / (expected + 0.5))
     # Of thousands of rare words, some will be in a few reviews by chance.
     scores[known:] *= reviews[known:] >= np.clip(len(text.words) // 25, *_FEWEST_IF_PARTICULAR)
     scores[reviews < fewest_reviews] = 0

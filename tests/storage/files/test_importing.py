@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from storage.files.importing import export_tables, import_files
+from storage.files.importing import export_tables, import_files, join_films
 from storage.files.writers import write_tables
 from storage.reviews import ReviewStore
 from storage.reviews.parts import Notes
@@ -150,6 +150,17 @@ def test_people_who_wrote_the_same_words_are_each_counted(store, tmp_path, works
     assert import_files(other, [tmp_path / "out.csv"]).added == 3
     import_files(other, [path], film="山海", same_films=["7=山海"])
     assert import_files(other, [path], film="7").added == 0
+
+
+def test_two_stored_films_are_joined_under_a_douban_id_and_a_typo_is_refused(store):
+    films = ["1292052", "2046", "山海", "E=mc2"]
+    store.append(pa.table({"text": [f"{film}好看" for film in films], "film": films}))
+    with pytest.raises(YingpingError, match="No stored film is called '山河'"):
+        import_files(store, [], same_films=["山海=山河"])
+    import_files(store, [], same_films=["山海=1292052"])
+    join_films(store, "2046", "山海")
+    join_films(store, "E=mc2", "1292052")
+    assert store.read()["film"].to_pylist() == ["1292052"] * 4
 
 
 def test_a_file_that_is_read_more_fully_updates_its_reviews(store, tmp_path):

@@ -105,7 +105,9 @@ def test_a_move_back_is_told_in_the_verdict_too():
 def test_a_crash_within_a_week_is_told_before_the_recovery():
     mild = [5, 5, 3, 1, 1, 1] * 10
     told = written(film(release(mild * 7 + [1] * 180 + KIND * 10)))["The trend"]
-    assert told[0].startswith("By week") and told[4].startswith("Opinion fell and rose again")
+    assert told[4].startswith("Opinion fell and rose again")
+    assert "|2024\n05-08|2024\n05-11|" in told[0] and "|100%|" in told[3]
+    assert sum(map(int, told[1].split("|")[1:])) == 1200
     assert "from 2024-05-08 to 2024-05-10 (180 reviews)" in told[4]
 
 

@@ -26,6 +26,12 @@ def is_drawn_by_rating(stars):
     return is_quota(grades_by_stars(stars), stars)
 
 
+def test_two_full_pages_are_a_quota_only_if_they_come_in_turn():
+    stars = np.repeat([1.0, 3, 5], [20, 20, 9])
+    assert is_drawn_by_rating(stars)
+    assert not is_drawn_by_rating(np.random.default_rng(0).permutation(stars))
+
+
 def is_from_listings(stars):
     return is_drawn_by_rating(stars) or is_one_band(grades_by_stars(stars), stars)
 

@@ -209,6 +209,11 @@ def test_a_theme_counts_the_words_that_its_points_count():
     assert by_name(found.shown("theme"))["配乐"].reviews == 11
 
 
+def test_an_idiom_is_no_listed_theme_by_its_last_characters():
+    themes = film(reviews({"一针见血": 6, "触目惊心": 6})).shown("theme")
+    assert not any(each.english for each in themes)
+
+
 def test_a_judgement_with_a_themes_name_gives_it_words():
     [theme] = film(reviews({"很感动": 6, "看到哽咽": 3, "我哭": 2, "哭戏": 1})).shown("theme")
     assert (theme.name, theme.reviews) == ("感动", 11)

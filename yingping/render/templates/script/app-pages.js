@@ -49,7 +49,7 @@ function actionForm(action, submit, ...fields) {
 function addPage() {
   const { imports, workspace } = report.app;
   const row = ({ number, started, about, rows }) => {
-    const remove = () => confirm(say("app_remove_sure", { about })) && act("remove", { number });
+    const remove = () => (!rows || confirm(say("app_remove_sure", { about }))) && act("remove", { number });
     return tableRow(about, [started.slice(0, 16), count(rows), button(say("app_undo"), remove)]);
   };
   const filmAddress = textField("app_film_address", "film", { required: true });
