@@ -96,8 +96,9 @@ def _counted(topics: list[Topic], mentions: Mentions, ratings: Ratings) -> Itera
         quoted = []
         if is_shown and topic.kind != "reason":
             sides = [PRAISE] * bool(tally["praise"]) + [BLAME] * bool(tally["blame"])
+            own, word = mentions.of_topic(at), _word_to_quote(topic)
             for side in sides or [NO_SIDE]:
-                quoted += quotations(ratings.reviews, mentions.of_topic(at), side, _QUOTATIONS)
+                quoted += quotations(ratings.reviews, own, side, _QUOTATIONS, word)
         yield replace(
             topic,
             topic=at,
@@ -110,6 +111,12 @@ def _counted(topics: list[Topic], mentions: Mentions, ratings: Ratings) -> Itera
             platforms=[each[at] for each in of_platforms if topic.kind in ("aspect", "point")],
             quotations=quoted,
         )
+
+
+def _word_to_quote(topic: Topic) -> str:
+    """An unlisted theme's other terms may only share its reviews, so its name must be quoted."""
+    name, is_unlisted = topic.name.strip("《》"), not (topic.english or topic.is_own)
+    return name if topic.kind == "theme" and is_unlisted and name in topic.terms else ""
 
 
 def _tallies(mentions: Mentions, topics: int, ratings: Ratings) -> list[Tally]:

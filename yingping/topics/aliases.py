@@ -15,7 +15,7 @@ _LEAST_LETTERS = 0.7
 # A familiar form is part of a name with a title or an endearment: 郭导, 老姜, 青霞姐, 硕硕.
 _FAMILIAR = re.compile(
     r"[老小阿]?([^老小阿大]{1,4}?)(?:\1|[老大小阿]?[哥姐妹叔爷姨]{1,2}|[导酱君宝仔老少总]|sir"
-    "|导演|老师|老爷子|先生|天王|影帝|老板|将军|欧巴|欧尼)?"
+    "|导演|老师|师傅|老爷子|先生|天王|影帝|老板|将军|欧巴|欧尼)?"
 )
 _NEAR_SOUNDS = str.maketrans("bdgcrvy", "ptkklwi")
 # The Latin consonants that a syllable's first letter may stand for. C is ch, and T is th.
@@ -34,7 +34,8 @@ def closeness(name: str, words: list[str], term: str, ratio: float, others: Iter
     piece = familiar_piece(name)
     if _pinyin(name) == _pinyin(term):
         return SAME
-    is_longer = is_part(term, name) and not is_chinese(name) and not familiar_piece(term)
+    is_longer = is_part(term, name) and not is_chinese(name)
+    is_longer &= "·" in name or not familiar_piece(term)
     if is_longer or is_part(name, term):
         return PART
     if is_latin(name) and not is_latin(term):

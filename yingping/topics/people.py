@@ -76,7 +76,8 @@ def find_people(
 def _name(person: _Person, uses: dict[str, int]) -> str:
     full = person.terms[0]
     is_used = uses.get(full, 0) >= 0.1 * sum(uses.values())
-    return person.given_name or (full if is_used else next(iter(uses)))
+    name = full if is_used else next(iter(uses))
+    return person.given_name or (name.title() if name.isascii() and name.islower() else name)
 
 
 def _credited(name: str, text: str) -> list[str]:

@@ -209,6 +209,14 @@ def test_a_theme_counts_the_words_that_its_points_count():
     assert by_name(found.shown("theme"))["配乐"].reviews == 11
 
 
+def test_a_theme_is_quoted_by_its_name_and_without_swearing_or_stars():
+    counts = {"灯塔，码头真好": 3, "那座灯塔，那个码头": 6, "灯塔真好": 1}
+    counts |= {"灯塔真他妈精彩": 1, "灯塔真好值五星": 1, "看见灯塔": 6}
+    theme = by_name(film(reviews(counts)).shown("theme"))["灯塔"]
+    assert "码头" in theme.terms
+    assert [each["text"] for each in theme.quoted("praise")] == ["灯塔真好"]
+
+
 def test_an_idiom_is_no_listed_theme_by_its_last_characters():
     themes = film(reviews({"一针见血": 6, "触目惊心": 6})).shown("theme")
     assert not any(each.english for each in themes)
