@@ -86,8 +86,7 @@ def arrow_file(path: Path, mode: str = "rb") -> pa.OSFile:
 
 def _column(values: pa.Array) -> Any:
     if pa.types.is_string(values.type):
-        encoded = values.dictionary_encode()
-        return Strings(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+        return Strings.of_arrow(values)
     if pa.types.is_fixed_size_list(values.type):
         return np.asarray(values.flatten()).reshape(-1, values.type.list_size)
     return values.to_numpy()

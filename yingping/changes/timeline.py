@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from yingping.changes.daily import FEWEST_IN_A_BASELINE, FEWEST_ON_A_DAY, HISTORY, WEEK, DailyShare
-from yingping.core.arrays import Flags, Integers
+from yingping.core.arrays import Columns, Flags, Integers
 from yingping.core.sides import BAD, GOOD, UNKNOWN
 from yingping.summary.sampling import are_one_size, is_by_rating
-from yingping.summary.tables import Columns, Reviews, Times
+from yingping.summary.tables import Reviews, Times
 
 # The ways in which a review may have been sampled.
 CHOSEN_BY_RATING, UNSTATED, NEWEST, LONG = range(-1, 3)

@@ -26,6 +26,11 @@ class Strings:
         index = {value: code for code, value in enumerate(dict.fromkeys(values))}
         return cls(np.fromiter(map(index.__getitem__, values), np.int32, len(values)), list(index))
 
+    @classmethod
+    def of_arrow(cls, values: Any) -> "Strings":
+        encoded = values.dictionary_encode()
+        return cls(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+
     def map(self, function: Callable[[str], Any], dtype: DTypeLike) -> NDArray[Any]:
         return np.fromiter(map(function, self.distinct), dtype, len(self.distinct))[self.codes]
 
@@ -34,6 +39,21 @@ class Strings:
 
     def __getitem__(self, rows: Integers | Flags | slice) -> "Strings":
         return Strings(self.codes[rows], self.distinct)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table as one array for each column."""
+
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def __getitem__(self, rows: Integers | Flags | slice) -> Self:
+        return type(self)(*[column[rows] for column in vars(self).values()])
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,9 @@ class Scored:
     def words(self, rows: Integers) -> Words:
         bounds, items = self._items("words", rows)
         starts, ends = (items.field(name).to_numpy() for name in ("start", "end"))
-        return Words(bounds, _strings(items.field("word")), starts, ends, np.zeros_like(starts))
+        return Words(
+            bounds, Strings.of_arrow(items.field("word")), starts, ends, np.zeros_like(starts)
+        )
 
     def clauses(self, rows: Integers) -> JudgedClauses:
         bounds, items = self._items("clauses", rows)
@@ -49,8 +51,8 @@ class Scored:
         edges = ("target_start", "target_end", "opinion_start", "opinion_end")
         return Opinions(
             bounds,
-            _strings(items.field("aspect")),
-            _strings(items.field("target_term")),
+            Strings.of_arrow(items.field("aspect")),
+            Strings.of_arrow(items.field("target_term")),
             pc.equal(items.field("sentiment"), "positive").to_numpy(zero_copy_only=False),
             items.field("confidence").to_numpy(),
             np.column_stack([items.field(name).to_numpy() for name in edges]),
@@ -59,8 +61,3 @@ class Scored:
     def _items(self, column: str, rows: Integers) -> tuple[Integers, pa.StructArray]:
         lists = self.table[column].take(rows).combine_chunks()
         return bounds_of(lists.value_lengths().to_numpy()), lists.flatten()
-
-
-def _strings(column: pa.Array) -> Strings:
-    encoded = column.dictionary_encode()
-    return Strings(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())

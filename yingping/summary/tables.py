@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
-from typing import Literal, Self, TypedDict, cast
+from typing import Literal, TypedDict, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yingping.core.arrays import Flags, Floats, Integers
+from yingping.core.arrays import Columns, Flags, Floats, Integers
 from yingping.core.platforms import INVENTED
 from yingping.core.sides import NO_SIDE
 
@@ -196,21 +196,6 @@ class Period:
     verdicts: list[int]
     """`ratings` and `verdicts` each count the good, middling and bad reviews."""
     shares: Shares | None
-
-
-@dataclass(frozen=True)
-class Columns:
-    """A table as one array for each column."""
-
-    def __len__(self) -> int:
-        return len(next(iter(vars(self).values())))
-
-    def __getitem__(self, rows: Integers | Flags | slice) -> Self:
-        return type(self)(*[column[rows] for column in vars(self).values()])
-
-    @classmethod
-    def join(cls, parts: list[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yingping.core.arrays import Flags, Integers, bounds_of
+from yingping.core.arrays import Columns, Flags, Integers, bounds_of
 from yingping.core.keys import find
 from yingping.text.words import Words
 
@@ -77,32 +78,25 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Hits:
+class Hits(Columns):
     """Where terms stand in a `FilmText`."""
 
     term: Integers
     start: Integers
     end: Integers
 
-    def __getitem__(self, rows: Integers | Flags | slice) -> "Hits":
-        return Hits(self.term[rows], self.start[rows], self.end[rows])
-
     def renumbered(self, first: int) -> "Hits":
         """Number the terms from `first`, so that these hits can join those of other terms."""
         return Hits(self.term + first, self.start, self.end)
 
-    @staticmethod
-    def join(parts: Sequence["Hits"]) -> "Hits":
-        columns = ([np.zeros(0, int), *(vars(each)[name] for each in parts)] for name in _COLUMNS)
-        return Hits(*map(np.concatenate, columns))
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return super().join(parts or [cls(*np.zeros((3, 0), int))])
 
     def outermost(self) -> "Hits":
         """Sort the hits, and drop those inside a longer one, as 旋律 is inside 主旋律."""
         hits = self[np.lexsort((-self.end, self.start))]
         return hits[hits.end > np.append(0, np.maximum.accumulate(hits.end))[:-1]]
-
-
-_COLUMNS = ("term", "start", "end")
 
 
 class FilmText(Characters):
