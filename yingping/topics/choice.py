@@ -1,8 +1,11 @@
 """Which of a side's many wordings become its points."""
 
+import re
+
 import numpy as np
 
 from yingping.core.arrays import Flags, Floats
+from yingping.text.normalise import fold
 from yingping.topics.claims import COUNTED_ABOVE, Claims
 from yingping.topics.networks import predict
 from yingping.topics.side import log_share
@@ -14,6 +17,8 @@ _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.005
 _LEAST_WORTH, _POWER_OF_MERIT, _WORTH_OF_STAYING = 0.02, 0.7, 2
 # Only about half of those counted under a long wording say all that it says.
 _LONGEST_PLAIN, _WORTH_OF_A_CHARACTER_MORE = 12, 0.8
+# Most reports are read in simplified characters.
+_WORTH_IF_TRADITIONAL = 0.3
 _MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.5, 0.4
 
 
@@ -26,7 +31,10 @@ class Choice:
         self.chances = chances = claims.chances(own.sample)
         self._merit, self._new = wordings.merit**_POWER_OF_MERIT, len(wordings.text)
         excess = np.array([max(len(text) - _LONGEST_PLAIN, 0) for text in wordings.text])
-        self._brevity = _WORTH_OF_A_CHARACTER_MORE**excess
+        is_traditional = np.array([fold(own) != own for own in map(_chinese_in, wordings.text)])
+        self._readability = (
+            _WORTH_OF_A_CHARACTER_MORE**excess * _WORTH_IF_TRADITIONAL**is_traditional
+        )
         is_made = chances > COUNTED_ABOVE
         self._is_made, self.reviews = is_made[:, is_made.any(0)], is_made.sum(1)
         self._is_common = self.reviews >= max(_FEWEST_REVIEWS, _LEAST_SHARE * own.sampled_reviews)
@@ -66,7 +74,7 @@ class Choice:
         """Score how much each wording would add to the chosen claims."""
         worth = predict("worths", self.features(chosen)) * self._merit
         # Of two wordings of one point, the plainer gets the more accurate count.
-        plainness = self._f1[: self._new] ** 2 * self._brevity
+        plainness = self._f1[: self._new] ** 2 * self._readability
         return np.asarray(worth * (worth >= _LEAST_WORTH) * plainness)
 
     def features(self, chosen: list[int]) -> Floats:
@@ -83,6 +91,10 @@ class Choice:
         """Give the share of each claim's clauses that the chosen claims already count."""
         counted = self._is_made[:, self._is_made[chosen].any(0)].sum(1)
         return np.asarray(counted / self.reviews.clip(min=1))
+
+
+def _chinese_in(text: str) -> str:
+    return re.sub("[^一-鿿]", "", text)
 
 
 def _features_alone(wordings: Wordings, claims: Claims, chances: Floats) -> Floats:

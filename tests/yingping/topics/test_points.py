@@ -323,3 +323,8 @@ def test_a_large_film_read_on_two_threads_has_the_same_mentions(monkeypatch):
     together = film(reviews)
     assert alone.points("praise") and together.topics == alone.topics
     assert together.mentions.review.tolist() == alone.mentions.review.tolist()
+
+
+def test_a_point_is_worded_in_simplified_characters_where_any_reviewer_uses_them():
+    assert points(film(reviews({"劇情拖沓": 6, "剧情拖沓": 1}))) == [("剧情拖沓", "blame", 7)]
+    assert points(film(reviews({"劇情拖沓": 6}))) == [("劇情拖沓", "blame", 6)]
