@@ -53,7 +53,7 @@ class Sources:
                 folder = getattr(self, name)
                 return model_id(folder) if folder else ""
             case "bundled_tables":
-                # Every model takes its clauses from the bundled one, and some their opinions too.
+                # The bundled model's networks find all topics, and it may read the texts too.
                 return digest_of([model_id(folders.BUNDLED_MODEL), self.digest("lexicon")])
             case "trained_models":
                 # Keep these out of the key: a split stays valid for the model that it trained.

@@ -24,6 +24,7 @@ from yingping.core.settings import TrainSettings
 from yingping.estimator import fine_tune
 from yingping.hmm.features import Features, featurise
 from yingping.hmm.polarity import FEATURES
+from yingping.model.analysis import analyse
 from yingping.model.model import bundled_model
 from yingping.summary.corrections import Correction
 
@@ -133,3 +134,7 @@ def test_the_schedule_continues_from_the_model_in_use_and_waits_for_labels(
     # Each step is taken from the same start, so that steps do not add up.
     assert second["summaries"]["train"]["origin"] == "bundled"
     assert np.array_equal(after.calibration, yingping.load().calibration)
+    # It has the bundled model's way with clauses, so a summary need not read texts twice.
+    assert after.clauses_of == yingping.load().clauses_of
+    own, bundled = (analyse(each, ["画面很美"])["clauses"] for each in (after, yingping.load()))
+    assert own != bundled

@@ -1,16 +1,17 @@
 """All that is stored about a text: its verdict, clauses, words and opinions.
 
-The words and clauses are always the bundled model's, because the networks that find topics in them
-are fitted to that model. So any other model's texts are read twice.
+The networks that find topics are fitted to the bundled model's clauses. Only a model that was
+fine-tuned from it has such clauses too. With any other, the bundled model reads the texts again.
 """
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from yingping.core.arrays import Integers
+from yingping.core.folders import BUNDLED_MODEL, file_digest
 from yingping.core.keys import find, text_keys
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def analyse(model: "Model", texts: Sequence[str]) -> pa.Table:
 
 def _table(model: "Model", read: "Read") -> pa.Table:
     texts, normalised, _, judged, opinions = read
-    if not model.is_bundled:
+    if model.clauses_of != _bundled_network():
         read = model.bundled_with_own_dictionary.read_part(texts, opinions=not opinions)
     words, clauses = read.words, read.judged.clauses
     spelled = pa.array(words.word.distinct, pa.string())
@@ -62,6 +63,11 @@ def _table(model: "Model", read: "Read") -> pa.Table:
         opinions or read.opinions,
     ]
     return pa.table(columns, schema=SCHEMA)
+
+
+@cache
+def _bundled_network() -> str:
+    return file_digest(BUNDLED_MODEL / "network.safetensors")
 
 
 def _rows(matrix: "pa.Array") -> pa.Array:

@@ -75,8 +75,8 @@ class Model:
     record: dict[str, Any] = field(default_factory=dict)
     """How it was trained: `settings`, `history`, `reviews`, and its `validation` scores."""
     star_calibration: Floats = field(default_factory=UNCALIBRATED.copy)
-    is_bundled: bool = False
-    """Whether it is the bundled model itself, untrained since it was loaded."""
+    clauses_of: str = ""
+    """The digest of the network whose reading of clauses it has: its own, unless fine-tuned."""
 
     def __repr__(self) -> str:
         shape = self.network.architecture
@@ -237,6 +237,7 @@ class Model:
             "calibration": self.calibration.tolist(),
             "star_calibration": self.star_calibration.tolist(),
             "record": self.record,
+            "clauses_of": self.clauses_of,
         }
         folders.describe(folder, "model", description)
 
@@ -272,7 +273,7 @@ class Model:
             load_file(folder / folders.TRAINED_KEYS)["keys"],
             description["record"],
             np.array(description.get("star_calibration", WITHOUT_STARS)),
-            is_bundled=folder == folders.BUNDLED_MODEL,
+            description.get("clauses_of") or description["files"]["network.safetensors"],
         )
 
 

@@ -30,7 +30,7 @@ def starting_model(base: Model, hmm: Hmm | None, polarity: PolarityHmm | None) -
         old.architecture, old.words.weight.clone(), old.characters.weight.clone(), hmm
     )
     network.load_state_dict(old.state_dict())
-    model = replace(base, network=network.eval(), is_bundled=False)
+    model = replace(base, network=network.eval())
     return replace(model, hmm=hmm, polarity=polarity) if base.hmm else model
 
 

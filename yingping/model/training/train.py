@@ -119,6 +119,7 @@ def train_model(
     if settings.optimiser != "sgd":
         used |= (partition.stars == 3) | (corpus.soft.is_known if corpus.soft else False)
     used &= partition.to_learn(model.trained_keys)
+    has_teacher = corpus.soft is not None
     if is_trained:
         settings = with_shape_of(model, settings)
         corpus.doubtful_weight = _DOUBTFUL_WEIGHT_WHEN_TRAINED
@@ -131,6 +132,8 @@ def train_model(
     # but new heads would not understand the averaged layers.
     keep = settings.keep if is_fine_tuning and not gains_heads else 0
     settings = settings.model_copy(update={"keep": keep})
+    # A fine-tuned model rehearses its own clauses, so what was fitted to them still holds.
+    model.clauses_of = model.clauses_of if keep and not has_teacher else ""
     if is_fine_tuning:
         # Further passes would teach a trained network little, and make it forget more.
         epochs = (settings.epochs + 1) // 2 if keep else settings.epochs
