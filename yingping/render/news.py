@@ -45,8 +45,8 @@ class FilmNews:
         }
 
     def without_reason(self, alert: Alert) -> str:
-        """Say that nothing new explains an alert, and what its reviews say all the same."""
-        say, said = self._say, [self._say("no_reason")]
+        """Say what an alert's reviews say most, and first that nothing is new, if that is so."""
+        say, said = self._say, [self._say("no_reason")] * (not alert.reasons)
         if points := joined(map(self._named, alert.points), say("between_items")):
             said.append(say(f"mostly_{alert.detail}", points=points))
         return joined(said, say("between_sentences"))

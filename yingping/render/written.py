@@ -144,16 +144,18 @@ def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:
     alerts = [each for each in alerts if (each.detail == "better") == are_better]
     told: set[int] = set()
     for alert in sorted(alerts, key=lambda each: -each.severity)[:_ALERTS]:
+        # What two reviews share is a lead for the brief, but too little to hand in as a cause.
+        sure = [each for each in alert.reasons if len(each.rows) >= _FEWEST_FOR_A_REASON]
         # Two alerts may have one cause, and its reviews must not seem to be twice as many.
-        new = [each for each in alert.reasons if 2 * len(told & {*each.rows}) <= len(each.rows)]
+        new = [each for each in sure if 2 * len(told & {*each.rows}) <= len(each.rows)]
         told.update(*(each.rows for each in new[:_REASONS]))
         reasons = [_reason(each, say) for each in new[:_REASONS]]
         said = [news.message(alert)]
         said += [say("alert_unweighted")] * any(map(is_weighted, news.summary.film.parts))
         if reasons:
             said.append(say("said_newly", names=joined(reasons, say("comma"))))
-        elif not alert.reasons:
-            said.append(news.without_reason(alert))
+        elif not sure and (instead := news.without_reason(alert)):
+            said.append(instead)
         yield joined(said, say("between_sentences"))
 
 

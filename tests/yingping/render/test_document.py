@@ -190,6 +190,14 @@ def test_a_turn_with_nothing_new_gives_what_its_bad_reviews_say():
     assert "from those before. The bad ones most often say: " in risk and "剧情糟糕 (40)" in risk
 
 
+def test_what_only_two_reviews_share_is_not_handed_in_as_a_cause():
+    summary = film(release(KIND * 2 + [5] * 5 + [3] * 10 + [1] * 25))
+    news = FilmNews(summary, film_changes(summary, at_once(summary), TODAY), Wording("en"))
+    assert {len(each.rows) for each in news.changes.alerts[0].reasons} == {2}
+    risk = written(summary)["Risks"][0]
+    assert "far more" not in risk and "Nothing" not in risk and "most often say" in risk
+
+
 def test_a_risk_is_a_blamed_person_or_subject_with_what_is_said_and_never_a_craft():
     texts = ["剧情糟糕"] * 30 + ["广告很糟糕"] * 12 + ["黄渤演技糟糕"] * 10 + ["黄渤来了"] * 25
     reviews = [{"text": f"{a}。{b}", "stars": 2} for a, b in zip(texts, filler(77), strict=True)]
