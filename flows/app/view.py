@@ -70,7 +70,7 @@ class View:
                 )
                 for each in reversed(Corrections.load(place).in_force)
             ],
-            "watched": watched,
+            "watched": list(dict.fromkeys(watched)),
             "has_address": has_address(pipeline.settings.brief),
             "briefs": [path.stem for path in briefs[:_MOST_LISTED_BRIEFS]],
             "is_served": self._is_served(),

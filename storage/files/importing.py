@@ -1,6 +1,7 @@
 """Imports files and saved pages into the review store, and exports the store."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -159,14 +160,14 @@ def _alias(declaration: str, store: ReviewStore) -> tuple[str, str]:
 
 def _of_stored(stored: Snapshot, *names: str) -> tuple[str, str]:
     """Finds two stored films, and gives the key that is to go and the key that is kept."""
-    known = set(stored.table["film"].unique().to_pylist())
+    known = Counter(stored.table["film"].drop_null().to_pylist())
     by_title = {title: key for key, title in stored.titles.items() if key in known}
     keys = [n if n in known else stored.aliases.get(n, by_title.get(n)) for n in names]
-    for name in (name for name, key in zip(names, keys, strict=True) if key not in known - {None}):
+    for name in (name for name, key in zip(names, keys, strict=True) if key not in known):
         raise YingpingError(
             f"No stored film is called {name!r}. --same-film takes a Douban id or URL and a title, "
             "or the titles of two stored films."
         )
-    # A Douban id is kept, because crawls and pasted pages go on using it.
-    kept, other = sorted(map(str, keys), key=lambda key: not is_douban_id(key))
+    # A Douban id is kept, because crawls go on using it. Otherwise the larger film keeps its key.
+    kept, other = sorted(map(str, keys), key=lambda key: (not is_douban_id(key), -known[key]))
     return other, kept

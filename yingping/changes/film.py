@@ -186,11 +186,13 @@ class _FilmDay:
     def _complaints(self) -> Iterator[Alert]:
         for move in self._topics.complaints():
             topic, mentions = move.topic, self._summary.mentions.of_topic(move.topic.topic)
+            # Many who tell of an event take no side in so many words.
+            telling = mentions.review[mentions.side != PRAISE]
             mentions = mentions[np.isin(mentions.review, move.rows)]
             quoted = quotations(self._summary.reviews, mentions, BLAME, _QUOTATIONS)
             texts = [each["text"] for each in quoted] or self._most_upvoted(move.rows)
             counts = move.shift.total, move.shift.count_before, move.shift.total_before
-            reasons = self._reasons(move.rows, move.shift.days_before) or [
+            reasons = self._reasons(telling, move.shift.days_before) or [
                 Reason(texts[0], texts[-1], [], move.rows.tolist(), *counts)
             ]
             # A theme is named by its commonest term, which may change. Its gloss does not.

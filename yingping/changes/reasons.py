@@ -56,14 +56,17 @@ class ReasonFinder:
         samples = [rows[:: len(rows) // _MOST_READ + 1] for rows in (now, before)]
         if (key := b"|".join(rows.tobytes() for rows in samples)) not in self._rising:
             self._rising[key] = _new_phrases(self._reviews, *samples) if len(before) else {}
-        texts = self._reviews.text
+        texts, told = self._reviews.text, set()
         for terms in _grouped(self._rising[key], set(alerted.tolist()), texts[samples[1]]):
             search = re.compile("|".join(map(re.escape, terms))).search
             has, had = (
                 [row for row in rows.tolist() if search(self._letters(texts[row]))]
                 for rows in (now, before)
             )
-            if found := _typical(self._reviews[alerted[np.isin(alerted, has)]], terms[0]):
+            found = _typical(self._reviews[alerted[np.isin(alerted, has)]], terms[0])
+            # Two words of one clause are one reason.
+            if found and found[0] not in told:
+                told.add(found[0])
                 yield Reason(*found, terms, has, len(now), len(had), len(before))
 
 

@@ -40,7 +40,9 @@ def find_trend(summary: FilmSummary, part: Platform, newest: date) -> Trend:
         return Trend()
     days, starts = reviews.day, np.array([each.first for each in periods], "datetime64[D]")
     is_own = reviews.is_counted & ((reviews.platform == platform) | (not platform))
-    rows = np.flatnonzero(is_own & (days >= starts[0]) & (days < np.datetime64(end)))
+    is_own &= (days >= starts[0]) & (days < np.datetime64(end))
+    # The trend must not seem to cover newer days on which no review has a grade.
+    rows = np.flatnonzero(is_own & (days <= days[is_own & (grades != UNKNOWN)].max()))
     rows = rows[np.argsort(days[rows], kind="stable")]
     spans = _moves(partial(_cut, days, grades, reviews.weight), rows)
 
@@ -134,6 +136,7 @@ def _latest_periods(summary: FilmSummary, platform: str, end: date) -> list[Peri
         if each.shares and each.shares["reviews"] >= FEW_REVIEWS
     ]
     units = [[r for r in rated if r.unit == unit][-most:] for unit, most in _PERIODS.items()]
-    sizes = [sum(each.reviews for each in own) * (len(own) > 1) for own in units]
+    graded = ([cast(Shares, each.shares)["reviews"] for each in own] for own in units)
+    sizes = [sum(own) * (len(own) > 1) for own in graded]
     enough = max(_ENOUGH_COVERED * max(sizes), 1)
     return next((own for own, size in zip(units, sizes, strict=True) if size >= enough), [])

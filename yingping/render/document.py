@@ -51,9 +51,8 @@ def written_report(films: Sequence[FilmNews], say: Wording) -> bytes:
             document.add_paragraph().add_run(lines.pop(0), "Strong")
         if section.table:
             _add_table(document, section.table)
-        for at, line in enumerate(lines, start=1):
-            bullet = document.add_paragraph(line, "List Bullet")
-            bullet.paragraph_format.keep_with_next = at < len(lines)
+        for line in lines:
+            document.add_paragraph(line, "List Bullet")
     notes = [say("document_note"), *[say("rivals_note")] * bool(rivals)]
     document.add_paragraph(say("between_sentences").join(notes), "Caption")
     document.save(file := io.BytesIO())

@@ -16,10 +16,11 @@ def course(trend: Trend, say: Wording) -> str:
     )
 
 
-def trend_table(trend: Trend, say: Wording) -> list[list[str]]:
+def trend_table(trend: Trend, platform: str, say: Wording) -> list[list[str]]:
     shares = [each.shares for each in trend.columns]
+    heading = " · ".join([say("from_day"), *map(say.platform, filter(None, [platform]))])
     return [
-        [say("from_day"), *(str(each.first).replace("-", " · ", 1) for each in trend.columns)],
+        [heading, *(str(each.first).replace("-", " · ", 1) for each in trend.columns)],
         [say("reviews"), *(f"{each['reviews']:,}" for each in shares)],
         [say("good"), *(percent(each["good"][0]) for each in shares)],
         [say("bad"), *(percent(each["bad"][0]) for each in shares)],
@@ -32,7 +33,7 @@ def trend_sentences(
     if is_weighted(part):
         yield say("trend_weighted")
     if not trend.directions:
-        yield say("trend_steady", first=trend.columns[0].first)
+        yield say("trend_steady", first=trend.columns[0].first, last=trend.columns[-1].last)
         return
     ratings = joined((_rating_in(each, part, say) for each in trend.stretches), say("then"))
     yield say("trend_moved", course=course(trend, say), stretches=ratings)

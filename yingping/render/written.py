@@ -56,7 +56,7 @@ def _verdict(summary: FilmSummary, trends: list[Trend], say: Wording) -> str:
     verdicts = []
     for part, trend in zip(summary.film.parts, trends, strict=True):
         shares = leading_shares(part)
-        if not shares or shares["reviews"] < FEW_REVIEWS:
+        if not shares or (shares["reviews"] < FEW_REVIEWS and part["sampling"] != "stated"):
             continue
         good, middling, bad = as_rows(shares)
         lows = {"good": good[1], "middling": middling[1], "bad": bad[1]}
@@ -135,7 +135,7 @@ def _trend(news: FilmNews, trend: Trend, say: Wording) -> Section:
         return Section("trend", [_on(part["platform"], why, say), *good_news])
     said = trend_sentences(news.summary, part, trend, say)
     lines = [_on(part["platform"], each, say) for each in said]
-    return Section("trend", lines + good_news, trend_table(trend, say))
+    return Section("trend", lines + good_news, trend_table(trend, part["platform"], say))
 
 
 def _alerts(news: FilmNews, say: Wording, are_better: bool) -> Iterator[str]:

@@ -161,6 +161,9 @@ def test_two_stored_films_are_joined_under_a_douban_id_and_a_typo_is_refused(sto
     join_films(store, "2046", "山海")
     join_films(store, "E=mc2", "1292052")
     assert store.read()["film"].to_pylist() == ["1292052"] * 4
+    store.append(pa.table({"text": ["好", "差", "行"], "film": ["远航", "远航", "远·航"]}))
+    join_films(store, "远·航", "远航")
+    assert store.read()["film"].to_pylist()[4:] == ["远航"] * 3
 
 
 def test_a_file_that_is_read_more_fully_updates_its_reviews(store, tmp_path):

@@ -89,7 +89,9 @@ def test_a_move_names_the_points_that_moved_with_it():
 
 def test_a_move_that_no_one_day_shows_is_told_of_the_days_together():
     better, worse = [5, 5, 5, 3, 1, 1] * 10, [5, 5, 3, 1, 1, 1] * 10
-    assert trend(better + worse)[0] == "Since 2024-05-01, no lasting rise or fall is clear."
+    steady = "From 2024-05-01 to 2024-05-02, no lasting rise or fall is clear."
+    assert trend(better + worse)[0] == steady
+    assert trend(better + worse + [None] * 180)[0] == steady
     assert trend(better * 3 + worse * 4)[0].endswith("2024-05-04 to 2024-05-07 (240 reviews).")
 
 
@@ -260,6 +262,12 @@ def test_true_shares_give_no_balance_of_praise_to_a_sample_that_lacks_a_band():
     report = written(summary, film(release(HARSH)))
     assert "lacks one of these ratings" in report["The verdict"][-1]
     assert not re.search("leads on|wins on", str(report))
+
+
+def test_true_shares_give_a_verdict_though_no_review_has_stars():
+    shares = [Correction("shares", values=("0.1", "0.2", "0.7"))]
+    summary = corrected(film(release([None] * 60)), shares, FilmFacts("甲"), RECORD)
+    assert written(summary)["The verdict"][0].startswith("Most of these reviewers dislike it")
 
 
 def test_a_mean_that_ends_in_five_is_rounded_up_as_on_the_page():
