@@ -57,6 +57,15 @@ def test_a_cause_in_three_reviews_and_three_wordings_is_found():
     assert [(each.terms, len(each.rows)) for each in alert.reasons] == [(["工资"], 3)]
 
 
+def test_two_words_of_one_clause_are_one_reason():
+    shows = [f"{place}场次没了" for place in "甲乙丙丁戊己庚辛壬癸子丑"]
+    halls = [f"{place}售票处真挤" for place in "寅卯辰巳午未申酉戌亥东西"]
+    both = [f"售票处通知这个场次要停映{end}" for end in ("", "。唉", "。白跑", "。气人")]
+    (alert,), _ = turning([*shows, *halls, *both])
+    texts = [each.text for each in alert.reasons]
+    assert texts and len(set(texts)) == len(texts)
+
+
 def test_a_review_that_swears_is_counted_but_quoted_last():
     rude = [f"他妈的{who}拖欠群演工资" for who in ("剧组", "老板", "片方", "导演", "公司")]
     (alert,), _ = turning([*rude, "请先把群演工资结清"])
