@@ -13,6 +13,7 @@ from storage.workspace import Workspace
 from tasks.engine.pipeline import Pipeline
 from tests import corpus
 from tests.scored import filler
+from tools.describing import describe_again
 from yingping.core import folders
 
 FIRST, LATER = "故事真是拖沓", "剧情拖沓"
@@ -74,10 +75,7 @@ def test_after_the_newest_import_is_removed(worded, cli, tmp_path):
 def test_with_another_model_which_reads_the_film_again(worded, tmp_path):
     assert blame(worded) == [(FIRST, 34)]
     other = shutil.copytree(folders.BUNDLED_MODEL, tmp_path / "other")
-    description = folders.read_description(other, "model")
-    del description["files"], description["digest"], description["record"]["errors_by_film"]
-    (other / "model.json").unlink()
-    folders.describe(other, "model", description)
+    describe_again(other, errors_by_film=None)
     made = summarising(Pipeline.ready(worded, (), str(other)), Reading())
     assert made.summary["summarised"] == 1
     assert [each.name for each in read_summaries(made.folder)[0].points("blame")] == [FIRST]

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,13 @@ def read_description(folder: Path, kind: str) -> dict[str, Any]:
             raise _damaged(folder, kind, path.name)
         if changed := changed_file(folder, description["files"]):
             raise _damaged(folder, kind, changed)
+    return description
+
+
+@cache
+def bundled_description() -> dict[str, Any]:
+    """The bundled model's description, without the cost of checking its files."""
+    description: dict[str, Any] = json.loads((BUNDLED_MODEL / "model.json").read_bytes())
     return description
 
 

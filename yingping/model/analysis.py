@@ -5,13 +5,13 @@ fine-tuned from it has such clauses too. With any other, the bundled model reads
 """
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from yingping.core.arrays import Integers
-from yingping.core.folders import BUNDLED_MODEL, file_digest
+from yingping.core.folders import bundled_description
 from yingping.core.keys import find, text_keys
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def analyse(model: "Model", texts: Sequence[str]) -> pa.Table:
 
 def _table(model: "Model", read: "Read") -> pa.Table:
     texts, normalised, _, judged, opinions = read
-    if model.clauses_of != _bundled_network():
+    if model.clauses_of != bundled_description()["files"]["network.safetensors"]:
         read = model.bundled_with_own_dictionary.read_part(texts, opinions=not opinions)
     words, clauses = read.words, read.judged.clauses
     spelled = pa.array(words.word.distinct, pa.string())
@@ -63,11 +63,6 @@ def _table(model: "Model", read: "Read") -> pa.Table:
         opinions or read.opinions,
     ]
     return pa.table(columns, schema=SCHEMA)
-
-
-@cache
-def _bundled_network() -> str:
-    return file_digest(BUNDLED_MODEL / "network.safetensors")
 
 
 def _rows(matrix: "pa.Array") -> pa.Array:

@@ -25,7 +25,7 @@ _FEWEST_MENTIONS, _FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK = 5, 10, 0.02
 _LEAST_LEANING, _LEAST_COST, _LEAST_SHARE_BLAMING = 0.1, 0.3, 1 / 3
 _FEWEST_FOR_A_REASON, _LEAST_SHARE_OF_A_REASON = 3, 0.05
 _SITES, _FEWEST_FOR_STARS = 3, 5
-_LONGEST_COPY = 40
+_LONGEST_TEXT = 40
 
 
 class Section(NamedTuple):
@@ -88,7 +88,7 @@ def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
     rows = [[say("point"), say("reviews"), *of_stars]]
     for each in points:
         stars = (_their_stars(summary, each, part) for part in starred)
-        text = shortened(each.name, _LONGEST_COPY)
+        text = shortened(each.name, _LONGEST_TEXT)
         text = say("point_in_own_words", point=text) if each.is_own else text
         rows.append([text, f"{each.reviews:,}", *stars])
     aspects = on_aspects(summary, "praised" if side == "praise" else "blamed", say)
@@ -180,7 +180,7 @@ def _risks(news: FilmNews, say: Wording) -> Iterator[str]:
     for at, repeat in enumerate(film.repeats[:1]):
         if repeat["copies"] >= _FEWEST_AT_RISK:
             copies = Figure(repeat["copies"], rows=(summary.reviews.repeat == at).nonzero()[0])
-            yield say("pasted_risk", copies=copies, text=shortened(repeat["text"], _LONGEST_COPY))
+            yield say("pasted_risk", copies=copies, text=shortened(repeat["text"], _LONGEST_TEXT))
 
 
 def _blamed_topics(summary: FilmSummary) -> list[Topic]:

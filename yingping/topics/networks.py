@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from yingping.core.arrays import Floats, Integers, sigmoid
-from yingping.core.folders import BUNDLED_MODEL
+from yingping.core.folders import BUNDLED_MODEL, bundled_description
 
 WEIGHTS_FILE = BUNDLED_MODEL / "points.json"
 Network = Literal["sides", "keywords", "matches", "merits", "worths"]
@@ -36,8 +36,7 @@ def predict(network: Network, features: Floats, *shared: tuple[Floats, Integers]
 @cache
 def mention_weights() -> Floats:
     """[feature, (blame, neither, praise)]"""
-    record = json.loads((BUNDLED_MODEL / "model.json").read_bytes())["record"]
-    return np.array(record["mention_weights"])
+    return np.array(bundled_description()["record"]["mention_weights"])
 
 
 @cache
