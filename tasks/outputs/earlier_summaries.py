@@ -51,9 +51,12 @@ class EarlierSummaries:
         return self._read(folder)[at]
 
     def points(self, film: str | None, subset: str, reviews: pa.Table) -> list[Topic]:
-        """Return earlier points whose text occurs in `reviews`, preferring this subset's."""
+        """Return earlier points whose text occurs in `reviews`: this subset's, or the film's.
+
+        A replay or a report on one platform must not change what any other summary says.
+        """
         subsets, last = self._points.get(film or "", {}), pc.max(reviews["time"]).as_py()
-        for name in sorted(subsets, key=lambda name: (name != subset, name)):
+        for name in filter(subsets.__contains__, (subset, "")):
             day, points = subsets[name]
             # A replay must not learn from a summary that knew of later days.
             if not (subset and day and last) or date.fromisoformat(day) <= last.date():

@@ -58,6 +58,13 @@ def test_after_many_replays_which_do_not_know_it(worded):
     assert blame(worded) == [(FIRST, 34)]
 
 
+def test_but_a_replay_words_nothing_in_a_later_summary(workspace):
+    write(workspace, FIRST, 4, 2)
+    write(workspace, LATER, 30, 20)
+    assert blame(workspace, as_of=date(2024, 5, 2)) == [(FIRST, 4)]
+    assert blame(workspace) == [(LATER, 34)]
+
+
 def test_after_the_newest_import_is_removed(worded, cli, tmp_path):
     def add(claim, day):
         rows = "".join(f"山海,{claim}。{more},2,2024-05-{day}\n" for more in filler(9, day))
