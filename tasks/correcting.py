@@ -12,7 +12,7 @@ from yingping.core.errors import WordedError
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.wording import Wording, percent, shortened
 from yingping.summary.corrections import CORRECTABLE, ON_TOPICS, Action, Correction, Target
-from yingping.summary.tables import FilmSummary, Topic
+from yingping.summary.tables import FilmSummary, Reviews, Topic
 
 _LONGEST_NAME = 100
 # Douban rounds each of its five percentages, so they seldom sum to exactly 100.
@@ -29,7 +29,9 @@ def checked(
     if action == "verdict":
         if "".join(values) not in SHARED_GRADES:
             raise WordedError(say("correct_needs_grade"))
-        return Correction(action, _review(summary, name, say), tuple(values))
+        return Correction(action, _review(summary.reviews, name, say), tuple(values))
+    if action == "exclude":
+        return _exclusion(summary, name, values, say)
     if action in ("theme", "person"):
         values = re.findall(r"[^,，、;；\s]+", " ".join(values))
     needs_one_value = action in ("rename", "merge", "point")
@@ -64,6 +66,15 @@ def _on_topics(
     return Correction(action, topics[0].name, tuple(values), tuple(map(Target.of, topics)))
 
 
+def _exclusion(summary: FilmSummary, name: str, values: list[str], say: Wording) -> Correction:
+    points = [each for each in _topics_named(summary, name, say) if each.kind == "point"]
+    if not points or len(values) != 1:
+        raise WordedError(say("correct_needs_point"))
+    making = summary.reviews[summary.mentions.of_topic(points[0].topic).review]
+    review = _review(making, values[0], say)
+    return Correction("exclude", points[0].name, (review,), (Target.of(points[0]),))
+
+
 def store(workspace: Workspace, film: str | None, corrections: Sequence[Correction]) -> list[Entry]:
     with Corrections.changing(workspace) as stored:
         first = len(stored.entries) + 1
@@ -82,8 +93,10 @@ def undo(workspace: Workspace, number: int, say: Wording) -> None:
 def described(correction: Correction, say: Wording, summary: FilmSummary | None = None) -> str:
     """Describe a correction. Given the film's `summary`, quote a review instead of its id."""
     name, values = correction.name, list(correction.values)
-    if summary and correction.action == "verdict":
-        name = shortened(next(iter(summary.reviews.text[summary.reviews.id == name]), name), 40)
+    if correction.action == "verdict":
+        name = _quoted(name, summary)
+    elif correction.action == "exclude":
+        values = [_quoted(values[0], summary)]
     if correction.action == "shares":
         values = [percent(float(share), 1) for share in values]
     elif correction.action in ("verdict", "point"):
@@ -91,6 +104,11 @@ def described(correction: Correction, say: Wording, summary: FilmSummary | None 
     elif correction.action in ("theme", "person"):
         values = list(dict.fromkeys([name, *values]))
     return say(f"corrected_{correction.action}", name=name, values=say("comma").join(values))
+
+
+def _quoted(review: str, summary: FilmSummary | None) -> str:
+    texts = summary.reviews.text[summary.reviews.id == review] if summary else ()
+    return shortened(texts[0], 40) if len(texts) else review
 
 
 def _shares(written: str, say: Wording) -> tuple[str, ...]:
@@ -101,9 +119,8 @@ def _shares(written: str, say: Wording) -> tuple[str, ...]:
     return tuple(str(round(share / sum(shares), 4)) for share in shares)
 
 
-def _review(summary: FilmSummary, asked: str, say: Wording) -> str:
+def _review(reviews: Reviews, asked: str, say: Wording) -> str:
     """Return the id of the one review that has this id or contains this text."""
-    reviews = summary.reviews
     if asked in reviews.id:
         return asked
     found = reviews.id[reviews.text == asked].tolist() or [

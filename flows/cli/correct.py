@@ -26,6 +26,9 @@ def correct(
     verdict: Annotated[
         list[str] | None, _option("REVIEW=GRADE", "An id or words, with good, middling or bad.")
     ] = None,
+    exclude: Annotated[
+        list[str] | None, _option("POINT=REVIEW", "Take a review out of a point's count.")
+    ] = None,
     undo: Annotated[int | None, _option("N", "Take a correction back.")] = None,
 ) -> None:
     """Correct one film's summary for good. With no option, list the corrections."""
@@ -40,7 +43,7 @@ def correct(
     asked: list[tuple[Any, str, list[str]]] = [("hide", name, []) for name in hide or ()]
     asked += [("shares", "", [shares])] if shares is not None else []
     options = {"rename": rename, "merge": merge, "verdict": verdict}
-    options |= {"theme": add_theme, "person": add_person, "point": add_point}
+    options |= {"theme": add_theme, "person": add_person, "point": add_point, "exclude": exclude}
     for action, given in options.items():
         for name, *values in (each.replace("＝", "=").rsplit("=", 1) for each in given or ()):
             asked.append((action, name, values))

@@ -94,6 +94,11 @@ def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, worksp
         page.locator(".job").get_by_role("button", name="撤销").click(trial=True)
         page.keyboard.press("Escape")
         expect(page.locator("nav + .job")).to_be_visible()
+        page.locator("[data-topic^='point:'] a").first.press("Enter")
+        listed = int(re.search(r"\d+", page.locator("#finder .total").inner_text())[0])
+        page.get_by_role("button", name="没有这个意思").first.press("Enter")
+        expect(page.locator("#finder .total")).to_have_text(re.compile(f"^{listed - 1} "))
+        page.keyboard.press("Escape")
         press(page, "填入真实比例")
         for share in ("70", "0", "30"):
             page.keyboard.press("Tab")
@@ -109,7 +114,7 @@ def test_from_a_file_to_a_corrected_report_in_chinese_on_a_phone(browser, worksp
         assert "The verdict" in downloaded(page, ".docx", "word/document.xml")
         press(page, "修正记录", "link")
         page.locator("tr", has_text="影像").get_by_role("button").press("Enter")
-        expect(page.locator("tbody tr")).to_have_count(2)
+        expect(page.locator("tbody tr")).to_have_count(3)
 
 
 def test_two_names_of_a_film_are_joined_and_the_film_last_seen_is_downloaded(browser, workspace):

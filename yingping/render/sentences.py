@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from yingping.core.sides import SHARED_GRADES
 from yingping.render.wording import Figure, Wording, interval, joined, percent
 from yingping.summary.shares import as_rows
@@ -10,6 +12,7 @@ from yingping.summary.tables import FEW_REVIEWS, FilmSummary, Platform, Shares, 
 _POINTS, _THEMES, _ASPECTS = 3, 4, 2
 _FEWEST_MENTIONS = 5
 _NOTABLE_SHARE, _NOTABLE_COPIES = 0.01, 100
+_SHORT_PART, _MONTH = 0.1, np.timedelta64(30, "D")
 
 
 def sentences(summary: FilmSummary, say: Wording) -> list[str]:
@@ -22,6 +25,7 @@ def on_the_sample(summary: FilmSummary, say: Wording) -> Iterator[str]:
     key = "said_reviews_dated" if film.first_day != film.last_day else "said_reviews"
     size = say.counted("reviews", film.reviews)
     yield say(key, title=say.title(film), reviews=size, first=film.first_day, last=film.last_day)
+    yield from _on_the_dates(summary, say)
     if film.is_invented:
         yield say("said_invented")
     copies, texts = sum(each["copies"] for each in film.repeats), len(film.repeats)
@@ -40,6 +44,17 @@ def on_the_sample(summary: FilmSummary, say: Wording) -> Iterator[str]:
         yield _on_a_platform(each, say)
     if film.counted < FEW_REVIEWS:
         yield say("said_few")
+
+
+def _on_the_dates(summary: FilmSummary, say: Wording) -> Iterator[str]:
+    """Say when most reviews were written, where a few strays make the span seem far longer."""
+    days = np.sort(summary.reviews.day[~np.isnat(summary.reviews.day)])
+    if len(days) >= FEW_REVIEWS and (whole := days[-1] - days[0]) > _MONTH:
+        strays = len(days) // 10
+        firsts, lasts = days[: strays + 1], days[-strays - 1 :]
+        at = (lasts - firsts).argmin()
+        if lasts[at] - firsts[at] <= _SHORT_PART * whole:
+            yield say("said_mostly_within", first=firsts[at], last=lasts[at])
 
 
 def _on_the_shares(own: Platform, say: Wording) -> Iterator[str]:

@@ -189,7 +189,9 @@ def _blamed_topics(summary: FilmSummary) -> list[Topic]:
     Every film is blamed for its story or its pace, and the points tell of those already.
     """
     common = {each.english for each in synonyms() if each.section != "subjects"}
-    fewest = max(_FEWEST_AT_RISK, _LEAST_SHARE_AT_RISK * summary.film.counted)
+    size = summary.film.counted
+    # Among a few dozen reviews, fewer than ten are a crowd.
+    fewest = max(min(_FEWEST_AT_RISK, _FEWEST_MENTIONS + size // 40), _LEAST_SHARE_AT_RISK * size)
     blamed = [
         each
         for each in (*summary.shown("theme"), *summary.shown("person"))

@@ -1,19 +1,20 @@
 """A user's corrections of one film's summary."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from yingping.core.arrays import Integers
 from yingping.core.sides import BAD, GOOD, GRADES, MIDDLING, NO_SIDE
 from yingping.summary.tables import Findings, Kind, Reviews, Topic
 
-Action = Literal["shares", "verdict", "hide", "rename", "merge", "theme", "person", "point"]
+Action = Literal[
+    "shares", "verdict", "hide", "rename", "merge", "exclude", "theme", "person", "point"
+]
 _P_POSITIVE = {BAD: 0.0, MIDDLING: 0.5, GOOD: 1.0}
 CORRECTABLE = ("point", "theme", "person")
-ON_TOPICS = ("hide", "rename", "merge")
+ON_TOPICS = ("hide", "rename", "merge", "exclude")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Correction:
     | verdict | a review's id | its grade |
     | hide | a topic | |
     | rename, merge | a topic | its new name, or the topic that takes it in |
+    | exclude | a point | the id of a review that does not make it |
     | theme, person | a new topic | more words for it |
     | point | a sentence | its side |
     """
@@ -111,43 +113,19 @@ def added_words(corrections: Sequence[Correction], kind: str) -> dict[str, list[
     return words
 
 
-def with_topics(found: Findings, corrections: Sequence[Correction]) -> Findings:
+def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correction]) -> Findings:
     """Apply the corrections in the order given. One whose topic is gone changes nothing."""
-    topics, numbers = list(found.topics), np.arange(len(found.topics))
+    edits = _Edits(reviews, found)
     corrections = [each for each in corrections if each.action in (*ON_TOPICS, *CORRECTABLE)]
     # The user's topics were found with the rest, but each exists only from its own correction on.
-    added = [_added_by(each, topics) for each in corrections]
+    added = [_added_by(each, found.topics) for each in corrections]
     for step, each in enumerate(corrections):
-        waiting = {*added[step:]} - {*added[:step]}
-        present = {
-            at: topic
-            for at, topic in enumerate(topics)
-            if at in numbers and topic.kind in CORRECTABLE and at not in waiting
-        }
+        present = edits.present(but={*added[step:]} - {*added[:step]})
         if (new := added[step]) is not None:
-            if numbers[new] < 0:
-                numbers[new] = new
-            # Words that are added to an existing topic join those that it has.
-            for at in (at for target in each.targets for at in target.find(present) if at != new):
-                _merge(topics, numbers, at, numbers[new])
+            edits.add(new, [at for target in each.targets for at in target.find(present)])
         for at in each.topics_called(each.name, present) if each.action in ON_TOPICS else ():
-            topic, name = topics[at], "".join(each.values)
-            # A theme may have the same name as a point, so only topics of one side are merged.
-            others = [other for other in each.topics_called(name, present) if other != at]
-            into = next((other for other in others if topics[other].side == topic.side), None)
-            if each.action == "hide":
-                numbers[numbers == at] = -1
-            elif each.action == "merge" and into is not None:
-                _merge(topics, numbers, at, into)
-            # If a merge's target is gone, the topic takes its name, unless it is a point.
-            elif each.action == "rename" or not (others or topic.kind == "point"):
-                is_own = topic.is_own or topic.kind == "point"
-                topics[at] = replace(topic, name=name, english=None, is_own=is_own)
-                topics = [replace(t, person=name) if t.person == topic.name else t for t in topics]
-    kept = sorted(set(numbers.tolist()) - {-1})
-    people = {None, *(topics[at].name for at in kept)}
-    merged = Findings(topics, found.mentions.renumbered(numbers))
-    return merged.take([at for at in kept if topics[at].person in people])
+            edits.change(at, each, present)
+    return edits.findings()
 
 
 def _added_by(correction: Correction, topics: list[Topic]) -> int | None:
@@ -155,7 +133,61 @@ def _added_by(correction: Correction, topics: list[Topic]) -> int | None:
     return next((at for at, each in enumerate(topics) if (each.kind, each.name) == wanted), None)
 
 
-def _merge(topics: list[Topic], numbers: Integers, source: int, into: int) -> None:
-    numbers[numbers == source] = into
-    terms = list(dict.fromkeys([*topics[into].terms, *topics[source].terms]))
-    topics[into] = replace(topics[into], terms=terms)
+class _Edits:
+    """A film's topics and mentions, as the corrections so far have left them."""
+
+    def __init__(self, reviews: Reviews, found: Findings) -> None:
+        self._ids, self._topics, self._mentions = reviews.id, list(found.topics), found.mentions
+        self._numbers = np.arange(len(found.topics))
+        """For each topic, the one that it is counted under, or -1 if it is hidden."""
+
+    def present(self, but: Container[int | None]) -> dict[int, Topic]:
+        return {
+            at: topic
+            for at, topic in enumerate(self._topics)
+            if at in self._numbers and topic.kind in CORRECTABLE and at not in but
+        }
+
+    def add(self, new: int, existing: list[int]) -> None:
+        """Words that are added to an `existing` topic join those that it has."""
+        if self._numbers[new] < 0:
+            self._numbers[new] = new
+        for at in existing:
+            if at != new:
+                self._merge(at, self._numbers[new])
+
+    def change(self, at: int, correction: Correction, present: Mapping[int, Topic]) -> None:
+        topic, value = self._topics[at], "".join(correction.values)
+        # A theme may have the same name as a point, so only topics of one side are merged.
+        others = [other for other in correction.topics_called(value, present) if other != at]
+        into = next((other for other in others if self._topics[other].side == topic.side), None)
+        if correction.action == "hide":
+            self._numbers[self._numbers == at] = -1
+        elif correction.action == "exclude":
+            is_of_review = np.isin(self._mentions.review, np.flatnonzero(self._ids == value))
+            is_of_topic = self._numbers[self._mentions.topic] == at
+            self._mentions = self._mentions[~(is_of_review & is_of_topic)]
+        elif correction.action == "merge" and into is not None:
+            self._merge(at, into)
+        # If a merge's target is gone, the topic takes its name, unless it is a point.
+        elif correction.action == "rename" or not (others or topic.kind == "point"):
+            self._rename(at, value)
+
+    def findings(self) -> Findings:
+        kept = sorted(set(self._numbers.tolist()) - {-1})
+        people = {None, *(self._topics[at].name for at in kept)}
+        merged = Findings(self._topics, self._mentions.renumbered(self._numbers))
+        return merged.take([at for at in kept if self._topics[at].person in people])
+
+    def _merge(self, source: int, into: int) -> None:
+        self._numbers[self._numbers == source] = into
+        terms = dict.fromkeys([*self._topics[into].terms, *self._topics[source].terms])
+        self._topics[into] = replace(self._topics[into], terms=list(terms))
+
+    def _rename(self, at: int, name: str) -> None:
+        old = self._topics[at]
+        is_own = old.is_own or old.kind == "point"
+        self._topics[at] = replace(old, name=name, english=None, is_own=is_own)
+        self._topics = [
+            replace(t, person=name) if t.person == old.name else t for t in self._topics
+        ]

@@ -75,7 +75,7 @@ def corrected(
             stated = dict(zip("hml", map(float, each.values), strict=True))
             facts = replace(facts, stated=stated, is_stated_by_user=True)
     found = Findings(list(summary.topics), summary.mentions)
-    found = with_topics(found, corrections)
+    found = with_topics(summary.reviews, found, corrections)
     reviews, found = with_verdicts(summary.reviews, found, corrections)
     ratings = Ratings(reviews, facts, ErrorProfile.of(record))
     return count(facts, digest, ratings, summary.film.repeats, found)

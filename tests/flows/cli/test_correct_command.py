@@ -67,6 +67,19 @@ def test_a_correction_follows_its_topic_when_other_words_come_to_name_it(cli, wo
     assert named["声音"] == 29 and not {"动作", *later} & set(named)
 
 
+def test_a_review_is_taken_out_of_one_point_for_good(cli, workspace):
+    add(workspace, {"剧情拖沓": 5, "情节拖沓，画面糟糕": 1, "画面糟糕": 3})
+    assert topics(cli)[1] == {"剧情拖沓": 6, "画面糟糕": 4}
+    code, out = cli("correct", "--exclude", "剧情拖沓=情节")[:2]
+    assert code == 0 and "no longer counts under “剧情拖沓”" in out
+    add(workspace, {"剧情拖沓": 2}, 2)
+    assert topics(cli)[1] == {"剧情拖沓": 7, "画面糟糕": 4}
+    for unclear in ("剧情拖沓=情节", "画面糟糕=糟糕", "剧情拖沓", "画面=情节"):
+        assert cli("correct", "--exclude", unclear)[0] != 0
+    assert cli("correct", "--undo", 1)[0] == 0
+    assert topics(cli)[1] == {"剧情拖沓": 8, "画面糟糕": 4}
+
+
 def test_what_is_added_later_is_not_touched_by_an_earlier_correction(cli, workspace):
     add(workspace, {"剧情拖沓": 6, "看了配音": 5, "看了画面": 5, "看了画风": 4, "看了海报": 3})
     assert cli("correct", "--hide", "配音", "--hide", "剧情拖沓")[0] == 0

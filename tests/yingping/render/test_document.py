@@ -209,6 +209,19 @@ def test_a_risk_is_a_blamed_person_or_subject_with_what_is_said_and_never_a_craf
     ]
 
 
+def test_in_a_small_film_fewer_than_ten_reviews_make_a_risk():
+    texts = ["抄袭真糟糕"] * 7 + ["剧情糟糕"] * 30
+    reviews = [{"text": f"{a}。{b}", "stars": 2} for a, b in zip(texts, filler(37), strict=True)]
+    assert written(film(reviews))["Risks"][0].startswith("7 reviews mention 抄袭")
+
+
+def test_a_few_stray_dates_do_not_hide_when_the_reviews_were_written():
+    strays = [{"text": text, "stars": 4, "time": datetime(2023, 1, 1)} for text in filler(5, 9)]
+    said = "Nine in ten of the dated reviews are from 2024-05-01 to 2024-05-02."
+    assert said in written(film(release(KIND * 2) + strays))["The verdict"]
+    assert said not in written(film(release(KIND * 2)))["The verdict"]
+
+
 def test_platforms_that_differ_each_have_their_own_stars_beside_a_point(films):
     heading, row, *_ = written(films["mixed"])["What sinks the rating"]
     assert heading.endswith("|Their stars\nDouban|Their stars\nMaoyan")

@@ -183,6 +183,10 @@ function addCorrectionControls() {
     row.lastElementChild.append(
       ...GRADES.filter((grade) => grade !== reviews[row.dataset.row].verdict).map(flip),
     );
+    const point = row.closest("#finder") && address().get("topic");
+    const exclude = () =>
+      act("correct", { film: film.key, action: "exclude", name: point, values: [ids[row.dataset.row]] });
+    if (point?.startsWith("point:")) row.lastElementChild.append(control(say("app_exclude"), exclude));
   }
   const film = document.querySelector("article.film") && (filmCalled(address().get("film")) ?? films[0]);
   for (const [name, action] of film ? Object.entries(ADDITIONS) : []) {
