@@ -35,6 +35,12 @@ _LIKENED_AFTER = re.compile(
 )
 # 一星给特效 praises the effects, even in a one-star review.
 AWARDED = re.compile(r"[星分].{0,2}给.{0,4}$")
+# The effects are conceded in that, and in 除了特效一无是处, but not in 扣一星给特效 or 除了特效差.
+_AWARDED_OUTRIGHT = re.compile("[^扣减少]*[星分].{0,2}给了?")
+_EXCEPTED_BEFORE = re.compile("(?:除了|也就|只剩下?|[只唯]有)$")
+_EXCEPTED_AFTER = re.compile(
+    r"\W|$|[之以]?外|其[他它余]|别的|[一毫]无|没|啥|什么|都|还[行可不算]|不错|可以|能看"
+)
 _LOOK_BACK = 12
 
 
@@ -51,6 +57,13 @@ def is_compared(text: str, start: int, end: int) -> bool:
     before = text[max(start - _LOOK_BACK, 0) : start]
     is_likened = _LIKENED_BEFORE.search(before) or _LIKENED_AFTER.match(text, end)
     return bool(is_likened) or is_yardstick(text, start, end)
+
+
+def is_conceded(text: str, start: int, end: int) -> bool:
+    """Say whether a bad review makes an exception for the term at these offsets."""
+    before = text[max(start - _LOOK_BACK, 0) : start]
+    is_excepted = _EXCEPTED_BEFORE.search(before) and _EXCEPTED_AFTER.match(text, end)
+    return bool(is_excepted or _AWARDED_OUTRIGHT.fullmatch(before))
 
 
 def is_spared(text: str, start: int, end: int) -> bool:

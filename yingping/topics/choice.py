@@ -20,6 +20,7 @@ _LONGEST_PLAIN, _WORTH_OF_A_CHARACTER_MORE = 12, 0.8
 # Most reports are read in simplified characters.
 _WORTH_IF_TRADITIONAL = 0.3
 _MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.5, 0.4
+_MOST_COUNTED_IF_LARGE, _LEAST_SIZE, _GREATEST_SIZE = 0.25, 0.5, 1.5
 
 
 class Choice:
@@ -52,11 +53,14 @@ class Choice:
 
     def chosen(self, kept: list[int], own: list[int]) -> list[int]:
         """Return the user's `own` claims, the corrected ones in `kept`, and up to eight more."""
-        chosen = list(kept)
+        chosen, at_first = list(kept), self.worth([])
         for _ in range(_MOST_ON_A_SIDE):
+            # 剧本单薄 has a keyword of 故事老套, but must not be left out if as many others say it.
+            sizes = self._sizes_if_large(chosen)
+            worth = np.maximum(self.worth(chosen), at_first * sizes[: self._new])
+            is_open = self.is_open(chosen) | (sizes > 0)
             # The user's sentence displaces a point only by counting its reviews, not by its words.
-            is_open = self.is_open(chosen) & (self._counted(chosen + own) < _MOST_COUNTED_BEFORE)
-            worth = self.worth(chosen)
+            is_open &= self._counted(chosen + own) < _MOST_COUNTED_BEFORE
             # A point of the last summary takes the place of the new wordings that are like it.
             inherited = (self._likeness[self._new :, : self._new] ** 2 * worth).max(1, initial=0)
             gains = is_open * np.append(worth, _WORTH_OF_STAYING * inherited)
@@ -86,6 +90,14 @@ class Choice:
         gains = unused.max(1, initial=0), unused.sum(1), step
         of_the_step = np.column_stack([2 * np.column_stack(overlaps), *gains])
         return np.hstack([self._alone, of_the_step[: self._new]])
+
+    def _sizes_if_large(self, chosen: list[int]) -> Floats:
+        """Give each claim's uncounted reviews against the largest chosen point's, or 0 if few."""
+        counted = self._counted(chosen)
+        sizes = self.reviews * (1 - counted) / self.reviews[chosen].max(initial=1)
+        is_apart = self._likenesses[chosen, :, 0].max(0, initial=0) < _MOST_LIKENESS
+        is_large = (counted < _MOST_COUNTED_IF_LARGE) & (sizes > _LEAST_SIZE) & self._is_common
+        return np.asarray(sizes.clip(max=_GREATEST_SIZE) * (is_large & is_apart & bool(chosen)))
 
     def _counted(self, chosen: list[int]) -> Floats:
         """Give the share of each claim's clauses that the chosen claims already count."""

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from yingping.core.arrays import Flags, Floats, Integers
 from yingping.topics.gists import gists
-from yingping.topics.ideas import Kind
+from yingping.topics.ideas import Kind, is_charge
 from yingping.topics.networks import predict
 from yingping.topics.side import Side
 
@@ -23,6 +23,7 @@ _TELLING_WEIGHT = 0.4
 _COSINE_OF_A_SYNONYM, _NEARNESS_IF_IMPLIED = 0.62, 0.5
 # A clause must have this much of a whole claim, and this much of each part that is essential.
 _LEAST_SHARED, _LEAST_COSINE, _LEAST_OF_THE_ESSENTIAL = 0.2, 0.3, 0.05
+_LEAST_OF_A_CHARGE = 0.4
 _MOST_IDEAS_IF_SHORT, _CHANCE_BY_AN_EVENT = 3, 0.8
 _DESCRIBING = (Kind.JUDGEMENT, Kind.QUALITY, Kind.DETAIL)
 
@@ -124,12 +125,19 @@ class Claims:
         is_near |= self.gists @ own.bags.gists[0][clauses].T * reach > _LEAST_COSINE
         # 节奏太快 and 节奏太慢 differ by one word, whose vectors are near.
         is_near &= self.ideas @ own.poles[self.asked] @ side.poles[clauses].T >= 0
+        # Nor does 除了特效一无是处 make a claim against the effects, whatever else it has.
+        spared = (own.holds[clauses] - holds)[:, self.asked]
+        is_near &= (self.ideas * (kinds >= Kind.PERSON)) @ spared.T == 0
         # A short claim's key noun must be present: 结局很美 does not match 结局的烟花很美.
         is_telling = own.parts_of_speech[:, 0] * own.weights > _TELLING_WEIGHT
         has_thing = is_there(self._is_short[:, None] & is_telling[self.asked])
         # With one unknown word, 主演偷税漏税 would otherwise count all blame of the acting.
         is_unknown = ((own.uses == 0) & ~own.vectors.any(1))[self.asked]
         has_thing &= is_there((self.ideas.sum(1, keepdims=True) == 2) & is_unknown)
+        # Nor may 不尊重女性 count 不尊重观众, nor 原著抄袭 all blame of the adaptation.
+        charges = np.array([is_charge(own.ideas[at]) for at in self.asked], bool)
+        lacks = has_nearby[:, charges] < _LEAST_OF_A_CHARGE
+        has_thing &= (self.ideas[:, charges] * self._is_short[:, None]) @ lacks.T == 0
         # 剧情很差 never makes the claim 剧情冗长, but a clause with an unlisted description may.
         says_more = holds @ np.isin(own.kinds, _DESCRIBING) > 0
         has_judgement = is_there(kinds == Kind.JUDGEMENT) | says_more

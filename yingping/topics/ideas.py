@@ -87,6 +87,10 @@ def implied_by(idea: Idea) -> list[str]:
     return list(_claims()["implied"].get(name, ()))
 
 
+def is_charge(idea: Idea) -> bool:
+    return idea.name in _claims()["charges"]
+
+
 def poles(ideas: list[Idea]) -> Integers:
     """[idea, pair under `opposites` in claims.toml]: 1 for its first, -1 for its second, or 0."""
     names = np.array([idea.name for idea in ideas], object)[:, None]

@@ -10,7 +10,7 @@ from scipy import sparse
 from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings
 from yingping.core.sides import ASPECTS, BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.model.verdicts import JudgedClauses
-from yingping.opinions.comparisons import is_spared
+from yingping.opinions.comparisons import is_conceded, is_spared
 from yingping.text.clauses import Clauses
 from yingping.text.normalise import normalise
 from yingping.text.tokenizer import parts_of_speech
@@ -94,7 +94,7 @@ class Statements:
         """[sentence, idea], as `holds` is [clause, idea]."""
         self.sentences[numbers, [known[idea] for idea in said]] = True
 
-        self.lean[self._spared_people()] = SIGNS[PRAISE]
+        self.lean[self._spared()] = SIGNS[PRAISE]
 
         lean, spans = opinions.confidence * (2 * opinions.is_praise - 1), opinions.spans
         self._judged = self._on_words(opinions, lean)[text.word_at[self.hits.start]]
@@ -235,12 +235,21 @@ class Statements:
         of_the_clause = [np.log(chances + 0.02), np.log(lengths)]
         return np.column_stack([*of_the_term, *of_opinions, *of_the_clause])
 
-    def _spared_people(self) -> list[int]:
-        """Find the statements that pity a person, as 浪费了张三 does, and so are not blame."""
-        rows = np.flatnonzero(self.kinds[self.idea] == Kind.PERSON)
-        columns = rows, self.review[self.clause[rows]], *self.text.as_typed(self.hits[rows])
-        places = zip(*(each.tolist() for each in columns), strict=True)
-        return [row for row, at, start, end in places if is_spared(self.text.typed[at], start, end)]
+    def _spared(self) -> list[int]:
+        """Find what a clause of blame does not blame: 浪费了张三, or 除了特效一无是处."""
+        kinds, reviews = self.kinds[self.idea], self.review[self.clause]
+        # Few terms follow one of these characters, so the patterns are seldom tried.
+        may_concede = np.isin(self.text.at(self.hits.start - 1), [*map(ord, "给了就剩下有")])
+        may_concede &= np.isin(kinds, (Kind.PERSON, Kind.PART)) & (self.ratings[reviews, 0] <= 0)
+        found = []
+        for test, is_tried in ((is_spared, kinds == Kind.PERSON), (is_conceded, may_concede)):
+            rows = np.flatnonzero(is_tried)
+            columns = rows, reviews[rows], *self.text.as_typed(self.hits[rows])
+            places = zip(*(each.tolist() for each in columns), strict=True)
+            found += [
+                row for row, at, start, end in places if test(self.text.typed[at], start, end)
+            ]
+        return found
 
     def _on_words(self, opinions: Opinions, lean: Floats) -> Floats:
         """For each word, sum the leans of the opinions whose spans cover it."""

@@ -156,6 +156,14 @@ def test_a_long_sentence_is_counted_without_its_flourishes():
         ("当卖萌也不好玩的时候", None),
         ("超级期待", None),
         ("远远低于期待", "远远低于期待"),
+        ("可台词毫无说服力", "台词毫无说服力"),
+        ("可爱的配角很多", "可爱的配角很多"),
+        ("结局太感人T,", "结局太感人"),
+        ("反转很精彩66666", "反转很精彩"),
+        ("演技没的说", "演技没的说"),
+        ("剧情老套又怎样", None),
+        ("除却生涩的表演", None),
+        ("2女主角真漂亮", None),
     ],
 )
 def test_a_wording_loses_its_opening_and_keeps_the_reviewers_spelling(written, wording):
@@ -193,6 +201,31 @@ def test_a_clause_that_lacks_a_claims_judgement_or_person_does_not_make_it():
 def test_a_judgement_makes_a_claim_on_the_thing_that_it_implies():
     summary = film(reviews({"节奏拖沓": 4, "太拖沓了": 5}), points={"节奏太慢": "blame"})
     assert points(summary) == [("节奏太慢", "blame", 9)]
+
+
+def test_what_a_bad_review_makes_an_exception_for_is_not_blamed():
+    counts = {
+        "特效糟糕": 4,
+        "除了特效都很糟糕": 3,
+        "一星给特效其余糟糕": 3,
+        "除了特效糟糕还很长": 2,
+    }
+    rated = [{"text": text, "stars": 1} for text in reviews(counts)]
+    summary = film(rated, points={"特效很差": "blame"})
+    [point] = [each for each in summary.shown("point") if each.is_own]
+    assert summary.mentions.of_topic(point.topic).review.tolist() == [0, 1, 2, 3, 10, 11]
+
+
+def test_a_charge_is_not_counted_from_reviews_that_are_only_near_it():
+    texts = ["完全不尊重观众", "请尊重一下原著", "导演一点也不尊重电影", "小说被改得面目全非"]
+    texts += ["豆瓣为什么不能打负分", "看到评分这么低就放心了"]
+    table = pd.DataFrame({"text": reviews(dict.fromkeys(texts, 3)) + filler(100, 2), "stars": 1})
+    own = dict.fromkeys(["不尊重女性", "原著抄袭", "水军刷分", "评分虚高", "毁原著"], "blame")
+    scores = scored_table(table, yingping.load())
+    summary = summarise_film(scores, FilmFacts("甲", points=own), RECORD)
+    assert [each.name for each in summary.shown("point") if each.is_own and each.reviews] == [
+        "毁原著"
+    ]
 
 
 def test_a_sentence_on_someone_whom_no_review_names_is_made_by_none():
@@ -314,6 +347,13 @@ def test_a_films_own_matter_is_not_crowded_out_by_ways_of_blaming_the_story(real
     table = pd.read_parquet(real_data / "reviews" / "train.parquet")
     [summary] = yingping.summarise(table[table.film == "26873582"])
     assert any("蝗虫" in each["text"] for each in summary["points"] if each["side"] == "blame")
+
+
+def test_a_films_largest_complaint_is_not_left_out_for_sharing_a_keyword(real_data):
+    table = pd.read_parquet(real_data / "reviews" / "train.parquet")
+    [summary] = yingping.summarise(table[table.film == "future"])
+    first = next(each for each in summary["points"] if each["side"] == "blame")
+    assert first["text"].startswith(("剧本", "剧情", "故事")) and first["reviews"] > 90
 
 
 def test_a_large_film_read_on_two_threads_has_the_same_mentions(monkeypatch):
