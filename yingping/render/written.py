@@ -8,7 +8,7 @@ from yingping.render.news import FilmNews
 from yingping.render.quotable import quotable
 from yingping.render.sentences import counts, on_aspects, on_the_sample
 from yingping.render.trend import course, trend_sentences, trend_table
-from yingping.render.wording import Figure, Wording, joined, shortened, tenths
+from yingping.render.wording import Figure, Wording, joined, percent, shortened, tenths
 from yingping.summary.shares import as_rows, lead
 from yingping.summary.tables import (
     FEW_REVIEWS,
@@ -90,10 +90,19 @@ def _points(summary: FilmSummary, side: str, say: Wording) -> Section:
         stars = (_their_stars(summary, each, part) for part in starred)
         text = shortened(each.name, _LONGEST_TEXT)
         text = say("point_in_own_words", point=text) if each.is_own else text
-        rows.append([text, f"{each.reviews:,}", *stars])
+        rows.append([text, _size_of(each, summary), *stars])
     aspects = on_aspects(summary, "praised" if side == "praise" else "blamed", say)
     lines = [*[say("no_points")] * (not points), *aspects]
     return Section(f"points_{side}", lines, rows if points else [])
+
+
+def _size_of(point: Topic, summary: FilmSummary) -> str:
+    """Give a point's count, with its share unless the sample's mix of ratings would bias that."""
+    film, share = summary.film, percent(point.reviews / summary.film.counted)
+    is_fair = film.counted >= FEW_REVIEWS and all(
+        part["sampling"] == "plain" for part in film.parts
+    )
+    return f"{point.reviews:,} ({share})" if is_fair else f"{point.reviews:,}"
 
 
 def _their_stars(summary: FilmSummary, point: Topic, part: Platform) -> str:

@@ -19,7 +19,7 @@ _LEAST_WORTH, _POWER_OF_MERIT, _WORTH_OF_STAYING = 0.02, 0.7, 2
 _LONGEST_PLAIN, _WORTH_OF_A_CHARACTER_MORE = 12, 0.8
 # Most reports are read in simplified characters.
 _WORTH_IF_TRADITIONAL = 0.3
-_MOST_LIKENESS, _MOST_COUNTED_BEFORE = 0.5, 0.4
+_MOST_LIKENESS, _MOST_COUNTED_BEFORE, _MOST_HELD_BY_ANOTHER = 0.5, 0.4, 0.55
 _MOST_COUNTED_IF_LARGE, _LEAST_SIZE, _GREATEST_SIZE = 0.25, 0.5, 1.5
 
 
@@ -66,7 +66,9 @@ class Choice:
             gains = is_open * np.append(worth, _WORTH_OF_STAYING * inherited)
             if not gains.any():
                 break
-            chosen.append(int(gains.argmax()))
+            # A wider wording of a chosen point takes its place.
+            is_held = self._counted([best := int(gains.argmax())]) >= _MOST_HELD_BY_ANOTHER
+            chosen = [*(at for at in chosen if at in kept or not is_held[at]), best]
         return own + chosen
 
     def is_open(self, chosen: list[int]) -> Flags:

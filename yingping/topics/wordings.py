@@ -17,7 +17,8 @@ from yingping.topics.side import Side
 from yingping.topics.statements import SIGNS
 
 _SHORTEST, _LONGEST, _LONGEST_WRITTEN = 4, 22, 40
-_LEAST_LEANING, _LEAST_MERIT = 0.15, 0.25
+# Below this merit, half of the wordings are fragments or unclear.
+_LEAST_LEANING, _LEAST_MERIT = 0.15, 0.35
 # Each limit is (in all, for one keyword). They keep the time linear in the number of reviews.
 _MOST_READ, _MOST_KEPT = (1200, 60), (200, 10)
 # A superlative claims more than most of the reviews that would be counted under it.

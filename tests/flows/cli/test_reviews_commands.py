@@ -34,6 +34,15 @@ def test_import_export_and_remove(yingping, tmp_path):
         yingping("export", tmp_path / "b.jsonl")
 
 
+def test_two_titles_of_one_film_are_joined(yingping, tmp_path):
+    (tmp_path / "a.csv").write_text("film,text\n山海,好看\n山海传,难看\n", encoding="utf-8")
+    yingping("import", tmp_path / "a.csv")
+    yingping("import", "--same-film", "山海=山海传")
+    yingping("export", tmp_path / "b.jsonl")
+    lines = (tmp_path / "b.jsonl").read_bytes().splitlines()
+    assert [json.loads(line)["film"] for line in lines] == ["山海"] * 2
+
+
 def test_a_repeated_import_explains_duplicates_and_offers_no_undo(yingping, tmp_path):
     (tmp_path / "a.csv").write_text("text,stars\n好看,5\n", encoding="utf-8")
     first, again = (yingping("import", tmp_path / "a.csv").stdout for _ in range(2))

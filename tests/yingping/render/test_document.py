@@ -63,8 +63,10 @@ def test_it_gives_the_verdict_the_points_the_trend_and_the_worst_day(films):
     for side, heading in (("praise", "What lifts the rating"), ("blame", "What sinks the rating")):
         point = films["falling"].points(side)[0]
         stars = f"{films['falling'].film.mean_stars + point.stars_gap:.1f}★"
-        row = [point.name, str(point.reviews), f"{stars} ({point.stars_gap:+.1f})"]
+        size = f"{point.reviews} ({point.reviews / 180:.0%})"
+        row = [point.name, size, f"{stars} ({point.stars_gap:+.1f})"]
         assert report[heading][1].split("|") == row
+        assert "%" not in written(films["quota"])[heading][1]
     assert report["The trend"][2:4] == ["Good|67%|67%|17%", "Bad|17%|17%|67%"]
     assert report["The trend"][4] == (
         "Opinion has fallen over time: 67% good and 17% bad from 2024-05-01 to 2024-05-02 "

@@ -356,6 +356,13 @@ def test_a_films_largest_complaint_is_not_left_out_for_sharing_a_keyword(real_da
     assert first["text"].startswith(("剧本", "剧情", "故事")) and first["reviews"] > 90
 
 
+def test_a_wider_wording_replaces_a_point_and_does_not_repeat_it(real_data):
+    table = pd.read_parquet(real_data / "reviews" / "maoyan.parquet")
+    [summary] = yingping.summarise(table[table.film == "三生三世十里桃花"])
+    blame = [each for each in summary["points"] if each["side"] == "blame"]
+    assert [each["reviews"] > 50 for each in blame if "电视" in each["text"]] == [True]
+
+
 def test_a_large_film_read_on_two_threads_has_the_same_mentions(monkeypatch):
     reviews = release([5, 3, 1] * 40 + [5] * 10)
     alone = film(reviews)
