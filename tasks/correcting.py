@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import product
 
+import numpy as np
+
 from storage.corrections import Corrections, Entry
 from storage.workspace import Workspace
 from yingping.core.errors import WordedError
@@ -29,7 +31,8 @@ def checked(
     if action == "verdict":
         if "".join(values) not in SHARED_GRADES:
             raise WordedError(say("correct_needs_grade"))
-        return Correction(action, _review(summary.reviews, name, say), tuple(values))
+        review = _review(summary.reviews, name, say, "correct_no_review")
+        return Correction(action, review, tuple(values))
     if action == "exclude":
         return _exclusion(summary, name, values, say)
     if action in ("theme", "person"):
@@ -70,9 +73,13 @@ def _exclusion(summary: FilmSummary, name: str, values: list[str], say: Wording)
     points = [each for each in _topics_named(summary, name, say) if each.kind == "point"]
     if not points or len(values) != 1:
         raise WordedError(say("correct_needs_point"))
-    making = summary.reviews[summary.mentions.of_topic(points[0].topic).review]
-    review = _review(making, values[0], say)
-    return Correction("exclude", points[0].name, (review,), (Target.of(points[0]),))
+    # Praise and blame may each have a point with this text.
+    mentions = summary.mentions[np.isin(summary.mentions.topic, [each.topic for each in points])]
+    making = summary.reviews[np.unique(mentions.review)]
+    review = _review(making, values[0], say, "correct_not_in_point")
+    at = int((summary.reviews.id[mentions.review] == review).argmax())
+    point, start = summary.topics[mentions.topic[at]], str(mentions.passage_start[at])
+    return Correction("exclude", point.name, (review, start), (Target.of(point),))
 
 
 def store(workspace: Workspace, film: str | None, corrections: Sequence[Correction]) -> list[Entry]:
@@ -119,7 +126,7 @@ def _shares(written: str, say: Wording) -> tuple[str, ...]:
     return tuple(str(round(share / sum(shares), 4)) for share in shares)
 
 
-def _review(reviews: Reviews, asked: str, say: Wording) -> str:
+def _review(reviews: Reviews, asked: str, say: Wording, refusal: str) -> str:
     """Return the id of the one review that has this id or contains this text."""
     if asked in reviews.id:
         return asked
@@ -127,7 +134,7 @@ def _review(reviews: Reviews, asked: str, say: Wording) -> str:
         review for review, text in zip(reviews.id, reviews.text, strict=True) if asked in text
     ]
     if len(found) != 1:
-        raise WordedError(say("correct_no_review", count=len(found), text=shortened(asked, 40)))
+        raise WordedError(say(refusal, count=len(found), text=shortened(asked, 40)))
     return str(found[0])
 
 

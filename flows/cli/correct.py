@@ -49,6 +49,7 @@ def correct(
             asked.append((action, name, values))
     if undo is not None:
         correcting.undo(place, undo, say)
+    summary = None
     if asked:
         summary, *others = summaries(Pipeline.ready(place, common.overrides), film or ())
         if others:
@@ -61,6 +62,9 @@ def correct(
         show_json([{key: row[key] for key in row if key != "targets"} for row in rows])
         return
     show_table(
-        [[e.number, e.film or "–", correcting.described(e.correction, say)] for e in entries]
+        [
+            [e.number, e.film or "–", correcting.described(e.correction, say, summary)]
+            for e in entries
+        ]
     )
     show(say("correct_undo_hint" if entries else "no_corrections"))

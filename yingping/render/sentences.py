@@ -1,6 +1,7 @@
 """The few plain sentences that a summary opens with."""
 
 from collections.abc import Iterator
+from datetime import date
 
 import numpy as np
 
@@ -54,7 +55,13 @@ def _on_the_dates(summary: FilmSummary, say: Wording) -> Iterator[str]:
         firsts, lasts = days[: strays + 1], days[-strays - 1 :]
         at = (lasts - firsts).argmin()
         if lasts[at] - firsts[at] <= _SHORT_PART * whole:
-            yield say("said_mostly_within", first=firsts[at], last=lasts[at])
+            yield say(
+                "said_mostly_within", when=within(firsts[at].item(), lasts[at].item(), say).strip()
+            )
+
+
+def within(first: date, last: date, say: Wording) -> str:
+    return say("on_day" if first == last else "in_days", first=first, last=last)
 
 
 def _on_the_shares(own: Platform, say: Wording) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from yingping.changes.news import PointMove, Stretch, Trend
-from yingping.render.sentences import percents
+from yingping.render.sentences import percents, within
 from yingping.render.wording import Figure, Wording, joined, percent
 from yingping.summary.tables import FilmSummary, Platform, Shares, is_weighted
 
@@ -48,12 +48,11 @@ def trend_sentences(
 
 def _rating_in(stretch: Stretch, part: Platform, say: Wording) -> str:
     by = "stars" if part["basis"] == "stars" else "verdict"
-    first, last = str(stretch.first), str(stretch.last)
-    within = {"from": first, "to": last}
+    days = {"from": str(stretch.first), "to": str(stretch.last)}
     size, key = stretch.shares["reviews"], "weighted" if is_weighted(part) else "shares"
-    count = Figure(size, platform=part["platform"], **within, **{by: "rated"})
-    when = say("on_day" if first == last else "in_days", first=first, last=last)
-    shares = percents(cast(Shares, stretch.shares), part, by, **within)
+    count = Figure(size, platform=part["platform"], **days, **{by: "rated"})
+    when = within(stretch.first, stretch.last, say)
+    shares = percents(cast(Shares, stretch.shares), part, by, **days)
     return say(f"period_{key}", when=when, count=count, **shares)
 
 

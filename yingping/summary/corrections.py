@@ -14,7 +14,7 @@ Action = Literal[
 ]
 _P_POSITIVE = {BAD: 0.0, MIDDLING: 0.5, GOOD: 1.0}
 CORRECTABLE = ("point", "theme", "person")
-ON_TOPICS = ("hide", "rename", "merge", "exclude")
+ON_TOPICS = ("hide", "rename", "merge")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Correction:
     | verdict | a review's id | its grade |
     | hide | a topic | |
     | rename, merge | a topic | its new name, or the topic that takes it in |
-    | exclude | a point | the id of a review that does not make it |
+    | exclude | a point | the id of a review that does not make it, and its clause's start |
     | theme, person | a new topic | more words for it |
     | point | a sentence | its side |
     """
@@ -100,8 +100,8 @@ def with_verdicts(
 
 
 def corrected_points(corrections: Sequence[Correction]) -> list[tuple[str, str]]:
-    """Give the text and the side of each reviewer's point that a correction names."""
-    targets = (target for each in corrections for target in each.targets)
+    """Give the text and the side of each reviewer's point that a correction must find again."""
+    targets = (own for each in corrections if each.action != "exclude" for own in each.targets)
     return sorted({(each.name, each.side) for each in targets if each.side and not each.is_own})
 
 
@@ -116,13 +116,15 @@ def added_words(corrections: Sequence[Correction], kind: str) -> dict[str, list[
 def with_topics(reviews: Reviews, found: Findings, corrections: Sequence[Correction]) -> Findings:
     """Apply the corrections in the order given. One whose topic is gone changes nothing."""
     edits = _Edits(reviews, found)
-    corrections = [each for each in corrections if each.action in (*ON_TOPICS, *CORRECTABLE)]
+    corrections = [each for each in corrections if each.action not in ("shares", "verdict")]
     # The user's topics were found with the rest, but each exists only from its own correction on.
     added = [_added_by(each, found.topics) for each in corrections]
     for step, each in enumerate(corrections):
         present = edits.present(but={*added[step:]} - {*added[:step]})
         if (new := added[step]) is not None:
             edits.add(new, [at for target in each.targets for at in target.find(present)])
+        if each.action == "exclude":
+            edits.exclude(each, present)
         for at in each.topics_called(each.name, present) if each.action in ON_TOPICS else ():
             edits.change(at, each, present)
     return edits.findings()
@@ -137,7 +139,7 @@ class _Edits:
     """A film's topics and mentions, as the corrections so far have left them."""
 
     def __init__(self, reviews: Reviews, found: Findings) -> None:
-        self._ids, self._topics, self._mentions = reviews.id, list(found.topics), found.mentions
+        self._reviews, self._topics, self._mentions = reviews, list(found.topics), found.mentions
         self._numbers = np.arange(len(found.topics))
         """For each topic, the one that it is counted under, or -1 if it is hidden."""
 
@@ -163,15 +165,27 @@ class _Edits:
         into = next((other for other in others if self._topics[other].side == topic.side), None)
         if correction.action == "hide":
             self._numbers[self._numbers == at] = -1
-        elif correction.action == "exclude":
-            is_of_review = np.isin(self._mentions.review, np.flatnonzero(self._ids == value))
-            is_of_topic = self._numbers[self._mentions.topic] == at
-            self._mentions = self._mentions[~(is_of_review & is_of_topic)]
         elif correction.action == "merge" and into is not None:
             self._merge(at, into)
         # If a merge's target is gone, the topic takes its name, unless it is a point.
         elif correction.action == "rename" or not (others or topic.kind == "point"):
             self._rename(at, value)
+
+    def exclude(self, correction: Correction, present: Mapping[int, Topic]) -> None:
+        (review, start), [point] = correction.values, correction.targets
+        mentions, is_meant = self._mentions, self._reviews.id == review
+        # A pasted text is counted as its earliest copy, which may come in a later file.
+        groups = self._reviews.repeat
+        is_meant |= np.isin(groups, groups[is_meant]) & (groups >= 0)
+        if found := point.find(present):
+            is_of_point = self._numbers[mentions.topic] == found[0]
+        elif point.is_own and not point.terms:
+            return
+        else:
+            # The point has other words now, or on this platform, so it is known by the clause.
+            is_on_side = np.array([each.side == point.side for each in self._topics], bool)
+            is_of_point = is_on_side[mentions.topic] & (mentions.passage_start == int(start))
+        self._mentions = mentions[~(is_meant[mentions.review] & is_of_point)]
 
     def findings(self) -> Findings:
         kept = sorted(set(self._numbers.tolist()) - {-1})
@@ -186,8 +200,10 @@ class _Edits:
 
     def _rename(self, at: int, name: str) -> None:
         old = self._topics[at]
-        is_own = old.is_own or old.kind == "point"
-        self._topics[at] = replace(old, name=name, english=None, is_own=is_own)
+        self._topics[at] = replace(old, name=name, english=None)
+        if old.kind == "point" and not old.is_own:
+            # The reviewer's words stay as its term, which tells it from a sentence that she added.
+            self._topics[at] = replace(old, name=name, terms=[old.name], is_own=True)
         self._topics = [
             replace(t, person=name) if t.person == old.name else t for t in self._topics
         ]

@@ -93,6 +93,8 @@ def _counted(topics: list[Topic], mentions: Mentions, ratings: Ratings) -> Itera
     for at, (topic, tally) in enumerate(zip(topics, overall, strict=True)):
         themes += topic.kind == "theme" and not topic.is_own
         is_shown = topic.kind != "theme" or topic.is_own or themes <= _SHOWN_THEMES
+        # Corrections may take every review out of a reviewer's point.
+        is_shown &= topic.kind != "point" or topic.is_own or tally["reviews"] > 0
         quoted = []
         if is_shown and topic.kind != "reason":
             sides = [PRAISE] * bool(tally["praise"]) + [BLAME] * bool(tally["blame"])

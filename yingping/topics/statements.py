@@ -10,7 +10,7 @@ from scipy import sparse
 from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings
 from yingping.core.sides import ASPECTS, BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.model.verdicts import JudgedClauses
-from yingping.opinions.comparisons import is_conceded, is_spared
+from yingping.opinions.comparisons import CONCEDING_ENDS, is_conceded, is_spared
 from yingping.text.clauses import Clauses
 from yingping.text.normalise import normalise
 from yingping.text.tokenizer import parts_of_speech
@@ -239,7 +239,7 @@ class Statements:
         """Find what a clause of blame does not blame: 浪费了张三, or 除了特效一无是处."""
         kinds, reviews = self.kinds[self.idea], self.review[self.clause]
         # Few terms follow one of these characters, so the patterns are seldom tried.
-        may_concede = np.isin(self.text.at(self.hits.start - 1), [*map(ord, "给了就剩下有")])
+        may_concede = np.isin(self.text.at(self.hits.start - 1), [*map(ord, CONCEDING_ENDS)])
         may_concede &= np.isin(kinds, (Kind.PERSON, Kind.PART)) & (self.ratings[reviews, 0] <= 0)
         found = []
         for test, is_tried in ((is_spared, kinds == Kind.PERSON), (is_conceded, may_concede)):

@@ -71,13 +71,37 @@ def test_a_review_is_taken_out_of_one_point_for_good(cli, workspace):
     add(workspace, {"剧情拖沓": 5, "情节拖沓，画面糟糕": 1, "画面糟糕": 3})
     assert topics(cli)[1] == {"剧情拖沓": 6, "画面糟糕": 4}
     code, out = cli("correct", "--exclude", "剧情拖沓=情节")[:2]
-    assert code == 0 and "no longer counts under “剧情拖沓”" in out
+    assert code == 0 and "“情节拖沓，画面糟糕" in out and "no longer counts under “剧情拖沓”" in out
     add(workspace, {"剧情拖沓": 2}, 2)
     assert topics(cli)[1] == {"剧情拖沓": 7, "画面糟糕": 4}
     for unclear in ("剧情拖沓=情节", "画面糟糕=糟糕", "剧情拖沓", "画面=情节"):
         assert cli("correct", "--exclude", unclear)[0] != 0
     assert cli("correct", "--undo", 1)[0] == 0
     assert topics(cli)[1] == {"剧情拖沓": 8, "画面糟糕": 4}
+
+
+def test_a_review_stays_out_when_its_point_has_other_words(cli, workspace):
+    add(workspace, {"剧情拖沓": 5, "情节拖沓，画面糟糕": 1, "画面糟糕": 3})
+    assert cli("correct", "--rename", "剧情拖沓=太慢")[0] == 0
+    assert cli("correct", "--exclude", "太慢=情节")[0] == 0
+    assert cli("correct", "--undo", 1)[0] == 0
+    assert topics(cli)[1] == {"剧情拖沓": 5, "画面糟糕": 4}
+
+
+def test_a_review_is_taken_out_of_no_other_point_when_a_sentence_is_taken_back(cli, workspace):
+    add(workspace, {"剧情拖沓": 5, "情节拖沓": 1})
+    assert cli("correct", "--add-point", "故事太冗长=blame")[0] == 0
+    assert cli("correct", "--exclude", "故事太冗长=情节")[0] == 0
+    assert topics(cli)[1] == {"故事太冗长": 5}
+    assert cli("correct", "--undo", 1)[0] == 0
+    assert topics(cli)[1] == {"剧情拖沓": 6}
+
+
+def test_a_point_goes_with_its_last_review(cli, workspace):
+    add(workspace, {"剧情拖沓": 5, "画面糟糕，甲": 1, "画面糟糕，乙": 1, "画面糟糕，丙": 1})
+    options = (part for mark in "甲乙丙" for part in ("--exclude", f"画面糟糕=，{mark}"))
+    assert cli("correct", *options)[0] == 0
+    assert topics(cli)[1] == {"剧情拖沓": 5}
 
 
 def test_what_is_added_later_is_not_touched_by_an_earlier_correction(cli, workspace):

@@ -219,7 +219,7 @@ def test_in_a_small_film_fewer_than_ten_reviews_make_a_risk():
 
 def test_a_few_stray_dates_do_not_hide_when_the_reviews_were_written():
     strays = [{"text": text, "stars": 4, "time": datetime(2023, 1, 1)} for text in filler(5, 9)]
-    said = "Nine in ten of the dated reviews are from 2024-05-01 to 2024-05-02."
+    said = "Nine in ten of the dated reviews were written from 2024-05-01 to 2024-05-02."
     assert said in written(film(release(KIND * 2) + strays))["The verdict"]
     assert said not in written(film(release(KIND * 2)))["The verdict"]
 

@@ -163,7 +163,8 @@ def test_a_long_sentence_is_counted_without_its_flourishes():
         ("演技没的说", "演技没的说"),
         ("剧情老套又怎样", None),
         ("除却生涩的表演", None),
-        ("2女主角真漂亮", None),
+        ("5毛特效太假", "5毛特效太假"),
+        ("可乐广告太多了", "可乐广告太多了"),
     ],
 )
 def test_a_wording_loses_its_opening_and_keeps_the_reviewers_spelling(written, wording):
@@ -208,7 +209,8 @@ def test_what_a_bad_review_makes_an_exception_for_is_not_blamed():
         "特效糟糕": 4,
         "除了特效都很糟糕": 3,
         "一星给特效其余糟糕": 3,
-        "除了特效糟糕还很长": 2,
+        "除了特效糟糕还很长": 1,
+        "只有特效没做好真糟糕": 1,
     }
     rated = [{"text": text, "stars": 1} for text in reviews(counts)]
     summary = film(rated, points={"特效很差": "blame"})
