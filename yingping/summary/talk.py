@@ -22,6 +22,7 @@ from yingping.topics.text import FilmText, Hits
 from yingping.topics.themes import find_themes, subject_of
 
 _MOST_REASONS, _FEWEST_FOR_A_REASON = 3, 2
+_SURENESS_IF_SHARED = 0.85
 
 
 class Talk:
@@ -116,6 +117,10 @@ class Talk:
         mentions = self._passages.mentions(numbers, rows, *self._text.as_typed(hits))
         # A clause may take a side but mention the term only in passing, and so quote poorly.
         of_the_term = self.statements.chances_at(hits.start, mentions.side)
-        mentions = replace(mentions, confidence=np.minimum(mentions.confidence, of_the_term))
+        confidence = np.minimum(mentions.confidence, of_the_term)
+        # So does one that names two people, since it may judge the other.
+        people = self.statements.people[self._passages.holding(rows, mentions.start)]
+        confidence[(people > 1) & (kind == "person")] *= _SURENESS_IF_SHARED
+        mentions = replace(mentions, confidence=confidence)
         topics = [Topic(kind, each.name, each.terms, each.english) for each in subjects]
         return Findings(topics, mentions.once_each())

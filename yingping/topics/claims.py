@@ -85,12 +85,12 @@ class Claims:
         )
         # In 至于剧情，太老套了 a part of the claim stands in the clause before.
         # But two clauses that both name someone are each about their own person.
-        names = holds @ (own.kinds == Kind.PERSON) > 0
+        names = own.people[clauses] > 0
         are_linked = ((np.diff(own.review[clauses]) == 0) & ~(names[1:] & names[:-1]))[:, None]
         has_nearby = has.copy()
         has_nearby[1:] = np.maximum(has[1:], has[:-1] * are_linked)
         has_nearby[:-1] = np.maximum(has_nearby[:-1], has[1:] * are_linked)
-        may_match = self._may_match(clauses, has, has_nearby)
+        may_match = self._is_near(clauses, has) & self._has_the_essential(clauses, has_nearby)
         claim, row = np.nonzero(may_match | self._share_an_event(clauses))
 
         # The traits of a claim's ideas are summed, weighted by how far the clause has each idea.
@@ -109,39 +109,44 @@ class Claims:
         features = [*sums, missing, *shares, *means, np.log1p(others.clip(min=0))]
         return claim, row, np.column_stack(features)
 
-    def _may_match(self, clauses: Integers, has: Floats, has_nearby: Floats) -> Flags:
-        """[claim, clause]: a prefilter that saves time and prevents the worst false matches."""
+    def _is_near(self, clauses: Integers, has: Floats) -> Flags:
+        """[claim, clause]: whether they share enough to be worth the network's time."""
         side, own = self.side, self.side.statements
-        kinds, leaning, holds = own.kinds[self.asked], side.leaning[clauses], side.holds[clauses]
-
-        def is_there(is_essential: Flags) -> Flags:
-            wanted = self._wanted * is_essential
-            is_found = wanted @ has_nearby.T > _LEAST_OF_THE_ESSENTIAL
-            return np.asarray(is_found | ~wanted.any(1, keepdims=True))
-
+        leaning, holds = side.leaning[clauses], side.holds[clauses]
         is_near = self._wanted @ has.T * (leaning + 0.2) > _LEAST_SHARED
         # A clause with no idea is a bare verdict, however near its gist is.
         reach = np.sqrt(leaning) * (np.diff(holds.indptr) > 0)
         is_near |= self.gists @ own.bags.gists[0][clauses].T * reach > _LEAST_COSINE
         # 节奏太快 and 节奏太慢 differ by one word, whose vectors are near.
         is_near &= self.ideas @ own.poles[self.asked] @ side.poles[clauses].T >= 0
-        # Nor does 除了特效一无是处 make a claim against the effects, whatever else it has.
+        # 除了特效一无是处 makes no claim against the effects, whatever else it has.
         spared = (own.holds[clauses] - holds)[:, self.asked]
-        is_near &= (self.ideas * (kinds >= Kind.PERSON)) @ spared.T == 0
+        things = self.ideas * (own.kinds[self.asked] >= Kind.PERSON)
+        return np.asarray(is_near & (things @ spared.T == 0))
+
+    def _has_the_essential(self, clauses: Integers, has_nearby: Floats) -> Flags:
+        """[claim, clause]: the rules that prevent the worst false matches."""
+        own = self.side.statements
+        kinds, of_short = own.kinds[self.asked], self.ideas * self._is_short[:, None]
+
+        def is_there(is_essential: Flags) -> Flags:
+            wanted = self._wanted * is_essential
+            is_found = wanted @ has_nearby.T > _LEAST_OF_THE_ESSENTIAL
+            return np.asarray(is_found | ~wanted.any(1, keepdims=True))
+
         # A short claim's key noun must be present: 结局很美 does not match 结局的烟花很美.
         is_telling = own.parts_of_speech[:, 0] * own.weights > _TELLING_WEIGHT
-        has_thing = is_there(self._is_short[:, None] & is_telling[self.asked])
+        has_thing = is_there(of_short * is_telling[self.asked] > 0)
         # With one unknown word, 主演偷税漏税 would otherwise count all blame of the acting.
         is_unknown = ((own.uses == 0) & ~own.vectors.any(1))[self.asked]
         has_thing &= is_there((self.ideas.sum(1, keepdims=True) == 2) & is_unknown)
         # Nor may 不尊重女性 count 不尊重观众, nor 原著抄袭 all blame of the adaptation.
         charges = np.array([is_charge(own.ideas[at]) for at in self.asked], bool)
-        lacks = has_nearby[:, charges] < _LEAST_OF_A_CHARGE
-        has_thing &= (self.ideas[:, charges] * self._is_short[:, None]) @ lacks.T == 0
+        has_thing &= of_short[:, charges] @ (has_nearby[:, charges] < _LEAST_OF_A_CHARGE).T == 0
         # 剧情很差 never makes the claim 剧情冗长, but a clause with an unlisted description may.
-        says_more = holds @ np.isin(own.kinds, _DESCRIBING) > 0
+        says_more = self.side.holds[clauses] @ np.isin(own.kinds, _DESCRIBING) > 0
         has_judgement = is_there(kinds == Kind.JUDGEMENT) | says_more
-        return np.asarray(is_near & has_thing & has_judgement & is_there(kinds == Kind.PERSON))
+        return np.asarray(has_thing & has_judgement & is_there(kinds == Kind.PERSON))
 
     def _share_an_event(self, clauses: Integers) -> Flags:
         """[claim, clause]: whether both name one event, and the clause's review takes this side."""

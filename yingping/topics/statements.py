@@ -141,6 +141,11 @@ class Statements:
         return self.text.typed[int(self.review[clause])][start:end]
 
     @cached_property
+    def people(self) -> Floats:
+        """For each clause, the number of people whom it names."""
+        return np.asarray(self.holds @ (self.kinds == Kind.PERSON))
+
+    @cached_property
     def term_uses(self) -> Integers:
         """Count each term's uses. A term that is only in `sentences` counts as used once."""
         return np.bincount(self.hits.term, minlength=len(self.terms)).clip(min=1)

@@ -108,7 +108,7 @@ def find_wordings(side: Side) -> Wordings:
     of_terms = side.term_keyness[own.hits.term] * (side.leaning[own.clause] >= _LEAST_LEANING)
     best, leading = own.greatest(of_terms)
     # A clause on two people compares them, or makes two claims.
-    is_fit = (lengths <= _LONGEST_WRITTEN) & (own.holds @ (own.kinds == Kind.PERSON) < 2)
+    is_fit = (lengths <= _LONGEST_WRITTEN) & (own.people < 2)
     promise = (is_fit * best * np.sqrt(side.leaning) / (lengths + 10))[own.sample]
     found: dict[str, int] = {}
     for clause in own.sample[_best(promise, leading[own.sample], *_MOST_READ)].tolist():

@@ -68,6 +68,12 @@ def test_a_person_is_not_worded_by_a_comparison_or_a_superlative_that_few_make()
     assert points(film(reviews(counts))) == [("周润发太糟糕", "blame", 14)]
 
 
+def test_a_person_is_quoted_first_by_a_clause_that_names_nobody_else():
+    counts = {"周星驰你再演下去就像周润发真糟糕": 5, "周润发演得糟糕": 5}
+    person = next(each for each in film(reviews(counts)).shown("person") if each.name == "周润发")
+    assert person.quoted("blame")[0]["text"] == "周润发演得糟糕"
+
+
 def test_a_point_has_the_stars_of_its_reviews_against_the_films():
     rated = [{"text": text, "stars": 1} for text in reviews({"结局糟糕": 4})]
     rated += [{"text": text, "stars": 5} for text in filler(12, 2)]
