@@ -114,8 +114,8 @@ def described(correction: Correction, say: Wording, summary: FilmSummary | None 
 
 
 def _quoted(review: str, summary: FilmSummary | None) -> str:
-    texts = summary.reviews.text[summary.reviews.id == review] if summary else ()
-    return shortened(texts[0], 40) if len(texts) else review
+    texts = summary.reviews.text[summary.reviews.id == review] if summary else []
+    return shortened(next(iter(texts), review), 40)
 
 
 def _shares(written: str, say: Wording) -> tuple[str, ...]:
