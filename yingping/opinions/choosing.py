@@ -1,6 +1,7 @@
 """From the network's chances to opinions: which to keep, and the words that each one spans."""
 
 from collections.abc import Iterator
+from itertools import filterfalse, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from yingping.core.arrays import Floats
 from yingping.core.sides import ASPECTS, BLAME, NO_SIDE, PRAISE
 from yingping.opinions.aspects import OTHER, built_in_aspects
+from yingping.opinions.comparisons import is_conceded
 from yingping.opinions.grammar import DEGREES, JOINERS, Phrases, Role, is_supposed, opinion_term
 from yingping.opinions.links import BLAMING, FIRST, LAST, RUNNER_UP, Links
 from yingping.text.clauses import Clauses
@@ -16,6 +18,7 @@ from yingping.text.words import Words
 # The least chance of an opinion with a target, and of one without. Set on the validation labels.
 TARGET_THRESHOLD = 0.6
 ASPECT_THRESHOLD = 0.43
+_WORDS_AROUND = 4
 
 
 class _Choice(NamedTuple):
@@ -44,7 +47,7 @@ def choose(
     choices += chooser.without_targets(choices)
     text_of = words.per_item(np.arange(len(words)))
     found: list[list[dict[str, Any]]] = [[] for _ in range(len(words))]
-    for choice in sorted(choices, key=_place):
+    for choice in sorted(filterfalse(chooser.is_conceded, choices), key=_place):
         found[text_of[choice.opinion_last]].append(chooser.describe(choice))
     return found
 
@@ -113,6 +116,15 @@ class _Chooser:
                 chance = float(chances[clause, number, is_praise])
                 choices.append(_Choice(first, first - 1, first, last, is_praise, chance, aspect))
         return choices
+
+    def is_conceded(self, choice: _Choice) -> bool:
+        """Say whether blame is for all but its target, as in 除了特效一无是处."""
+        first, end, words = choice.target_first, choice.target_last + 1, self.words
+        if choice.is_praise or not 0 < first < end <= choice.opinion_first:
+            return False
+        edges = max(first - _WORDS_AROUND, 0), first, end, end + _WORDS_AROUND
+        before, target, after = ("".join(words[a:b]) for a, b in pairwise(edges))
+        return is_conceded(before + target + after, len(before), len(before + target))
 
     def describe(self, choice: _Choice) -> dict[str, Any]:
         words, (first, last, opening, word) = self.spans, choice[:4]

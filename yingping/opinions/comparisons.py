@@ -65,6 +65,8 @@ def is_compared(text: str, start: int, end: int) -> bool:
 def is_conceded(text: str, start: int, end: int) -> bool:
     """Say whether a bad review makes an exception for the term at these offsets."""
     before = text[max(start - _LOOK_BACK, 0) : start]
+    if before[-1:] not in CONCEDING_ENDS:
+        return False
     is_excepted = _EXCEPTED_BEFORE.search(before) and _EXCEPTED_AFTER.match(text, end)
     return bool(is_excepted or _AWARDED_OUTRIGHT.fullmatch(before))
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from yingping.core.arrays import Flags, Floats, Integers, bounds_of, ranges
 from yingping.core.sides import BLAME, NO_SIDE, PRAISE
-from yingping.opinions.comparisons import AWARDED, is_spared, is_yardstick
+from yingping.opinions.comparisons import AWARDED, is_conceded, is_spared, is_yardstick
 from yingping.opinions.stars import is_credible
 from yingping.summary.scored import Scored
 from yingping.summary.tables import Mentions
@@ -55,6 +55,10 @@ class Passages:
         sides[(sides == PRAISE) & (sureness < _SURE_PRAISE)] = NO_SIDE
         sides[~_is_meant(topics, sides, asides, self._opinions_on(rows, starts, ends))] = NO_SIDE
         sides[~self.is_credible(rows, sides == PRAISE, sureness)] = NO_SIDE
+        # In a bad review, 除了特效一无是处 is blame of everything else.
+        doubtful = np.flatnonzero((sides == BLAME) & (self.reviews.ratings(rows)[:, 0] <= 0))
+        spans = self.reviews.text[rows[doubtful]], starts[doubtful], ends[doubtful]
+        sides[doubtful[np.fromiter(map(is_conceded, *spans), bool)]] = NO_SIDE
         return Mentions(
             topics, rows, sides, sureness, starts, ends, *self.around(rows, starts, ends)
         )

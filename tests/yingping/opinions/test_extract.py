@@ -60,6 +60,12 @@ def test_a_sentence_with_no_opinion_gives_none(text):
     assert extract([text]) == [[]]
 
 
+def test_what_is_excepted_from_blame_is_not_blamed():
+    texts = ["除了特效一无是处", "除了画面没啥亮点", "特效一无是处", "除了特效差，剧情也烂"]
+    found = ({(each.aspect, each.sentiment) for each in own} for own in extract(texts))
+    assert [("visuals", "negative") in own for own in found] == [False, False, True, True]
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

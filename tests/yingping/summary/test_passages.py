@@ -18,6 +18,11 @@ def test_a_clause_that_blames_the_film_spares_its_yardstick_and_what_it_wastes()
     assert sides("结局", ["要不是结局糟糕"]) == [BLAME]
 
 
+def test_a_bad_review_does_not_blame_what_it_makes_an_exception_for():
+    texts = ["除了黄渤都很糟糕", "一星给黄渤真差", "扣一星给黄渤真差", "除了黄渤真差还很长"]
+    assert sides("黄渤", [{"text": t, "stars": 1} for t in texts]) == [NO_SIDE] * 2 + [BLAME] * 2
+
+
 def test_another_film_takes_no_side_from_the_clauses_that_name_it():
     texts = ["比《远航》真差", "《远航》开的门被糟糕地关上了", "不如远航真差", "远航之后这部真差"]
     assert sides("远航", texts) == [NO_SIDE] * 4
