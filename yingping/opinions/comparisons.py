@@ -38,8 +38,8 @@ AWARDED = re.compile(r"[星分].{0,2}给.{0,4}$")
 # The effects are conceded in that, and in 除了特效一无是处, but not in 扣一星给特效 or 除了特效差.
 _AWARDED_OUTRIGHT = re.compile("[^扣减少]*[星分].{0,2}给了?")
 _EXCEPTED_BEFORE = re.compile("(?:除了|也就|只剩下?|[只唯]有)$")
-CONCEDING_ENDS = "给了就剩下有"
-"""Those two patterns end in these characters."""
+# Those two patterns end in these characters. Few terms follow one, so they are seldom tried.
+_CONCEDING_ENDS = "给了就剩下有"
 _EXCEPTED_AFTER = re.compile(
     r"\W|$|[之以]?外|其[他它余]|别的|[一毫]无|没有?[啥什别任亮]|啥|什么|都"
     "|还[行可不算]|不错|可以|能看"
@@ -65,7 +65,7 @@ def is_compared(text: str, start: int, end: int) -> bool:
 def is_conceded(text: str, start: int, end: int) -> bool:
     """Say whether a bad review makes an exception for the term at these offsets."""
     before = text[max(start - _LOOK_BACK, 0) : start]
-    if before[-1:] not in CONCEDING_ENDS:
+    if before[-1:] not in _CONCEDING_ENDS:
         return False
     is_excepted = _EXCEPTED_BEFORE.search(before) and _EXCEPTED_AFTER.match(text, end)
     return bool(is_excepted or _AWARDED_OUTRIGHT.fullmatch(before))

@@ -49,7 +49,8 @@ def on_the_sample(summary: FilmSummary, say: Wording) -> Iterator[str]:
 
 def _on_the_dates(summary: FilmSummary, say: Wording) -> Iterator[str]:
     """Say when most reviews were written, where a few strays make the span seem far longer."""
-    days = np.sort(summary.reviews.day[~np.isnat(summary.reviews.day)])
+    written = summary.reviews.day
+    days = np.sort(written[~np.isnat(written)])
     if len(days) >= FEW_REVIEWS and (whole := days[-1] - days[0]) > _MONTH:
         strays = len(days) // 10
         firsts, lasts = days[: strays + 1], days[-strays - 1 :]

@@ -118,9 +118,10 @@ class Talk:
         # A clause may take a side but mention the term only in passing, and so quote poorly.
         of_the_term = self.statements.chances_at(hits.start, mentions.side)
         confidence = np.minimum(mentions.confidence, of_the_term)
-        # So does one that names two people, since it may judge the other.
-        people = self.statements.people[self._passages.holding(rows, mentions.start)]
-        confidence[(people > 1) & (kind == "person")] *= _SURENESS_IF_SHARED
+        if kind == "person":
+            # So does one that names two people, since it may judge the other.
+            people = self.statements.people[self._passages.holding(rows, mentions.start)]
+            confidence[people > 1] *= _SURENESS_IF_SHARED
         mentions = replace(mentions, confidence=confidence)
         topics = [Topic(kind, each.name, each.terms, each.english) for each in subjects]
         return Findings(topics, mentions.once_each())

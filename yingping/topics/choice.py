@@ -57,7 +57,8 @@ class Choice:
         for _ in range(_MOST_ON_A_SIDE):
             # 剧本单薄 has a keyword of 故事老套, but must not be left out if as many others say it.
             sizes = self._sizes_if_large(chosen)
-            worth = np.maximum(self.worth(chosen), at_first * sizes[: self._new])
+            added = self.worth(chosen) if chosen else at_first
+            worth = np.maximum(added, at_first * sizes[: self._new])
             is_open = self.is_open(chosen) | (sizes > 0)
             # The user's sentence displaces a point only by counting its reviews, not by its words.
             is_open &= self._counted(chosen + own) < _MOST_COUNTED_BEFORE

@@ -10,7 +10,7 @@ from scipy import sparse
 from yingping.core.arrays import Flags, Floats, Integers, Ragged, Strings
 from yingping.core.sides import ASPECTS, BLAME, NO_SIDE, PRAISE, SIDES
 from yingping.model.verdicts import JudgedClauses
-from yingping.opinions.comparisons import CONCEDING_ENDS, is_conceded, is_spared
+from yingping.opinions.comparisons import is_conceded, is_spared
 from yingping.text.clauses import Clauses
 from yingping.text.normalise import normalise
 from yingping.text.tokenizer import parts_of_speech
@@ -243,18 +243,16 @@ class Statements:
     def _spared(self) -> list[int]:
         """Find what a clause of blame does not blame: 浪费了张三, or 除了特效一无是处."""
         kinds, reviews = self.kinds[self.idea], self.review[self.clause]
-        # Few terms follow one of these characters, so the patterns are seldom tried.
-        may_concede = np.isin(self.text.at(self.hits.start - 1), [*map(ord, CONCEDING_ENDS)])
-        may_concede &= np.isin(kinds, (Kind.PERSON, Kind.PART)) & (self.ratings[reviews, 0] <= 0)
-        found = []
-        for test, is_tried in ((is_spared, kinds == Kind.PERSON), (is_conceded, may_concede)):
-            rows = np.flatnonzero(is_tried)
-            columns = rows, reviews[rows], *self.text.as_typed(self.hits[rows])
-            places = zip(*(each.tolist() for each in columns), strict=True)
-            found += [
-                row for row, at, start, end in places if test(self.text.typed[at], start, end)
-            ]
-        return found
+        is_person = kinds == Kind.PERSON
+        may_concede = (is_person | (kinds == Kind.PART)) & (self.ratings[reviews, 0] <= 0)
+        rows = np.flatnonzero(is_person | may_concede)
+        texts = [self.text.typed[at] for at in reviews[rows].tolist()]
+        spans = zip(texts, *(e.tolist() for e in self.text.as_typed(self.hits[rows])), strict=True)
+        return [
+            row
+            for row, span in zip(rows.tolist(), spans, strict=True)
+            if (is_person[row] and is_spared(*span)) or (may_concede[row] and is_conceded(*span))
+        ]
 
     def _on_words(self, opinions: Opinions, lean: Floats) -> Floats:
         """For each word, sum the leans of the opinions whose spans cover it."""
